@@ -2,19 +2,16 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-import time
-from contextlib import ExitStack
 
 import pytest
 
 import twinudf
+from support import standalone
 from twinudf import cli
 from twinudf.deploy import discover_gpus
-from twinudf.deploy.machine import find_spark
 
 
 class Nvml:
@@ -136,39 +133,11 @@ print("killed", answer(rows.mapInArrow(wait, rows.schema)))
 def test_a_standalone_cluster_of_slices_outlives_a_worker(tmp_path):
     """The executors' Python has no twinudf of its own."""
     pytest.importorskip("xgboost")
-    spark = find_spark()
     python = tmp_path / "python"
     packages = os.path.dirname(os.path.dirname(pytest.__file__))
     python.write_text(f'#!/bin/sh\nPYTHONPATH=$PYTHONPATH:{packages} exec {sys.executable} -S "$@"')
     python.chmod(0o755)
-    env = os.environ | {"SPARK_HOME": str(spark.home), "SPARK_SCALA_VERSION": spark.scala}
-    env |= {"SPARK_CONF_DIR": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
-
-    def wait_for(condition, log):
-        deadline = time.monotonic() + 120
-        while not (found := condition()):
-            assert time.monotonic() < deadline, log.read_text()[-5000:]
-            time.sleep(0.2)
-        return found
-
-    with ExitStack() as stack:
-
-        def start(name, command, **more):
-            log = stack.enter_context((tmp_path / f"{name}.log").open("w"))
-            process = subprocess.Popen(
-                command, env=env | more, stdout=log, stderr=log, start_new_session=True
-            )
-            stack.callback(subprocess.run, ["pkill", "-KILL", "--session", str(process.pid)])
-            return process
-
-        def daemon(name, *arguments, **more):
-            where = ["--host", "127.0.0.1", "--port", "0", "--webui-port", "0"]
-            command = [spark.home / "bin/spark-class", f"org.apache.spark.deploy.{arguments[0]}"]
-            return start(name, [*command, *where, *arguments[1:]], **more)
-
-        daemon("master", "master.Master", SPARK_MASTER_OPTS="-Dspark.master.rest.enabled=false")
-        log = tmp_path / "master.log"
-        url = wait_for(lambda: re.search(r"spark://127.0.0.1:\d+", log.read_text()), log)[0]
+    with standalone.cluster(tmp_path) as cluster:
         workers = []
         for name in "ab":
             script = tmp_path / f"{name}.sh"
@@ -176,20 +145,40 @@ def test_a_standalone_cluster_of_slices_outlives_a_worker(tmp_path):
                 f"""#!/bin/sh\necho '{{"name": "gpu", "addresses": ["MIG-{name}"]}}'"""
             )
             script.chmod(0o755)
-            gpu = "-Dspark.worker.resource.gpu"
-            room = ["--cores", "1", "--memory", "1g", "--work-dir", tmp_path / f"work-{name}", url]
-            options = f"{gpu}.amount=1 {gpu}.discoveryScript={script}"
-            workers.append(daemon(name, "worker.Worker", *room, SPARK_WORKER_OPTS=options))
-
-        (tmp_path / "job.py").write_text(JOB)
-        submit = [sys.executable, "-m", "twinudf", "submit", "--master", url, "--mig"]
-        submit += ["--executor-cores", "1", "-c", "spark.sql.shuffle.partitions=2"]
+            workers.append(cluster.worker(name, script))
         pythons = {"PYSPARK_PYTHON": str(python), "PYSPARK_DRIVER_PYTHON": sys.executable}
-        job = start("job", [*submit, tmp_path / "job.py", tmp_path], **pythons)
-        log = tmp_path / "job.log"
-        wait_for(lambda: len(list(tmp_path.glob("MIG-*"))) == 2 or job.poll() is not None, log)
+        job = cluster.submit(JOB, "--mig", XDG_CACHE_HOME=str(tmp_path), **pythons)
+        cluster.wait_for(lambda: len(list(tmp_path.glob("MIG-*"))) == 2 or job.poll() is not None)
         subprocess.run(["pkill", "-KILL", "--session", str(workers[0].pid)], check=True)
         (tmp_path / "go").touch()
-        assert job.wait(200) == 0, log.read_text()[-8000:]
-    assert "Lost executor" in log.read_text()
-    assert "killed (4200, {'auc': 0.5})" in log.read_text()
+        assert job.wait(200) == 0, cluster.log()[-8000:]
+        assert "Lost executor" in cluster.log()
+        assert "killed (4200, {'auc': 0.5})" in cluster.log()
+
+
+GPU_JOB = """
+import twinudf
+from pyspark import TaskContext
+from twinudf import functions as T
+from twinudf.ml import PCA
+spark = twinudf.session()
+rows = spark.range(1400).selectExpr("repeat('a ', int(id % 7)) AS text", "array(id, 0) AS x")
+total = rows.select(T.word_count("text").alias("words")).selectExpr("sum(words)")
+print("words", total.collect()[0][0], twinudf.explain(total, show=False)[0].device)
+task = spark.sparkContext.range(1, numSlices=1)
+print("given", task.map(lambda _: TaskContext.get().resources()["gpu"].addresses).first())
+print("component", PCA(k=1, inputCol="x", outputCol="y", device="gpu").fit(rows).pc[0, 0])
+"""
+
+
+@pytest.mark.gpu
+@pytest.mark.slow
+@pytest.mark.own_jvm
+def test_a_standalone_worker_schedules_its_gpu(tmp_path):
+    with standalone.cluster(tmp_path) as cluster:
+        cluster.worker("a", discover_gpus.__file__)
+        pool = "spark.rapids.memory.gpu."
+        small = ["-c", f"{pool}allocFraction=0.1", "-c", f"{pool}minAllocFraction=0.01"]
+        assert cluster.submit(GPU_JOB, "--device", "gpu", *small).wait(200) == 0, cluster.log()
+        for line in ("words 4200 GPU", "given ['0']", "component 1.0"):
+            assert line in cluster.log()
