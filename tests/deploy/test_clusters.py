@@ -180,5 +180,5 @@ def test_a_standalone_worker_schedules_its_gpu(tmp_path):
         pool = "spark.rapids.memory.gpu."
         small = ["-c", f"{pool}allocFraction=0.1", "-c", f"{pool}minAllocFraction=0.01"]
         assert cluster.submit(GPU_JOB, "--device", "gpu", *small).wait(200) == 0, cluster.log()
-        for line in ("words 4200 GPU", "given ['0']", "component 1.0"):
+        for line in ("words 4200 gpu", "given ['0']", "component 1.0"):
             assert line in cluster.log()

@@ -207,3 +207,10 @@ def test_dropped_rows_leave_every_branch_and_only_their_own_fit(frame, both):
         "C",
         "E",
     ]
+
+
+def test_a_large_mean_costs_a_deviation_no_precision(frame):
+    df = frame({"k": [1, 1, 1], "x": [1e9, 1e9 + 1, 1e9 + 2]})
+    grouped = ["x"] >> ops.Groupby("k", aggs="std")
+    for columns in (grouped, ["k"] >> ops.JoinGroupby("x", "std")):
+        assert Workflow(columns).fit_transform(df).first()[-1] == pytest.approx(1)

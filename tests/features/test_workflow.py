@@ -1,7 +1,6 @@
 """Passes over the data, containers, mistakes, pipelines and output."""
 
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -12,6 +11,14 @@ from pyspark.ml.regression import LinearRegression
 from support.inputs import real_file
 from twinudf import features as ops
 from twinudf.features import Workflow, write_parquet
+from twinudf.spark import plans
+
+
+def test_only_a_columnar_file_may_be_scanned_for_counts_and_moments_apart(spark, frame):
+    df = frame({"a": [1, 2]})
+    assert plans.is_columnar_scan(df.where("a > 1").selectExpr("a + 1"))
+    for other in (df.distinct(), df.mapInArrow(lambda b: b, df.schema), spark.range(2)):
+        assert not plans.is_columnar_scan(other)
 
 
 def test_fitting_reads_the_data_once_for_each_level(spark):
@@ -61,7 +68,7 @@ def test_each_container_comes_back_as_it_was(fitted):
         table.set_column(1, "s", table["s"].dictionary_encode()),
         in_pandas,
         in_pandas.astype({"s": "category", "i": "Int8"}),
-        pl.from_arrow(table),
+        pytest.importorskip("polars").from_arrow(table),
     ):
         result = fitted.transform(data)
         assert type(result) is type(data)

@@ -7,6 +7,7 @@ import pytest
 
 from support.inputs import ROOT, real_file
 from twinudf import SetupError
+from twinudf.deploy.machine import count_gpus
 from twinudf.ml import boosting
 from twinudf.ml.boosting import RECIPES, mortgage, reading
 from twinudf.ml.boosting.recipe import Source
@@ -37,7 +38,7 @@ def test_taxi(spark, tmp_path):
 
 @pytest.mark.slow
 def test_agaricus(spark, tmp_path):
-    outcome = run(spark, "agaricus", real_file("agaricus"), tmp_path, workers=2)
+    outcome = run(spark, "agaricus", real_file("agaricus"), tmp_path, workers=count_gpus() or 2)
     assert outcome.metrics["accuracy"] >= 0.99
     assert outcome.rows == {"for training": 6513, "held out": 1611}
 

@@ -80,7 +80,7 @@ def main(arguments: Sequence[str]) -> int:
     )
     parser.add_argument("--vectors", type=_positive, default=100_000, help="for pca (100,000)")
     parser.add_argument("--width", type=_positive, default=2048, help="of those vectors (2,048)")
-    parser.add_argument("--sales", type=_positive, help="for relational (200M with a GPU, or 2M)")
+    parser.add_argument("--sales", type=_positive, help="for relational (10M with a GPU, or 2M)")
     parser.add_argument("--chart", type=Path, help="also draw the results, in this SVG file")
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES, help="for Spark")
     parser.add_argument("--json", type=Path, help="also write the results to this file")
@@ -97,7 +97,7 @@ def main(arguments: Sequence[str]) -> int:
         args.groups,
         args.clicks,
         (args.vectors, args.width),
-        args.sales or (200_000_000 if gpu else 2_000_000),
+        args.sales or (10_000_000 if gpu else 2_000_000),
     )
     hardware = {
         "cpu": _cpu_name(),

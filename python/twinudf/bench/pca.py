@@ -22,10 +22,10 @@ _FILES = 16
 
 
 def _fit(kind: Any, df: DataFrame) -> tuple[float, Any]:
-    """Once, after a warm-up on a corner of the data."""
+    """Once, after a warm-up on its first columns, which starts every worker."""
     small, whole = (
         part if kind is PCA else part.select(array_to_vector(part["x"]).alias("x"))
-        for part in (df.selectExpr("slice(x, 1, 8) AS x").limit(100), df)
+        for part in (df.selectExpr("slice(x, 1, 8) AS x"), df)
     )
     estimator = kind(k=2, inputCol="x", outputCol="y")
     estimator.fit(small)

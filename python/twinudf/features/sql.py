@@ -58,6 +58,15 @@ def finite(x: Sql) -> str:
     return f"IF(abs({x}) < double('inf'), {cast(x, DOUBLE)}, NULL)"
 
 
+def spread(aggregate: str, x: Sql | str) -> str:
+    """A variance or a deviation that stays right when the mean is large.
+
+    cuDF's hash aggregation takes it from a sum of squares. Beside `first`, cuDF sorts instead, and
+    then subtracts the mean before it squares.
+    """
+    return f"IF(first({x}, true) IS NULL, NULL, {aggregate}({x}))"
+
+
 def key(x: Sql) -> Sql:
     """As wide as it can be, with no NaN and one zero."""
     kind = key_type(x.type)

@@ -126,12 +126,14 @@ def _groups(rows: DataFrame, request: Request, metrics: Sequence[Metric]) -> Dat
         order = Window.partitionBy("group").orderBy("score", "tie_break")
         ranked = F.when(~F.isnan("score"), F.dense_rank().over(order)).otherwise(F.col("score"))
         rows = rows.withColumn("score", F.when(F.col("score").isNotNull(), ranked.cast("double")))
-    weight = F.col("weight").cast("double") if "weight" in rows.columns else F.lit(1.0)
-    lists = rows.groupBy("group").agg(
-        F.collect_list(F.struct("score", "label")).alias("items"),
-        F.min(weight).alias("weight"),
-        (_any_bad(request) | (F.min(weight) < F.max(weight))).alias("bad"),
-    )
+    weight, bad = F.lit(1.0), _any_bad(request)
+    if "weight" in rows.columns:
+        weight = F.min(F.col("weight").cast("double"))
+        bad |= weight < F.max(F.col("weight").cast("double"))
+    items = F.collect_list(F.struct("score", "label")).alias("items")
+    # Lists do not shrink, so collecting them before the shuffle too would gain nothing.
+    together = rows.repartition("group").groupBy("group")
+    lists = together.agg(items, weight.alias("weight"), bad.alias("bad"))
 
     def value(metric: Metric) -> Column:
         arguments = F.col("items.score"), F.col("items.label"), *map(F.lit, metric.options)

@@ -1,4 +1,4 @@
-"""Finds our functions in the text of a physical plan, which is all that a Connect client sees."""
+"""Reads the text of a physical plan, which is all that a Connect client sees."""
 
 from __future__ import annotations
 
@@ -34,6 +34,13 @@ def settled_text_of(df: DataFrame) -> str:
         return text_of(df.select("*"))
     finally:
         conf.set(_ADAPTIVE, str(before))
+
+
+def is_columnar_scan(df: DataFrame) -> bool:
+    """Whether it only projects and filters Parquet or ORC files."""
+    light = r"(Gpu)*(Project|Filter|ColumnarToRow|CoalesceBatches|(File|Gpu)*Scan (parquet|orc)) "
+    lines = text_of(df).strip().splitlines()[1:]
+    return all(re.match(rf"[^A-Za-z]*{light}", f"{line} ") for line in lines)
 
 
 def python_uses(plan: str, registration: Registration) -> Iterator[tuple[str, str, str]]:

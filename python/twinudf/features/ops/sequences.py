@@ -25,8 +25,8 @@ _ARITHMETIC = {
     "sum": "sum({})",
     "mean": "avg({})",
     "median": "percentile({}, 0.5)",
-    "std": "stddev_samp({})",
-    "var": "var_samp({})",
+    "std": sql.spread("stddev_samp", "{0}"),
+    "var": sql.spread("var_samp", "{0}"),
 }
 _AGGREGATES = (*_ORDERED, *_COUNTS, *_ARITHMETIC, "min", "max")
 

@@ -4,8 +4,10 @@ number of its tally, and one aggregation counts them all."""
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import compress
+from multiprocessing.pool import ThreadPool
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -17,6 +19,7 @@ from twinudf.features.ops.work import Record
 from twinudf.features.spark.workspace import Workspace, writer
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Stored, Table
+from twinudf.spark import plans
 
 _MEAN = "sum / nullif(n, 0)"
 
@@ -27,7 +30,7 @@ _MEASURES = {
     "sum": (DOUBLE, "sum(value)", "sum(sum)"),
     "m2": (
         DOUBLE,
-        "var_pop(value) * count(value)",
+        sql.spread("var_pop", "value") + " * count(value)",
         f"sum(m2) + pow(max({_MEAN}) - min({_MEAN}), 2) * min(n) * max(n) / nullif(sum(n), 0)",
     ),
     "min": (DOUBLE, "min(value)", "min(min)"),
@@ -41,7 +44,30 @@ def take(
     tallies: Sequence[Sequence[Record]],
     earlier: Sequence[Table | None],
 ) -> list[Table]:
-    """Each of the `tallies` over `df`, added to its `earlier` one."""
+    """Each of the `tallies` over `df`, added to its `earlier` one.
+
+    Counting is much cheaper with no moments beside it. A columnar file gives each aggregation only
+    its own columns, so there the two kinds are taken apart.
+    """
+    kinds = [bool(records[0].value) for records in tallies]
+    if len(set(kinds)) == 1 or not plans.is_columnar_scan(df):
+        return _together(space, df, tallies, earlier)
+
+    def of_kind(kind: bool) -> Iterator[Table]:
+        own = [k == kind for k in kinds]
+        return iter(_together(space, df, [*compress(tallies, own)], [*compress(earlier, own)]))
+
+    with ThreadPool(2) as pool:
+        tables = pool.map(of_kind, (False, True))
+    return [next(tables[kind]) for kind in kinds]
+
+
+def _together(
+    space: Workspace,
+    df: DataFrame,
+    tallies: Sequence[Sequence[Record]],
+    earlier: Sequence[Table | None],
+) -> list[Table]:
     slots: dict[tuple[Type, int], str] = {}  # tallies share their key columns
     layouts = [_layout(records[0], slots) for records in tallies]
     rows = [
