@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -29,12 +29,22 @@ class Window(NamedTuple):
         return batch
 
 
-def on_host(layout: Layout, chunks: Iterable[Chunk], places: Any) -> Window:
+def _pooled(shape: tuple[int, ...], dtype: Any) -> Any:
+    """Arrow's pool reuses memory, where NumPy would fault in new pages for each window."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    return np.ndarray(shape, dtype, pa.allocate_buffer(size))
+
+
+def on_host(
+    layout: Layout, chunks: Iterable[Chunk], places: Any, allocate: Callable[..., Any] = _pooled
+) -> Window:
     """The chunks' row i becomes the window's row `places[i]`."""
-    by_row = {
-        key: _empty((len(places), len(names)), layout.types[names[0]])
-        for key, names in layout.matrices.items()
-    } | {name: _empty((len(places),), layout.types[name]) for name in layout.vectors}
+
+    def empty(like: str, *width: int) -> Any:
+        return allocate((len(places), *width), layout.types[like].to_pandas_dtype())
+
+    by_row = {key: empty(names[0], len(names)) for key, names in layout.matrices.items()}
+    by_row |= {name: empty(name) for name in layout.vectors}
     lists: dict[str, list[tuple[Any, Any]]] = {name: [] for name in layout.lists}
     done = 0
     for file, rows in chunks:
@@ -52,8 +62,10 @@ def on_host(layout: Layout, chunks: Iterable[Chunk], places: Any) -> Window:
 def on_gpu(layout: Layout, chunks: Iterable[Chunk], places: Any, device: int) -> Window:
     """The same window in CuPy. The GPU shuffles all but the lists."""
     import cupy
+    import cupyx
 
-    plain = on_host(layout, chunks, np.arange(len(places), dtype=np.int32))
+    with cupy.cuda.Device(device):  # from pinned memory the copy needs no staging
+        plain = on_host(layout, chunks, np.arange(len(places), dtype=np.int32), cupyx.empty_pinned)
     lists = {
         name: _moved([(values, np.diff(offsets))], places)
         for name, (values, offsets, _) in plain.lists.items()
@@ -76,12 +88,6 @@ def on_gpu(layout: Layout, chunks: Iterable[Chunk], places: Any, device: int) ->
 def _copying(cupy: Any, device: int) -> Any:
     """One for each device, since CuPy keeps freed memory by stream."""
     return cupy.cuda.Stream(non_blocking=True)
-
-
-def _empty(shape: tuple[int, ...], kind: pa.DataType) -> Any:
-    """Arrow's pool reuses memory, where NumPy would fault in new pages for each window."""
-    dtype = np.dtype(kind.to_pandas_dtype())
-    return np.ndarray(shape, dtype, pa.allocate_buffer(int(np.prod(shape)) * dtype.itemsize))
 
 
 def _moved(parts: list[tuple[Any, Any]], places: Any) -> tuple[Any, Any, Any]:
