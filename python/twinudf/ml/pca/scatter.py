@@ -61,8 +61,10 @@ def merged(counts: Any, means: Any, products: Any) -> Scatter:
 
 def components(scatter: Scatter, k: int) -> tuple[Any, Any]:
     """As columns, each with its largest element positive; and their shares of the variance."""
-    total = scatter.products.trace()
-    values, vectors = np.linalg.eigh(scatter.products)
-    values, vectors = values[::-1][:k].clip(0), vectors[:, ::-1][:, :k]
+    from scipy.linalg import eigh  # only the driver needs SciPy
+
+    total, width = scatter.products.trace(), len(scatter.products)
+    values, vectors = eigh(scatter.products, subset_by_index=(width - k, width - 1))
+    values, vectors = values[::-1].clip(0), vectors[:, ::-1]
     signs = np.sign(vectors[np.abs(vectors).argmax(0), np.arange(k)])
     return vectors * signs, values / total if total > 0 else values
