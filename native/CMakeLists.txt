@@ -11,7 +11,10 @@ set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TWIN_WERROR})
 
-add_library(twinudf SHARED core/abi.cpp cpu/device.cpp host/index.cpp host/scatter.cpp)
+set(core core/abi.cpp cpu/device.cpp cpu/programs.cpp)
+include_directories(../python/twinudf/compiler) # device/frame.hpp
+
+add_library(twinudf SHARED ${core} host/index.cpp host/scatter.cpp)
 set_target_properties(twinudf PROPERTIES SUFFIX ".so") # one file name on every system
 target_include_directories(twinudf PRIVATE . PUBLIC include)
 # No fused multiply-add on either device: the twins must round alike.
@@ -35,7 +38,7 @@ if(TWIN_CUDA)
     set(architectures "$ENV{CUDAARCHS}")
   endif()
   set_target_properties(twinudf PROPERTIES CUDA_ARCHITECTURES "${architectures}")
-  target_sources(twinudf PRIVATE cuda/device.cu jni/native.cpp)
+  target_sources(twinudf PRIVATE cuda/device.cu cuda/programs.cu jni/native.cpp)
   target_compile_options(twinudf PRIVATE
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--fmad=false;--threads=0;-Xcompiler=-Wall,-Wextra>")
 
@@ -46,7 +49,7 @@ else()
 endif()
 
 if(TWIN_FUZZ)
-  add_executable(twin_fuzz fuzz/fuzz.cpp core/abi.cpp cpu/device.cpp cpu/no_cuda.cpp)
+  add_executable(twin_fuzz fuzz/fuzz.cpp ${core} cpu/no_cuda.cpp)
   target_include_directories(twin_fuzz PRIVATE . include)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(twin_fuzz PRIVATE -O1 -g1 -Wall -Wextra -ffp-contract=off ${sanitizers})

@@ -47,13 +47,14 @@ fi
 
 extras=()
 [[ -n ${SPARK_HOME:-} ]] || extras+=(spark)
+[[ $scope != full ]] || extras+=(nvrtc)
 if [[ $mode == tests || $mode == setup ]]; then
   extras+=(test)
   if nvidia-smi -L &>/dev/null; then extras+=(cupy); fi
 fi
 
 sources=$(cd "$root" && find native udfs scripts pom.xml pyproject.toml python/twinudf/catalogue \
-  -type f ! -name '*.pyc' -print0 | sort -z | xargs -0 cksum | cksum)
+  python/twinudf/compiler/device/frame.hpp -type f ! -name '*.pyc' -print0 | sort -z | xargs -0 cksum | cksum)
 stamp=$venv/twinudf.stamp
 wanted=("$sources $scope ${CUDAARCHS:-} $root" ${extras[@]+"${extras[@]}"})
 stale=false

@@ -34,6 +34,12 @@ twin_status twin_call(const twin_request* request, twin_column* result, twin_err
   });
 }
 
+twin_status twin_run(const twin_request* request, const twin_program* program, twin_error* error) {
+  return guard(error, [&] {
+    (request->on_gpu ? twin::run_program_on_gpu : twin::run_program_on_cpu)(*request, *program);
+  });
+}
+
 twin_status twin_check_gpu(twin_error* error) { return guard(error, twin::check_gpu); }
 
 int32_t twin_cuda_version(void) { return twin::cuda_version(); }

@@ -71,6 +71,35 @@ typedef struct twin_error {
 /* Runs a kernel. Each buffer of `result` is NULL or the start of a block from the allocator. */
 TWIN_API twin_status twin_call(const twin_request* request, twin_column* result, twin_error* error);
 
+/* One column of a compiled UDF's nested arguments or result. Its children follow it. */
+typedef struct twin_node {
+  void* validity;
+  void* offsets;
+  void* values;
+  /* Of a result, the caller gives these three, */
+  int64_t width;       /* the bytes of each value, or 0 for lists and structs */
+  int64_t has_offsets; /* strings, binaries and lists */
+  int64_t list;        /* the index of the nearest list above it, or -1 */
+  /* and the call gives the buffers and these. */
+  int64_t rows, nulls, elements;
+} twin_node;
+
+typedef struct twin_program {
+  const void* code;      /* PTX with its final 0, or on the host the address of its twin_rows */
+  int64_t id;            /* the same only for the same code, which is loaded once */
+  const void* constants; /* on the host */
+  int64_t constant_bytes;
+  const twin_node* inputs;
+  twin_node* outputs;
+  int32_t input_count;
+  int32_t output_count;
+} twin_program;
+
+/* Runs a compiled UDF. Of the request it reads the rows, the device, the allocator and the stream.
+ */
+TWIN_API twin_status twin_run(const twin_request* request, const twin_program* program,
+                              twin_error* error);
+
 /* TWIN_OK if kernels can run on a GPU here; otherwise the message gives the cause and the fix. */
 TWIN_API twin_status twin_check_gpu(twin_error* error);
 

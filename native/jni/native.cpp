@@ -28,6 +28,13 @@ std::vector<jlong> read_longs(JNIEnv* env, jlongArray array) {
   return values;
 }
 
+std::vector<twin_node> read_nodes(JNIEnv* env, jlongArray array) {
+  const jsize longs = env->GetArrayLength(array);
+  std::vector<twin_node> nodes(longs * sizeof(jlong) / sizeof(twin_node));
+  env->GetLongArrayRegion(array, 0, longs, reinterpret_cast<jlong*>(nodes.data()));
+  return nodes;
+}
+
 twin_column read_column(const jlong*& field, std::deque<twin_column>& children) {
   twin_column column{};
   column.type = static_cast<int32_t>(*field++);
@@ -52,6 +59,27 @@ void throw_failure(JNIEnv* env, twin_status status, const twin_error& error) {
   if (failure) env->Throw(static_cast<jthrowable>(failure));
 }
 
+/// Has `run` make a request that allocates through Java. True unless it left an exception pending.
+template <class Run>
+bool with_request(JNIEnv* env, jlong rows, jobject allocator, jlong stream, Run run) try {
+  JavaAllocator state{env, allocator,
+                      env->GetMethodID(env->GetObjectClass(allocator), "applyAsLong", "(J)J")};
+  if (!state.method) return false;
+  twin_request request{};
+  request.rows = rows;
+  request.on_gpu = 1;
+  request.allocate = allocate;
+  request.allocator = &state;
+  request.stream = reinterpret_cast<void*>(stream);
+  twin_error error;
+  const twin_status status = run(request, error);
+  if (status) throw_failure(env, status, error);
+  return !status;
+} catch (const std::bad_alloc&) {
+  throw_failure(env, TWIN_OUT_OF_MEMORY, {-1, "out of host memory"});
+  return false;
+}
+
 }  // namespace
 
 extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_checkGpu(JNIEnv* env, jclass) {
@@ -61,43 +89,54 @@ extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_checkGpu(JNIEnv* en
 
 extern "C" JNIEXPORT jlongArray JNICALL
 Java_io_twinudf_gpu_Native_call(JNIEnv* env, jclass, jstring kernel, jlong rows, jlongArray columns,
-                                jlongArray options, jobject allocator, jlong stream) try {
-  std::vector<char> name(env->GetStringUTFLength(kernel) + 1);
-  env->GetStringUTFRegion(kernel, 0, env->GetStringLength(kernel), name.data());
-  const std::vector<jlong> fields = read_longs(env, columns), longs = read_longs(env, options);
-  const std::vector<int64_t> option_values(longs.begin(), longs.end());
-  std::deque<twin_column> children;
-  std::vector<twin_column> arguments;
-  for (const jlong* field = fields.data(); field < fields.data() + fields.size();) {
-    arguments.push_back(read_column(field, children));
-  }
-  JavaAllocator state{env, allocator,
-                      env->GetMethodID(env->GetObjectClass(allocator), "applyAsLong", "(J)J")};
-  if (!state.method) return nullptr;
-
-  const twin_request request{name.data(),
-                             rows,
-                             arguments.data(),
-                             option_values.data(),
-                             static_cast<int32_t>(arguments.size()),
-                             static_cast<int32_t>(option_values.size()),
-                             1,
-                             allocate,
-                             &state,
-                             reinterpret_cast<void*>(stream)};
+                                jlongArray options, jobject allocator, jlong stream) {
   twin_column result;
-  twin_error error;
-  if (const twin_status status = twin_call(&request, &result, &error)) {
-    throw_failure(env, status, error);
-    return nullptr;
-  }
+  const auto call = [&](twin_request& request, twin_error& error) {
+    std::vector<char> name(env->GetStringUTFLength(kernel) + 1);
+    env->GetStringUTFRegion(kernel, 0, env->GetStringLength(kernel), name.data());
+    const std::vector<jlong> fields = read_longs(env, columns), longs = read_longs(env, options);
+    const std::vector<int64_t> option_values(longs.begin(), longs.end());
+    std::deque<twin_column> children;
+    std::vector<twin_column> arguments;
+    for (const jlong* field = fields.data(); field < fields.data() + fields.size();) {
+      arguments.push_back(read_column(field, children));
+    }
+    request.kernel = name.data();
+    request.columns = arguments.data();
+    request.column_count = static_cast<int32_t>(arguments.size());
+    request.options = option_values.data();
+    request.option_count = static_cast<int32_t>(option_values.size());
+    return twin_call(&request, &result, &error);
+  };
+  if (!with_request(env, rows, allocator, stream, call)) return nullptr;
   const jlong addresses[] = {reinterpret_cast<jlong>(result.validity),
                              reinterpret_cast<jlong>(result.offsets),
                              reinterpret_cast<jlong>(result.values)};
   const jlongArray array = env->NewLongArray(3);
   if (array) env->SetLongArrayRegion(array, 0, 3, addresses);
   return array;
-} catch (const std::bad_alloc&) {
-  throw_failure(env, TWIN_OUT_OF_MEMORY, {-1, "out of host memory"});
-  return nullptr;
+}
+
+extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_run(JNIEnv* env, jclass, jobject ptx,
+                                                                 jlong id, jobject constants,
+                                                                 jlong rows, jlongArray inputs,
+                                                                 jlongArray outputs,
+                                                                 jobject allocator, jlong stream) {
+  with_request(env, rows, allocator, stream, [&](twin_request& request, twin_error& error) {
+    std::vector<twin_node> given = read_nodes(env, inputs), made = read_nodes(env, outputs);
+    const twin_program program{env->GetDirectBufferAddress(ptx),
+                               id,
+                               env->GetDirectBufferAddress(constants),
+                               env->GetDirectBufferCapacity(constants),
+                               given.data(),
+                               made.data(),
+                               static_cast<int32_t>(given.size()),
+                               static_cast<int32_t>(made.size())};
+    const twin_status status = twin_run(&request, &program, &error);
+    if (!status) {
+      env->SetLongArrayRegion(outputs, 0, env->GetArrayLength(outputs),
+                              reinterpret_cast<jlong*>(made.data()));
+    }
+    return status;
+  });
 }

@@ -10,6 +10,7 @@ from twinudf.artifacts import jar_path
 from twinudf.errors import (
     BadRowError,
     DriftError,
+    NotCompiledWarning,
     SavedWorkflowError,
     SetupError,
     UnreadableFileError,
@@ -17,14 +18,18 @@ from twinudf.errors import (
 
 if TYPE_CHECKING:
     from twinudf import compute, features, metrics, ml, testing
+    from twinudf.compiler import NotCompiledError
     from twinudf.pairs import paired
     from twinudf.spark.explain import explain
     from twinudf.spark.registration import register
     from twinudf.spark.session import session
+    from twinudf.spark.udf import udf
 
 __all__ = [
     "BadRowError",
     "DriftError",
+    "NotCompiledError",
+    "NotCompiledWarning",
     "SavedWorkflowError",
     "SetupError",
     "UnreadableFileError",
@@ -38,13 +43,16 @@ __all__ = [
     "register",
     "session",
     "testing",
+    "udf",
 ]
 
 _LAZY = {
+    "NotCompiledError": "twinudf.compiler",
     "explain": "twinudf.spark.explain",
     "paired": "twinudf.pairs",
     "register": "twinudf.spark.registration",
     "session": "twinudf.spark.session",
+    "udf": "twinudf.spark.udf",
 }
 
 

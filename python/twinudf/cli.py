@@ -15,6 +15,7 @@ _COMMANDS = {
     "submit": "run a job through spark-submit, with the jars and, given a GPU, the plugin",
     "shell": "open pyspark in the same way",
     "doctor": "check Java, Spark, the GPU and the jars, and run a query by each route",
+    "check": "say which of a file's UDFs compile, without running its job",
     "databricks": "write a Databricks cluster's init script and JSON",
     "bench": "measure twinudf beside its peers",
 }

@@ -34,3 +34,7 @@ class UnreadableFileError(OSError):
 
 class DriftError(RuntimeError):
     """New data differs from a workflow's profile by more than the thresholds allow."""
+
+
+class NotCompiledWarning(UserWarning):
+    """A `twinudf.udf` runs in Python, or only on the CPU. The message gives the way round."""

@@ -38,6 +38,8 @@ SUITES = {
     "spark-gpu": Suite("queries under the plugin", "queries.on_gpu", ("pyspark",), True),
     "spark-cpu": Suite("queries beside Spark's own functions", "queries.on_cpu", ("pyspark",)),
     "spark-python": Suite("the Python routes beside an idle UDF", "routes.run", ("pyspark",)),
+    "udfs-gpu": Suite("compiled UDFs under the plugin", "compiled.on_gpu", ("pyspark",), True),
+    "udfs-cpu": Suite("compiled UDFs beside Python's", "compiled.on_cpu", ("pyspark",)),
     "arrays-cpu": Suite("one thread beside other libraries", "arrays_cpu.run"),
     "arrays-gpu": Suite(
         "cuDF and CuPy input beside the bare kernel", "arrays_gpu.run", ("cupy",), True
@@ -72,6 +74,7 @@ def main(arguments: Sequence[str]) -> int:
         default=64_000_000 if gpu else 8_000_000,
         help="short rows in a Spark table (64M with a GPU, 8M without)",
     )
+    parser.add_argument("--python-rows", type=_positive, help="time Python UDFs on fewer, and scale")
     parser.add_argument("--groups", type=_positive, default=95_000, help="for metrics (95,000)")
     parser.add_argument(
         "--clicks",
@@ -98,6 +101,7 @@ def main(arguments: Sequence[str]) -> int:
         args.clicks,
         (args.vectors, args.width),
         args.sales or (10_000_000 if gpu else 2_000_000),
+        args.python_rows,
     )
     hardware = {
         "cpu": _cpu_name(),

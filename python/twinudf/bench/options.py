@@ -18,3 +18,5 @@ class Options:
     """PCA's rows and columns."""
     sales: int = 2_000_000
     """Rows of store_sales. The other relational tables follow from it."""
+    python_rows: int | None = None
+    """Of `rows`, how many a Python UDF is timed on, if not all."""

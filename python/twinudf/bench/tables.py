@@ -57,7 +57,7 @@ class Table:
     copies: int
     size: int
 
-    def race(self, queries: Mapping[str, Query]) -> dict[str, float]:
+    def race(self, queries: Mapping[str, Query], rounds: int = 5) -> dict[str, float]:
         """Times the queries, and checks their answers and devices."""
         ran: dict[Query, DataFrame] = {}
 
@@ -69,7 +69,7 @@ class Table:
                 found == expected if exact else abs(found / expected - 1) < 1e-4, query.expression
             )
 
-        times = race({name: partial(run, query) for name, query in queries.items()}, rounds=5)
+        times = race({name: partial(run, query) for name, query in queries.items()}, rounds=rounds)
         for query, total in ran.items():
             if query.device:
                 devices = {placement.device for placement in twinudf.explain(total, show=False)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from typing import Any
@@ -60,7 +61,7 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
         _place_in_worker(spark, replace(registration, device=device), name, route)
         for name, route, device in plans.python_uses(plans.text_of(df), registration)
     ]
-    explanation = Explanation(dict.fromkeys(in_jvm + in_python))
+    explanation = Explanation(dict.fromkeys(in_jvm + in_python + _not_compiled(df)))
     if show:
         print(explanation)
     return explanation
@@ -77,13 +78,31 @@ def _jvm_placements(df: DataFrame) -> list[Placement]:
         return []
     finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")
     query = df._jdf.queryExecution()
-    placements = [_place(df, use) for use in finder.planned(query)]
+    placements = [_place(df, use) for use in finder.planned(query) if not _is_python(use)]
     planned = {placement.function for placement in placements}
     reason = "Spark evaluated it on the driver while planning, or found it unused."
     return placements + [
         Placement(use.function(), "jvm", "none", reason)
         for use in finder.written(query)
-        if use.function() not in planned
+        if use.function() not in planned and not _is_python(use)
+    ]
+
+
+def _is_python(use: Any) -> bool:
+    return bool(use.function().startswith("python:"))
+
+
+def _not_compiled(df: DataFrame) -> list[Placement]:
+    if not (left := getattr(sys.modules.get("twinudf.spark.compiling"), "LEFT_TO_PYTHON", None)):
+        return []
+    lines = re.findall(r"EvalPython (.*)", plans.text_of(df))
+    keys = re.findall(r"([\w<>]+)\(", " ".join(lines))
+    if not is_connect(df.sparkSession) and jar.has_jar(df.sparkSession):
+        finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")
+        keys += [use.function() for use in finder.written(df._jdf.queryExecution())]
+    return [
+        Placement(name, "python", "cpu", refusal.cause, refusal.way_round)
+        for name, refusal in (left[key] for key in keys if key in left)
     ]
 
 
@@ -134,6 +153,8 @@ def _worker_device(spark: SparkSession, device: str, name: str) -> tuple[str, st
 def _place(df: DataFrame, use: Any) -> Placement:
     if use.expression() in _GPU_EXPRESSIONS and not use.bridged():
         return Placement(use.function(), "jvm", "gpu", f"A CUDA kernel inside {use.operator()}.")
+    if use.noKernel() and jar.plugin_is_on(df.sparkSession):
+        return Placement(use.function(), "jvm", "cpu", f"It has no GPU twin: {use.noKernel()}.")
     return Placement(use.function(), "jvm", "cpu", *_why_on_cpu(df, df.sparkSession))
 
 

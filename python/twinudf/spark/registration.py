@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
@@ -17,6 +18,9 @@ from twinudf.pairs import Pair
 from twinudf.spark import jar, python_routes
 from twinudf.spark.state import Registration, activate, is_connect, is_local, registration_of
 
+if TYPE_CHECKING:
+    from twinudf.spark.udf import CompiledUdf
+
 ROUTES = ("jvm", "arrow", "pandas")
 
 _pairs: dict[int, Pair] = {}  # to register them again when the route or the device changes
@@ -27,19 +31,22 @@ def register(
     *,
     route: str | None = None,
     device: str | None = None,
-    functions: Mapping[str, Pair] | None = None,
+    functions: Mapping[str, Pair | CompiledUdf] | None = None,
 ) -> None:
     """Registers each function as `twin_<name>`, and as `<name>` where that name is free.
 
     It works on a running session and is safe to repeat: what is left out stays as it was. With no
     `route` it tries "jvm", and warns if it must fall back to "arrow" or "pandas". `device` is where
-    Python workers compute: "auto" (the default), "cpu" or "gpu". `functions` gives pairs SQL names.
+    Python workers compute: "auto" (the default), "cpu" or "gpu". `functions` gives SQL names to
+    pairs and to compiled UDFs.
     """
     check_route(route)
     check_device(device or "auto")
-    for name, function in (functions or {}).items():
-        if not isinstance(function, Pair):
-            raise TypeError(f"register: {name} must be made by twinudf.paired.")
+    pairs = {name: f for name, f in (functions or {}).items() if isinstance(f, Pair)}
+    compiled = {name: f for name, f in (functions or {}).items() if not isinstance(f, Pair)}
+    for name, function in compiled.items():
+        if not hasattr(function, "register_as"):
+            raise TypeError(f"register: {name} must be made by twinudf.paired or twinudf.udf.")
     before = registration_of(spark) or Registration("", "auto")
     wanted = replace(before, route=route or before.route, device=device or before.device)
     if route:
@@ -60,11 +67,16 @@ def register(
         jar.uninstall_extension(spark)
         wanted = python_routes.install(spark, wanted, free)
     earlier = {name: _pairs[key] for name, key in before.pairs.items() if key in _pairs}
-    for name, pair in (earlier | dict(functions or {})).items():
+    for name, pair in (earlier | pairs).items():
         spark.udf.register(name, python_routes.pair_udf(spark, wanted, pair))
         _pairs[id(pair)] = pair
         wanted.names[name], wanted.pairs[name] = python_routes.name_of(pair), id(pair)
+    for name in compiled:
+        wanted.names.pop(name, None)
+        wanted.pairs.pop(name, None)
     wanted.save(spark)
+    for name, function in compiled.items():
+        function.register_as(spark, name)
     if route or device:  # twinudf.functions follows the active session
         activate(spark)
 

@@ -5,16 +5,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
-import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.ObjectType;
 import scala.runtime.AbstractPartialFunction;
 
 /**
@@ -51,6 +47,9 @@ final class DeviceRule extends Rule<LogicalPlan> {
   }
 
   private static Expression rewrite(Expression expression, boolean gpu, boolean builtIns) {
+    if (expression instanceof ScalaUDF udf && CompiledUdf.programOf(udf.function()).isPresent()) {
+      return CompiledUdf.lowered(udf, CompiledUdf.programOf(udf.function()).get(), gpu);
+    }
     if (!(expression instanceof ScalaUDF udf && udf.function() instanceof Udf ours)) {
       return builtIns ? BuiltIns.replace(expression) : expression;
     }
@@ -58,7 +57,9 @@ final class DeviceRule extends Rule<LogicalPlan> {
       return expression;
     }
     List<Expression> children = Reflection.fromScala(Reflection.call(udf, "children"));
-    return gpu ? bindConstants(udf, ours.call(), children) : invoke(ours.call(), children);
+    return gpu
+        ? bindConstants(udf, ours.call(), children)
+        : Calls.invoke(ours.call().twin(), ours.call().resultType(), children, true);
   }
 
   /** The plugin would expand a literal to a whole column, so the UDF takes it along instead. */
@@ -75,24 +76,6 @@ final class DeviceRule extends Rule<LogicalPlan> {
     return constants.isEmpty() || columns.isEmpty()
         ? udf
         : Udf.expression(call.withConstants(constants), columns);
-  }
-
-  /**
-   * A generated call on Spark's internal values, which a ScalaUDF would convert. It names only a
-   * JDK interface, so it compiles under a class loader that has not seen our jar.
-   */
-  private static Expression invoke(Call call, List<Expression> children) {
-    Class<?> type = children.size() == 1 ? Function.class : BiFunction.class;
-    return Reflection.construct(
-        Invoke.class,
-        new Literal(call.twin(), new ObjectType(type)),
-        "apply",
-        call.resultType(),
-        Reflection.toScala(children),
-        Reflection.toScala(List.of()), // expected types
-        true, // null gives null
-        true, // nullable
-        true); // deterministic
   }
 
   private static boolean isOn(SQLConf conf, String key) {

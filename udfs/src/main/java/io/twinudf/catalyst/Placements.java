@@ -9,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.QueryPlan;
@@ -29,8 +30,10 @@ public final class Placements {
    * @param expression the simple name of the expression class that holds it
    * @param operator likewise for the plan node
    * @param bridged whether the plugin's CPU bridge evaluates it inside a GPU operator
+   * @param noKernel why a compiled UDF has no GPU twin, or empty
    */
-  public record Use(String function, String expression, String operator, boolean bridged) {}
+  public record Use(
+      String function, String expression, String operator, boolean bridged, String noKernel) {}
 
   private final List<Use> uses = new ArrayList<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -71,7 +74,9 @@ public final class Placements {
     if (function.isPresent()) {
       // A GPU operator may keep CPU expressions that it never evaluates, such as a scan's filters.
       if (bridged || isGpu(holder) || !isGpu(operator)) {
-        uses.add(new Use(function.get(), simpleName(holder), simpleName(operator), bridged));
+        String noKernel = CompiledUdf.programOf(node).map(program -> program.noKernel).orElse("");
+        uses.add(
+            new Use(function.get(), simpleName(holder), simpleName(operator), bridged, noKernel));
       }
     } else if (node instanceof QueryStageExec stage) {
       visit(stage.plan(), operator, null, false);
@@ -98,6 +103,12 @@ public final class Placements {
   private static Optional<String> functionName(Object value) {
     if (value instanceof Resolver ours) {
       return Optional.of(ours.functionName());
+    }
+    if (CompiledUdf.programOf(value).isPresent()) {
+      return CompiledUdf.programOf(value).map(program -> program.name);
+    }
+    if (value instanceof PythonFunction) { // twinudf.udf knows those that it left to Python
+      return Optional.of("python:" + System.identityHashCode(value));
     }
     if (value instanceof Twin twin) {
       return Optional.of(twin.kernel());

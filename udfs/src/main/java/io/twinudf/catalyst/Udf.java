@@ -5,13 +5,11 @@ import io.twinudf.Columnar;
 import io.twinudf.adapters.Values;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.types.DataType;
 import scala.Function1;
 import scala.Function2;
-import scala.Option;
 
-/** A call as the function of a ScalaUDF, the one expression that the plugin runs our kernels in. */
+/** A call as the function of a ScalaUDF. */
 interface Udf extends Columnar {
   Call call();
 
@@ -26,16 +24,8 @@ interface Udf extends Columnar {
   }
 
   static Expression expression(Call call, List<Expression> children) {
-    return Reflection.construct(
-        ScalaUDF.class,
-        children.size() == 1 ? new Unary(call) : new Binary(call),
-        call.resultType(),
-        Reflection.toScala(children),
-        Reflection.toScala(List.of()), // input encoders
-        Option.empty(), // output encoder
-        Option.apply(call.name()),
-        true, // nullable
-        true); // deterministic
+    Udf function = children.size() == 1 ? new Unary(call) : new Binary(call);
+    return Calls.scalaUdf(call.name(), function, call.resultType(), children, true);
   }
 
   /** For one child. */

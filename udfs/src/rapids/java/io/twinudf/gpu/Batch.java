@@ -5,30 +5,20 @@ import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.Scalar;
-import com.nvidia.spark.rapids.jni.GpuSplitAndRetryOOM;
 import io.twinudf.Call;
 import io.twinudf.Resolver;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import org.apache.spark.sql.types.DecimalType;
 
-/**
- * One kernel call on one batch. It owns all the memory that the call takes, so that whatever is
- * thrown, the plugin finds it freed when it retries.
- */
+/** One kernel call on one batch. */
 public final class Batch implements AutoCloseable {
   private final Call call;
   private final int rows;
   private final ColumnVector[] passed;
-  private final Map<Long, DeviceMemoryBuffer> blocks = new HashMap<>();
+  private final Blocks blocks = new Blocks();
   private final List<ColumnVector> temporaries = new ArrayList<>();
 
   private Batch(Call call, int rows, ColumnVector[] passed) {
@@ -61,15 +51,15 @@ public final class Batch implements AutoCloseable {
               rows,
               Columns.describe(arguments()),
               call.twin().kernelOptions(),
-              this::allocate,
+              blocks,
               Cuda.DEFAULT_STREAM.getStream());
     } catch (Native.Failure failure) {
       throw translate(failure);
     }
     DType type = Columns.cudfType(call.resultType());
-    DeviceMemoryBuffer validity = blocks.remove(addresses[0]);
-    DeviceMemoryBuffer offsets = blocks.remove(addresses[1]);
-    DeviceMemoryBuffer values = blocks.remove(addresses[2]);
+    DeviceMemoryBuffer validity = blocks.take(addresses[0]);
+    DeviceMemoryBuffer offsets = blocks.take(addresses[1]);
+    DeviceMemoryBuffer values = blocks.take(addresses[2]);
     Optional<Long> nulls = validity == null ? Optional.of(0L) : Optional.empty();
     return new ColumnVector(type, rows, nulls, values, validity, offsets);
   }
@@ -91,48 +81,18 @@ public final class Batch implements AutoCloseable {
     return arguments;
   }
 
-  private long allocate(long bytes) {
-    DeviceMemoryBuffer block = DeviceMemoryBuffer.allocate(bytes);
-    blocks.put(block.getAddress(), block);
-    return block.getAddress();
-  }
-
   private RuntimeException translate(Native.Failure failure) {
-    String message = call.name() + ": " + failure.getMessage() + ".";
-    switch (failure.status) {
-      case Native.Failure.ROW_FAILED:
-        // The CPU twin throws the error, so that it is the same on both devices.
-        call.evaluate(Arrays.stream(passed).map(c -> Columns.valueAt(c, failure.row)).toArray());
-        throw new AssertionError(call.name() + ": the kernel rejected a row that the CPU accepts");
-      case Native.Failure.TOO_LARGE:
-        message += rows == 1 ? "" : " Lower spark.rapids.sql.batchSizeBytes.";
-        return rows > 1 && pluginSplitsBatches()
-            ? new GpuSplitAndRetryOOM(message)
-            : new IllegalArgumentException(message);
-      case Native.Failure.OUT_OF_MEMORY:
-        throw new OutOfMemoryError(message);
-      default:
-        return new IllegalStateException(message);
+    if (failure.status == Native.Failure.ROW_FAILED) {
+      // The CPU twin throws the error, so that it is the same on both devices.
+      call.evaluate(Arrays.stream(passed).map(c -> Columns.valueAt(c, failure.row)).toArray());
+      throw new AssertionError(call.name() + ": the kernel rejected a row that the CPU accepts");
     }
-  }
-
-  /** An older plugin, asked to split, fails the task with a message of its own. */
-  private static boolean pluginSplitsBatches() {
-    Properties plugin = new Properties();
-    try (InputStream file =
-        ColumnVector.class.getResourceAsStream("/rapids4spark-version-info.properties")) {
-      if (file != null) {
-        plugin.load(file);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return plugin.getProperty("version", "").compareTo("26.08") >= 0;
+    return failure.translated(call.name(), rows);
   }
 
   @Override
   public void close() {
-    blocks.values().forEach(DeviceMemoryBuffer::close);
+    blocks.close();
     temporaries.forEach(ColumnVector::close);
   }
 }

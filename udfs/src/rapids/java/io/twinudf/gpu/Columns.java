@@ -116,7 +116,7 @@ final class Columns {
     }
   }
 
-  private static long address(BaseDeviceMemoryBuffer buffer) {
+  static long address(BaseDeviceMemoryBuffer buffer) {
     return buffer == null ? 0 : buffer.getAddress();
   }
 

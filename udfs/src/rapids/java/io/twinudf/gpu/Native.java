@@ -1,10 +1,15 @@
 package io.twinudf.gpu;
 
+import ai.rapids.cudf.ColumnVector;
+import com.nvidia.spark.rapids.jni.GpuSplitAndRetryOOM;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Properties;
 import java.util.function.LongUnaryOperator;
 
 /** The native library, loaded on first use: a driver may have no CUDA. See twinudf.h. */
@@ -22,6 +27,21 @@ final class Native {
       super(message);
       this.status = status;
       this.row = row;
+    }
+
+    /** As the plugin understands it. */
+    RuntimeException translated(String function, int rows) {
+      String message = function + ": " + getMessage() + ".";
+      if (status == OUT_OF_MEMORY) {
+        throw new OutOfMemoryError(message);
+      }
+      if (status != TOO_LARGE) {
+        return new IllegalStateException(message);
+      }
+      message += rows == 1 ? "" : " Lower spark.rapids.sql.batchSizeBytes.";
+      return rows > 1 && pluginSplitsBatches()
+          ? new GpuSplitAndRetryOOM(message)
+          : new IllegalArgumentException(message);
     }
   }
 
@@ -57,7 +77,33 @@ final class Native {
       long stream)
       throws Failure;
 
+  /** Runs a compiled UDF. Its inputs and outputs are arrays of twin_node, field by field. */
+  static native void run(
+      ByteBuffer ptx,
+      long id,
+      ByteBuffer constants,
+      long rows,
+      long[] inputs,
+      long[] outputs,
+      LongUnaryOperator allocator,
+      long stream)
+      throws Failure;
+
   private static native void checkGpu() throws Failure;
+
+  /** An older plugin, asked to split, fails the task with a message of its own. */
+  private static boolean pluginSplitsBatches() {
+    Properties plugin = new Properties();
+    try (InputStream file =
+        ColumnVector.class.getResourceAsStream("/rapids4spark-version-info.properties")) {
+      if (file != null) {
+        plugin.load(file);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return plugin.getProperty("version", "").compareTo("26.08") >= 0;
+  }
 
   private static IllegalStateException load() {
     try (InputStream library = Native.class.getResourceAsStream(LIBRARY)) {

@@ -1,0 +1,1 @@
+"""`twinudf check`: which of a file's UDFs compile."""

@@ -1,0 +1,85 @@
+"""The command line of `twinudf check`."""
+
+from __future__ import annotations
+
+import argparse
+import inspect
+import itertools
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from pyspark.sql.types import DataType
+
+from twinudf.check.reading import Found, Reader
+from twinudf.compiler import NotCompiledError, compile_function, declared
+from twinudf.compiler.refusal import UndefinedNameError, WrongResultError
+
+_GUESSES = ("string", "bigint", "double", "array<string>", "array<double>")
+_MOST_GUESSES = 125
+_COMPILES, _PYTHON, _UNKNOWN = "compiles", "stays Python", "cannot be judged here"
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="twinudf check",
+        description="Says which UDFs in a file compile. It starts no Spark and does not run the job. "
+        "The exit status is 1 if one of them stays Python.",
+    )
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.py")
+    verdicts = []
+    for path in parser.parse_args(arguments).files:
+        try:
+            udfs = list(Reader(path).udfs())
+        except (OSError, SyntaxError, ValueError) as error:
+            parser.exit(2, f"twinudf: cannot read {path} as Python: {error}\n")
+        for found in udfs:
+            verdict, details = _judge(found)
+            verdicts.append(verdict)
+            print(f"{path}:{found.line}: {found.name} {verdict}{details}")
+        if not udfs:
+            print(f"{path}: no UDF found.")
+    return int(_PYTHON in verdicts)
+
+
+def _judge(found: Found) -> tuple[str, str]:
+    """An argument with no hint is tried as each of a few types, until the function suits them."""
+    function, result = found.function, found.return_type
+    if not isinstance(function, FunctionType):
+        return _UNKNOWN, ": the function is not a plain one of this file."
+    if not isinstance(result, DataType | str | None):
+        return _UNKNOWN, ": its return type is known only when the job runs."
+    hints = declared.hints_of(function)
+    try:
+        if isinstance(result, DataType):
+            returned = json.loads(result.json())
+        else:
+            returned = declared.of_ddl(result) if result else hints.get("return", "string")
+    except ValueError as error:
+        return _PYTHON, f": {error}"
+    parameters = inspect.signature(function).parameters
+    names = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
+    choices = [[None] if name in hints else _GUESSES for name in names]
+    alike = ([None if name in hints else guess for name in names] for guess in _GUESSES)
+    wrong_result = None
+    for guesses in itertools.islice(itertools.chain(alike, itertools.product(*choices)), _MOST_GUESSES):
+        pairs = list(zip(names, guesses, strict=True))
+        types: list[Any] = [declared.of_ddl(guess) if guess else hints[name] for name, guess in pairs]
+        try:
+            if any(guesses) and compile_function(function, types, returned, nullable=False).mistyped:
+                continue
+            compile_function(function, types, returned)
+        except WrongResultError as refusal:
+            wrong_result = wrong_result or refusal
+        except UndefinedNameError as refusal:
+            return _UNKNOWN, f": `{refusal.name}` is known only when the job runs."
+        except NotCompiledError as refusal:
+            return _PYTHON, f". {refusal}"
+        else:
+            assumed = ", ".join(f"{name} is {guess}" for name, guess in pairs if guess)
+            return _COMPILES, f", if {assumed}." if assumed else "."
+    if wrong_result:
+        return _PYTHON, f". {wrong_result}"
+    return _UNKNOWN, ": give its parameters hints."

@@ -1,0 +1,172 @@
+"""Finds a file's UDFs without running its job: only definitions and plain constants are evaluated."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib
+import sys
+import tokenize
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any, NamedTuple
+
+from pyspark.sql import types
+
+from twinudf.compiler.front import captured
+
+_TYPES = {n: v for n, v in vars(types).items() if n.endswith("Type") or n == "StructField"}
+_HARMLESS = "bool bytes dict enumerate float frozenset int len list max min range set sorted str tuple zip"
+_Broadcast = type("Broadcast", (), {"__module__": "pyspark"})
+_SAME = "<same>"
+
+
+class Unknown:
+    """Known only when the job runs."""
+
+
+class Found(NamedTuple):
+    name: str
+    line: int
+    function: Any
+    """Or Unknown, as the return type may be."""
+    return_type: Any
+
+
+class _Absent(ModuleType):
+    """A module that the compiler refuses, and that need not be imported for it to say so."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return _Absent(f"{self.__name__}.{name}")
+
+
+class Reader:
+    def __init__(self, path: Path) -> None:
+        with tokenize.open(path) as file:
+            self._tree = ast.parse(file.read(), str(path))
+        self._file = str(path)
+        self._names: dict[str, Any] = {"__name__": "__main__", _SAME: lambda function: function}
+        self._udf_names = {"udf"}
+
+    def udfs(self) -> Iterator[Found]:
+        """Once the whole file is read, since a function may use what is defined after it."""
+        yield from list(self._visit(self._tree))
+
+    def _visit(self, node: ast.AST) -> Iterator[Found]:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            self._import(node)
+        elif isinstance(node, ast.FunctionDef):
+            yield from self._define(node)
+        elif isinstance(node, ast.Call) and (arguments := self._udf_arguments(node)):
+            function, return_type = arguments
+            if function and not isinstance(self._value(function), str | types.DataType):
+                if not (isinstance(function, ast.Call) and self._udf_arguments(function)):
+                    name = "<lambda>" if isinstance(function, ast.Lambda) else ast.unparse(function)
+                    yield Found(name, node.lineno, self._value(function), self._value(return_type))
+        for child in node.body if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
+            yield from self._visit(child)
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                self._assign(target, self._value(node.value))
+
+    def _assign(self, target: ast.expr, value: Any) -> None:
+        if isinstance(target, ast.Name) and value is not Unknown:
+            self._names[target.id] = value
+        elif isinstance(target, ast.Name):
+            self._names.pop(target.id, None)
+        elif isinstance(target, ast.Tuple):
+            fits = isinstance(value, tuple) and len(value) == len(target.elts)
+            for at, part in enumerate(target.elts):
+                self._assign(part, value[at] if fits else Unknown)
+
+    def _udf_arguments(self, call: ast.Call) -> tuple[ast.expr | None, ast.expr | None] | None:
+        """The function and the return type."""
+        called, named = ast.unparse(call.func), {k.arg: k.value for k in call.keywords}
+        if called.endswith("udf.register"):
+            listed = [*call.args[1:], None, None]
+        elif called.rpartition(".")[2] in self._udf_names:
+            listed = [*call.args, None, None]
+        else:
+            return None
+        return listed[0] or named.get("f"), listed[1] or named.get("returnType")
+
+    def _define(self, node: ast.FunctionDef) -> Iterator[Found]:
+        calls = [d if isinstance(d, ast.Call) else ast.Call(d, [], []) for d in node.decorator_list]
+        ours = [arguments for call in calls if (arguments := self._udf_arguments(call))]
+        function = self._function(node) if len(ours) == len(calls) else Unknown
+        self._assign(ast.Name(node.name), Unknown if ours else function)
+        for first, return_type in ours:
+            yield Found(node.name, node.lineno, function, self._value(first or return_type))
+
+    def _function(self, node: ast.FunctionDef | ast.Lambda) -> Any:
+        defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
+        if any(self._value(default) is Unknown for default in defaults):
+            return Unknown
+        if isinstance(node, ast.Lambda):
+            return eval(compile(ast.Expression(node), self._file, "eval"), self._names)
+        same: list[ast.expr] = [
+            ast.copy_location(ast.Name(_SAME, ast.Load()), d) for d in node.decorator_list
+        ]
+        bare = type(node)(**vars(node) | {"decorator_list": same})
+        made: dict[str, Any] = {}
+        with suppress(SyntaxError):  # such as `nonlocal`, out of its place
+            # This module's `annotations` future is inherited, so hints stay text.
+            exec(compile(ast.Module([bare], []), self._file, "exec"), self._names, made)
+        return made.get(node.name, Unknown)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                name = alias.name if alias.asname else alias.name.partition(".")[0]
+                _module(alias.name)
+                self._assign(ast.Name(alias.asname or name), _module(name))
+                continue
+            self._udf_names |= {alias.asname or "udf"} if alias.name == "udf" else set()
+            module, inner = _module(node.module or ""), _module(f"{node.module}.{alias.name}")
+            if alias.name == "*":
+                public = {} if module is Unknown else vars(module)
+                self._names |= {n: v for n, v in public.items() if not n.startswith("_")}
+            else:
+                is_module = inner is not Unknown and not isinstance(inner, _Absent)
+                value = inner if is_module else getattr(module, alias.name, Unknown)
+                self._assign(ast.Name(alias.asname or alias.name), value)
+
+    def _value(self, node: ast.expr | None) -> Any:
+        if node is None:
+            return None
+        if isinstance(node, ast.Lambda):
+            return self._function(node)
+        if isinstance(node, ast.Name):
+            return self._names.get(node.id, getattr(builtins, node.id, Unknown))
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(".broadcast") and node.args:
+            broadcast = _Broadcast()
+            broadcast.value = self._value(node.args[0])
+            return Unknown if broadcast.value is Unknown else broadcast
+        if any(getattr(part, "attr", "").startswith(("_", "gi_")) for part in ast.walk(node)):
+            return Unknown
+        harmless = {name: getattr(builtins, name) for name in _HARMLESS.split()}
+        data = {n: v for n, v in self._names.items() if _is_data(v)} | {"__builtins__": harmless}
+        try:
+            value = eval(compile(ast.Expression(node), self._file, "eval"), data)
+        except Exception:  # it needs something that only the job has
+            return Unknown
+        return Unknown if isinstance(value, FunctionType) else value
+
+
+def _is_data(value: Any) -> bool:
+    if isinstance(value, ModuleType):
+        return value.__name__ in ("math", "string")
+    return not callable(value) or value in _TYPES.values()
+
+
+def _module(name: str) -> Any:
+    if name == "pyspark.sql.types":
+        return SimpleNamespace(**_TYPES)
+    if name in (*captured.MODULES, "typing"):
+        return importlib.import_module(name)
+    refused = name.partition(".")[0] in (*sys.stdlib_module_names, *captured.FOREIGN)
+    return _Absent(name) if refused else Unknown

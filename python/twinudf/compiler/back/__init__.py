@@ -1,0 +1,1 @@
+"""From IR to Java, CUDA and PTX."""

@@ -1,0 +1,43 @@
+"""Spark's types, from the JSON that describes them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from twinudf.compiler.refusal import NotCompiledError
+
+BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
+_PLAIN = (*BITS, "boolean", "float", "double", "string", "binary", "void")
+_VECTORS = ("org.apache.spark.ml.linalg.VectorUDT",)
+
+
+@dataclass(frozen=True)
+class ColumnType:
+    name: str
+    children: tuple[ColumnType, ...] = ()
+    fields: tuple[str, ...] = ()
+    nullable: bool = True
+
+    @staticmethod
+    def of(described: Any, nullable: bool = True) -> ColumnType:
+        name = described if isinstance(described, str) else described["type"]
+        if name == "array":
+            element = ColumnType.of(described["elementType"], described["containsNull"])
+            return ColumnType(name, (element,), (), nullable)
+        if name == "struct":
+            fields = described["fields"]
+            children = tuple(ColumnType.of(f["type"], f["nullable"]) for f in fields)
+            return ColumnType(name, children, tuple(f["name"] for f in fields), nullable)
+        if name == "udt" and described.get("class") in _VECTORS:
+            return ColumnType("vector", nullable=nullable)
+        if name not in _PLAIN:
+            raise NotCompiledError(f"a column of {name}", "Cast it to a string or a number.")
+        return ColumnType(name, nullable=nullable)
+
+    def nodes(self) -> Iterator[ColumnType]:
+        """Itself and all below it, each before its children."""
+        yield self
+        for child in self.children:
+            yield from child.nodes()

@@ -1,0 +1,87 @@
+"""Spark's types as JSON values, from a hint or from DDL, with no JVM to ask."""
+
+from __future__ import annotations
+
+import re
+import typing
+from types import UnionType
+from typing import Any
+
+_HINTED: dict[object, str] = {
+    bool: "boolean",
+    int: "long",
+    float: "double",
+    str: "string",
+    bytes: "binary",
+}
+_ALIASES = {"tinyint": "byte", "smallint": "short", "int": "integer", "bigint": "long", "real": "float"}
+_TOKEN = re.compile(r"`[^`]*`|\w+(?:\([^)]*\))?|\S")
+
+
+def array_of(element: Any) -> Any:
+    return {"type": "array", "elementType": element, "containsNull": True}
+
+
+def struct_of(fields: typing.Iterable[tuple[str, Any]]) -> Any:
+    described = [{"name": n, "type": t, "nullable": True, "metadata": {}} for n, t in fields]
+    return {"type": "struct", "fields": described}
+
+
+def hints_of(function: Any) -> dict[str, Any]:
+    """Those that name a type of Spark's, the result's under "return"."""
+    found = {}
+    for name, hint in getattr(function, "__annotations__", {}).items():
+        holder = type("Hint", (), {"__annotations__": {name: hint}})
+        try:
+            found[name] = _of_hint(typing.get_type_hints(holder, localns=function.__globals__)[name])
+        except (AttributeError, NameError, SyntaxError, TypeError):
+            continue
+    return found
+
+
+def _of_hint(hint: Any) -> Any:
+    origin, inner = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (typing.Union, UnionType) and len(inner) == 2 and type(None) in inner:
+        return _of_hint(inner[inner[0] is type(None)])
+    if origin is list and inner:
+        return array_of(_of_hint(inner[0]))
+    if origin is tuple and inner:
+        return struct_of((f"_{at}", _of_hint(item)) for at, item in enumerate(inner, 1))
+    if hint not in _HINTED:
+        raise TypeError(hint)
+    return _HINTED[hint]
+
+
+def of_ddl(text: str) -> Any:
+    """Such as "array<int>" or "name string, age int". Raises ValueError."""
+    tokens = ["", *reversed(_TOKEN.findall(text))]
+
+    def take(wanted: str) -> bool:
+        return tokens[-1].lower() == wanted and bool(tokens.pop())
+
+    def fields() -> Any:
+        found = []
+        while not found or take(","):
+            name = tokens.pop().strip("`")
+            take(":")
+            found.append((name, one()))
+        return struct_of(found)
+
+    def one() -> Any:
+        name = tokens.pop().lower()
+        if not take("<"):
+            return _ALIASES.get(name, name)
+        made = fields() if name == "struct" else array_of(one())
+        if name == "map" and take(",") and one():
+            made = "map"
+        if not take(">"):
+            raise IndexError
+        return made
+
+    try:
+        parsed = one() if len(tokens) < 3 or tokens[-2] == "<" else fields()
+    except IndexError:
+        tokens.clear()
+    if tokens != [""]:
+        raise ValueError(f"{text!r} is not a type of Spark's.")
+    return parsed

@@ -1,0 +1,301 @@
+"""Calls: of the user's helpers, of closures, and of what the library implements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import BuiltinMethodType, FunctionType, ModuleType
+from typing import Any, NamedTuple, TypeAlias
+
+from twinudf.compiler import ir
+from twinudf.compiler.front import captured, containers, errors, expressions, intrinsics, kinds
+from twinudf.compiler.front import mistakes, overloads, source, statements, values
+from twinudf.compiler.front.flow import Classes, Context, Exit, Flow, Junction, Unit
+from twinudf.compiler.front.kinds import Kind
+from twinudf.compiler.front.source import Definition, FunctionNode
+from twinudf.compiler.front.values import Closure, Scope, Value, constant
+from twinudf.compiler.library.registry import IMPLEMENTATIONS, INLINED
+from twinudf.compiler.refusal import NotCompiledError
+
+Arguments: TypeAlias = Mapping[str, Value]
+
+_DEEPEST = 40
+_MOST_ROUNDS = 12
+
+
+class Lowered(NamedTuple):
+    function: ir.Function
+    result: Kind
+    raises: Classes
+
+
+_library: dict[Hashable, Lowered] = {}
+
+
+def call(flow: Flow, target: object, *arguments: Value) -> Value:
+    return call_value(flow, constant(target), arguments, {})
+
+
+def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: Arguments) -> Value:
+    if not isinstance(callee.kind, kinds.Static):
+        raise NotCompiledError(f"a call of {callee.kind.name}")
+    target = callee.known
+    if isinstance(target, Closure):
+        bound = _bound(target.definition, target.defaults, arguments, keywords)
+        return invoke(flow, target.definition, bound, target.scope)
+    owner = target.__self__ if isinstance(target, BuiltinMethodType) else None
+    if owner is not None and not isinstance(owner, ModuleType | type):
+        callee, *first = method(flow, constant(owner), target.__name__)
+        return call_value(flow, callee, [*first, *arguments], keywords)
+    if isinstance(target, Hashable):
+        if handler := intrinsics.HANDLERS.get(target):
+            if (result := handler(flow, arguments, keywords)) is not None:
+                return result
+        if target in IMPLEMENTATIONS:
+            return overloads.call(flow, target, arguments, keywords)
+    if isinstance(target, FunctionType) and not captured.is_foreign(target):
+        definition = definition_of(flow.unit, target)
+        bound = _bound(definition, defaults_of(definition), arguments, keywords)
+        return invoke(flow, definition, bound)
+    raise captured.unknown_call(target)
+
+
+def definition_of(unit: Unit, function: FunctionType) -> Definition:
+    definition: Definition = unit.once(function, lambda: source.definition_of(function))
+    return definition
+
+
+def defaults_of(definition: Definition) -> dict[str, Value]:
+    function, a = definition.function, definition.node.args
+    names = reversed([arg.arg for arg in (*a.posonlyargs, *a.args)])
+    given = dict(zip(names, reversed(function.__defaults__ or ()), strict=False))
+    return {name: constant(v) for name, v in (given | (function.__kwdefaults__ or {})).items()}
+
+
+def bind(
+    definition: Definition, defaults: Arguments, arguments: Sequence[Value], keywords: Arguments
+) -> dict[str, Value]:
+    """Raises TypeError as the call would."""
+    bound = definition.signature(defaults.items()).bind(*arguments, **keywords)
+    bound.apply_defaults()
+    return {
+        name: values.tuple_of(*value) if isinstance(value, tuple) else value
+        for name, value in bound.arguments.items()
+    }
+
+
+def _bound(
+    definition: Definition, defaults: Arguments, arguments: Sequence[Value], keywords: Arguments
+) -> dict[str, Value]:
+    try:
+        return bind(definition, defaults, arguments, keywords)
+    except NotCompiledError:
+        raise
+    except TypeError as error:
+        raise NotCompiledError(f"this call of {definition.name}: {error}", "Mend it.") from None
+
+
+def closure(flow: Flow, node: FunctionNode) -> Value:
+    a, scope = node.args, flow.context.scope
+    named = zip(reversed([*a.posonlyargs, *a.args]), reversed(a.defaults), strict=False)
+    given = [*reversed(list(named)), *zip(a.kwonlyargs, a.kw_defaults, strict=True)]
+    defaults = {arg.arg: flow.copy(expressions.lower(flow, part)) for arg, part in given if part}
+    definition = flow.unit.once(node, lambda: Definition(node, scope.definition.function))
+    return constant(Closure(definition, scope, defaults))
+
+
+def attribute(flow: Flow, holder: Value, name: str) -> Value:
+    kind = holder.kind
+    if isinstance(kind, kinds.Static):
+        return captured.attribute(flow, kind.value, name)
+    if isinstance(kind, kinds.Tuple) and name in (kind.fields or ()) and not _row_has(name):
+        return containers.item(flow, holder, constant(name))
+    if kind in (kinds.VECTOR, kinds.NDARRAY) and name == "size":
+        return call(flow, len, holder)
+    if holder.is_constant and hasattr(holder.known, name):
+        return constant(getattr(holder.known, name))
+    _check_attribute(flow, kind, name)
+    raise NotCompiledError(f"{kind.name}.{name} other than in a call", "Wrap it in a lambda.")
+
+
+def _row_has(name: str) -> bool:
+    return name in ("count", "index", "asDict") or name.startswith("__")
+
+
+def method(flow: Flow, holder: Value, name: str) -> tuple[Value, ...]:
+    """What to call, and the arguments that go first."""
+    kind = holder.kind
+    if isinstance(kind, kinds.Static) and not captured.is_collection(kind.value):
+        return (captured.attribute(flow, kind.value, name),)
+    _check_attribute(flow, kind, name)
+    python = kinds.python_type(kind)
+    target = getattr(python, name) if python else f"{kind.name}.{name}"
+    if not python and target not in IMPLEMENTATIONS:
+        raise NotCompiledError(f"{target}")
+    is_bound = getattr(target, "__self__", python) is python and hasattr(target, "__self__")
+    return (constant(target),) if is_bound else (Value(kinds.Static(target)), holder)
+
+
+def _check_attribute(flow: Flow, kind: Kind, name: str) -> None:
+    python = kinds.python_type(kind)
+    if python and not hasattr(python, name):
+        flow.unit.mistyped |= kind is not kinds.NONE
+        errors.fail(flow, AttributeError, f"'{python.__name__}' object has no attribute '{name}'")
+
+
+def iterable(flow: Flow, value: Value, user: object = iter) -> Value:
+    """Fails now, as `user` would, if it is not one."""
+
+    def checked(one: Value) -> Value:
+        if not overloads.is_iterable(one):
+            mistakes.as_python_would(flow, user, [one], {})
+        return one
+
+    return flow.copy(flow.each([value], checked))
+
+
+def iterate(flow: Flow, source: Value, body: Callable[[Value], object]) -> None:
+    context = flow.context
+
+    def consume(item: Value) -> None:
+        with flow.inside(context):
+            body(item)
+
+    def run(one: Value) -> None:
+        iterator = one if values.is_iterator(one) else overloads.call(flow, iter, [one], {})
+        iterator.known.run(consume)
+
+    flow.each([source], run)
+
+
+def invoke(
+    flow: Flow, definition: Definition, arguments: Arguments, parent: Scope | None = None
+) -> Value:
+    path = flow.context.path
+    if len(path) > _DEEPEST or (not definition.in_library and path.count(definition.node) > 1):
+        raise NotCompiledError(f"the recursion in {definition.name}", "Write it as a loop.")
+    if not definition.in_library and any(map(values.is_iterator, arguments.values())):
+        raise NotCompiledError("an iterator as a helper's argument", "Wrap it in list(...).")
+    path = (*flow.origin, definition.node)
+    if definition.is_generator:
+        if not definition.in_library:
+            raise NotCompiledError("`yield`", "Build a list and return it.")
+        held = {name: flow.copy(value) for name, value in arguments.items()}
+        return constant(values.Iterator(lambda to: _inline(flow, definition, held, None, path, to)))
+    if parent or definition.function in INLINED or any(map(values.is_inlined, arguments.values())):
+        return _inline(flow, definition, arguments, parent, path)
+
+    passed = {name: _passable(flow, value) for name, value in arguments.items()}
+    given = {name: value.kind for name, value in passed.items()}
+    if any(map(kinds.has_lists, given.values())):
+        lowered = _lower_function(flow.unit, flow.lists, definition, given, path)
+        result = lowered.result
+    else:
+        lowered = _lower_apart(flow.unit, definition, given, path)
+        result = flow.lists.adopt(lowered.result, path, {})
+    operands = tuple(values.raw(value) for value in passed.values() if value.kind.rep != "void")
+    value = flow.compute(result, ir.Call(lowered.function.rep, lowered.function, operands))
+    if result == kinds.NEVER:
+        errors.propagate(flow, lowered.raises)
+    errors.check(flow, lowered.raises)
+    return constant(result.value) if isinstance(result, kinds.Static) else value
+
+
+def _passable(flow: Flow, value: Value) -> Value:
+    if value.items is None:
+        return value
+    return Value(kinds.Static(value.known)) if _only_static(value) else flow.stored(value)
+
+
+def _only_static(value: Value) -> bool:
+    """Such as a tuple of classes."""
+    assert value.items is not None
+    return value.is_known and any(callable(item.known) for item in value.items)
+
+
+def _inline(
+    flow: Flow,
+    definition: Definition,
+    arguments: Arguments,
+    parent: Scope | None,
+    path: tuple[Hashable, ...],
+    consumer: Callable[[Value], None] | None = None,
+) -> Value:
+    outer = flow.context
+
+    def whole(done: Junction) -> None:
+        scope = Scope(definition, definition.names, parent)
+        inner = Context(scope, Exit(done, 0), path, outer.site, outer.handler, consumer=consumer)
+        with flow.inside(inner):
+            for name, value in arguments.items():
+                if value.items is not None and name in scope.names.once:
+                    flow.bindings[scope, name] = flow.copy(value)
+                else:
+                    flow.bind(scope, name, value)
+            statements.lower_all(flow, definition.body)
+
+    return flow.meet(whole)
+
+
+def _lower_apart(
+    unit: Unit, definition: Definition, given: Mapping[str, Kind], path: tuple[Hashable, ...]
+) -> Lowered:
+    """A function that is handed no list depends on its arguments' kinds alone."""
+    key = (definition, *given.values())
+    shared = definition.in_library and not any(isinstance(k, kinds.Static) for k in given.values())
+    cache: dict[Hashable, Any] = _library if shared else unit.cache
+    if key not in cache:
+        cache[key] = settled(lambda lists: _lower_function(unit, lists, definition, given, path))
+    lowered: Lowered = cache[key]
+    return lowered
+
+
+def settled(lower: Callable[[kinds.Lists], Lowered]) -> Lowered:
+    """Lowers until what the lists hold has stopped growing."""
+    lists = kinds.Lists()
+    for lists.round in range(_MOST_ROUNDS):  # noqa: B020
+        lists.stale = False
+        lowered = lower(lists)
+        if not lists.stale:
+            return lowered
+    raise NotCompiledError("lists that nest without end")
+
+
+def _lower_function(
+    unit: Unit,
+    lists: kinds.Lists,
+    definition: Definition,
+    given: Mapping[str, Kind],
+    path: tuple[Hashable, ...],
+) -> Lowered:
+    scope = Scope(definition, definition.names)
+    parameters = {n: scope.variable(n, k.rep) for n, k in given.items() if k.rep != "void"}
+
+    def body(flow: Flow) -> None:
+        for name, kind in given.items():
+            value = values.member(Value(kind, parameters.get(name)), kind)
+            flow.bindings[scope, name] = constant(value.known) if value.code is None else value
+        statements.lower_all(flow, definition.body)
+
+    return function(unit, lists, scope, definition.name, list(parameters.values()), body, path)
+
+
+def function(
+    unit: Unit,
+    lists: kinds.Lists,
+    scope: Scope,
+    name: str,
+    parameters: list[ir.Variable],
+    body: Callable[[Flow], Value | None],
+    path: tuple[Hashable, ...] = (),
+) -> Lowered:
+    done = Junction()
+    flow = Flow(unit, lists, Context(scope, Exit(done, 0), path))
+    code = flow.block(lambda: flow.arrive(done, body(flow) or values.NONE))
+    results = [edge.value for edge in done.edges]
+    kind = kinds.join_all(value.kind for value in results)
+    if not isinstance(kind, kinds.Static):
+        kind, results = flow.settle(done)
+    for edge, value in zip(done.edges, results, strict=True):
+        edge.patch.append(ir.Return(None if kind.rep == "void" else values.code_as(kind, value)))
+    made = ir.Function(name, kind.rep, parameters, code)
+    return Lowered(made, kind, flow.raises)

@@ -1,0 +1,293 @@
+"""Lowers expressions."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import singledispatch
+
+from twinudf.compiler.front import calls, captured, containers, errors, formats, kinds, operators
+from twinudf.compiler.front import statements, values
+from twinudf.compiler.front.flow import Flow, has_tags
+from twinudf.compiler.front.source import Names
+from twinudf.compiler.front.values import Facts, Scope, Value, constant
+from twinudf.compiler.library import registry
+from twinudf.compiler.refusal import NotCompiledError
+
+_UNBOUND = (
+    "cannot access local variable '{}' where it is not associated with a value"
+    if sys.version_info >= (3, 11)
+    else "local variable '{}' referenced before assignment"
+)
+
+
+def lower(flow: Flow, node: ast.expr) -> Value:
+    return statements.at(flow, node, _lower)
+
+
+def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
+    """Of a call or a tuple, where a starred value must have a known length."""
+    found: list[Value] = []
+    for node in nodes:
+        if not isinstance(node, ast.Starred):
+            found.append(lower(flow, node))
+        elif isinstance((value := lower(flow, node.value)).kind, kinds.Tuple):
+            found += containers.items_of(flow, value)
+        else:
+            raise NotCompiledError(f"`{ast.unparse(node)}` here", "Pass the items one by one.")
+    return found
+
+
+def test(flow: Flow, node: ast.expr) -> Value:
+    """As a bool, with what it proves on either side."""
+    if not isinstance(node, ast.BoolOp):
+        return operators.truth(flow, lower(flow, node))
+    is_and = isinstance(node.op, ast.And)
+    first = test(flow, node.values[0])
+    return _both(flow, first, lambda: test(flow, _rest(node)), is_and)
+
+
+def _rest(node: ast.BoolOp) -> ast.expr:
+    rest = node.values[1:]
+    return rest[0] if len(rest) == 1 else ast.copy_location(ast.BoolOp(node.op, rest), node)
+
+
+def _both(flow: Flow, first: Value, second: Callable[[], Value], is_and: bool) -> Value:
+    proved = dict(first.if_true if is_and else first.if_false)
+
+    def go_on() -> Value:
+        value = second()
+        facts: Facts = value.if_true if is_and else value.if_false
+        proved.update({code: tags & proved.get(code, tags) for code, tags in facts.items()})
+        return value
+
+    if is_and:
+        result = flow.choose(first, go_on, lambda: values.FALSE)
+        return replace(result, if_true=proved) if not result.is_constant else result
+    result = flow.choose(first, lambda: values.TRUE, go_on)
+    return replace(result, if_false=proved) if not result.is_constant else result
+
+
+@singledispatch
+def _lower(node: ast.expr, flow: Flow) -> Value:
+    if isinstance(node, ast.DictComp | ast.SetComp):
+        raise captured.built_per_row()
+    raise NotCompiledError(f"`{ast.unparse(node)}`")
+
+
+@_lower.register
+def _(node: ast.Constant, flow: Flow) -> Value:
+    return constant(node.value)
+
+
+@_lower.register
+def _(node: ast.Name, flow: Flow) -> Value:
+    owner = flow.context.scope.owner_of(node.id)
+    if not owner:
+        return captured.name(flow, node.id)
+    value = flow.bindings.get((owner, node.id), values.UNBOUND)
+    if isinstance(value.kind, kinds.Conflict):
+        raise value.kind.refusal()
+    if value.kind == kinds.NEVER:
+        flow.impossible()
+    if kinds.UNBOUND in value.kind.members:
+        if owner is not flow.context.scope:
+            raise NotCompiledError(f"`{node.id}`, which may have no value yet", "Assign it first.")
+        error = errors.Fatal if flow.in_library else UnboundLocalError
+        message = _UNBOUND.format(node.id)
+        flow.when(has_tags(value, ["unbound"]), lambda: errors.fail(flow, error, message))
+        value = flow.bindings[owner, node.id]
+    flow.unit.reads_messages |= kinds.CAUGHT in value.kind.members
+    return flow.copy(value) if node.id in owner.names.walrus else value
+
+
+@_lower.register
+def _(node: ast.NamedExpr, flow: Flow) -> Value:
+    value = flow.copy(lower(flow, node.value))
+    statements.bind(flow, node.target.id, value)
+    return lower(flow, node.target)
+
+
+@_lower.register
+def _(node: ast.BoolOp, flow: Flow) -> Value:
+    first = flow.simple(lower(flow, node.values[0]))
+    truth = operators.truth(flow, first)
+    if isinstance(node.op, ast.And):
+        return flow.choose(
+            truth, lambda: lower(flow, _rest(node)), lambda: values.narrowed(first, truth.if_false)
+        )
+    return flow.choose(
+        truth, lambda: values.narrowed(first, truth.if_true), lambda: lower(flow, _rest(node))
+    )
+
+
+@_lower.register
+def _(node: ast.IfExp, flow: Flow) -> Value:
+    return flow.choose(
+        test(flow, node.test), lambda: lower(flow, node.body), lambda: lower(flow, node.orelse)
+    )
+
+
+@_lower.register
+def _(node: ast.UnaryOp, flow: Flow) -> Value:
+    if isinstance(node.op, ast.Not):
+        return operators.negated(test(flow, node.operand))
+    return operators.unary(flow, node.op, lower(flow, node.operand))
+
+
+@_lower.register
+def _(node: ast.BinOp, flow: Flow) -> Value:
+    return operators.masked(flow, node) or operators.binary(
+        flow, node.op, lower(flow, node.left), lower(flow, node.right)
+    )
+
+
+@_lower.register
+def _(node: ast.Compare, flow: Flow) -> Value:
+    def chain(left: Value, at: int) -> Value:
+        op, other = node.ops[at], node.comparators[at]
+        last = at + 1 == len(node.ops)
+        if last and isinstance(op, ast.In | ast.NotIn) and isinstance(other, ast.List):
+            other = ast.copy_location(ast.Tuple(other.elts), other)  # no list need be built
+        right = lower(flow, other) if last else flow.simple(lower(flow, other))
+        result = operators.compare(flow, op, left, right)
+        return result if last else _both(flow, result, lambda: chain(right, at + 1), True)
+
+    return chain(lower(flow, node.left), 0)
+
+
+@_lower.register
+def _(node: ast.Tuple, flow: Flow) -> Value:
+    return values.tuple_of(*lower_all(flow, node.elts))
+
+
+@_lower.register
+def _(node: ast.List, flow: Flow) -> Value:
+    made = containers.new_list(flow, len(node.elts))
+    for part in node.elts:
+        if isinstance(part, ast.Starred):
+            items = calls.iterable(flow, lower(flow, part.value), registry.spread)
+            calls.iterate(flow, items, lambda item: containers.push(flow, made, item))
+        else:
+            containers.push(flow, made, lower(flow, part))
+    return made
+
+
+@_lower.register
+def _(node: ast.Set, flow: Flow) -> Value:
+    return captured.display(flow, node, lower_all(flow, node.elts), None)
+
+
+@_lower.register
+def _(node: ast.Dict, flow: Flow) -> Value:
+    if None in node.keys:
+        raise captured.built_per_row()
+    keys = [lower(flow, key) for key in node.keys if key]
+    return captured.display(flow, node, keys, lower_all(flow, node.values))
+
+
+@_lower.register
+def _(node: ast.Subscript, flow: Flow) -> Value:
+    holder = lower(flow, node.value)
+    if not isinstance(index := node.slice, ast.Slice):
+        return containers.item(flow, holder, lower(flow, index))
+    bounds = [lower(flow, n) if n else values.NONE for n in (index.lower, index.upper, index.step)]
+    return containers.sliced(flow, holder, *bounds)
+
+
+@_lower.register
+def _(node: ast.Attribute, flow: Flow) -> Value:
+    return flow.each([lower(flow, node.value)], lambda v: calls.attribute(flow, v, node.attr))
+
+
+@_lower.register
+def _(node: ast.Call, flow: Flow) -> Value:
+    def with_arguments(callee: Value, *first: Value) -> Value:
+        arguments = lower_all(flow, node.args)
+        if any(keyword.arg is None for keyword in node.keywords):
+            raise NotCompiledError("`**` in a call", "Name each argument.")
+        keywords = {str(keyword.arg): lower(flow, keyword.value) for keyword in node.keywords}
+        return calls.call_value(flow, callee, [*first, *arguments], keywords)
+
+    if not isinstance(method := node.func, ast.Attribute):
+        return with_arguments(lower(flow, node.func))
+    holder = lower(flow, method.value)
+    return flow.each([holder], lambda v: with_arguments(*calls.method(flow, v, method.attr)))
+
+
+@_lower.register
+def _(node: ast.Lambda, flow: Flow) -> Value:
+    return calls.closure(flow, node)
+
+
+@_lower.register
+def _(node: ast.JoinedStr, flow: Flow) -> Value:
+    return formats.concatenated(flow, [lower(flow, part) for part in node.values])
+
+
+@_lower.register
+def _(node: ast.FormattedValue, flow: Flow) -> Value:
+    value = lower(flow, node.value)
+    spec = lower(flow, node.format_spec) if node.format_spec else constant("")
+    return formats.field(flow, value, "" if node.conversion < 0 else chr(node.conversion), spec)
+
+
+@_lower.register
+def _(node: ast.Yield, flow: Flow) -> Value:
+    assert flow.context.consumer and node.value
+    flow.context.consumer(lower(flow, node.value))
+    return values.NONE
+
+
+@_lower.register
+def _(node: ast.YieldFrom, flow: Flow) -> Value:
+    assert flow.context.consumer
+    calls.iterate(flow, lower(flow, node.value), flow.context.consumer)
+    return values.NONE
+
+
+@_lower.register
+def _(node: ast.GeneratorExp, flow: Flow) -> Value:
+    return _generator(flow, node)
+
+
+@_lower.register
+def _(node: ast.ListComp, flow: Flow) -> Value:
+    items = _generator(flow, node)
+    made = containers.new_list(flow, 0)
+    calls.iterate(flow, items, lambda item: containers.push(flow, made, item))
+    return made
+
+
+def _generator(flow: Flow, node: ast.GeneratorExp | ast.ListComp) -> Value:
+    outermost = calls.iterable(flow, lower(flow, node.generators[0].iter))
+    context = flow.context
+    targets = (part for clause in node.generators for part in ast.walk(clause.target))
+    names = Names(frozenset(part.id for part in targets if isinstance(part, ast.Name)))
+
+    def run(consumer: Callable[[Value], None]) -> None:
+        def clauses(at: int, source: Value) -> None:
+            def one(item: Value) -> None:
+                statements.assign(flow, node.generators[at].target, item)
+                filters(at, node.generators[at].ifs)
+
+            calls.iterate(flow, source, one)
+
+        def filters(at: int, tests: Sequence[ast.expr]) -> None:
+            if tests:
+                flow.when(test(flow, tests[0]), lambda: filters(at, tests[1:]))
+            elif at + 1 < len(node.generators):
+                clauses(at + 1, lower(flow, node.generators[at + 1].iter))
+            else:
+                consumer(lower(flow, node.elt))
+
+        def whole(_: object) -> None:
+            scope = Scope(context.scope.definition, names, context.scope)
+            with flow.inside(context, scope=scope, handler=flow.context.handler):
+                clauses(0, outermost)
+
+        flow.meet(whole)
+
+    return constant(values.Iterator(run))

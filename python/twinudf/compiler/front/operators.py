@@ -1,0 +1,265 @@
+"""Arithmetic, comparison and truth. What needs no check is one operation; the library has the rest."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+from contextlib import suppress
+from types import UnionType
+from typing import Any
+
+from twinudf.compiler.front import calls, captured, containers, expressions, formats, kinds, values
+from twinudf.compiler.front.flow import Flow, has_tags
+from twinudf.compiler.front.kinds import BOOL, FLOAT, INT
+from twinudf.compiler.front.overloads import as_number
+from twinudf.compiler.front.values import Value, constant, operation, raw
+from twinudf.compiler.library import arithmetic, comparing
+from twinudf.compiler.refusal import NotCompiledError
+
+_OPERATORS: dict[type[ast.AST], tuple[str, str]] = {
+    ast.Add: ("add", "+"),
+    ast.Sub: ("sub", "-"),
+    ast.Mult: ("mul", "*"),
+    ast.Div: ("truediv", "/"),
+    ast.FloorDiv: ("floordiv", "/"),
+    ast.Mod: ("mod", "%"),
+    ast.Pow: ("pow", ""),
+    ast.LShift: ("lshift", "<<"),
+    ast.RShift: ("rshift", ">>"),
+    ast.BitAnd: ("and_", "&"),
+    ast.BitOr: ("or_", "|"),
+    ast.BitXor: ("xor", "^"),
+    ast.Eq: ("eq", "=="),
+    ast.NotEq: ("ne", "!="),
+    ast.Lt: ("lt", "<"),
+    ast.LtE: ("le", "<="),
+    ast.Gt: ("gt", ">"),
+    ast.GtE: ("ge", ">="),
+    ast.USub: ("neg", "-"),
+    ast.UAdd: ("pos", "+"),
+    ast.Invert: ("invert", "~"),
+}
+_BITWISE = ast.BitAnd | ast.BitOr | ast.BitXor
+_WRAPPING = {ast.Add: "wrapping_add", ast.Sub: "wrapping_sub", ast.Mult: "wrapping_mul"}
+_LARGEST_FOLDED = 1024
+
+
+def meaning(op: ast.AST) -> tuple[Callable[..., Any], str]:
+    if type(op) not in _OPERATORS:
+        raise NotCompiledError("the operator `@`")
+    name, symbol = _OPERATORS[type(op)]
+    return getattr(operator, name), symbol
+
+
+def _is_number(value: Value) -> bool:
+    return value.kind in (BOOL, INT, FLOAT)
+
+
+def _folded(op: ast.AST, *operands: Value) -> Value | None:
+    if not all(value.is_constant for value in operands):
+        return None
+    known = [value.known for value in operands]
+    grows = isinstance(op, ast.Pow | ast.LShift) or (
+        isinstance(op, ast.Mult | ast.Mod) and not all(map(_is_number, operands))
+    )
+    if grows and (isinstance(op, ast.Mod) or any(_size(x) > _LARGEST_FOLDED for x in known)):
+        return None
+    with suppress(ArithmeticError, TypeError, ValueError):
+        if (result := constant(meaning(op)[0](*known))).is_constant:
+            return result
+    return None
+
+
+def _size(value: Any) -> float:
+    return len(value) if isinstance(value, str | bytes) else abs(value or 0)
+
+
+def unary(flow: Flow, op: ast.unaryop, operand: Value) -> Value:
+    function, symbol = meaning(op)
+
+    def one(value: Value) -> Value:
+        unchecked = value.kind is INT and (flow.in_library or symbol != "-")
+        if unchecked or (value.kind is FLOAT and symbol != "~"):
+            return operation(value.kind, symbol, raw(value))
+        return calls.call(flow, function, value)
+
+    return _folded(op, operand) or flow.each([operand], one)
+
+
+def binary(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
+    return flow.each([left, right], lambda a, b: _binary(flow, op, a, b, meaning(op)[0]))
+
+
+def in_place(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
+    function = getattr(operator, "i" + meaning(op)[0].__name__.rstrip("_"))
+    return flow.each([left, right], lambda a, b: _binary(flow, op, a, b, function))
+
+
+def _binary(flow: Flow, op: ast.operator, a: Value, b: Value, function: object) -> Value:
+    symbol = meaning(op)[1]
+    if folded := _folded(op, a, b):
+        return folded
+    if isinstance(op, ast.BitOr) and all(_is_class(value) for value in (a, b)) and a is not b:
+        return constant(a.known | b.known)
+    if isinstance(op, ast.Mod) and a.kind in (kinds.STR, kinds.BYTES):
+        return formats.percent(flow, a, b)
+    if _is_number(a) and _is_number(b) and symbol:
+        if FLOAT in (a.kind, b.kind):
+            divides = isinstance(op, ast.Div) and (flow.in_library or (b.is_constant and b.known))
+            if type(op) in _WRAPPING or divides:
+                return operation(FLOAT, symbol, raw(as_number(a, FLOAT)), raw(as_number(b, FLOAT)))
+        elif isinstance(op, _BITWISE) and a.kind is b.kind is BOOL:
+            return operation(BOOL, symbol, raw(a), raw(b))
+        elif isinstance(op, _BITWISE) or (flow.in_library and not isinstance(op, ast.Div)):
+            return operation(INT, symbol, raw(as_number(a, INT)), raw(as_number(b, INT)))
+    return calls.call(flow, function, a, b)
+
+
+def _is_class(value: Value) -> bool:
+    return value.is_known and isinstance(value.known, type | UnionType | None)
+
+
+class _NotIntegers(Exception):
+    pass
+
+
+def masked(flow: Flow, node: ast.BinOp) -> Value | None:
+    """`(a * b + c) & MASK` and `(...) % 2**n` need only the low bits, so they cannot overflow."""
+    if flow.in_library or not isinstance(node.op, ast.BitAnd | ast.Mod):
+        return None
+    sides = [(node.left, node.right), *[(node.right, node.left)] * isinstance(node.op, ast.BitAnd)]
+    for inner, outer in sides:
+        mask = _peek(flow, outer) if isinstance(inner, ast.BinOp) else None
+        if mask is None or (isinstance(node.op, ast.Mod) and mask & (mask := mask - 1)):
+            continue
+        if 0 <= mask < 2**63:
+            count, bindings = len(flow.statements), dict(flow.bindings)
+            try:
+                low = _low_bits(flow, inner)
+                if low.kind is INT:
+                    return operation(INT, "&", raw(low), raw(constant(mask)))
+            except _NotIntegers:
+                pass
+            del flow.statements[count:]
+            flow.bindings = bindings
+    return None
+
+
+def _peek(flow: Flow, node: ast.expr) -> int | None:
+    """Its value, if it is a constant integer."""
+    found: list[Value] = []
+    emitted = flow.block(lambda: found.append(expressions.lower(flow, node)))
+    if emitted or not found or not found[0].is_constant or found[0].kind is not INT:
+        return None
+    return int(found[0].known)
+
+
+def _low_bits(flow: Flow, node: ast.expr) -> Value:
+    op = getattr(node, "op", None)
+    if not isinstance(node, ast.BinOp) or not (
+        type(op) in _WRAPPING or isinstance(op, _BITWISE | ast.LShift)
+    ):
+        value = expressions.lower(flow, node)
+        if value.is_constant and value.kind is INT:
+            return constant((value.known + 2**63) % 2**64 - 2**63)
+        return value
+    left = _low_bits(flow, node.left)
+    right = (expressions.lower if isinstance(op, ast.LShift) else _low_bits)(flow, node.right)
+
+    def one(a: Value, b: Value) -> Value:
+        if kinds.NONE in (a.kind, b.kind):
+            return binary(flow, node.op, a, b)
+        if {a.kind, b.kind} - {INT, BOOL} or a.kind is b.kind is BOOL:
+            raise _NotIntegers
+        a, b = as_number(a, INT), as_number(b, INT)
+        if isinstance(op, ast.LShift):
+            return calls.call(flow, arithmetic.wrapping_shift, a, b)
+        return operation(INT, _WRAPPING.get(type(node.op)) or meaning(node.op)[1], raw(a), raw(b))
+
+    return flow.each([left, right], one)
+
+
+def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
+    if isinstance(op, ast.IsNot | ast.NotIn):
+        return negated(compare(flow, ast.Is() if isinstance(op, ast.IsNot) else ast.In(), left, right))
+    if isinstance(op, ast.In):
+        return containers.contains(flow, right, left)
+    if isinstance(op, ast.NotEq) and not (_is_number(left) and _is_number(right)):
+        return negated(compare(flow, ast.Eq(), left, right))
+    if isinstance(op, ast.Is | ast.Eq) and all(v.is_known for v in (left, right)):
+        for one, other in ((left.known, right.known), (right.known, left.known)):
+            if isinstance(one, values.TypeOf) and isinstance(other, type):
+                members = one.value.kind.members
+                return has_tags(one.value, [k.tag for k in members if kinds.python_type(k) is other])
+    with_none = isinstance(op, ast.Eq) and kinds.NONE in (left.kind, right.kind)
+    if isinstance(op, ast.Is) or (with_none and _is_plain(left) and _is_plain(right)):
+        return _identical(flow, left, right)
+    return flow.each([left, right], lambda a, b: _compare(flow, op, a, b))
+
+
+def _is_plain(value: Value) -> bool:
+    return all(kinds.python_type(kind) or kind.name == "Row" for kind in value.kind.members)
+
+
+def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
+    function, symbol = meaning(op)
+    if folded := _folded(op, a, b):
+        return folded
+    if isinstance(op, ast.Eq) and all(v.is_known and isinstance(v.known, type) for v in (a, b)):
+        return constant(a.known is b.known)
+    if not (_is_number(a) and _is_number(b)):
+        return calls.call(flow, function, a, b)
+    kind = FLOAT if FLOAT in (a.kind, b.kind) else INT
+    if kind is FLOAT and not (_fits_a_float(a) and _fits_a_float(b)):
+        difference = calls.call(flow, comparing.difference, *((a, b) if b.kind is FLOAT else (b, a)))
+        a, b = (difference, constant(0.0)) if b.kind is FLOAT else (constant(0.0), difference)
+    return operation(BOOL, symbol, raw(as_number(a, kind)), raw(as_number(b, kind)))
+
+
+def _fits_a_float(value: Value) -> bool:
+    return value.kind is not INT or (value.is_constant and abs(value.known) <= 2**53)
+
+
+def _identical(flow: Flow, a: Value, b: Value) -> Value:
+    if a.kind is kinds.NONE or b.kind is kinds.NONE:
+        return has_tags(flow.simple(b if a.kind is kinds.NONE else a), ["none"])
+    if all(isinstance(v.kind, kinds.Static) and callable(v.known) for v in (a, b)):
+        return constant(a.known is b.known)
+
+    def one(x: Value, y: Value) -> Value:
+        if x.kind is y.kind is BOOL:
+            return _compare(flow, ast.Eq(), x, y)
+        if {x.kind, y.kind} & {BOOL, kinds.NONE}:
+            return constant(x.kind is y.kind)
+        raise NotCompiledError(f"`is` between {x.kind.name} and {y.kind.name}", "Use ==.")
+
+    return flow.each([a, b], one)
+
+
+def negated(test: Value) -> Value:
+    if test.is_constant:
+        return constant(not test.known)
+    return Value(BOOL, operation(BOOL, "!", raw(test)).code, None, test.if_false, test.if_true)
+
+
+def truth(flow: Flow, value: Value) -> Value:
+    kind = value.kind
+    if kind is BOOL:
+        return value
+    if isinstance(kind, kinds.Union):
+        value = flow.simple(value)
+        assert value.code
+        result = flow.each([value], lambda one: truth(flow, one))
+        present = frozenset(member.tag for member in kind.members) - {"none"}
+        return result if result.is_constant else Value(BOOL, result.code, None, {value.code: present})
+    if isinstance(kind, kinds.Tuple):
+        return constant(bool(kind.items))
+    if value.is_constant or (value.is_known and captured.is_collection(value.known)):
+        return constant(bool(value.known))
+    if kind in (INT, FLOAT):
+        return operation(BOOL, "!=", raw(value), raw(as_number(constant(0), kind)))
+    if kind in (kinds.STR, kinds.BYTES) or isinstance(kind, kinds.List):
+        size = flow.copy(operation(INT, "size" if kind.rep == "text" else "count", raw(value)))
+        return operation(BOOL, "!=", raw(size), raw(constant(0)))
+    raise NotCompiledError(f"the truth of {kind.name}", "Compare it with None.")

@@ -1,0 +1,171 @@
+"""Captured collections as constant bytes: cells for their items, and a hash index for their keys.
+
+A cell is two 64-bit words: a tag with a size above it, and then the value, or where its bytes or its
+own cells start. library/tables.py reads the index.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from twinudf.compiler.front import calls, containers, kinds, operators, values
+from twinudf.compiler.front.flow import Flow
+from twinudf.compiler.front.values import Value, constant, operation, raw
+from twinudf.compiler.library import tables
+from twinudf.compiler.refusal import NotCompiledError
+
+MOST_BYTES = 1 << 30
+_DEEPEST = 8
+
+
+class Shape(NamedTuple):
+    """The types that a collection's items have."""
+
+    scalars: tuple[kinds.Plain, ...]
+    in_lists: Shape | None
+    in_tuples: tuple[Shape, ...] | None
+
+
+class Packed(NamedTuple):
+    cells: bytes
+    text: bytes
+    shape: Shape
+
+
+def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
+    types = set(map(type, items))
+    if others := types - {*kinds.SCALARS, list, tuple}:
+        raise NotCompiledError(
+            f"a captured collection that holds a {others.pop().__name__}",
+            "Hold numbers, strings, lists and tuples. For nested dicts, use tuples as keys.",
+        )
+    lists, tuples = ([x for x in items if type(x) is t] if t in types else [] for t in (list, tuple))
+    if depth > _DEEPEST or len(set(map(len, tuples))) > 1:
+        raise NotCompiledError("captured tuples of several lengths, or lists this deep", "Use lists.")
+    return Shape(
+        tuple(kind for python, kind in kinds.SCALARS.items() if python in types),
+        _shape([x for inner in lists for x in inner], depth + 1) if lists else None,
+        tuple(_shape(c, depth + 1) for c in zip(*tuples, strict=True)) if tuples else None,
+    )
+
+
+def _pack(items: list[Any]) -> Packed:
+    shape, text = _shape(items), bytearray()
+    tags = {python: kinds.TAGS.index(kind.tag) for python, kind in kinds.SCALARS.items()}
+    tags |= {list: kinds.TAGS.index("list"), tuple: kinds.TAGS.index("tuple")}
+    heads, words, floats = [], [], []
+    for item in items:  # it grows as nested items join it
+        kind, size, word = type(item), 0, 0
+        if kind is str or kind is bytes:
+            word = len(text)
+            text += item if kind is bytes else _encoded(item)
+            size = (len(text) - word) << 1 | item.isascii()
+        elif kind is list or kind is tuple:
+            size, word = len(item), len(items)
+            items += item
+        elif kind is float:
+            floats.append(len(words))
+        elif item is not None:
+            word = item
+        heads.append(tags[kind] | size << 8)
+        words.append(word)
+    values.check_constant(max(words, default=0))
+    values.check_constant(min(words, default=0))
+    cells = np.array([heads, words], np.int64).T.copy()
+    cells.view(np.float64)[floats, 1] = [items[at] for at in floats]
+    if cells.nbytes + len(text) > MOST_BYTES:
+        raise NotCompiledError("a captured collection of over 1 GiB", "Join with it instead.")
+    return Packed(cells.tobytes(), bytes(text), shape)
+
+
+def _encoded(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        values.check_constant(text)
+        raise
+
+
+def entry(flow: Flow, collection: Any, index: Value, of_values: bool = False) -> Value:
+    """An item of a collection, or a value of a dict, in Python's order."""
+    packed = flow.unit.once(
+        ("cells", kinds.Static(collection), of_values),
+        lambda: _pack(list(collection.values() if of_values else collection)),
+    )
+    return _read(flow, packed, packed.shape, flow.simple(index))
+
+
+def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
+    head, word = (
+        calls.call(flow, reader, constant(packed.cells), index)
+        for reader in (tables.head_of, tables.word_of)
+    )
+
+    def scalar(kind: kinds.Kind) -> Value:
+        if kind.rep == "text":
+            found = calls.call(flow, tables.text_of, constant(packed.text), head, word)
+            return Value(kind, found.code)
+        if kind is kinds.FLOAT:
+            return operation(kind, "from_bits", raw(word))
+        return values.NONE if kind is kinds.NONE else word if kind is kinds.INT else truth()
+
+    def truth() -> Value:
+        return operators.truth(flow, word)
+
+    def a_list(inner: Shape) -> Value:
+        made = containers.new_list(flow, 0, id(inner))
+        assert isinstance(made.kind, kinds.List)
+        made.kind.mark("captured")
+        places = calls.call(flow, tables.places, head, word)
+        calls.iterate(
+            flow, places, lambda at: containers.push(flow, made, _read(flow, packed, inner, at))
+        )
+        return made
+
+    def case(tags: Sequence[str]) -> Value:
+        if not tags:
+            flow.impossible()
+        if len(tags) > 1:
+            chosen = calls.call(flow, tables.has_tag, head, constant(kinds.TAGS.index(tags[0])))
+            return flow.choose(chosen, lambda: case(tags[:1]), lambda: case(tags[1:]))
+        if tags[0] == "list" and shape.in_lists:
+            return a_list(shape.in_lists)
+        if tags[0] == "tuple" and shape.in_tuples is not None:
+            places = (operation(kinds.INT, "+", raw(word), raw(constant(i))) for i in range(2**31))
+            pairs = zip(shape.in_tuples, places, strict=False)
+            return values.tuple_of(*(_read(flow, packed, inner, at) for inner, at in pairs))
+        return scalar(next(kind for kind in shape.scalars if kind.tag == tags[0]))
+
+    nested = {"list": shape.in_lists, "tuple": shape.in_tuples}
+    return case([k.tag for k in shape.scalars] + [t for t, s in nested.items() if s is not None])
+
+
+def index_of(flow: Flow, collection: Any) -> bytes:
+    """In 32-bit words: the number of buckets, where each starts, and the items' places by bucket."""
+
+    def build() -> bytes:
+        count = 1 << len(collection).bit_length()
+        buckets = np.fromiter(map(_hash, collection), np.int64, len(collection)) & (count - 1)
+        starts = np.concatenate([[0], np.bincount(buckets, minlength=count).cumsum()]) + count + 2
+        order = np.argsort(buckets, kind="stable")
+        return np.concatenate([[count], starts, order]).astype(np.uint32).tobytes()
+
+    found: bytes = flow.unit.once(("index", kinds.Static(collection)), build)
+    return found
+
+
+def _hash(key: Any) -> int:
+    """As library.tables.hash_of."""
+    if type(key) is str:
+        return zlib.crc32(_encoded(key))
+    if type(key) is bytes:
+        return zlib.crc32(key)
+    if type(key) is tuple:
+        return sum(_hash(item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
+    if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):
+        key = int(np.float64(key).view(np.int64))
+    return int(key) * tables.MIXER >> 32 & 0xFFFFFFFF if isinstance(key, int | float) else 0

@@ -1,0 +1,197 @@
+"""Between str and bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.formatting import DIGITS
+from twinudf.compiler.library.registry import implements, inline, said
+from twinudf.compiler.library.text import codes, store_code
+
+
+def _spellings(*names: str) -> frozenset[str]:
+    return frozenset(form for name in names for form in (name, name.upper()))
+
+
+UTF_8 = _spellings("utf-8", "utf8", "utf_8")
+_ASCII = _spellings("ascii", "us-ascii")
+_LATIN_1 = _spellings("latin-1", "latin1", "latin_1", "iso-8859-1", "iso8859-1")
+_STRICT, _IGNORE, REPLACE = range(3)
+_BYTE_RANGE = said(lambda: bytes([256]))
+
+
+@inline
+def _limit(encoding: str) -> int:
+    """The first code that it does not have, or 0 for UTF-8."""
+    if not p.is_known(encoding) or not (encoding in UTF_8 or encoding in _ASCII or encoding in _LATIN_1):
+        p.refuse("this encoding", 'Name "utf-8", "ascii" or "latin-1" in the call.')
+    return 0 if encoding in UTF_8 else 128 if encoding in _ASCII else 256
+
+
+@inline
+def handling(errors: str) -> int:
+    if not p.is_known(errors) or errors not in ("strict", "ignore", "replace"):
+        p.refuse("this error handler", 'Name "strict", "ignore" or "replace" in the call.')
+    return _STRICT if errors == "strict" else _IGNORE if errors == "ignore" else REPLACE
+
+
+@implements(str.encode)
+@inline
+def encode(text: str, /, encoding: str = "utf-8", errors: str = "strict") -> bytes:
+    limit, mode = _limit(encoding), handling(errors)
+    return p.as_bytes(text) if limit == 0 else _narrowed(text, limit, mode)
+
+
+def _narrowed(text: str, limit: int, mode: int) -> bytes:
+    made, used = p.buffer(p.size(text)), 0
+    for code in codes(text):
+        if code >= limit and mode == _STRICT:
+            raise UnicodeEncodeError(_cannot_encode(text, used, limit))  # type: ignore[call-arg, arg-type]
+        if code < limit or mode == REPLACE:
+            p.store(made, used, code if code < limit else ord("?"))
+            used += 1
+    return p.as_bytes(p.like(made, p.view(made, 0, used), limit == 128))
+
+
+def _cannot_encode(text: str, start: int, limit: int) -> str:
+    stop = start
+    for code in codes(text[start:]):
+        if code < limit:
+            break
+        stop += 1
+    what = f"characters in position {start}-{stop - 1}"
+    if stop == start + 1:
+        what = f"character {text[start]!a} in position {start}"
+    name = "ascii" if limit == 128 else "latin-1"
+    return f"'{name}' codec can't encode {what}: ordinal not in range({limit})"
+
+
+@implements(bytes.decode)
+@inline
+def decode(data: bytes, /, encoding: str = "utf-8", errors: str = "strict") -> str:
+    limit, mode = _limit(encoding), handling(errors)
+    return from_utf8(data, mode) if limit == 0 else _widened(data, limit, mode)
+
+
+@implements(str)
+@inline
+def decoded(object: bytes, encoding: str, errors: str = "strict") -> str:
+    return decode(object, encoding, errors)
+
+
+def _widened(data: bytes, limit: int, mode: int) -> str:
+    made, used = p.buffer(3 * p.size(data)), 0
+    for byte in data:
+        if byte >= limit and mode == _STRICT:
+            raise UnicodeDecodeError(  # type: ignore[call-arg]
+                f"'ascii' codec can't decode byte {byte:#x} in position {used}: "
+                "ordinal not in range(128)"
+            )
+        if byte < limit or mode == REPLACE:
+            used = store_code(made, used, byte if byte < limit else 0xFFFD)
+    return p.as_str(p.view(made, 0, used), False)
+
+
+def _sequence_at(data: bytes, at: int) -> int:
+    """The size of the character there, or less than 0: that of the part that could begin one."""
+    lead = data[at]
+    if lead < 0x80:
+        return 1
+    if not 0xC2 <= lead <= 0xF4:
+        return -1
+    width = 2 + (lead >= 0xE0) + (lead >= 0xF0)
+    low = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
+    high = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
+    for i in range(1, width):
+        if at + i == p.size(data) or not low <= data[at + i] <= high:
+            return -i
+        low, high = 0x80, 0xBF
+    return width
+
+
+def valid_prefix(data: bytes) -> int:
+    at = 0
+    while at < p.size(data):
+        width = _sequence_at(data, at)
+        if width < 0:
+            break
+        at += width
+    return at
+
+
+def from_utf8(data: bytes, mode: int) -> str:
+    if data.isascii():
+        return p.as_str(data, True)
+    at = valid_prefix(data)
+    if at == p.size(data):
+        return p.as_str(data, False)
+    if mode == _STRICT:
+        raise UnicodeDecodeError(_cannot_decode(data, at))  # type: ignore[call-arg]
+    made, used, at = p.buffer(3 * p.size(data)), 0, 0
+    while at < p.size(data):
+        width = _sequence_at(data, at)
+        if width > 0:
+            used = p.copy(made, used, p.view(data, at, at + width))
+        elif mode == REPLACE:
+            used = p.copy(made, used, "\ufffd")
+        at += width if width > 0 else -width
+    return p.as_str(p.view(made, 0, used), False)
+
+
+def _cannot_decode(data: bytes, at: int) -> str:
+    stop = at - _sequence_at(data, at)
+    why = "unexpected end of data" if stop == p.size(data) else "invalid continuation byte"
+    why = why if 0xC2 <= data[at] <= 0xF4 else "invalid start byte"
+    if stop == at + 1:
+        return f"'utf-8' codec can't decode byte {data[at]:#x} in position {at}: {why}"
+    return f"'utf-8' codec can't decode bytes in position {at}-{stop - 1}: {why}"
+
+
+@implements(bytes)
+@inline
+def encoded(source: str, encoding: str, errors: str = "strict") -> bytes:
+    return encode(source, encoding, errors)
+
+
+@implements(bytes)
+@inline
+def same_bytes(source: bytes = b"") -> bytes:
+    return source
+
+
+@implements(bytes)
+def zeros(source: int) -> bytes:
+    if source < 0:
+        raise ValueError("negative count")
+    return b"\0" * source
+
+
+@implements(bytes)
+@inline
+def from_numbers(source: Iterable[Any]) -> bytes:
+    if isinstance(source, str):
+        raise TypeError("string argument without an encoding")
+    numbers = [_byte(number) for number in source]
+    made = p.buffer(p.count(numbers))
+    for at in range(p.count(numbers)):
+        p.store(made, at, numbers[at])
+    return made
+
+
+def _byte(number: Any) -> int:
+    if not isinstance(number, int):
+        raise TypeError(f"'{p.type_name(number)}' object cannot be interpreted as an integer")
+    if not 0 <= number < 256:
+        raise ValueError(_BYTE_RANGE)
+    return int(number)
+
+
+@implements(bytes.hex)
+def to_hex(data: bytes, /) -> str:
+    made = p.buffer(2 * p.size(data))
+    for at in range(p.size(data)):
+        p.store(made, 2 * at, DIGITS[data[at] >> 4])
+        p.store(made, 2 * at + 1, DIGITS[data[at] & 15])
+    return p.as_str(made, True)

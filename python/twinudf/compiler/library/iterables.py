@@ -1,0 +1,217 @@
+"""Built-ins that make or consume iterators."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from twinudf.compiler.library import arithmetic
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.registry import (
+    OMITTED,
+    Items,
+    Listed,
+    Omitted,
+    Text,
+    implements,
+    inline,
+    said,
+)
+
+_EMPTY_MIN, _EMPTY_MAX = said(lambda: min([])), said(lambda: max([]))
+_COMPENSATES = sys.version_info >= (3, 12)
+
+
+@implements(range)
+def up_to(stop: int, /) -> Iterator[int]:
+    at = 0
+    while at < stop:
+        yield at
+        at += 1
+
+
+@implements(range)
+def between(start: int, stop: int, /) -> Iterator[int]:
+    at = start
+    while at < stop:
+        yield at
+        at += 1
+
+
+@implements(range)
+@inline
+def stepping(start: int, stop: int, step: int, /) -> Iterator[int]:
+    if step == 0:
+        raise ValueError("range() arg 3 must not be zero")
+    return _stepping(start, stop, step)
+
+
+def _stepping(start: int, stop: int, step: int) -> Iterator[int]:
+    at = start
+    while at < stop if step > 0 else at > stop:
+        yield at
+        following = p.wrapping_add(at, step)
+        if (following > at) != (step > 0):
+            break
+        at = following
+
+
+@implements(enumerate)
+@inline
+def numbered(iterable: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Any]]:
+    return _numbered(iterable, start)
+
+
+def _numbered(items: Iterable[Any], start: int) -> Iterator[tuple[int, Any]]:
+    done = 0
+    for item in items:
+        yield done if p.is_known(start) and start == 0 else arithmetic.add(start, done), item
+        done += 1  # noqa: SIM113
+
+
+@implements(reversed)
+def backwards(items: Items | Listed | Text, /) -> Iterator[Any]:
+    listed = list(items) if isinstance(items, (str, bytes)) else items
+    for at in range(len(listed) - 1, -1, -1):
+        if at >= len(listed):
+            break
+        yield listed[at]
+
+
+@implements(reversed)
+def range_backwards(numbers: range, /) -> Iterator[Any]:
+    yield from backwards(list(numbers))
+
+
+@implements(operator.contains)
+@inline
+def in_range(numbers: range, wanted: Any, /) -> bool:
+    return any(number == wanted for number in numbers)
+
+
+@implements(len)
+@inline
+def range_length(numbers: range, /) -> int:
+    return sum(1 for _ in numbers)
+
+
+@inline
+def _indexable(items: Any) -> Any:
+    return items if isinstance(items, (list, tuple)) else list(items)
+
+
+@implements(zip)
+def pairs(a: Iterable[Any], b: Items | Listed | Text, /) -> Iterator[tuple[Any, Any]]:
+    second = _indexable(b)
+    for at, first in enumerate(a):
+        if at >= len(second):
+            break
+        yield first, second[at]
+
+
+@implements(zip)
+def pairs_with_iterator(a: Items | Listed | Text, b: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
+    first, at = _indexable(a), 0
+    if len(first) > 0:
+        for second in b:
+            yield first[at], second
+            at += 1
+            if at >= len(first):
+                break
+
+
+@implements(zip)
+def triples(
+    a: Iterable[Any], b: Items | Listed | Text, c: Items | Listed | Text, /
+) -> Iterator[tuple[Any, Any, Any]]:
+    for (first, second), third in pairs(pairs(a, b), c):
+        yield first, second, third
+
+
+@implements(map)
+def mapped(function: Any, items: Iterable[Any], /) -> Iterator[Any]:
+    for item in items:
+        yield function(item)
+
+
+@implements(filter)
+def filtered(test: Any, items: Iterable[Any], /) -> Iterator[Any]:
+    for item in items:
+        if item if test is None else test(item):
+            yield item
+
+
+@implements(next)
+@inline
+def first_of(items: Iterator[Any], default: Any = OMITTED, /) -> Any:
+    for item in items:
+        return item
+    if isinstance(default, Omitted):
+        raise p.Fatal("next() found nothing, and has no default")
+    return default
+
+
+@implements(any)
+@inline
+def any_of(items: Iterable[Any], /) -> bool:
+    for item in items:  # noqa: SIM110
+        if item:
+            return True
+    return False
+
+
+@implements(all)
+@inline
+def all_of(items: Iterable[Any], /) -> bool:
+    for item in items:  # noqa: SIM110
+        if not item:
+            return False
+    return True
+
+
+@implements(sum)
+@inline
+def total(items: Iterable[Any], /, start: int | float | list[Any] = 0) -> Any:
+    """From Python 3.12 it carries what each addition of two floats has lost (Neumaier)."""
+    result: Any = start
+    lost = 0.0
+    for item in items:
+        if _COMPENSATES and isinstance(result, float) and isinstance(item, float):
+            large, small = (result, item) if abs(result) >= abs(item) else (item, result)
+            lost += (large - (result + item)) + small
+        result = operator.add(result, item)
+    if _COMPENSATES and isinstance(result, float) and lost != 0 and arithmetic.is_finite(lost):
+        return result + lost
+    return result
+
+
+def _extreme(target: Any, beats: Any, empty: str) -> None:
+    @implements(target)
+    @inline
+    def of_two(a: Any, b: Any, /) -> Any:
+        return b if beats(b, a) else a
+
+    @implements(target)
+    @inline
+    def of_iterable(items: Iterable[Any], /, *, key: Any = None, default: Any = OMITTED) -> Any:
+        found = False
+        for item in items:
+            score = item if key is None else key(item)
+            if not found or beats(score, best_score):  # type: ignore[has-type]  # noqa: F821
+                found, best, best_score = True, item, score  # noqa: F841
+        if found:
+            return best
+        if isinstance(default, Omitted):
+            raise ValueError(empty)
+        return default
+
+    @implements(target)
+    @inline
+    def of_several(a: Any, b: Any, /, *more: Any, key: Any = None) -> Any:
+        return of_iterable((a, b, *more), key=key)
+
+
+_extreme(min, operator.lt, _EMPTY_MIN)
+_extreme(max, operator.gt, _EMPTY_MAX)

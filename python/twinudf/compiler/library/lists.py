@@ -1,0 +1,214 @@
+"""Lists and tuples as sequences."""
+
+from __future__ import annotations
+
+import operator
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import slices
+from twinudf.compiler.library.comparing import same
+from twinudf.compiler.library.registry import Items, implements, inline, slice_of
+
+_NAMES_THE_MISSING = sys.version_info < (3, 14)
+
+
+@implements(len)
+@inline
+def length(items: Items, /) -> int:
+    return p.count(items)
+
+
+@implements(iter)
+def each(items: Items, /) -> Iterator[Any]:
+    at = 0
+    while at < p.count(items):
+        yield items[at]
+        at += 1
+
+
+@inline
+def place(items: Any, index: int, message: str) -> int:
+    at = index + p.count(items) if index < 0 else index
+    if not 0 <= at < p.count(items):
+        raise IndexError(message)
+    return at
+
+
+@implements(operator.getitem)
+@inline
+def item(items: Items, index: int, /) -> Any:
+    name = "list" if isinstance(items, list) else "tuple"
+    return items[place(items, index, f"{name} index out of range")]
+
+
+@implements(operator.setitem)
+def set_item(items: list[Any], index: int, value: Any, /) -> None:
+    p.will_change(items)
+    items[place(items, index, "list assignment index out of range")] = value
+
+
+@implements(operator.delitem)
+def delete_item(items: list[Any], index: int, /) -> None:
+    _remove_at(items, place(items, index, "list assignment index out of range"))
+
+
+def _remove_at(items: list[Any], at: int) -> None:
+    p.will_change(items)
+    for i in range(at + 1, p.count(items)):
+        items[i - 1] = items[i]
+    p.shrink(items, p.count(items) - 1)
+
+
+@implements(slice_of)
+def part(items: list[Any], start: int | None, stop: int | None, step: int | None, /) -> list[Any]:
+    stride = 1 if step is None else step
+    first, count = slices.resolve(p.count(items), start, stop, stride)
+    return [items[first + i * stride] for i in range(count)]
+
+
+@implements(list, list.copy)
+@inline
+def collect(items: Iterable[Any] = (), /) -> list[Any]:
+    return [*items]
+
+
+@implements(list.append)
+@inline
+def append(items: list[Any], value: Any, /) -> None:
+    p.will_change(items)
+    p.push(items, value)
+
+
+@implements(list.extend)
+@inline
+def extend(items: list[Any], more: Iterable[Any], /) -> None:
+    p.will_change(items)
+    for value in list(more) if isinstance(more, list) else more:  # it may be `items` itself
+        p.push(items, value)
+
+
+@implements(operator.iadd)
+@inline
+def extended(items: list[Any], more: Iterable[Any], /) -> list[Any]:
+    extend(items, more)
+    return items
+
+
+@implements(operator.add)
+def concatenate(a: list[Any], b: list[Any], /) -> list[Any]:
+    return [*a, *b]
+
+
+@implements(operator.add, operator.iadd)
+@inline
+def concatenate_tuples(a: tuple[Any, ...], b: tuple[Any, ...], /) -> tuple[Any, ...]:
+    return (*a, *b)
+
+
+@implements(operator.mul)
+def repeat(items: list[Any], times: int, /) -> list[Any]:
+    return [value for _ in range(times if items else 0) for value in items]
+
+
+@implements(operator.mul, operator.imul)
+def repeat_first(times: int, items: list[Any], /) -> list[Any]:
+    return repeat(items, times)
+
+
+@implements(operator.imul)
+def repeat_in_place(items: list[Any], times: int, /) -> list[Any]:
+    repeated = repeat(items, times)
+    clear(items)
+    return extended(items, repeated)
+
+
+@implements(list.clear)
+def clear(items: list[Any], /) -> None:
+    p.will_change(items)
+    p.shrink(items, 0)
+
+
+@implements(list.insert)
+def insert(items: list[Any], index: int, value: Any, /) -> None:
+    at = slices.clamped(index, p.count(items), 0, p.count(items))
+    append(items, value)
+    for i in range(p.count(items) - 1, at, -1):
+        items[i] = items[i - 1]
+    items[at] = value
+
+
+@implements(list.pop)
+def pop(items: list[Any], index: int = -1, /) -> Any:
+    if not items:
+        raise IndexError("pop from empty list")
+    at = place(items, index, "pop index out of range")
+    value = items[at]
+    _remove_at(items, at)
+    return value
+
+
+@implements(list.reverse)
+def reverse(items: list[Any], /) -> None:
+    p.will_change(items)
+    last = p.count(items) - 1
+    for at in range(p.count(items) // 2):
+        items[at], items[last - at] = items[last - at], items[at]
+
+
+def _search(items: Items, wanted: Any, start: int, stop: int) -> int:
+    size = p.count(items)
+    for at in range(slices.clamped(start, size, 0, size), slices.clamped(stop, size, 0, size)):
+        if same(items[at], wanted):
+            return at
+    return -1
+
+
+@implements(operator.contains)
+def contains(items: list[Any] | tuple[Any, ...], wanted: Any, /) -> bool:
+    return _search(items, wanted, 0, 2**31) >= 0
+
+
+@implements(list.index, tuple.index)
+def index(items: list[Any] | tuple[Any, ...], wanted: Any, start: int = 0, stop: int = 2**31, /) -> int:
+    at = _search(items, wanted, start, stop)
+    if at >= 0:
+        return at
+    if isinstance(items, list) and _NAMES_THE_MISSING:
+        raise ValueError(f"{wanted!r} is not in list")
+    raise ValueError(f"{p.type_name(items)}.index(x): x not in {p.type_name(items)}")
+
+
+@implements(list.remove)
+def remove(items: list[Any], wanted: Any, /) -> None:
+    at = _search(items, wanted, 0, 2**31)
+    if at < 0:
+        raise ValueError("list.remove(x): x not in list")
+    _remove_at(items, at)
+
+
+@implements(list.count, tuple.count)
+def count(items: list[Any] | tuple[Any, ...], wanted: Any, /) -> int:
+    return sum(1 for value in items if same(value, wanted))
+
+
+@inline
+def exactly(whole: Any, wanted: int) -> list[Any]:
+    items: list[Any] = []
+    for value in whole:
+        if p.count(items) == wanted:
+            raise ValueError(f"too many values to unpack (expected {wanted})")
+        p.push(items, value)
+    if p.count(items) < wanted:
+        raise ValueError(f"not enough values to unpack (expected {wanted}, got {len(items)})")
+    return items
+
+
+@inline
+def at_least(whole: Any, wanted: int) -> list[Any]:
+    items = list(whole)
+    if p.count(items) < wanted:
+        raise ValueError(f"not enough values to unpack (expected at least {wanted}, got {len(items)})")
+    return items

@@ -1,0 +1,127 @@
+"""`int` and `float` of a text. They reject exactly what Python rejects."""
+
+from __future__ import annotations
+
+from math import inf, nan
+
+from twinudf.compiler.library import arithmetic, decimals, unicode
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.decimals import NINE, ZERO
+from twinudf.compiler.library.registry import Text, implements, said
+from twinudf.compiler.library.text import code_at, is_narrow, width_at
+
+_BAD_BASE = said(lambda: int("1", 1))
+_MOST_DIGITS = 4300
+_PLUS, _MINUS, _POINT, _UNDERSCORE, _E = b"+-._e"
+_LOWER = 0x20
+
+
+def _in_ascii(text: Text) -> bytes:
+    """Without the space around it, and with other scripts' digits as ours."""
+    if is_narrow(text):
+        return p.as_bytes(text).strip()
+    plain, used, at = p.buffer(p.size(text)), 0, 0
+    while at < p.size(text):
+        code = code_at(text, at)
+        if code >= 128:
+            digit = unicode.decimal_value(code)
+            code = ord(" ") if unicode.is_space(code) else ZERO + digit if digit >= 0 else ord("?")
+        p.store(plain, used, code)
+        used, at = used + 1, at + width_at(text, at)
+    kept: bytes = p.view(plain, 0, used)
+    return kept.strip()
+
+
+def _peek(text: bytes, at: int) -> int:
+    return text[at] if at < p.size(text) else 0
+
+
+def digit_value(byte: int) -> int:
+    """99 for what is a digit in no base."""
+    if ZERO <= byte <= NINE:
+        return byte - ZERO
+    return (byte | _LOWER) - ord("a") + 10 if ord("a") <= byte | _LOWER <= ord("z") else 99
+
+
+@implements(int)
+def parse_int(text: Text, /, base: int = 10) -> int:
+    if base != 0 and not 2 <= base <= 36:
+        raise ValueError(_BAD_BASE)
+    plain = _in_ascii(text)
+    negative = _peek(plain, 0) == _MINUS
+    at = 1 if negative or _peek(plain, 0) == _PLUS else 0
+    letter = _peek(plain, at + 1) | _LOWER if _peek(plain, at) == ZERO else 0
+    marked = 16 if letter == ord("x") else 8 if letter == ord("o") else 2 * (letter == ord("b"))
+    radix, only_zero = base, False
+    if marked != 0 and (base == 0 or base == marked):
+        radix, at = marked, at + 2 + (_peek(plain, at + 2) == _UNDERSCORE)
+    elif base == 0:
+        radix, only_zero = 10, _peek(plain, at) == ZERO
+    below, overflowed, after_digit = 0, False, False  # negative, so that the least int fits
+    while at < p.size(plain):
+        digit = digit_value(plain[at])
+        if digit >= radix and not (after_digit and plain[at] == _UNDERSCORE):
+            break
+        after_digit, at = digit < radix, at + 1
+        if after_digit and below < -(2**56) and below < (arithmetic.LEAST + digit) // radix:
+            overflowed = True
+        elif after_digit:
+            below = below * radix - digit
+    if at > _MOST_DIGITS:
+        raise p.Fatal(arithmetic.TOO_LARGE)
+    if at < p.size(plain) or not after_digit or (only_zero and below != 0):
+        raise ValueError(f"invalid literal for int() with base {base}: {text!r:.200}")
+    if overflowed:
+        raise p.Fatal(arithmetic.TOO_LARGE)
+    return below if negative else arithmetic.negate(below)
+
+
+@implements(int)
+def parse_nothing(text: None, /, base: int) -> int:
+    parse_int("0", base)
+    raise TypeError("int() can't convert non-string with explicit base")
+
+
+@implements(int)
+def zero() -> int:
+    return 0
+
+
+def _digits(plain: bytes, at: int, into: bytes, used: int) -> int:
+    """Copies a run of digits, in which single underscores may stand. It gives the new `at`, and
+    in the upper half the new `used`, since a tuple would take memory."""
+    while ZERO <= _peek(plain, at) <= NINE:
+        p.store(into, used, plain[at])
+        used, at = used + 1, at + 1
+        if _peek(plain, at) == _UNDERSCORE and ZERO <= _peek(plain, at + 1) <= NINE:
+            at += 1
+    return at | used << 32
+
+
+@implements(float)
+def parse_float(text: Text, /) -> float:
+    plain = _in_ascii(text)
+    sign = -1.0 if _peek(plain, 0) == _MINUS else 1.0
+    start = 1 if sign < 0 or _peek(plain, 0) == _PLUS else 0
+    digits = p.buffer(p.size(plain))
+    both = _digits(plain, start, digits, 0)
+    point = both >> 32
+    if _peek(plain, both & 0xFFFFFFFF) == _POINT:
+        both = _digits(plain, (both & 0xFFFFFFFF) + 1, digits, point)
+    at, used = both & 0xFFFFFFFF, both >> 32
+    if used > 0 and _peek(plain, at) | _LOWER == _E:
+        downward = _peek(plain, at + 1) == _MINUS
+        both = _digits(plain, at + 1 + (downward or _peek(plain, at + 1) == _PLUS), digits, used)
+        exponent = 0
+        for i in range(used, both >> 32):
+            exponent = min(10 * exponent + digits[i] - ZERO, 2**40)
+        if both >> 32 > used:
+            at, point = both & 0xFFFFFFFF, point - exponent if downward else point + exponent
+    if used > 0 and at == p.size(plain):
+        return sign * decimals.to_float(p.view(digits, 0, used), point)
+    word = p.view(plain, start, p.size(plain)).lower()
+    if word == b"inf" or word == b"infinity":
+        return sign * inf
+    if word != b"nan":
+        raise ValueError(f"could not convert string to float: {text!r}")
+    return nan

@@ -1,0 +1,95 @@
+"""Which library functions stand for which of Python's, and the annotations that choose among them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any, Generic, TypeAlias, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+T = TypeVar("T")
+
+# A parameter that is annotated `Any` takes a union whole. With any other annotation, `object` too,
+# the function is compiled for each member. `int` takes a bool as an int.
+Text: TypeAlias = Any
+"""str or bytes, and the same in one call."""
+Real: TypeAlias = float
+"""A float, or an int or a bool made into one."""
+Plain: TypeAlias = Any
+"""None, a number, a text, a list or a tuple."""
+Items: TypeAlias = Any
+"""A list, a tuple or a Row that exists at run time."""
+Table: TypeAlias = Any
+"""Any captured collection."""
+Listed: TypeAlias = Any
+"""A captured list, tuple or range."""
+
+
+
+class Omitted:
+    """The default of an argument for which None would mean something else."""
+
+
+OMITTED: Any = Omitted()
+
+IMPLEMENTATIONS: dict[Hashable, list[Any]] = {}
+"""The first whose annotations fit is taken."""
+INLINED: set[object] = set()
+
+
+def implements(*targets: Hashable) -> Callable[[Function], Function]:
+    def register(function: Function) -> Function:
+        for target in targets:
+            IMPLEMENTATIONS.setdefault(target, []).append(function)
+        return function
+
+    return register
+
+
+def text_method(name: str) -> Callable[[Function], Function]:
+    return implements(getattr(str, name), getattr(bytes, name))
+
+
+def inline(function: Function) -> Function:
+    """So that its constant arguments stay constants."""
+    INLINED.add(function)
+    return function
+
+
+class Lazy(Generic[T]):
+    """A constant that is worked out when a program first needs it."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+
+    @cached_property
+    def value(self) -> T:
+        return self._make()
+
+
+def lazy(make: Callable[[], T]) -> T:
+    found: Any = Lazy(make)
+    return found  # type: ignore[no-any-return]
+
+
+def said(mistake: Callable[[], object]) -> str:
+    """This Python's message, since they change from version to version."""
+    try:
+        mistake()
+    except (ArithmeticError, LookupError, ValueError) as error:
+        return str(error)
+    raise AssertionError("it raised nothing")
+
+
+def slice_of(whole: Any, start: Any, stop: Any, step: Any) -> Any:
+    """Syntax as a function, which can be implemented and tried like any other."""
+    return whole[start:stop:step]
+
+
+def unpack(whole: Any) -> Any:
+    first, *_ = whole
+    return first
+
+
+def spread(whole: Any) -> Any:
+    return [*whole]

@@ -1,0 +1,233 @@
+"""Stripping, splitting, joining and padding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import unicode
+from twinudf.compiler.library.registry import OMITTED, Omitted, Text, implements, inline, text_method
+from twinudf.compiler.library.searching import search, search_back
+from twinudf.compiler.library.text import before, byte_of, code_at, length, width_at
+
+
+def space_at(text: Text, at: int) -> bool:
+    byte = byte_of(text, at)
+    if byte > 32:
+        return isinstance(text, str) and byte >= 128 and unicode.is_space(code_at(text, at))
+    return byte >= (28 if isinstance(text, str) else 32) or 9 <= byte <= 13
+
+
+@inline
+def _stripped_at(text: Text, at: int, these: Text | None) -> bool:
+    if these is None:
+        return space_at(text, at)
+    p.check_steps()
+    return search(these, p.view(text, at, at + width_at(text, at)), 0) >= 0
+
+
+@text_method("lstrip")
+def lstrip(text: Text, these: Text | None = None, /) -> Text:
+    at = 0
+    while at < p.size(text) and _stripped_at(text, at, these):
+        at += width_at(text, at)
+    return p.view(text, at, p.size(text))
+
+
+@text_method("rstrip")
+def rstrip(text: Text, these: Text | None = None, /) -> Text:
+    at = p.size(text)
+    while at > 0 and _stripped_at(text, before(text, at), these):
+        at = before(text, at)
+    return p.view(text, 0, at)
+
+
+@text_method("strip")
+def strip(text: Text, these: Text | None = None, /) -> Text:
+    return rstrip(lstrip(text, these), these)
+
+
+@text_method("split")
+def split_words(text: Text, /, sep: None = None, maxsplit: int = -1) -> list[Any]:
+    words: list[Any] = []
+    at, size = 0, p.size(text)
+    while at < size:
+        if space_at(text, at):
+            at += width_at(text, at)
+            continue
+        start = at
+        if p.count(words) == maxsplit:
+            at = size
+        while at < size and not space_at(text, at):
+            at += width_at(text, at)
+        p.push(words, p.view(text, start, at))
+    return words
+
+
+@inline
+def _check_separator(sep: Text) -> None:
+    if not sep:
+        raise ValueError("empty separator")
+
+
+@text_method("split")
+def split(text: Text, /, sep: Text, maxsplit: int = -1) -> list[Any]:
+    _check_separator(sep)
+    parts: list[Any] = []
+    done = 0
+    while p.count(parts) != maxsplit:
+        at = search(text, sep, done)
+        if at < 0:
+            break
+        p.push(parts, p.view(text, done, at))
+        done = at + p.size(sep)
+    p.push(parts, p.view(text, done, p.size(text)))
+    return parts
+
+
+@text_method("rsplit")
+def rsplit(text: Text, /, sep: Text | None = None, maxsplit: int = -1) -> list[Any]:
+    parts: list[Any] = []
+    if sep is None:
+        text = rstrip(text)
+    else:
+        _check_separator(sep)
+    while p.count(parts) != maxsplit:
+        if sep is None:
+            at = p.size(text)
+            while at > 0 and not space_at(text, before(text, at)):
+                at = before(text, at)
+            if at == 0:
+                break
+            p.push(parts, p.view(text, at, p.size(text)))
+            text = rstrip(p.view(text, 0, at))
+        else:
+            at = search_back(text, sep, p.size(text))
+            if at < 0:
+                break
+            p.push(parts, p.view(text, at + p.size(sep), p.size(text)))
+            text = p.view(text, 0, at)
+    if text or sep is not None:
+        p.push(parts, text)
+    parts.reverse()
+    return parts
+
+
+@text_method("splitlines")
+def splitlines(text: Text, /, keepends: int = 0) -> list[Any]:
+    lines: list[Any] = []
+    start, at, size = 0, 0, p.size(text)
+    while at < size:
+        code, end = code_at(text, at), at
+        at += width_at(text, at)
+        rare = 10 < code < 13 or 28 <= code <= 30 or code == 0x85 or code | 1 == 0x2029
+        if code == 10 or code == 13 or (isinstance(text, str) and rare):
+            at += code == 13 and at < size and byte_of(text, at) == 10
+            p.push(lines, p.view(text, start, at if keepends else end))
+            start = at
+    if start < size:
+        p.push(lines, p.view(text, start, size))
+    return lines
+
+
+@text_method("partition")
+def partition(text: Text, sep: Text, /) -> tuple[Any, Any, Any]:
+    _check_separator(sep)
+    at = search(text, sep, 0)
+    if at < 0:
+        return text, p.view(text, 0, 0), p.view(text, 0, 0)
+    return p.view(text, 0, at), sep, p.view(text, at + p.size(sep), p.size(text))
+
+
+@text_method("rpartition")
+def rpartition(text: Text, sep: Text, /) -> tuple[Any, Any, Any]:
+    _check_separator(sep)
+    at = search_back(text, sep, p.size(text))
+    if at < 0:
+        return p.view(text, 0, 0), p.view(text, 0, 0), text
+    return p.view(text, 0, at), sep, p.view(text, at + p.size(sep), p.size(text))
+
+
+@text_method("join")
+def join(sep: Text, parts: list[Any], /) -> Text:
+    size, ascii_only = 0, p.is_ascii(sep)
+    for i in range(p.count(parts)):
+        part = _joinable(sep, parts[i], i)
+        size += p.size(part) + (p.size(sep) if i > 0 else 0)
+        ascii_only = ascii_only and p.is_ascii(part)
+    made, used = p.buffer(size), 0
+    for i in range(p.count(parts)):
+        if i > 0:
+            used = p.copy(made, used, sep)
+        used = p.copy(made, used, _joinable(sep, parts[i], i))
+    return p.like(sep, made, ascii_only)
+
+
+@inline
+def _joinable(sep: Text, part: Any, i: int) -> Text:
+    if type(part) is not type(sep):
+        wanted = "str instance" if isinstance(sep, str) else "a bytes-like object"
+        raise TypeError(f"sequence item {i}: expected {wanted}, {p.type_name(part)} found")
+    return part
+
+
+@text_method("join")
+@inline
+def join_any(sep: Text, parts: Iterable[Any], /) -> Text:
+    return join(sep, list(parts))
+
+
+def padded(text: Text, left: int, right: int, fill: Text) -> Text:
+    if length(fill) != 1:
+        if isinstance(text, bytes):
+            raise p.Fatal("the fill of bytes must be one byte")
+        raise TypeError("The fill character must be exactly one character long")
+    return text if left <= 0 and right <= 0 else fill * left + text + fill * right
+
+
+@inline
+def _room(text: Text, width: int) -> int:
+    return max(width, 0) - length(text)
+
+
+@inline
+def _fill(text: Text, fill: Text) -> Text:
+    return p.like(text, " ", True) if isinstance(fill, Omitted) else fill
+
+
+@text_method("ljust")
+def ljust(text: Text, width: int, fill: Text | Omitted = OMITTED, /) -> Text:
+    return padded(text, 0, _room(text, width), _fill(text, fill))
+
+
+@text_method("rjust")
+def rjust(text: Text, width: int, fill: Text | Omitted = OMITTED, /) -> Text:
+    return padded(text, _room(text, width), 0, _fill(text, fill))
+
+
+@text_method("center")
+def center(text: Text, width: int, fill: Text | Omitted = OMITTED, /) -> Text:
+    room = max(_room(text, width), 0)
+    left = room // 2 + (room & width & 1)
+    return padded(text, left, room - left, _fill(text, fill))
+
+
+@text_method("zfill")
+def zfill(text: Text, width: int, /) -> Text:
+    signed = 1 if text and (byte_of(text, 0) == ord("-") or byte_of(text, 0) == ord("+")) else 0
+    zeros = p.like(text, "0", True) * _room(text, width)
+    return p.view(text, 0, signed) + zeros + p.view(text, signed, p.size(text))
+
+
+@implements(str.expandtabs)
+def expandtabs(text: str, /, tabsize: int = 8) -> str:
+    if not -(2**31) <= tabsize < 2**31:
+        raise p.Fatal("a tab size past 32 bits")
+    parts, column = [], 0
+    for character in text:
+        if character == "\t":
+            character = " " * (tabsize - column % tabsize if tabsize > 0 else 0)
+        column = 0 if character == "\n" or character == "\r" else column + len(character)
+        parts.append(character)
+    return "".join(parts)

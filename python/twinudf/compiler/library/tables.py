@@ -1,0 +1,116 @@
+"""Captured collections, as front/tables.py packs them."""
+
+from __future__ import annotations
+
+import operator
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from twinudf.compiler.library import lists
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.comparing import same
+from twinudf.compiler.library.registry import Listed, Table, implements, inline
+
+MIXER = 0x1E3779B97F4A7C15
+_ALL = 0xFFFFFFFF
+_CRC = np.array([zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256)], np.uint32).tobytes()
+_HASHED = (set, frozenset, dict, type({}.keys()))
+
+
+@inline
+def head_of(cells: bytes, index: int) -> int:
+    return p.word64(cells, 2 * index)
+
+
+@inline
+def word_of(cells: bytes, index: int) -> int:
+    return p.word64(cells, 2 * index + 1)
+
+
+@inline
+def has_tag(head: int, tag: int) -> bool:
+    return head & 0xFF == tag
+
+
+def text_of(text: bytes, head: int, start: int) -> str:
+    return p.as_str(p.view(text, start, start + (head >> 9)), head & 0x100 != 0)
+
+
+def places(head: int, start: int) -> Iterator[int]:
+    yield from range(start, start + (head >> 8))
+
+
+def hash_of(key: Any) -> int:
+    """Equal keys agree, whatever their types."""
+    if isinstance(key, (str, bytes)):
+        crc = _ALL
+        for byte in p.as_bytes(key):
+            crc = p.word32(_CRC, (crc ^ byte) & 0xFF) ^ crc >> 8
+        return crc ^ _ALL
+    if isinstance(key, tuple):
+        return sum(hash_of(item) * (2 * at + 1) for at, item in enumerate(key)) & _ALL
+    if isinstance(key, float):
+        is_whole = key.is_integer() and -(2.0**63) <= key < 2.0**63
+        return hash_of(p.to_int(key) if is_whole else p.to_bits(key))
+    if isinstance(key, int):
+        return p.wrapping_mul(int(key), MIXER) >> 32 & _ALL
+    if isinstance(key, list):
+        raise TypeError("unhashable type: 'list'")
+    return 0 if key is None else p.refuse("a key of this type", "Convert it first.")  # type: ignore[no-any-return]
+
+
+def _position(table: Table, key: Any) -> int:
+    """Or -1."""
+    index = p.hash_index(table)
+    bucket = (hash_of(key) & (p.word32(index, 0) - 1)) + 1
+    for at in range(p.word32(index, bucket), p.word32(index, bucket + 1)):
+        position = p.word32(index, at)
+        if same(p.entry(table, position), key):
+            return position
+    return -1
+
+
+@implements(operator.contains)
+@inline
+def contains(table: Table, key: object, /) -> bool:
+    if not isinstance(table, _HASHED) and isinstance(key, (list, tuple)):
+        return any(same(p.entry(table, at), key) for at in range(len(table)))
+    return _position(table, key) >= 0
+
+
+@implements(dict.get)
+@inline
+def get(table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
+    position = _position(table, key)
+    return default if position < 0 else p.value_entry(table, position)
+
+
+@implements(operator.getitem)
+def look_up(table: dict[Any, Any], key: Any, /) -> Any:
+    position = _position(table, key)
+    if position < 0:
+        raise KeyError(key)
+    return p.value_entry(table, position)
+
+
+@implements(operator.getitem)
+def item(table: Listed, index: int, /) -> Any:
+    name = "range object" if isinstance(table, range) else p.type_name(table)
+    return p.entry(table, lists.place(table, index, f"{name} index out of range"))
+
+
+@implements(len)
+@inline
+def length(table: Table, /) -> int:
+    return p.count(table)
+
+
+@implements(iter)
+def each(table: Table, /) -> Iterator[Any]:
+    if isinstance(table, (set, frozenset)):
+        p.refuse("a loop over a set, whose order differs from process to process", "Use a list.")
+    for at in range(len(table)):
+        yield p.entry(table, at)

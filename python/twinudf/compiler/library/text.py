@@ -1,0 +1,196 @@
+"""str and bytes as sequences. Both are views of bytes, and a str is always valid UTF-8."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import slices
+from twinudf.compiler.library.registry import Text, implements, inline, said, slice_of
+
+_CHR_RANGE, _BYTES_INDEX = said(lambda: chr(-1)), said(lambda: b""[0])
+_SURROGATE = "a string would hold a lone surrogate, which UTF-8 cannot"
+
+
+@inline
+def is_narrow(text: Text) -> bool:
+    """Whether each of its items is one byte."""
+    return isinstance(text, bytes) or p.is_ascii(text)
+
+
+@inline
+def byte_of(text: Text, at: int) -> int:
+    return p.as_bytes(text)[at]
+
+
+def width_at(text: Text, at: int) -> int:
+    lead = byte_of(text, at)
+    return 1 if isinstance(text, bytes) or lead < 0x80 else 2 + (lead >= 0xE0) + (lead >= 0xF0)
+
+
+def before(text: Text, at: int) -> int:
+    """Where the item before `at` starts."""
+    at -= 1
+    while isinstance(text, str) and byte_of(text, at) & 0xC0 == 0x80:
+        at -= 1
+    return at
+
+
+def code_at(text: Text, at: int) -> int:
+    code = byte_of(text, at)
+    if isinstance(text, str) and code >= 0x80:
+        width = width_at(text, at)
+        code &= 0x7F >> width
+        for i in range(1, width):
+            code = code << 6 | byte_of(text, at + i) & 0x3F
+    return code
+
+
+def store_code(into: bytes, at: int, code: int) -> int:
+    """Gives the place after it."""
+    if code < 0x80:
+        p.store(into, at, code)
+        return at + 1
+    width = 2 + (code >= 0x800) + (code >= 0x10000)
+    for i in range(width - 1, 0, -1):
+        p.store(into, at + i, 0x80 | code & 0x3F)
+        code >>= 6
+    p.store(into, at, 0xF00 >> width & 0xFF | code)
+    return at + width
+
+
+def codes(text: Text) -> Iterator[int]:
+    at = 0
+    while at < p.size(text):
+        yield code_at(text, at)
+        at += width_at(text, at)
+
+
+@implements(len)
+def length(text: Text, /) -> int:
+    if is_narrow(text):
+        return p.size(text)
+    found = 0
+    for at in range(p.size(text)):
+        found += byte_of(text, at) & 0xC0 != 0x80
+    return found
+
+
+def offset(text: Text, index: int) -> int:
+    """Of an index, which may count from the end. Outside the text it is -1, or past the size."""
+    size = p.size(text)
+    if is_narrow(text):
+        return index if index >= 0 else max(index + size, -1)
+    at = 0 if index >= 0 else size
+    while index > 0 and at < size:
+        index, at = index - 1, at + width_at(text, at)
+    while index < 0 and at > 0:
+        index, at = index + 1, before(text, at)
+    return at if index == 0 else -1 if index < 0 else size + 1
+
+
+@implements(operator.getitem)
+def character(text: str, index: int, /) -> Any:
+    at = offset(text, index)
+    if not 0 <= at < p.size(text):
+        raise IndexError("string index out of range")
+    return p.view(text, at, at + width_at(text, at))
+
+
+@implements(operator.getitem)
+def byte(text: bytes, index: int, /) -> int:
+    at = offset(text, index)
+    if not 0 <= at < p.size(text):
+        raise IndexError(_BYTES_INDEX)
+    return text[at]
+
+
+@implements(slice_of)
+def substring(text: Text, start: int | None, stop: int | None, step: None, /) -> Text:
+    size = p.size(text)
+    first = 0 if start is None else max(0, min(offset(text, start), size))
+    last = size if stop is None else min(offset(text, stop), size)
+    return p.view(text, first, max(first, last))
+
+
+@implements(slice_of)
+def strided(text: Text, start: int | None, stop: int | None, step: int, /) -> Text:
+    index, count = slices.resolve(length(text), start, stop, step)
+    made, used = p.buffer(p.size(text)), 0
+    at = offset(text, index) if count > 0 else 0
+    for taken in range(count):
+        if taken > 0 and step > 0:
+            at += offset(p.view(text, at, p.size(text)), step)
+        elif taken > 0:
+            at = offset(p.view(text, 0, at), step)
+        used = p.copy(made, used, p.view(text, at, at + width_at(text, at)))
+    return p.like(text, p.view(made, 0, used), p.is_ascii(text))
+
+
+@implements(iter)
+def characters(text: Text, /) -> Iterator[Any]:
+    at = 0
+    while at < p.size(text):
+        start, at = at, at + width_at(text, at)
+        yield p.view(text, start, at) if isinstance(text, str) else text[start]
+
+
+@implements(operator.add, operator.iadd)
+def concatenate(a: Text, b: Text, /) -> Text:
+    made = p.extended(a, p.size(b))
+    p.copy(made, p.size(a), b)
+    return p.like(a, made, p.is_ascii(a) and p.is_ascii(b))
+
+
+@implements(operator.mul, operator.imul)
+def repeat(text: Text, times: int, /) -> Text:
+    times = max(0, min(times, 2**31)) if text else 0
+    made, used = p.buffer(p.size(text) * times), 0
+    for _ in range(times):
+        used = p.copy(made, used, text)
+    return p.like(text, made, p.is_ascii(text))
+
+
+@implements(operator.mul, operator.imul)
+def repeat_first(times: int, text: Text, /) -> Text:
+    return repeat(text, times)
+
+
+def matches_at(text: Text, at: int, part: Text) -> bool:
+    """There must be room for it."""
+    for i in range(p.size(part)):  # noqa: SIM110
+        if byte_of(text, at + i) != byte_of(part, i):
+            return False
+    return True
+
+
+@implements(operator.eq)
+def equal(a: Text, b: Text, /) -> bool:
+    return p.size(a) == p.size(b) and matches_at(a, 0, b)
+
+
+def order(a: Text, b: Text) -> int:
+    """UTF-8 sorts as its code points do."""
+    for i in range(min(p.size(a), p.size(b))):
+        if byte_of(a, i) != byte_of(b, i):
+            return byte_of(a, i) - byte_of(b, i)
+    return p.size(a) - p.size(b)
+
+
+@implements(ord)
+def code_of(text: Text, /) -> int:
+    if not text or width_at(text, 0) != p.size(text):
+        raise TypeError(f"ord() expected a character, but string of length {len(text)} found")
+    return code_at(text, 0)
+
+
+@implements(chr)
+def from_code(code: int, /) -> str:
+    if not -(2**31) <= code < 2**31 or 0xD800 <= code < 0xE000:
+        raise p.Fatal(_SURROGATE if 0 < code < 0xE000 else "chr() of a number past 32 bits")
+    if not 0 <= code < 0x110000:
+        raise ValueError(_CHR_RANGE)
+    made = p.buffer(4)
+    return p.as_str(p.view(made, 0, store_code(made, 0, code)), code < 128)

@@ -1,0 +1,51 @@
+"""Spark ML's vectors, dense or sparse. Their items are NumPy's floats, which only convert."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.registry import implements, inline
+
+Vector: TypeAlias = Any
+ndarray: TypeAlias = Any
+float64: TypeAlias = Any
+
+
+@implements(len)
+@inline
+def length(vector: Vector | ndarray, /) -> int:
+    return p.count(vector)
+
+
+@implements(operator.getitem)
+def item(vector: Vector | ndarray, index: int, /) -> Any:
+    at = index + p.count(vector) if index < 0 else index
+    if not 0 <= at < p.count(vector):
+        raise p.Fatal(f"the index {index} is outside a vector of {len(vector)}")
+    return vector[at]
+
+
+@implements(iter)
+def each(vector: Vector | ndarray, /) -> Iterator[Any]:
+    for at in range(p.count(vector)):
+        yield vector[at]
+
+
+@implements("Vector.toArray")
+@inline
+def to_array(vector: Vector, /) -> Any:
+    return p.recast(vector, "ndarray")
+
+
+@implements("ndarray.tolist")
+def to_list(array: ndarray, /) -> list[float]:
+    return [float(x) for x in array]
+
+
+@implements(float, "float64.item")
+@inline
+def to_float(x: float64, /) -> Any:
+    return p.recast(x, "float")

@@ -1,0 +1,72 @@
+"""A function, compiled for one set of argument types."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import FunctionType
+from typing import Any
+
+from twinudf.compiler.back import cuda, java, nvrtc
+from twinudf.compiler.back.printer import Pool
+from twinudf.compiler.columns import ColumnType
+from twinudf.compiler.front import entry
+from twinudf.compiler.front.flow import Unit
+from twinudf.compiler.refusal import NotCompiledError, site_of
+
+_RECURSION = 20_000  # lowering nests some twenty calls for each level of the user's code
+
+
+@dataclass(frozen=True)
+class Program:
+    arguments: tuple[ColumnType, ...]
+    result: ColumnType
+    java: str = field(repr=False)
+    cuda: str = field(repr=False)
+    """Empty if `no_cuda` gives a reason."""
+    no_cuda: str
+    constants: bytes = field(repr=False)
+    mistyped: bool
+    """Whether a value other than None is sure to meet an operation that its type lacks."""
+
+    def ptx(self) -> bytes:
+        return nvrtc.to_ptx(cuda.whole(self.cuda))
+
+
+def compile_function(
+    function: Any, arguments: Sequence[Any], result: Any, *, arrow: bool = True, nullable: bool = True
+) -> Program:
+    """Types are Spark's JSON values. `arrow` says how Spark would coerce a result of another type.
+
+    Raises NotCompiledError unless both twins will give Python's answer.
+    """
+    if not isinstance(function, FunctionType):
+        raise NotCompiledError(f"a {type(function).__name__}", "Wrap it in a lambda.")
+    with _blamed_on(function):
+        given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
+        returned = ColumnType.of(result)
+        if any(node.name in ("vector", "void") for node in returned.nodes()):
+            raise NotCompiledError("a result of vectors or of void", "Return a list or a string.")
+        unit, pool = Unit(), Pool()
+        main = entry.lower(unit, function, given, returned, arrow)
+        in_java = java.source(main, pool, unit.reads_messages)
+        obstacle = cuda.obstacle(given, returned)
+        in_cuda = "" if obstacle else cuda.source(main, pool, unit.reads_messages, given, returned)
+    return Program(given, returned, in_java, in_cuda, obstacle, bytes(pool.data), unit.mistyped)
+
+
+@contextmanager
+def _blamed_on(function: FunctionType) -> Iterator[None]:
+    site, limit = site_of(function), sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _RECURSION))
+    try:
+        yield
+    except RecursionError:
+        raise NotCompiledError("code that nests this deep", "Use a dict or a helper.", site) from None
+    except NotCompiledError as refusal:
+        refusal.site = refusal.site or site
+        raise
+    finally:
+        sys.setrecursionlimit(limit)

@@ -1,0 +1,44 @@
+"""Why a function stays Python."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Site(NamedTuple):
+    file: str
+    line: int
+    function: str
+
+    def __str__(self) -> str:
+        return f'File "{self.file}", line {self.line}, in {self.function}'
+
+
+def site_of(function: object) -> Site:
+    code = getattr(function, "__code__", None)
+    return Site(code.co_filename, code.co_firstlineno, code.co_name) if code else Site("", 0, "")
+
+
+class NotCompiledError(TypeError):
+    """A function uses something that the compiler cannot reproduce exactly."""
+
+    def __init__(self, construct: str, way_round: str = "", site: Site | None = None) -> None:
+        super().__init__(construct, way_round, site)
+        self.construct, self.site = construct, site
+        self.way_round = way_round or "Write it with what docs/language.md lists."
+
+    @property
+    def cause(self) -> str:
+        where = f"{self.site.file}:{self.site.line}: " if self.site and self.site.file else ""
+        return f"{where}cannot compile {self.construct}."
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.way_round}"
+
+
+class WrongResultError(NotCompiledError):
+    """It may return another type than is declared, and Spark's coercion of that is not reproduced."""
+
+
+class UndefinedNameError(NotCompiledError):
+    name = ""

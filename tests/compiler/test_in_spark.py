@@ -1,0 +1,204 @@
+"""twinudf.udf beside PySpark's own, in a session. With a GPU that session has the plugin."""
+
+import math
+import warnings
+
+import pyarrow as pa
+import pytest
+from pyspark.errors import AnalysisException
+from pyspark.ml.linalg import Vectors
+from pyspark.sql import functions as F
+from pyspark.sql import types as T
+
+import twinudf
+from support.programs import defined
+from twinudf.spark.jar import plugin_is_on
+from twinudf.spark.state import version_of
+
+pytestmark = pytest.mark.filterwarnings("error::twinudf.NotCompiledWarning")
+
+POINT = pa.struct([("name", pa.string()), ("tags", pa.list_(pa.string())), ("x", pa.float32())])
+COLUMNS = {
+    "s": ["  Ada LOVELACE ", "", None, "é😀 ΟΔΟΣ", "w " * 3000],
+    "n": pa.array([1, -2, 3, None, 100], pa.int8()),
+    "x": [1.5, None, -0.0, math.inf, 0.1],
+    "f": [True, False, None, True, False],
+    "b": [b"\xff", b"", b"ab", None, b"\x00"],
+    "xs": [[1.0, 2.5], [], None, [None], [3.0] * 500],
+    "p": pa.array([("a", ["x", None], 0.1), None, (None, None, None), ("", [], 1.0), ("é", [""], 2.0)], POINT),
+}
+
+
+@pytest.fixture(scope="module")
+def df(frame):
+    return frame(COLUMNS)
+
+
+@pytest.fixture(params=[False, True], ids=["pickle", "arrow"])
+def arrow(request, spark):
+    if request.param and version_of(spark) < (4, 1):
+        pytest.skip("before Spark 4.1 an Arrow UDF passes through pandas, and stays Python")
+    return request.param
+
+
+def placed(df):
+    return {(p.route, p.device) for p in twinudf.explain(df, show=False)}
+
+
+def assert_as_python(df, calls, arrow):
+    ours, theirs = (
+        df.select([make(f, kind, useArrow=arrow)(*columns) for f, kind, *columns in calls])
+        for make in (twinudf.udf, F.udf)
+    )
+    assert ours.schema == theirs.schema
+    assert repr(ours.collect()) == repr(theirs.collect())
+    assert placed(ours) == {("jvm", "gpu" if plugin_is_on(df.sparkSession) else "cpu")}
+
+
+@pytest.mark.smoke
+def test_every_type_of_argument_and_result(df, arrow):
+    calls = [
+        (lambda s: s and s.strip().title(), "string", "s"),
+        (lambda s: s.split() if s else None, "array<string>", "s"),
+        (lambda n, x, f: f"{n} {x} {f}", T.StringType(), "n", F.col("x"), "f"),
+        (lambda n, k: n and n * k, "smallint", "n", F.lit(3)),
+        (lambda f, v: f if v is None else not f, "boolean", "f", F.lit(None)),
+        (lambda x: x and x / 3, "float", "x"),
+        (lambda xs: None if xs is None else [[v, v] for v in xs[:70]], "array<array<double>>", "xs"),
+        (lambda p: p and (p.name, p["tags"], p[2]), "name string, tags array<string>, x double", "p"),
+        (lambda s: [(w, len(w)) for w in (s or "").split()], "array<struct<w:string,n:int>>", "s"),
+        (lambda s: None if s is None else s.encode(), "binary", "s"),
+        (lambda s: None, "array<string>", "s"),
+    ]
+    if version_of(df.sparkSession) >= (4, 1):
+        calls.append((lambda b: [b[::-1], b.hex().encode()] if b else None, "array<binary>", "b"))
+    assert_as_python(df, calls, arrow)
+
+
+def test_the_coercions_are_sparks_own(df, arrow):
+    calls = [
+        (lambda n: n, "string", "n"),
+        (lambda f: f, "string", "f"),
+        (lambda n: n, "double", "n"),
+        (lambda n: n, "float", "n"),
+        (lambda n, x: [n, x], "array<double>", "n", "x"),
+        (lambda n, f: (n, f, n), "a string, b string, c double", "n", "f"),
+        (lambda x: x and x * 1e300, "float", "x"),
+        (lambda x: x, "string", "x") if arrow else (lambda n: n and n << 30, "int", "n"),
+    ]
+    assert_as_python(df, calls, arrow)
+
+
+@pytest.mark.parametrize(("shift", "kind"), [(31, "int"), (7, "tinyint"), (54, "double"), (25, "float")])
+def test_what_arrow_cannot_hold_is_an_error(spark, shift, kind):
+    if version_of(spark) < (4, 1):
+        pytest.skip("before Spark 4.1 an Arrow UDF stays Python")
+    for make in (twinudf.udf, F.udf):
+        query = spark.range(1, 2).select(make(lambda n: (n << shift) + 1, kind, useArrow=True)("id"))
+        with pytest.raises(Exception, match=r"does not fit|Arrow|ARROW|range"):
+            query.collect()
+
+
+@pytest.mark.smoke
+def test_as_a_decorator_and_in_sql(spark, df):
+    @twinudf.udf
+    def initials(name: str | None) -> list[str]:
+        """The first letters."""
+        return [word[0] for word in (name or "").split()[:2]]
+
+    @twinudf.udf("int")
+    def size(text, extra=1):
+        return len(text or "") + extra
+
+    @twinudf.udf(returnType=T.LongType())
+    def answer():
+        return 42
+
+    twinudf.register(spark, functions={"size_of": size})
+    df.createOrReplaceTempView("people")
+    assert initials.func("a b") == ["a", "b"]
+    assert (initials.__doc__, initials.returnType) == ("The first letters.", T.ArrayType(T.StringType()))
+    assert df.select(initials("s"), answer()).first().asDict() == {"initials(s)": ["A", "L"], "answer()": 42}
+    found = spark.sql("SELECT size_of(s), size_of('é', 5) FROM people WHERE size_of(s) = 1")
+    assert found.columns == ["size_of(s)", "size_of(é, 5)"]
+    assert found.collect() == [(1, 6), (1, 6)]
+    assert spark.sql("SELECT size_of(v) FROM VALUES ('abc') t(v)").first()[0] == 4
+    assert df.groupBy(size("s") > 1).count().count() == 2
+    assert df.select(size.asNondeterministic()("s")).first()[0] == 16
+    spark.udf.register("size_in_python", size)
+    assert spark.sql("SELECT size_in_python('ab')").first()[0] == 3
+
+
+@pytest.mark.smoke
+def test_an_error_has_its_type_message_and_line(df):
+    source = "def half(n):\n    return 10 // (n + 2)\ndef udf(n):\n    return half(n or 0)\n"
+    query = df.select(twinudf.udf(defined(source), "long")("n"))
+    expected = r'ZeroDivisionError: .*by zero\n  File "<cell \d+>", line 2, in half'
+    with pytest.raises(Exception, match=expected):
+        query.collect()
+
+
+@pytest.mark.parametrize(
+    ("body", "why"),
+    [
+        ("while True: n += 0", "endless"),
+        ("return len('ab' * 2**40 * n)", "256 MiB"),
+        ("return n * 2**62 * 4", "past 64 bits"),
+        ("return [1][n + 5]", "IndexError: list index out of range"),
+    ],
+)
+def test_limits_are_errors_that_no_handler_hides(spark, body, why):
+    source = f"def udf(n):\n    try:\n        {body}\n    except (ArithmeticError, MemoryError):\n        return 0\n"
+    rows = spark.range(1, 300, numPartitions=1)
+    with pytest.raises(Exception, match=why):
+        rows.select(twinudf.udf(defined(source), "long")("id")).collect()
+    assert rows.select(F.sum(twinudf.udf(lambda n: n % 2, "long")("id"))).first()[0] == 150
+
+
+def test_invalid_utf8_is_reported(df):
+    query = df.select(twinudf.udf(lambda s: s and s.upper())(F.col("b").cast("string")))
+    with pytest.raises(Exception, match="not valid UTF-8"):
+        query.collect()
+
+
+def test_captured_values_are_those_of_the_first_call(spark):
+    codes = spark.sparkContext.broadcast({f"k{i}": i for i in range(50_000)})
+    columns = []
+    for step in (1, 2):
+        columns.append(twinudf.udf(lambda n: codes.value.get(f"k{n * step}", -1), "int")("id"))  # noqa: B023
+    assert spark.range(30_000, 30_001).select(columns).first() == (30_000, -1)
+
+
+def test_ml_vectors(spark):
+    vectors = [(Vectors.dense([1.0, 2.5]),), (Vectors.sparse(3, [1], [4.0]),), (None,)]
+    df = spark.createDataFrame(vectors, ["v"])
+    second = twinudf.udf(lambda v: None if v is None else float(v[1]) + v.size, "double")
+    listed = twinudf.udf(lambda v: [] if v is None else v.toArray().tolist(), "array<double>")
+    assert df.select(second("v"), listed("v")).collect() == [(4.5, [1.0, 2.5]), (7.0, [0.0, 4.0, 0.0]), (None, [])]
+
+
+@pytest.mark.smoke
+def test_what_does_not_compile_stays_python_with_one_warning(df):
+    source = "import re\ndef udf(s):\n    s = s or ''\n    return re.sub('[A-Z]', '', s)\n"
+    plain, other = twinudf.udf(defined(source)), F.udf(defined(source))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        query = df.select(plain("s"), plain(F.lower("s")), plain(F.col("n").cast("string")))
+    (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
+    assert (warning.lineno, "cannot compile re.sub. Do that step" in str(warning.message)) == (4, True)
+    assert query.first() == ("  da  ", "  ada lovelace ", "1")
+    assert ">:4: cannot compile re.sub" in str(twinudf.explain(query, show=False))
+    assert not twinudf.explain(df.select(other("s")), show=False)
+    with pytest.raises(AnalysisException, match=r">:4: cannot compile re\.sub"):
+        df.select(twinudf.udf(defined(source), strict=True)("s")).collect()
+
+
+def test_other_types_and_modes_stay_python(spark, setting):
+    df = spark.sql("SELECT DATE'2024-02-29' AS day, 1.5D AS x")
+    with pytest.warns(twinudf.NotCompiledWarning, match="a column of date"):
+        assert df.select(twinudf.udf(lambda d: d.year, "int")("day")).first()[0] == 2024
+    with pytest.warns(twinudf.NotCompiledWarning, match="may be float where integer is declared"):
+        assert df.select(twinudf.udf(lambda x: x, "int", useArrow=False)("x")).first()[0] is None
+    setting("spark.sql.legacy.execution.pythonUDF.pandas.conversion.enabled", "true")
+    with pytest.warns(twinudf.NotCompiledWarning, match="pandas"):
+        assert df.select(twinudf.udf(lambda x: x * 2, "double", useArrow=True)("x")).first()[0] == 3

@@ -1,0 +1,55 @@
+package io.twinudf.catalyst;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
+import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.ObjectType;
+import scala.Option;
+
+/** The two expressions that call our code. */
+final class Calls {
+  private Calls() {}
+
+  /** The one expression that the plugin runs our kernels in. */
+  static Expression scalaUdf(
+      String name,
+      Object function,
+      DataType result,
+      List<Expression> children,
+      boolean deterministic) {
+    return Reflection.construct(
+        ScalaUDF.class,
+        function,
+        result,
+        Reflection.toScala(children),
+        Reflection.toScala(List.of()), // input encoders
+        Option.empty(), // output encoder
+        Option.apply(name),
+        true, // nullable
+        deterministic);
+  }
+
+  /**
+   * A generated call on Spark's internal values, which a ScalaUDF would convert. It names only a
+   * JDK interface, so it compiles under a class loader that has not seen our jar.
+   */
+  static Expression invoke(
+      Object function, DataType result, List<Expression> children, boolean deterministic) {
+    Class<?> type = children.size() == 1 ? Function.class : BiFunction.class;
+    return Reflection.construct(
+        Invoke.class,
+        new Literal(function, new ObjectType(type)),
+        "apply",
+        result,
+        Reflection.toScala(children),
+        Reflection.toScala(List.of()), // expected types
+        true, // null gives null
+        true, // nullable
+        deterministic);
+  }
+}
