@@ -25,7 +25,9 @@ COLUMNS = {
     "f": [True, False, None, True, False],
     "b": [b"\xff", b"", b"ab", None, b"\x00"],
     "xs": [[1.0, 2.5], [], None, [None], [3.0] * 500],
-    "p": pa.array([("a", ["x", None], 0.1), None, (None, None, None), ("", [], 1.0), ("é", [""], 2.0)], POINT),
+    "p": pa.array(
+        [("a", ["x", None], 0.1), None, (None, None, None), ("", [], 1.0), ("é", [""], 2.0)], POINT
+    ),
 }
 
 
@@ -64,8 +66,16 @@ def test_every_type_of_argument_and_result(df, arrow):
         (lambda n, k: n and n * k, "smallint", "n", F.lit(3)),
         (lambda f, v: f if v is None else not f, "boolean", "f", F.lit(None)),
         (lambda x: x and x / 3, "float", "x"),
-        (lambda xs: None if xs is None else [[v, v] for v in xs[:70]], "array<array<double>>", "xs"),
-        (lambda p: p and (p.name, p["tags"], p[2]), "name string, tags array<string>, x double", "p"),
+        (
+            lambda xs: None if xs is None else [[v, v] for v in xs[:70]],
+            "array<array<double>>",
+            "xs",
+        ),
+        (
+            lambda p: p and (p.name, p["tags"], p[2]),
+            "name string, tags array<string>, x double",
+            "p",
+        ),
         (lambda s: [(w, len(w)) for w in (s or "").split()], "array<struct<w:string,n:int>>", "s"),
         (lambda s: None if s is None else s.encode(), "binary", "s"),
         (lambda s: None, "array<string>", "s"),
@@ -89,12 +99,16 @@ def test_the_coercions_are_sparks_own(df, arrow):
     assert_as_python(df, calls, arrow)
 
 
-@pytest.mark.parametrize(("shift", "kind"), [(31, "int"), (7, "tinyint"), (54, "double"), (25, "float")])
+@pytest.mark.parametrize(
+    ("shift", "kind"), [(31, "int"), (7, "tinyint"), (54, "double"), (25, "float")]
+)
 def test_what_arrow_cannot_hold_is_an_error(spark, shift, kind):
     if version_of(spark) < (4, 1):
         pytest.skip("before Spark 4.1 an Arrow UDF stays Python")
     for make in (twinudf.udf, F.udf):
-        query = spark.range(1, 2).select(make(lambda n: (n << shift) + 1, kind, useArrow=True)("id"))
+        query = spark.range(1, 2).select(
+            make(lambda n: (n << shift) + 1, kind, useArrow=True)("id")
+        )
         with pytest.raises(Exception, match=r"does not fit|Arrow|ARROW|range"):
             query.collect()
 
@@ -117,8 +131,14 @@ def test_as_a_decorator_and_in_sql(spark, df):
     twinudf.register(spark, functions={"size_of": size})
     df.createOrReplaceTempView("people")
     assert initials.func("a b") == ["a", "b"]
-    assert (initials.__doc__, initials.returnType) == ("The first letters.", T.ArrayType(T.StringType()))
-    assert df.select(initials("s"), answer()).first().asDict() == {"initials(s)": ["A", "L"], "answer()": 42}
+    assert (initials.__doc__, initials.returnType) == (
+        "The first letters.",
+        T.ArrayType(T.StringType()),
+    )
+    assert df.select(initials("s"), answer()).first().asDict() == {
+        "initials(s)": ["A", "L"],
+        "answer()": 42,
+    }
     found = spark.sql("SELECT size_of(s), size_of('é', 5) FROM people WHERE size_of(s) = 1")
     assert found.columns == ["size_of(s)", "size_of(é, 5)"]
     assert found.collect() == [(1, 6), (1, 6)]
@@ -148,7 +168,7 @@ def test_an_error_has_its_type_message_and_line(df):
     ],
 )
 def test_limits_are_errors_that_no_handler_hides(spark, body, why):
-    source = f"def udf(n):\n    try:\n        {body}\n    except (ArithmeticError, MemoryError):\n        return 0\n"
+    source = f"def udf(n):\n  try:\n    {body}\n  except (ArithmeticError, MemoryError): return 0"
     rows = spark.range(1, 300, numPartitions=1)
     with pytest.raises(Exception, match=why):
         rows.select(twinudf.udf(defined(source), "long")("id")).collect()
@@ -174,7 +194,11 @@ def test_ml_vectors(spark):
     df = spark.createDataFrame(vectors, ["v"])
     second = twinudf.udf(lambda v: None if v is None else float(v[1]) + v.size, "double")
     listed = twinudf.udf(lambda v: [] if v is None else v.toArray().tolist(), "array<double>")
-    assert df.select(second("v"), listed("v")).collect() == [(4.5, [1.0, 2.5]), (7.0, [0.0, 4.0, 0.0]), (None, [])]
+    assert df.select(second("v"), listed("v")).collect() == [
+        (4.5, [1.0, 2.5]),
+        (7.0, [0.0, 4.0, 0.0]),
+        (None, []),
+    ]
 
 
 @pytest.mark.smoke
@@ -185,7 +209,10 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
         warnings.simplefilter("always")
         query = df.select(plain("s"), plain(F.lower("s")), plain(F.col("n").cast("string")))
     (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
-    assert (warning.lineno, "cannot compile re.sub. Do that step" in str(warning.message)) == (4, True)
+    assert (warning.lineno, "cannot compile re.sub. Do that step" in str(warning.message)) == (
+        4,
+        True,
+    )
     assert query.first() == ("  da  ", "  ada lovelace ", "1")
     assert ">:4: cannot compile re.sub" in str(twinudf.explain(query, show=False))
     assert not twinudf.explain(df.select(other("s")), show=False)

@@ -76,6 +76,15 @@ def test_the_plugin_accepts_every_function(tmp_path):
     assert_accepted(groups)
     assert groups.collect() == [(1, 1, 0.5, 0.5)]
 
+    for function, kind, *names in [
+        (lambda s, xs: (s.encode(), [x * 2 for x in xs]), "b binary, xs array<double>", "c0", "c1"),
+        (lambda pair: pair.c0.upper(), "string", F.struct("c0", "id")),
+    ]:
+        compiled = table.select(twinudf.udf(function, kind, strict=True)(*names))
+        assert_accepted(compiled)
+        assert "accepts the whole plan" in str(twinudf.explain(compiled))
+    assert compiled.first()[0] == "A%20B"
+
     for builtin in ("url_decode", "try_url_decode", "url_encode"):
         assert_accepted(table.selectExpr(f"{builtin}(c0)"))
         assert [use.function for use in twinudf.explain(table.selectExpr(f"{builtin}(c0)"))] == [

@@ -180,6 +180,14 @@ def test_spark_connect(tmp_path):
         twinudf.register(second, device="cpu")
     check_queries(table, "jvm")
 
+    doubled = twinudf.udf(lambda n: 2 * n, "long")
+    with pytest.warns(twinudf.NotCompiledWarning, match="under Spark Connect"):
+        query = second.range(3, 4).select(doubled("id"))
+    assert query.first()[0] == 6
+    assert "under Spark Connect" in str(twinudf.explain(query, show=False))
+    with pytest.raises(twinudf.NotCompiledError, match="under Spark Connect"):
+        twinudf.udf(doubled.func, strict=True)("id")
+
 
 @pytest.mark.slow
 @isolated

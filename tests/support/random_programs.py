@@ -12,31 +12,51 @@ import re
 import sys
 
 from support import programs
+from support.language import listed
 from twinudf.compiler import NotCompiledError
 
 _NAMES = {"I": "n m i j", "F": "x y z", "S": "s t u", "B": "f", "L": "ns ks", "W": "ws vs"}
 _LOCALS = {"i": "0", "j": "m", "z": "0.5", "u": "t", "ks": "[1]", "vs": "[]"}
 # <T> is an expression of that type, <*> one of any type, and <n> a small number.
 _FORMS = {
-    "I": """<I> + <I> ;; <I> - <I> ;; <I> * <I> ;; <I> // <I> ;; <I> % <I> ;; -<I> ;; <I> & <I> ;; <I> ^ <I>
-        <I> >> <n> ;; <I> << <n> ;; (<I> * <I> + <I>) & MASK ;; abs(<I>) ;; len(<S>) ;; len(<L>) ;; int(<S>)
-        int(<F>) ;; round(<F>) ;; min(<I>, <I>) ;; max(<L>) ;; sum(<L>) ;; <L>[<n>] ;; <S>.find(<S>) ;; <S>.count(<S>)
-        CODES.get(<S>, <I>) ;; <L>.count(<*>) ;; sum(1 for c in <S> if c in <S>) ;; <B> + <B> ;; math.floor(<F>)
-        ord(<S>[<n>]) ;; twice(<I>) ;; <I> ** 2 ;; <S>.rfind(<S>, <n>) ;; ks.pop() ;; <I> or <I>""",
-    "F": """<F> + <F> ;; <F> - <I> ;; <F> * <F> ;; <F> / <F> ;; <I> / <I> ;; <F> // <F> ;; <F> % <F> ;; -<F> ;; float(<S>)
-        float(<I>) ;; round(<F>, <n>) ;; abs(<F>) ;; max(<F>, <I>) ;; math.sqrt(<F>) ;; sum(xs) ;; xs[<n>] ;; float(str(<F>))""",
-    "S": """<S> + <S> ;; <S> * <n> ;; <S>[<n>] ;; <S>[<n>:<n>] ;; <S>[::<n>] ;; <S>.strip() ;; <S>.lower() ;; <S>.upper()
-        <S>.title() ;; <S>.replace(<S>, <S>) ;; <S>.join(<W>) ;; str(<*>) ;; repr(<*>) ;; format(<F>, ".3f") ;; <W>[<n>]
-        "%s:%5d" % (<*>, <I>) ;; "{:>6}{}".format(<S>, <*>) ;; <S>.rstrip(<S>) ;; <S>.zfill(<n>) ;; <S>.partition(<S>)[2]
-        <S> or <S> ;; NAMES.get(<I>, <S>) ;; unquote_plus(<S>) ;; quote(<S>) ;; <S>.encode()[:<n>].decode(errors="replace")
-        max(<W>, key=len) ;; format(<F>, "g") ;; <S>.capitalize() ;; "".join(c for c in <S> if c.isalnum())""",
-    "B": """<I> < <I> ;; <F> >= <F> ;; <I> == <F> ;; <S> < <S> ;; <*> == <*> ;; <I> <= <I> < <F> ;; not <*> ;; <B> and <B>
-        <B> or <B> ;; <*> is None ;; <S> in <S> ;; <I> in <L> ;; <S> in STOP ;; <S>.startswith(<S>) ;; <S>.isdigit()
-        isinstance(<*>, int) ;; any(<L>) ;; <L> < <L> ;; <S> not in ("a", "", <S>) ;; bool(<*>) ;; <F> != <F>""",
-    "L": """[<I>, <I>] ;; <L> + <L> ;; <L>[<n>:] ;; sorted(<L>) ;; [v + <I> for v in <L> if v] ;; list(range(<n>, <n>))
-        [len(w) for w in <W>] ;; list(reversed(<L>)) ;; [a * b for a, b in zip(<L>, <L>)] ;; <L> or <L> ;; NESTED.get(<S>, [])[:]""",
-    "W": """<S>.split() ;; <S>.split(<S>) ;; list(<S>) ;; [<S>] ;; <W> + <W> ;; [w.upper() for w in <W> if <B>] ;; sorted(<W>)
-        list(map(str, <L>)) ;; <W>[:<n>] ;; <S>.rsplit(None, <n>) ;; [w * k for k, w in enumerate(<W>)]""",
+    "I": """
+        <I> + <I> ;; <I> - <I> ;; <I> * <I> ;; <I> // <I> ;; <I> % <I> ;; -<I> ;; <I> & <I>
+        <I> ^ <I> ;; <I> >> <n> ;; <I> << <n> ;; (<I> * <I> + <I>) & MASK ;; abs(<I>) ;; len(<S>)
+        len(<L>) ;; int(<S>) ;; int(<F>) ;; round(<F>) ;; min(<I>, <I>) ;; max(<L>) ;; sum(<L>)
+        <L>[<n>] ;; <S>.find(<S>) ;; <S>.count(<S>) ;; CODES.get(<S>, <I>) ;; <L>.count(<*>)
+        sum(1 for c in <S> if c in <S>) ;; <B> + <B> ;; math.floor(<F>) ;; ord(<S>[<n>])
+        twice(<I>) ;; <I> ** 2 ;; <S>.rfind(<S>, <n>) ;; ks.pop() ;; <I> or <I>
+    """,
+    "F": """
+        <F> + <F> ;; <F> - <I> ;; <F> * <F> ;; <F> / <F> ;; <I> / <I> ;; <F> // <F> ;; <F> % <F>
+        -<F> ;; float(<S>) ;; float(<I>) ;; round(<F>, <n>) ;; abs(<F>) ;; max(<F>, <I>)
+        math.sqrt(<F>) ;; sum(xs) ;; xs[<n>] ;; float(str(<F>))
+    """,
+    "S": """
+        <S> + <S> ;; <S> * <n> ;; <S>[<n>] ;; <S>[<n>:<n>] ;; <S>[::<n>] ;; <S>.strip()
+        <S>.lower() ;; <S>.upper() ;; <S>.title() ;; <S>.replace(<S>, <S>) ;; <S>.join(<W>)
+        str(<*>) ;; repr(<*>) ;; format(<F>, ".3f") ;; <W>[<n>] ;; "%s:%5d" % (<*>, <I>)
+        "{:>6}{}".format(<S>, <*>) ;; <S>.rstrip(<S>) ;; <S>.zfill(<n>) ;; <S>.partition(<S>)[2]
+        <S> or <S> ;; NAMES.get(<I>, <S>) ;; unquote_plus(<S>) ;; quote(<S>)
+        <S>.encode()[:<n>].decode(errors="replace") ;; max(<W>, key=len) ;; format(<F>, "g")
+        <S>.capitalize() ;; "".join(c for c in <S> if c.isalnum())
+    """,
+    "B": """
+        <I> < <I> ;; <F> >= <F> ;; <I> == <F> ;; <S> < <S> ;; <*> == <*> ;; <I> <= <I> < <F>
+        not <*> ;; <B> and <B> ;; <B> or <B> ;; <*> is None ;; <S> in <S> ;; <I> in <L>
+        <S> in STOP ;; <S>.startswith(<S>) ;; <S>.isdigit() ;; isinstance(<*>, int) ;; any(<L>)
+        <L> < <L> ;; <S> not in ("a", "", <S>) ;; bool(<*>) ;; <F> != <F>
+    """,
+    "L": """
+        [<I>, <I>] ;; <L> + <L> ;; <L>[<n>:] ;; sorted(<L>) ;; [v + <I> for v in <L> if v]
+        list(range(<n>, <n>)) ;; [len(w) for w in <W>] ;; list(reversed(<L>))
+        [a * b for a, b in zip(<L>, <L>)] ;; <L> or <L> ;; NESTED.get(<S>, [])[:]
+    """,
+    "W": """
+        <S>.split() ;; <S>.split(<S>) ;; list(<S>) ;; [<S>] ;; <W> + <W>
+        [w.upper() for w in <W> if <B>] ;; sorted(<W>) ;; list(map(str, <L>)) ;; <W>[:<n>]
+        <S>.rsplit(None, <n>) ;; [w * k for k, w in enumerate(<W>)]
+    """,
 }
 _LEAVES = {
     "I": ["0", "1", "2", "7", "-3", "1000"],
@@ -46,7 +66,13 @@ _LEAVES = {
     "L": ["[]"],
     "W": ["[]"],
 }
-_CAUGHT = ["Exception", "ValueError", "TypeError", "(IndexError, ZeroDivisionError)", "AttributeError"]
+_CAUGHT = [
+    "Exception",
+    "ValueError",
+    "TypeError",
+    "(IndexError, ZeroDivisionError)",
+    "AttributeError",
+]
 
 
 class _Writer:
@@ -60,8 +86,8 @@ class _Writer:
         kind = rng.choice("IIFSSBLW") if kind == "*" or rng.random() < 0.01 else kind
         if depth <= 0 or rng.random() < 0.25:
             return rng.choice(_NAMES[kind].split() * 3 + _LEAVES[kind]).join("()")
-        forms = [f.strip() for line in _FORMS[kind].splitlines() for f in line.split(";;")]
-        return self.fill(rng.choice([*forms, f"<{kind}> if <B> else <{kind}>"]), depth - 1).join("()")
+        form = rng.choice([*listed(_FORMS[kind]), f"<{kind}> if <B> else <{kind}>"])
+        return f"({self.fill(form, depth - 1)})"
 
     def fill(self, form, depth=2):
         for kind in "IFSBLWn*":
@@ -70,7 +96,11 @@ class _Writer:
         return form
 
     def block(self, depth, in_loop):
-        lines = [line for _ in range(self.rng.randint(1, 2)) for line in self.statement(depth - 1, in_loop)]
+        lines = [
+            line
+            for _ in range(self.rng.randint(1, 2))
+            for line in self.statement(depth - 1, in_loop)
+        ]
         return ["    " + line for line in lines]
 
     def statement(self, depth, in_loop):
@@ -79,24 +109,39 @@ class _Writer:
             otherwise = ["else:", *self.block(depth, in_loop)] if rng.random() < 0.5 else []
             return [self.fill("if <B>:"), *self.block(depth, in_loop), *otherwise]
         if depth > 0 and choice < 0.3:
-            heads = ["for i in <L>[:4]:", "for u in <S>[:3]:", "for j, u in enumerate(<W>[:3]):", "for i in range(3):"]
+            heads = [
+                "for i in <L>[:4]:",
+                "for u in <S>[:3]:",
+                "for j, u in enumerate(<W>[:3]):",
+                "for i in range(3):",
+            ]
             otherwise = ["else:", *self.block(depth, in_loop)] if rng.random() < 0.2 else []
             return [self.fill(rng.choice(heads), 1), *self.block(depth, True), *otherwise]
         if depth > 0 and choice < 0.33:
-            return [self.fill("while fuel > 0 and <B>:", 1), "    fuel -= 1", *self.block(depth, True)]
+            return [
+                self.fill("while fuel > 0 and <B>:", 1),
+                "    fuel -= 1",
+                *self.block(depth, True),
+            ]
         if depth > 0 and choice < 0.5:
             lines = ["try:", *self.block(depth, in_loop)]
             for caught in rng.sample(_CAUGHT, rng.randint(1, 2)):
                 named = [f"except {caught} as e:", "    u = str(e)"]
-                lines += [*(named if rng.random() < 0.2 else [f"except {caught}:"]), *self.block(depth, in_loop)]
+                lines += [
+                    *(named if rng.random() < 0.2 else [f"except {caught}:"]),
+                    *self.block(depth, in_loop),
+                ]
             for clause in ("else:", "finally:"):
                 lines += [clause, *self.block(depth, in_loop)] if rng.random() < 0.15 else []
             return lines
-        forms = """i = <I> ;; j = <I> ;; z = <F> ;; u = <S> ;; ks = <L> ;; vs = <W> ;; i += <I> ;; z += <I> ;; u += <S> ;; late = <*>
-            ks.append(<I>) ;; vs.append(<S>) ;; i, j = j, <I> ;; ks[<n>] = <I> ;; vs += <W> ;; z = <I> ;; u, t = <W> ;; i = None
-            if <B>: return <*> ;; if <B>: raise Mine(<S>) ;; if <B>: vs.append(str(late))"""
+        forms = """
+            i = <I> ;; j = <I> ;; z = <F> ;; u = <S> ;; ks = <L> ;; vs = <W> ;; i += <I> ;; z += <I>
+            u += <S> ;; late = <*> ;; ks.append(<I>) ;; vs.append(<S>) ;; i, j = j, <I>
+            ks[<n>] = <I> ;; vs += <W> ;; z = <I> ;; u, t = <W> ;; i = None ;; if <B>: return <*>
+            if <B>: raise Mine(<S>) ;; if <B>: vs.append(str(late))
+        """
         forms += " ;; if <B>: break ;; if <B>: continue" * 2 * in_loop
-        return [self.fill(rng.choice([f.strip() for line in forms.splitlines() for f in line.split(";;")]))]
+        return [self.fill(rng.choice(listed(forms)))]
 
 
 def program(seed):
@@ -105,7 +150,10 @@ def program(seed):
     body = "".join(f"{line}\n" for _ in range(count) for line in writer.statement(depth, False))
     changed = [name for name in _LOCALS if re.search(rf"\b{name}( .?=|[.,[]| in )", body)]
     body += ", ".join([writer.fill("return <*>", 3 - count), *changed])
-    starts = [f"{name} = {value}" for name, value in _LOCALS.items()] + ["fuel = 3", "if f: late = 0"]
+    starts = [f"{name} = {value}" for name, value in _LOCALS.items()] + [
+        "fuel = 3",
+        "if f: late = 0",
+    ]
     used = set(re.findall(r"\w+", body))
     return "\n".join([*(line for line in starts if line.split()[-3] in used), body, ""])
 
@@ -130,5 +178,6 @@ if __name__ == "__main__":
         made, refusals = batch(seed)
         linecache.clearcache()
         differences = made.differences(programs.rows(12, seed), (sys.argv[3:] or [None])[0])
-        print(f"seed {seed}: {len(made.cases)} compiled, {len(differences)} differ, {made.stops:.1%} of rows stopped")
-        print(*differences, *refusals, sep="\n", end="\n" * bool(differences or refusals), flush=True)
+        counts = f"{len(made.cases)} compiled, {len(differences)} differ"
+        summary = f"seed {seed}: {counts}, {made.stops:.1%} of rows stopped"
+        print(summary, *differences, *refusals, sep="\n", flush=True)

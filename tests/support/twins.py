@@ -1,4 +1,4 @@
-"""Runs a compiled function on rows with no Spark: its Java twin, and its CUDA twin on either device."""
+"""Runs a compiled function with no Spark: its Java twin, and its CUDA twin on either device."""
 
 import ctypes
 import json
@@ -176,7 +176,8 @@ class Kernel:
         with tempfile.TemporaryDirectory() as folder:
             flags = "-std=c++17 -O0 -w -shared -fPIC -ffp-contract=off -fno-builtin -x c++ -"
             # It traps what the GPU would get silently wrong, such as signed overflow.
-            checks = "-fsanitize=undefined -fsanitize-undefined-trap-on-error -fno-sanitize=null,pointer-overflow,vptr,alignment"
+            checks = "-fsanitize=undefined -fsanitize-undefined-trap-on-error"
+            checks += " -fno-sanitize=null,pointer-overflow,vptr,alignment"
             command = ["c++", *flags.split(), *checks.split(), "-o", f"{folder}/udf.so"]
             subprocess.run(command, input=cuda.whole(program.cuda).encode(), check=True)
             self.xp, self._library = np, ctypes.CDLL(f"{folder}/udf.so")
@@ -203,9 +204,13 @@ class Kernel:
         buffers = array.buffers()[: array.type.num_buffers]
         if not column.children and len(buffers) == 2:
             buffers.insert(1, None)
-        yield _Node(*(self._keep(self.xp.asarray(np.frombuffer(b, "u1"))) if b else 0 for b in buffers))
+        yield _Node(
+            *(self._keep(self.xp.asarray(np.frombuffer(b, "u1"))) if b else 0 for b in buffers)
+        )
         for at, child in enumerate(column.children):
-            yield from self._inputs(array.values if column.name == "array" else array.field(at), child)
+            yield from self._inputs(
+                array.values if column.name == "array" else array.field(at), child
+            )
 
     def _layout(self, column, above, nodes):
         text, array = column.name in ("string", "binary"), column.name == "array"
@@ -222,12 +227,16 @@ class Kernel:
         inputs = [
             node
             for column, values in zip(program.arguments, zip(*rows, strict=True), strict=True)
-            for node in self._inputs(pa.array([_numeric(v, column) for v in values], _arrow(column)), column)
+            for node in self._inputs(
+                pa.array([_numeric(v, column) for v in values], _arrow(column)), column
+            )
         ]
         layout = self._layout(program.result, -1, [])
         outputs, error = (_Node * len(layout))(*layout), library._Error()
         allocate = library._Callback(lambda _, size: self._keep(self.xp.empty(size, "u1")))
-        request = library._Request(rows=len(rows), on_gpu=self.on_gpu, allocate=allocate, allocator=self)
+        request = library._Request(
+            rows=len(rows), on_gpu=self.on_gpu, allocate=allocate, allocator=self
+        )
         described = _Program(
             *(self._code, hash(program.cuda), program.constants, len(program.constants)),
             *((_Node * len(inputs))(*inputs), outputs, len(inputs), len(layout)),

@@ -74,7 +74,9 @@ def main(arguments: Sequence[str]) -> int:
         default=64_000_000 if gpu else 8_000_000,
         help="short rows in a Spark table (64M with a GPU, 8M without)",
     )
-    parser.add_argument("--python-rows", type=_positive, help="time Python UDFs on fewer, and scale")
+    parser.add_argument(
+        "--python-rows", type=_positive, help="time Python UDFs on fewer, and scale"
+    )
     parser.add_argument("--groups", type=_positive, default=95_000, help="for metrics (95,000)")
     parser.add_argument(
         "--clicks",

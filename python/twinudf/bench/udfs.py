@@ -11,7 +11,9 @@ import numpy as np
 import pyarrow as pa
 
 STOP_WORDS = {"the", "a", "of", "and", "to", "in", "is", "it", "for", "on"}
-COUNTRIES = {f"{a}{b}": f"Country {a}{b.lower()}" for a in "ABCDEFGHIJKLMNOP" for b in "ABCDEFGHIJKLMNOP"}
+COUNTRIES = {
+    f"{a}{b}": f"Country {a}{b.lower()}" for a in "ABCDEFGHIJKLMNOP" for b in "ABCDEFGHIJKLMNOP"
+}
 
 
 def clean(text: str | None) -> str | None:
@@ -111,7 +113,9 @@ def table(rows: int) -> pa.Table:
         sizes = random.integers(least, most + 1, rows).tolist()
         return [" ".join(pool[i] for i in row[:n]) for row, n in zip(picks, sizes, strict=True)]
 
-    texts = phrases([*words[:4000], *map(str.title, words[4000:]), *sorted(STOP_WORDS) * 200], 4, 16)
+    texts = phrases(
+        [*words[:4000], *map(str.title, words[4000:]), *sorted(STOP_WORDS) * 200], 4, 16
+    )
     prices, sizes = random.lognormal(4, 2, rows), random.integers(0, 16, rows)
     offsets = np.concatenate([[0], sizes.cumsum()])
     codes = [*COUNTRIES, "ZZ"]
@@ -124,6 +128,8 @@ def table(rows: int) -> pa.Table:
             "age": random.integers(0, 100, rows, np.int32),
             "url": [quote_plus(f"https://example.com/?q={text[:30]}") for text in texts],
             **{name: random.uniform(-80, 80, rows) for name in ("lat1", "lon1", "lat2", "lon2")},
-            "scores": pa.ListArray.from_arrays(offsets.astype(np.int32), random.random(offsets[-1])),
+            "scores": pa.ListArray.from_arrays(
+                offsets.astype(np.int32), random.random(offsets[-1])
+            ),
         }
     )

@@ -25,8 +25,8 @@ _COMPILES, _PYTHON, _UNKNOWN = "compiles", "stays Python", "cannot be judged her
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="twinudf check",
-        description="Says which UDFs in a file compile. It starts no Spark and does not run the job. "
-        "The exit status is 1 if one of them stays Python.",
+        description="Says which UDFs in a file compile. It starts no Spark and does not run "
+        "the job. The exit status is 1 if one of them stays Python.",
     )
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE.py")
     verdicts = []
@@ -64,11 +64,18 @@ def _judge(found: Found) -> tuple[str, str]:
     choices = [[None] if name in hints else _GUESSES for name in names]
     alike = ([None if name in hints else guess for name in names] for guess in _GUESSES)
     wrong_result = None
-    for guesses in itertools.islice(itertools.chain(alike, itertools.product(*choices)), _MOST_GUESSES):
+    for guesses in itertools.islice(
+        itertools.chain(alike, itertools.product(*choices)), _MOST_GUESSES
+    ):
         pairs = list(zip(names, guesses, strict=True))
-        types: list[Any] = [declared.of_ddl(guess) if guess else hints[name] for name, guess in pairs]
+        types: list[Any] = [
+            declared.of_ddl(guess) if guess else hints[name] for name, guess in pairs
+        ]
         try:
-            if any(guesses) and compile_function(function, types, returned, nullable=False).mistyped:
+            if (
+                any(guesses)
+                and compile_function(function, types, returned, nullable=False).mistyped
+            ):
                 continue
             compile_function(function, types, returned)
         except WrongResultError as refusal:

@@ -1,9 +1,10 @@
-"""Finds a file's UDFs without running its job: only definitions and plain constants are evaluated."""
+"""Finds a file's UDFs without running its job. It evaluates only definitions and constants."""
 
 from __future__ import annotations
 
 import ast
 import builtins
+import copy
 import importlib
 import sys
 import tokenize
@@ -18,7 +19,9 @@ from pyspark.sql import types
 from twinudf.compiler.front import captured
 
 _TYPES = {n: v for n, v in vars(types).items() if n.endswith("Type") or n == "StructField"}
-_HARMLESS = "bool bytes dict enumerate float frozenset int len list max min range set sorted str tuple zip"
+_HARMLESS = (
+    "bool bytes dict enumerate float frozenset int len list max min range set sorted str tuple zip"
+)
 _Broadcast = type("Broadcast", (), {"__module__": "pyspark"})
 _SAME = "<same>"
 
@@ -63,10 +66,11 @@ class Reader:
             yield from self._define(node)
         elif isinstance(node, ast.Call) and (arguments := self._udf_arguments(node)):
             function, return_type = arguments
-            if function and not isinstance(self._value(function), str | types.DataType):
-                if not (isinstance(function, ast.Call) and self._udf_arguments(function)):
-                    name = "<lambda>" if isinstance(function, ast.Lambda) else ast.unparse(function)
-                    yield Found(name, node.lineno, self._value(function), self._value(return_type))
+            value = self._value(function)
+            wraps_a_udf = isinstance(function, ast.Call) and self._udf_arguments(function)
+            if function and not wraps_a_udf and not isinstance(value, str | types.DataType):
+                name = "<lambda>" if isinstance(function, ast.Lambda) else ast.unparse(function)
+                yield Found(name, node.lineno, value, self._value(return_type))
         for child in node.body if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
             yield from self._visit(child)
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
@@ -108,10 +112,10 @@ class Reader:
             return Unknown
         if isinstance(node, ast.Lambda):
             return eval(compile(ast.Expression(node), self._file, "eval"), self._names)
-        same: list[ast.expr] = [
+        bare = copy.copy(node)
+        bare.decorator_list = [
             ast.copy_location(ast.Name(_SAME, ast.Load()), d) for d in node.decorator_list
         ]
-        bare = type(node)(**vars(node) | {"decorator_list": same})
         made: dict[str, Any] = {}
         with suppress(SyntaxError):  # such as `nonlocal`, out of its place
             # This module's `annotations` future is inherited, so hints stay text.
@@ -142,7 +146,11 @@ class Reader:
             return self._function(node)
         if isinstance(node, ast.Name):
             return self._names.get(node.id, getattr(builtins, node.id, Unknown))
-        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(".broadcast") and node.args:
+        if (
+            isinstance(node, ast.Call)
+            and ast.unparse(node.func).endswith(".broadcast")
+            and node.args
+        ):
             broadcast = _Broadcast()
             broadcast.value = self._value(node.args[0])
             return Unknown if broadcast.value is Unknown else broadcast

@@ -14,7 +14,13 @@ _HINTED: dict[object, str] = {
     str: "string",
     bytes: "binary",
 }
-_ALIASES = {"tinyint": "byte", "smallint": "short", "int": "integer", "bigint": "long", "real": "float"}
+_ALIASES = {
+    "tinyint": "byte",
+    "smallint": "short",
+    "int": "integer",
+    "bigint": "long",
+    "real": "float",
+}
 _TOKEN = re.compile(r"`[^`]*`|\w+(?:\([^)]*\))?|\S")
 
 
@@ -33,7 +39,9 @@ def hints_of(function: Any) -> dict[str, Any]:
     for name, hint in getattr(function, "__annotations__", {}).items():
         holder = type("Hint", (), {"__annotations__": {name: hint}})
         try:
-            found[name] = _of_hint(typing.get_type_hints(holder, localns=function.__globals__)[name])
+            found[name] = _of_hint(
+                typing.get_type_hints(holder, localns=function.__globals__)[name]
+            )
         except (AttributeError, NameError, SyntaxError, TypeError):
             continue
     return found
@@ -60,7 +68,7 @@ def of_ddl(text: str) -> Any:
         return tokens[-1].lower() == wanted and bool(tokens.pop())
 
     def fields() -> Any:
-        found = []
+        found: list[Any] = []
         while not found or take(","):
             name = tokens.pop().strip("`")
             take(":")

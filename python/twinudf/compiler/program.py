@@ -36,7 +36,12 @@ class Program:
 
 
 def compile_function(
-    function: Any, arguments: Sequence[Any], result: Any, *, arrow: bool = True, nullable: bool = True
+    function: Any,
+    arguments: Sequence[Any],
+    result: Any,
+    *,
+    arrow: bool = True,
+    nullable: bool = True,
 ) -> Program:
     """Types are Spark's JSON values. `arrow` says how Spark would coerce a result of another type.
 
@@ -64,7 +69,9 @@ def _blamed_on(function: FunctionType) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        raise NotCompiledError("code that nests this deep", "Use a dict or a helper.", site) from None
+        raise NotCompiledError(
+            "code that nests this deep", "Use a dict or a helper.", site
+        ) from None
     except NotCompiledError as refusal:
         refusal.site = refusal.site or site
         raise

@@ -37,7 +37,7 @@ class NotCompiledError(TypeError):
 
 
 class WrongResultError(NotCompiledError):
-    """It may return another type than is declared, and Spark's coercion of that is not reproduced."""
+    """It may return another type than is declared, which Spark would coerce in its own way."""
 
 
 class UndefinedNameError(NotCompiledError):

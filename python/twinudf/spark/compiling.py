@@ -67,7 +67,9 @@ class Compilation:
         else:
             self._install(spark)
 
-    def _unreachable(self, spark: SparkSession, named: Mapping[str, Any]) -> NotCompiledError | None:
+    def _unreachable(
+        self, spark: SparkSession, named: Mapping[str, Any]
+    ) -> NotCompiledError | None:
         if is_connect(spark):
             return NotCompiledError("a UDF under Spark Connect", "Use a classic session.")
         if named:
@@ -96,7 +98,9 @@ class Compilation:
             self._warned.add(message)
             warnings.warn_explicit(message, NotCompiledWarning, file, line)
 
-    def choose(self, spark: SparkSession, builder: Any, types: list[Any], arrow: bool | None) -> Any:
+    def choose(
+        self, spark: SparkSession, builder: Any, types: list[Any], arrow: bool | None
+    ) -> Any:
         """The JVM's Program, or Spark's own Python function."""
         assert self._pickled
         function = _unpickled(*self._pickled)
@@ -132,7 +136,9 @@ class Compilation:
             )
         except Py4JJavaError as error:
             cause = str(error.java_exception.getMessage()).partition("\n")[0][:200]
-            raise NotCompiledError(f"a function that the JVM refuses ({cause})", "Split it.") from None
+            raise NotCompiledError(
+                f"a function that the JVM refuses ({cause})", "Split it."
+            ) from None
 
     def mode(self, spark: SparkSession, types: list[Any]) -> bool | None:
         """Whether Spark would convert values by Arrow or by pickle. None for any other way."""
@@ -184,14 +190,18 @@ def _check_call(spark: SparkSession, types: list[Any], kind: int, arrow: bool | 
         raise NotCompiledError("named arguments, or more than 22", "Pass one struct.")
     nodes = (node for described in types for node in ColumnType.of(described).nodes())
     if any(node.name == "binary" for node in nodes) and not _has_bytes(spark):
-        raise NotCompiledError("a binary argument that comes as a bytearray", "Use Spark 4.1 or later.")
+        raise NotCompiledError(
+            "a binary argument that comes as a bytearray", "Use Spark 4.1 or later."
+        )
 
 
 def _pickled(function: Any) -> tuple[bytes, list[Any]]:
     """As Spark would send it, but a broadcast stays itself: only a worker can unpickle one."""
     file, broadcasts = io.BytesIO(), []
 
-    class Pickler(cloudpickle.CloudPickler):  # type: ignore[misc, name-defined]
+    base: Any = cloudpickle.CloudPickler
+
+    class Pickler(base):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
             if not isinstance(value, Broadcast):
                 return super().reducer_override(value)

@@ -116,10 +116,15 @@ class CompiledUdf:
         """
         given = list(map(_as_json, types))
         if not types:
-            hints, parameters = declared.hints_of(self.func), inspect.signature(self.func).parameters
+            hints, parameters = (
+                declared.hints_of(self.func),
+                inspect.signature(self.func).parameters,
+            )
             needed = [n for n, p in parameters.items() if p.default is p.empty]
             if missing := [name for name in needed if name not in hints]:
-                raise TypeError(f'{missing[0]} has no hint. Pass the types, as in compile("string").')
+                raise TypeError(
+                    f'{missing[0]} has no hint. Pass the types, as in compile("string").'
+                )
             given = [hints[name] for name in needed]
         return compile_function(self.func, given, _as_json(self._return_type))
 

@@ -21,7 +21,9 @@ def to_ptx(source: str) -> bytes:
         raise SetupError('NVRTC is missing. Run `pip install "twinudf[nvrtc]"`.') from error
     try:
         if int(nvrtc.nvrtcCompileProgram(program, len(_OPTIONS), _OPTIONS)[0]):
-            nvrtc.nvrtcGetProgramLog(program, log := bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1]))
+            nvrtc.nvrtcGetProgramLog(
+                program, log := bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
+            )
             raise AssertionError(f"NVRTC rejected twinudf's CUDA:\n{log.decode()}")
         nvrtc.nvrtcGetPTX(program, ptx := bytearray(nvrtc.nvrtcGetPTXSize(program)[1]))
         return bytes(ptx)

@@ -127,7 +127,9 @@ class Printer:
             yield from (f"if ({test}) {{", *first, *second, "}")
         elif isinstance(node, ir.Explain):
             if self._explains:
-                yield from self._statement(ir.If(ir.Operation("bool", "explaining"), node.body), result)
+                yield from self._statement(
+                    ir.If(ir.Operation("bool", "explaining"), node.body), result
+                )
         elif isinstance(node, ir.Loop):
             self._loops.add(node.label)
             label = self._name(node.label, "loop")
@@ -154,7 +156,13 @@ class Printer:
         if value is None or isinstance(value, bool):
             return self.NONE if value is None else str(value).lower()
         if isinstance(value, int):
-            return f"{value}L" if value >= 0 else f"(~{~value}L)" if value == -(2**63) else f"({value}L)"
+            return (
+                f"{value}L"
+                if value >= 0
+                else f"(~{~value}L)"
+                if value == -(2**63)
+                else f"({value}L)"
+            )
         if isinstance(value, float):
             if repr(value) == "0.0" or sys.float_info.min < abs(value) < math.inf:
                 return repr(value) if value >= 0 else f"({value!r})"

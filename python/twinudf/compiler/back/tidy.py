@@ -44,10 +44,13 @@ def _structured(
     body: list[ir.Statement], next_to: frozenset[ir.Label], used: set[ir.Label]
 ) -> list[ir.Statement]:
     """A jump to one of `next_to` is the same as reaching the end."""
-    statements, kept = _flat(body, []), []
+    statements = _flat(body, [])
+    kept: list[ir.Statement] = []
     for at, statement in enumerate(statements):
         following = statements[at + 1] if at + 1 < len(statements) else None
-        leads_on = following is None or (isinstance(following, ir.Jump) and following.label in next_to)
+        leads_on = following is None or (
+            isinstance(following, ir.Jump) and following.label in next_to
+        )
         tail = next_to if leads_on else frozenset()
         if isinstance(statement, ir.Jump):
             if statement.label not in next_to:
@@ -59,7 +62,11 @@ def _structured(
             inner = _structured(statement.body, tail | {statement.label}, used)
             kept += [ir.Block(statement.label, inner)] if statement.label in used else inner
         elif isinstance(statement, ir.Loop):
-            kept.append(ir.Loop(statement.label, _structured(statement.body, frozenset([statement.label]), used)))
+            kept.append(
+                ir.Loop(
+                    statement.label, _structured(statement.body, frozenset([statement.label]), used)
+                )
+            )
         elif isinstance(statement, ir.If):
             kept += _branch(statement, tail, used)
         elif isinstance(statement, ir.Explain):
@@ -133,7 +140,11 @@ class _Temporaries:
                 if not self._reads[target] or statement.value is target:
                     backwards += [] if is_pure else [ir.Assign(None, statement.value)]
                     continue
-                if self._reads[target] == 1 and backwards and _moved(statement, backwards[-1], is_pure):
+                if (
+                    self._reads[target] == 1
+                    and backwards
+                    and _moved(statement, backwards[-1], is_pure)
+                ):
                     continue
             backwards.append(statement)
         return backwards[::-1]

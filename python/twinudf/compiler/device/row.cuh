@@ -120,6 +120,20 @@ struct Row {
     return at + text.size;
   }
   TWIN_FUNCTION Text buffer(long size) { return {allocate(size, 4), int(size), false}; }
+  TWIN_FUNCTION static long end_of_ink(Text text, long at) {
+    while (at < text.size && static_cast<signed char>(text.data[at]) > 32) ++at;
+    return at;
+  }
+  TWIN_FUNCTION Text flip_letters(Text text, long first) {
+    int at = 0;
+    while (at < text.size && Byte(text.data[at] - first) >= 26) ++at;
+    if (at == text.size) return text;
+    const Text made = buffer(text.size);
+    for (at = 0; at < text.size && made.data; ++at) {
+      made.data[at] = text.data[at] ^ (Byte(text.data[at] - first) < 26 ? 32 : 0);
+    }
+    return made;
+  }
   /// In place if it is the latest text, so that `s += piece` in a loop is not quadratic.
   TWIN_FUNCTION Text extended(Text text, long extra) {
     if (text.data >= bottom && text.data + text.size == top && extra <= limit - top) {

@@ -7,8 +7,19 @@ from types import BuiltinMethodType, FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from twinudf.compiler import ir
-from twinudf.compiler.front import captured, containers, errors, expressions, intrinsics, kinds
-from twinudf.compiler.front import mistakes, overloads, source, statements, values
+from twinudf.compiler.front import (
+    captured,
+    containers,
+    errors,
+    expressions,
+    intrinsics,
+    kinds,
+    mistakes,
+    overloads,
+    source,
+    statements,
+    values,
+)
 from twinudf.compiler.front.flow import Classes, Context, Exit, Flow, Junction, Unit
 from twinudf.compiler.front.kinds import Kind
 from twinudf.compiler.front.source import Definition, FunctionNode
@@ -47,9 +58,9 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
         callee, *first = method(flow, constant(owner), target.__name__)
         return call_value(flow, callee, [*first, *arguments], keywords)
     if isinstance(target, Hashable):
-        if handler := intrinsics.HANDLERS.get(target):
-            if (result := handler(flow, arguments, keywords)) is not None:
-                return result
+        handler = intrinsics.HANDLERS.get(target)
+        if handler and (result := handler(flow, arguments, keywords)) is not None:
+            return result
         if target in IMPLEMENTATIONS:
             return overloads.call(flow, target, arguments, keywords)
     if isinstance(target, FunctionType) and not captured.is_foreign(target):
@@ -252,7 +263,7 @@ def _lower_apart(
 def settled(lower: Callable[[kinds.Lists], Lowered]) -> Lowered:
     """Lowers until what the lists hold has stopped growing."""
     lists = kinds.Lists()
-    for lists.round in range(_MOST_ROUNDS):  # noqa: B020
+    for lists.round in range(_MOST_ROUNDS):
         lists.stale = False
         lowered = lower(lists)
         if not lists.stale:

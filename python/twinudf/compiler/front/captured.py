@@ -15,10 +15,19 @@ from twinudf.compiler.library.registry import Lazy
 from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
 
 MODULES = frozenset(
-    ("builtins", "math", "operator", "string", "urllib", "urllib.parse", "twinudf", "twinudf.compute")
+    (
+        "builtins",
+        "math",
+        "operator",
+        "string",
+        "urllib",
+        "urllib.parse",
+        "twinudf",
+        "twinudf.compute",
+    )
 )
 _OURS = ("twinudf.compiler.library", "twinudf.bench")
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 COLLECTIONS = (list, tuple, range, set, frozenset, dict, *VIEWS)
 
 FOREIGN = ("numpy", "pandas", "pyarrow", "pyspark", "scipy", "sklearn", "torch", "twinudf")
@@ -83,7 +92,9 @@ def display(
         raise built_per_row()
     known = [key.known for key in keys]
     try:
-        made = set(known) if held is None else dict(zip(known, (v.known for v in held), strict=True))
+        made = (
+            set(known) if held is None else dict(zip(known, (v.known for v in held), strict=True))
+        )
     except TypeError:
         raise built_per_row() from None
     return constant(flow.unit.once((node, repr(made)), lambda: made))
@@ -91,7 +102,8 @@ def display(
 
 def built_per_row() -> NotCompiledError:
     return NotCompiledError(
-        "a dict or a set that is built for each row", "Build it outside the function, or use a list."
+        "a dict or a set that is built for each row",
+        "Build it outside the function, or use a list.",
     )
 
 
@@ -110,4 +122,6 @@ def unknown_call(target: object) -> NotCompiledError:
         return NotCompiledError(f"a call of a {type(target).__name__}", "Call a plain function.")
     if target is print:
         return NotCompiledError("print", "Remove it.")
-    return NotCompiledError(called) if module == "builtins" else unknown_module(f"{module}.{called}")
+    return (
+        NotCompiledError(called) if module == "builtins" else unknown_module(f"{module}.{called}")
+    )

@@ -6,7 +6,16 @@ import ast
 import operator
 
 from twinudf.compiler import ir
-from twinudf.compiler.front import mistakes, calls, captured, errors, kinds, operators, overloads, values
+from twinudf.compiler.front import (
+    calls,
+    captured,
+    errors,
+    kinds,
+    mistakes,
+    operators,
+    overloads,
+    values,
+)
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value, constant, operation, raw
 from twinudf.compiler.library import comparing, lists, registry
@@ -57,7 +66,7 @@ def unchecked_item(flow: Flow, holder: Value, index: Value) -> Value:
     kind = holder.kind
     if isinstance(kind, kinds.Tuple) and index.is_constant:
         if holder.items is not None:
-            return holder.items[index.known]
+            return holder.items[int(index.known)]
         element = kind.items[index.known]
         index = constant(index.known % len(kind.items))
     elif isinstance(kind, kinds.Tuple):
@@ -76,7 +85,9 @@ def unchecked_item(flow: Flow, holder: Value, index: Value) -> Value:
 
 def items_of(flow: Flow, whole: Value) -> list[Value]:
     assert isinstance(whole.kind, kinds.Tuple)
-    return [flow.copy(unchecked_item(flow, whole, constant(i))) for i in range(len(whole.kind.items))]
+    return [
+        flow.copy(unchecked_item(flow, whole, constant(i))) for i in range(len(whole.kind.items))
+    ]
 
 
 def item(flow: Flow, holder: Value, index: Value) -> Value:
@@ -123,9 +134,9 @@ def sliced(flow: Flow, holder: Value, *bounds: Value) -> Value:
 
 
 def contains(flow: Flow, holder: Value, wanted: Value) -> Value:
-    if wanted.is_constant and holder.is_known and captured.is_collection(holder.known):
-        if not isinstance(holder.known, range) and wanted.known == wanted.known:
-            return constant(wanted.known in holder.known)
+    both_known = wanted.is_constant and holder.is_known and captured.is_collection(holder.known)
+    if both_known and not isinstance(holder.known, range) and wanted.known == wanted.known:
+        return constant(wanted.known in holder.known)
     if holder.items is None:
         return calls.call(flow, operator.contains, holder, wanted)
     if len(holder.items) > _MOST_UNROLLED and holder.is_known:

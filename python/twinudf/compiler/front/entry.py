@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from types import FunctionType
+from typing import cast
 
 from twinudf.compiler import ir
 from twinudf.compiler.columns import BITS, ColumnType
@@ -33,7 +34,9 @@ def lower(
     definition = calls.definition_of(unit, function)
     site = definition.site(definition.node.lineno)
     parameters = [ir.Variable("any", "argument") for _ in given]
-    scope = Scope(calls.definition_of(unit, columns.check_text), definition.names)
+    scope = Scope(
+        calls.definition_of(unit, cast(FunctionType, columns.check_text)), definition.names
+    )
 
     def body(flow: Flow) -> Value:
         with flow.inside(site=site):
@@ -74,7 +77,9 @@ def _check_text(flow: Flow, value: Value, column: ColumnType) -> None:
         elif column.name == "array" and isinstance(present.kind, kinds.List):
             calls.iterate(flow, present, lambda item: _check_text(flow, item, column.children[0]))
         elif column.name == "struct" and isinstance(present.kind, kinds.Tuple):
-            for item, child in zip(containers.items_of(flow, present), column.children, strict=False):
+            for item, child in zip(
+                containers.items_of(flow, present), column.children, strict=False
+            ):
                 _check_text(flow, item, child)
 
     if any(node.name == "string" for node in column.nodes()):
@@ -106,7 +111,9 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, value: Value) -> Value
     if kind is kinds.NONE:
         errors.fail(flow, errors.Fatal, "the result has None where its type allows no NULL")
     if kind is kinds.INT and column.name in BITS:
-        return calls.call(flow, columns.within, value, constant(BITS[column.name]), constant(not arrow))
+        return calls.call(
+            flow, columns.within, value, constant(BITS[column.name]), constant(not arrow)
+        )
     if kind is kinds.INT and column.name in _EXACT_BITS:
         if not arrow:
             return _coerced(flow, column, arrow, values.NONE)
@@ -132,4 +139,5 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, value: Value) -> Value
     raise WrongResultError(
         f"a result that may be {kind.name} where {column.name} is declared",
         "Convert the result, or change returnType.",
+        flow.unit.returned_at.get(kind.name),
     )

@@ -8,8 +8,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import singledispatch
 
-from twinudf.compiler.front import calls, captured, containers, errors, formats, kinds, operators
-from twinudf.compiler.front import statements, values
+from twinudf.compiler.front import (
+    calls,
+    captured,
+    containers,
+    errors,
+    formats,
+    kinds,
+    operators,
+    statements,
+    values,
+)
 from twinudf.compiler.front.flow import Flow, has_tags
 from twinudf.compiler.front.source import Names
 from twinudf.compiler.front.values import Facts, Scope, Value, constant
@@ -236,7 +245,8 @@ def _(node: ast.FormattedValue, flow: Flow) -> Value:
 
 @_lower.register
 def _(node: ast.Yield, flow: Flow) -> Value:
-    assert flow.context.consumer and node.value
+    assert flow.context.consumer
+    assert node.value
     flow.context.consumer(lower(flow, node.value))
     return values.NONE
 

@@ -81,6 +81,8 @@ class Unit:
         self.reads_messages = False
         self.mistyped = False
         """Whether some path is sure to raise for its types."""
+        self.returned_at: dict[str, Site | None] = {}
+        """For a refusal: the last `return` that gave each type."""
         self.statements = 0
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:

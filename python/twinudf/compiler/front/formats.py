@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from twinudf.compiler.front import mistakes, calls, containers, kinds, overloads, values
+from twinudf.compiler.front import calls, containers, kinds, mistakes, overloads, values
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value, constant, operation, raw
 from twinudf.compiler.library import formatting, primitives
@@ -106,8 +106,9 @@ def _by_spec(flow: Flow, value: Value, spec: Spec) -> Value:
         return calls.call(flow, formatting.format_int, number, *options, *marks, *layout)
     if spec.alternate:
         raise NotCompiledError("`#` in a float's format", "Leave it out.")
-    number, options = overloads.as_number(value, kinds.FLOAT), (spec.style, spec.precision)
-    return calls.call(flow, formatting.format_float, number, *map(constant, options), *marks, *layout)
+    number = overloads.as_number(value, kinds.FLOAT)
+    options = map(constant, (spec.style, spec.precision))
+    return calls.call(flow, formatting.format_float, number, *options, *marks, *layout)
 
 
 def method(flow: Flow, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:

@@ -9,8 +9,7 @@ from types import UnionType
 from typing import Any, TypeAlias
 
 from twinudf.compiler import ir
-from twinudf.compiler.front import containers, errors, formats, kinds, operators
-from twinudf.compiler.front import tables, values
+from twinudf.compiler.front import containers, errors, formats, kinds, operators, tables, values
 from twinudf.compiler.front.flow import Flow, has_tags
 from twinudf.compiler.front.values import Value, constant, raw
 from twinudf.compiler.library import primitives
@@ -28,7 +27,9 @@ def _handles(target: Hashable) -> Callable[[Callable[..., Value | None]], None]:
     def register(function: Callable[..., Value | None]) -> None:
         signature = inspect.signature(function)
 
-        def handler(flow: Flow, listed: Sequence[Value], named: Mapping[str, Value]) -> Value | None:
+        def handler(
+            flow: Flow, listed: Sequence[Value], named: Mapping[str, Value]
+        ) -> Value | None:
             try:
                 signature.bind(flow, *listed, **named)
             except TypeError:
@@ -47,7 +48,9 @@ def _primitive(declared: Callable[..., Any], effect: str) -> None:
     def _(flow: Flow, *operands: Value) -> Value:
         assert not any(isinstance(value.kind, kinds.Union) for value in operands), declared
         kind = operands[0].kind if result == "Text" else _RESULTS[result]
-        code = ir.Operation(kind.rep, declared.__name__, tuple(raw(flow.stored(v)) for v in operands))
+        code = ir.Operation(
+            kind.rep, declared.__name__, tuple(raw(flow.stored(v)) for v in operands)
+        )
         value = Value(kind, code) if effect == "pure" else flow.compute(kind, code)
         errors.check(flow, errors.FATAL if effect == "fails" else frozenset())
         return value

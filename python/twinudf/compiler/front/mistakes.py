@@ -73,7 +73,13 @@ def as_python_would(
 ) -> NoReturn:
     first, *rest = (_outcome(target, arguments, keywords, turn) for turn in range(3))
     sure = first and first[0] in by_type and all(outcome == first for outcome in rest)
-    if first and sure and callable(target) and "<lambda>" not in first[1] and "'function'" not in first[1]:
+    if (
+        first
+        and sure
+        and callable(target)
+        and "<lambda>" not in first[1]
+        and "'function'" not in first[1]
+    ):
         flow.unit.mistyped |= all(v.kind is not kinds.NONE for v in arguments)
         errors.fail(flow, *first)
     given = [v.kind.name for v in arguments] + [f"{n}={v.kind.name}" for n, v in keywords.items()]

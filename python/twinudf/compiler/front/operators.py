@@ -1,4 +1,4 @@
-"""Arithmetic, comparison and truth. What needs no check is one operation; the library has the rest."""
+"""Arithmetic, comparison and truth. What needs a check is left to the library."""
 
 from __future__ import annotations
 
@@ -182,7 +182,9 @@ def _low_bits(flow: Flow, node: ast.expr) -> Value:
 
 def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
     if isinstance(op, ast.IsNot | ast.NotIn):
-        return negated(compare(flow, ast.Is() if isinstance(op, ast.IsNot) else ast.In(), left, right))
+        return negated(
+            compare(flow, ast.Is() if isinstance(op, ast.IsNot) else ast.In(), left, right)
+        )
     if isinstance(op, ast.In):
         return containers.contains(flow, right, left)
     if isinstance(op, ast.NotEq) and not (_is_number(left) and _is_number(right)):
@@ -191,7 +193,9 @@ def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
         for one, other in ((left.known, right.known), (right.known, left.known)):
             if isinstance(one, values.TypeOf) and isinstance(other, type):
                 members = one.value.kind.members
-                return has_tags(one.value, [k.tag for k in members if kinds.python_type(k) is other])
+                return has_tags(
+                    one.value, [k.tag for k in members if kinds.python_type(k) is other]
+                )
     with_none = isinstance(op, ast.Eq) and kinds.NONE in (left.kind, right.kind)
     if isinstance(op, ast.Is) or (with_none and _is_plain(left) and _is_plain(right)):
         return _identical(flow, left, right)
@@ -212,7 +216,9 @@ def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
         return calls.call(flow, function, a, b)
     kind = FLOAT if FLOAT in (a.kind, b.kind) else INT
     if kind is FLOAT and not (_fits_a_float(a) and _fits_a_float(b)):
-        difference = calls.call(flow, comparing.difference, *((a, b) if b.kind is FLOAT else (b, a)))
+        difference = calls.call(
+            flow, comparing.difference, *((a, b) if b.kind is FLOAT else (b, a))
+        )
         a, b = (difference, constant(0.0)) if b.kind is FLOAT else (constant(0.0), difference)
     return operation(BOOL, symbol, raw(as_number(a, kind)), raw(as_number(b, kind)))
 
@@ -252,7 +258,10 @@ def truth(flow: Flow, value: Value) -> Value:
         assert value.code
         result = flow.each([value], lambda one: truth(flow, one))
         present = frozenset(member.tag for member in kind.members) - {"none"}
-        return result if result.is_constant else Value(BOOL, result.code, None, {value.code: present})
+        full = (m.tag for m in kind.members if isinstance(m, kinds.Tuple) and m.items)
+        falsy = frozenset(member.tag for member in kind.members).difference(full)
+        facts = {value.code: present}, {value.code: falsy}
+        return result if result.is_constant else Value(BOOL, result.code, None, *facts)
     if isinstance(kind, kinds.Tuple):
         return constant(bool(kind.items))
     if value.is_constant or (value.is_known and captured.is_collection(value.known)):

@@ -12,7 +12,6 @@ from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.source import Definition
 from twinudf.compiler.front.values import Value, constant
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
-from twinudf.compiler.refusal import NotCompiledError
 
 _NUMBERS = (kinds.BOOL, kinds.INT, kinds.FLOAT)
 _LAZY = (range, enumerate, reversed, zip, map, filter)
@@ -94,7 +93,7 @@ def call(
     given = (*arguments, *keywords.values())
     if union := next((v for v in given if isinstance(v.kind, kinds.Union)), None):
         return _split(flow, target, arguments, keywords, union)
-    mistakes.as_python_would(flow, target, arguments, keywords)
+    return mistakes.as_python_would(flow, target, arguments, keywords)
 
 
 def _split(
@@ -115,10 +114,13 @@ def _split(
     def run(consumer: Callable[[Value], None]) -> None:  # iterators cannot meet, so loops do
         flow.each([union], lambda one: calls.iterate(flow, again(one), consumer))
 
+    def fail_now_if_mistyped(one: Value) -> None:
+        again(one)
+
     union = flow.copy(held := union)
     arguments = [union if v is held else flow.copy(v) for v in arguments]
     keywords = {name: union if v is held else flow.copy(v) for name, v in keywords.items()}
-    flow.each([union], lambda one: None if again(one) else None)  # a wrong type fails now
+    flow.each([union], fail_now_if_mistyped)
     return constant(values.Iterator(run, target is range))
 
 

@@ -1,7 +1,6 @@
 """A function's syntax tree, proved to be that of its bytecode, and the names in it."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

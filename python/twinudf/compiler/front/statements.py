@@ -9,8 +9,15 @@ from collections.abc import Callable, Iterable
 from functools import singledispatch
 from typing import NoReturn, TypeVar
 
-from twinudf.compiler.front import calls, captured, containers, errors, expressions, operators
-from twinudf.compiler.front import values
+from twinudf.compiler.front import (
+    calls,
+    captured,
+    containers,
+    errors,
+    expressions,
+    operators,
+    values,
+)
 from twinudf.compiler.front.flow import Exit, Flow, Junction
 from twinudf.compiler.front.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError
@@ -22,8 +29,9 @@ T = TypeVar("T")
 class Unbind(ast.stmt):
     """What ends a handler that names its exception."""
 
-    _fields = ("name",)
-    name: str
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
 
 
 def at(flow: Flow, node: Node, lower: Callable[[Node, Flow], T]) -> T:
@@ -215,6 +223,8 @@ def _(node: ast.Return, flow: Flow) -> None:
     value = expressions.lower(flow, node.value) if node.value else values.NONE
     if values.is_inlined(value) and not flow.in_library:
         raise NotCompiledError("returning an iterator or a function", "Wrap it in list(...).")
+    if not flow.in_library:
+        flow.unit.returned_at |= {kind.name: flow.context.site for kind in value.kind.members}
     _leave(flow, flow.context.returns, value)
 
 

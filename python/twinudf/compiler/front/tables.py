@@ -1,7 +1,7 @@
 """Captured collections as constant bytes: cells for their items, and a hash index for their keys.
 
-A cell is two 64-bit words: a tag with a size above it, and then the value, or where its bytes or its
-own cells start. library/tables.py reads the index.
+A cell is two 64-bit words: a tag with a size above it, and then the value, or where its bytes or
+its own cells start. library/tables.py reads the index.
 """
 
 from __future__ import annotations
@@ -43,9 +43,13 @@ def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
             f"a captured collection that holds a {others.pop().__name__}",
             "Hold numbers, strings, lists and tuples. For nested dicts, use tuples as keys.",
         )
-    lists, tuples = ([x for x in items if type(x) is t] if t in types else [] for t in (list, tuple))
+    lists, tuples = (
+        [x for x in items if type(x) is t] if t in types else [] for t in (list, tuple)
+    )
     if depth > _DEEPEST or len(set(map(len, tuples))) > 1:
-        raise NotCompiledError("captured tuples of several lengths, or lists this deep", "Use lists.")
+        raise NotCompiledError(
+            "captured tuples of several lengths, or lists this deep", "Use lists."
+        )
     return Shape(
         tuple(kind for python, kind in kinds.SCALARS.items() if python in types),
         _shape([x for inner in lists for x in inner], depth + 1) if lists else None,
@@ -57,7 +61,8 @@ def _pack(items: list[Any]) -> Packed:
     shape, text = _shape(items), bytearray()
     tags = {python: kinds.TAGS.index(kind.tag) for python, kind in kinds.SCALARS.items()}
     tags |= {list: kinds.TAGS.index("list"), tuple: kinds.TAGS.index("tuple")}
-    heads, words, floats = [], [], []
+    words: list[int] = []
+    heads, floats = [], []
     for item in items:  # it grows as nested items join it
         kind, size, word = type(item), 0, 0
         if kind is str or kind is bytes:
@@ -145,7 +150,7 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
 
 
 def index_of(flow: Flow, collection: Any) -> bytes:
-    """In 32-bit words: the number of buckets, where each starts, and the items' places by bucket."""
+    """In 32-bit words: how many buckets, where each starts, and the items' places by bucket."""
 
     def build() -> bytes:
         count = 1 << len(collection).bit_length()

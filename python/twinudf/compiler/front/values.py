@@ -113,7 +113,13 @@ def narrowed(value: Value, facts: Facts) -> Value:
 
 
 def member(value: Value, kind: Kind) -> Value:
-    return NONE if kind is kinds.NONE else UNBOUND if kind is kinds.UNBOUND else Value(kind, value.code)
+    return (
+        NONE
+        if kind is kinds.NONE
+        else UNBOUND
+        if kind is kinds.UNBOUND
+        else Value(kind, value.code)
+    )
 
 
 _numbers = itertools.count()
@@ -168,7 +174,9 @@ class TypeOf:
 def is_inlined(value: Value) -> bool:
     if value.items is not None:
         return any(map(is_inlined, value.items))
-    return isinstance(value.kind, kinds.Static) and isinstance(value.known, Closure | Iterator | TypeOf)
+    return isinstance(value.kind, kinds.Static) and isinstance(
+        value.known, Closure | Iterator | TypeOf
+    )
 
 
 def is_iterator(value: Value) -> bool:

@@ -43,19 +43,27 @@ def _is_digit(byte: int) -> bool:
     return ord("0") <= byte <= ord("9")
 
 
-def _ascii_case(text: Text, first: int, last: int) -> Text:
-    """Flips the letters in that range."""
-    made = p.buffer(p.size(text))
+@inline
+def _flipped(text: Text, first_letter: int) -> Text:
+    return p.like(text, p.flip_letters(text, first_letter), p.is_ascii(text))
+
+
+def _changes_past_ascii(text: str, mapping: bytes) -> bool:
+    """Most such characters have no case, or are in the right one already."""
     for at in range(p.size(text)):
-        byte = byte_of(text, at)
-        p.store(made, at, byte ^ 32 if first <= byte <= last else byte)
-    return p.like(text, made, p.is_ascii(text))
+        if byte_of(text, at) >= 0xC0 and _place_in(mapping, code_at(text, at)) >= 0:
+            return True
+    return False
+
+
+def _place_in(mapping: bytes, code: int) -> int:
+    at = unicode.rank(mapping, p.size(mapping) >> 4, code) - 1
+    return at if at >= 0 and p.word32(mapping, at) == code else -1
 
 
 def _store_mapped(into: bytes, used: int, mapping: bytes, code: int) -> int:
-    count = p.size(mapping) >> 4
-    at = unicode.rank(mapping, count, code) - 1
-    if at < 0 or p.word32(mapping, at) != code:
+    count, at = p.size(mapping) >> 4, _place_in(mapping, code)
+    if at < 0:
         return store_code(into, used, code)
     for i in range(count + 3 * at, count + 3 * at + 3):
         if p.word32(mapping, i) != 0:
@@ -93,19 +101,23 @@ def _rewritten(text: str, store: Any) -> str:
 
 
 def _mapped(text: str, mapping: bytes) -> str:
-    return _rewritten(text, lambda to, used, at: _store_mapped(to, used, mapping, code_at(text, at)))
+    return _rewritten(
+        text, lambda to, used, at: _store_mapped(to, used, mapping, code_at(text, at))
+    )
 
 
 @text_method("lower")
 def lower(text: Text, /) -> Text:
-    if is_narrow(text):
-        return _ascii_case(text, ord("A"), ord("Z"))
+    if is_narrow(text) or not _changes_past_ascii(text, unicode.TO_LOWER):
+        return _flipped(text, ord("A"))
     return _rewritten(text, lambda into, used, at: _store_lower(into, used, text, at))
 
 
 @text_method("upper")
 def upper(text: Text, /) -> Text:
-    return _ascii_case(text, ord("a"), ord("z")) if is_narrow(text) else _mapped(text, unicode.TO_UPPER)
+    if is_narrow(text) or not _changes_past_ascii(text, unicode.TO_UPPER):
+        return _flipped(text, ord("a"))
+    return _mapped(text, unicode.TO_UPPER)
 
 
 @implements(str.casefold)
@@ -123,7 +135,9 @@ def _titled(text: Text, each_word: bool) -> Text:
         return p.like(text, made, p.is_ascii(text))
 
     def store(into: bytes, used: int, at: int) -> int:
-        if at == 0 or (each_word and not unicode.has(unicode.CASED, code_at(text, before(text, at)))):
+        if at == 0 or (
+            each_word and not unicode.has(unicode.CASED, code_at(text, before(text, at)))
+        ):
             return _store_mapped(into, used, unicode.TO_TITLE, code_at(text, at))
         return _store_lower(into, used, text, at)
 
@@ -229,7 +243,9 @@ def isupper(text: Text, /) -> bool:
     for c in codes(text):
         if _is(text, c, _is_upper(c), unicode.UPPER):
             found = True
-        elif _is(text, c, _is_lower(c), unicode.LOWER) or _is(text, c, False, unicode.UPPER_OR_TITLE):
+        elif _is(text, c, _is_lower(c), unicode.LOWER) or _is(
+            text, c, False, unicode.UPPER_OR_TITLE
+        ):
             return False
     return found
 

@@ -120,7 +120,7 @@ def significant(x: float, keep: int) -> tuple[bytes, int]:
 
 
 def _scaled(x: float, places: int) -> float:
-    """x * 10**places to the nearest integer, or -1 where one multiplication leaves that in doubt."""
+    """x * 10**places to the nearest integer, or -1 where one product leaves that in doubt."""
     if not 0 <= places <= 22:
         return -1.0
     scaled = x * ten_to(places)

@@ -25,7 +25,9 @@ _BYTE_RANGE = said(lambda: bytes([256]))
 @inline
 def _limit(encoding: str) -> int:
     """The first code that it does not have, or 0 for UTF-8."""
-    if not p.is_known(encoding) or not (encoding in UTF_8 or encoding in _ASCII or encoding in _LATIN_1):
+    if not p.is_known(encoding) or not (
+        encoding in UTF_8 or encoding in _ASCII or encoding in _LATIN_1
+    ):
         p.refuse("this encoding", 'Name "utf-8", "ascii" or "latin-1" in the call.')
     return 0 if encoding in UTF_8 else 128 if encoding in _ASCII else 256
 
@@ -48,7 +50,7 @@ def _narrowed(text: str, limit: int, mode: int) -> bytes:
     made, used = p.buffer(p.size(text)), 0
     for code in codes(text):
         if code >= limit and mode == _STRICT:
-            raise UnicodeEncodeError(_cannot_encode(text, used, limit))  # type: ignore[call-arg, arg-type]
+            raise UnicodeEncodeError(_cannot_encode(text, used, limit))  # type: ignore[call-arg]
         if code < limit or mode == REPLACE:
             p.store(made, used, code if code < limit else ord("?"))
             used += 1
@@ -117,7 +119,7 @@ def valid_prefix(data: bytes) -> int:
         width = _sequence_at(data, at)
         if width < 0:
             break
-        at += width
+        at = p.end_of_ink(data, at + width)
     return at
 
 

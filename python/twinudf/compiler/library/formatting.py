@@ -76,7 +76,7 @@ def _quoted(text: Text, only_ascii: bool) -> str:
     used = store_code(made, p.copy(made, 0, "b" if isinstance(text, bytes) else ""), quote)
     for code in codes(text):
         letter = ord("t") if code == 9 else ord("n") if code == 10 else ord("r") * (code == 13)
-        if letter != 0 or code == quote or code == _BACKSLASH:
+        if letter != 0 or code in (quote, _BACKSLASH):
             used = store_code(made, store_code(made, used, _BACKSLASH), letter or code)
         elif 32 <= code < 127 or (
             isinstance(text, str) and not only_ascii and unicode.has(unicode.PRINTABLE, code)
@@ -134,7 +134,9 @@ def _grouped(digits: str, separator: str, group: int, width: int) -> str:
         count += 1
     digits = digits.zfill(count)
     first = (count - 1) % group + 1
-    return separator.join([digits[:first], *(digits[i : i + group] for i in range(first, count, group))])
+    return separator.join(
+        [digits[:first], *(digits[i : i + group] for i in range(first, count, group))]
+    )
 
 
 @inline

@@ -172,7 +172,9 @@ def contains(items: list[Any] | tuple[Any, ...], wanted: Any, /) -> bool:
 
 
 @implements(list.index, tuple.index)
-def index(items: list[Any] | tuple[Any, ...], wanted: Any, start: int = 0, stop: int = 2**31, /) -> int:
+def index(
+    items: list[Any] | tuple[Any, ...], wanted: Any, start: int = 0, stop: int = 2**31, /
+) -> int:
     at = _search(items, wanted, start, stop)
     if at >= 0:
         return at
@@ -210,5 +212,7 @@ def exactly(whole: Any, wanted: int) -> list[Any]:
 def at_least(whole: Any, wanted: int) -> list[Any]:
     items = list(whole)
     if p.count(items) < wanted:
-        raise ValueError(f"not enough values to unpack (expected at least {wanted}, got {len(items)})")
+        raise ValueError(
+            f"not enough values to unpack (expected at least {wanted}, got {len(items)})"
+        )
     return items

@@ -27,6 +27,7 @@ def _declares(effect: str) -> Callable[[Function], Function]:
 
 _pure, _ordered, _fails = map(_declares, ("pure", "ordered", "fails"))
 
+
 # fmt: off
 @_pure
 def size(text: Text) -> int: ...
@@ -44,6 +45,10 @@ def extended(text: Text, extra: int) -> bytes: """A buffer that starts with `tex
 def store(buffer: bytes, at: int, byte: int) -> None: ...
 @_ordered
 def copy(buffer: bytes, at: int, text: Text) -> int: """Gives the place after the copy."""
+@_fails
+def flip_letters(text: Text, first: int) -> bytes: """The case of the 26 bytes from `first` on."""
+@_ordered
+def end_of_ink(text: Text, at: int) -> int: """The next byte that is not in 33..127, or the size."""
 @_ordered
 def word32(words: bytes, index: int) -> int: """Unsigned. `words` is a whole buffer or constant."""
 @_ordered

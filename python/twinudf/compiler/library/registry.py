@@ -1,4 +1,4 @@
-"""Which library functions stand for which of Python's, and the annotations that choose among them."""
+"""Which library functions stand for which of Python's, and the hints that choose among them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,6 @@ Table: TypeAlias = Any
 """Any captured collection."""
 Listed: TypeAlias = Any
 """A captured list, tuple or range."""
-
 
 
 class Omitted:

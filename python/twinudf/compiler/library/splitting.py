@@ -7,7 +7,14 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import unicode
-from twinudf.compiler.library.registry import OMITTED, Omitted, Text, implements, inline, text_method
+from twinudf.compiler.library.registry import (
+    OMITTED,
+    Omitted,
+    Text,
+    implements,
+    inline,
+    text_method,
+)
 from twinudf.compiler.library.searching import search, search_back
 from twinudf.compiler.library.text import before, byte_of, code_at, length, width_at
 
@@ -60,7 +67,7 @@ def split_words(text: Text, /, sep: None = None, maxsplit: int = -1) -> list[Any
         if p.count(words) == maxsplit:
             at = size
         while at < size and not space_at(text, at):
-            at += width_at(text, at)
+            at = p.end_of_ink(text, at + width_at(text, at))
         p.push(words, p.view(text, start, at))
     return words
 

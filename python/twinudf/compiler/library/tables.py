@@ -16,8 +16,10 @@ from twinudf.compiler.library.registry import Listed, Table, implements, inline
 
 MIXER = 0x1E3779B97F4A7C15
 _ALL = 0xFFFFFFFF
-_CRC = np.array([zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256)], np.uint32).tobytes()
-_HASHED = (set, frozenset, dict, type({}.keys()))
+_CRC = np.array(
+    [zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256)], np.uint32
+).tobytes()
+_HASHED: tuple[type, ...] = (set, frozenset, dict, type({}.keys()))
 
 
 @inline
@@ -59,7 +61,7 @@ def hash_of(key: Any) -> int:
         return p.wrapping_mul(int(key), MIXER) >> 32 & _ALL
     if isinstance(key, list):
         raise TypeError("unhashable type: 'list'")
-    return 0 if key is None else p.refuse("a key of this type", "Convert it first.")  # type: ignore[no-any-return]
+    return 0 if key is None else p.refuse("a key of this type", "Convert it first.")
 
 
 def _position(table: Table, key: Any) -> int:

@@ -48,7 +48,9 @@ CASED = _runs(lambda c: f"{c}a".title()[-1] == "a")
 CASE_IGNORABLE = _runs(lambda c: f"a{c}Σ".lower()[-1] == "ς" and f"{c}Σ".lower()[-1] != "ς")
 TO_LOWER, TO_UPPER = _mapping(str.lower), _mapping(str.upper)
 TO_TITLE, TO_FOLDED = _mapping(str.title), _mapping(str.casefold)
-_SPACE = lazy(lambda: "".join(filter(str.isspace, map(chr, range(128, 0x3001)))).encode("utf-32-le"))
+_SPACE = lazy(
+    lambda: "".join(filter(str.isspace, map(chr, range(128, 0x3001)))).encode("utf-32-le")
+)
 _ZEROS = lazy(
     lambda: "".join(
         c for c in filter(str.isdecimal, _characters()) if unicodedata.decimal(c) == 0

@@ -10,6 +10,7 @@ public abstract class Row extends Boxes {
   private static final long MOST_STEPS = 1L << 28;
   private static final long MOST_BYTES = 1L << 28;
   private static final int ITEM_BYTES = 16; // as on the GPU
+  private static final long EACH_BYTE = 0x0101010101010101L;
   private static final Object[] NO_VALUES = {};
 
   private long error;
@@ -151,6 +152,38 @@ public abstract class Row extends Boxes {
   public final Text buffer(long size) {
     int granted = affords(size) ? (int) size : 0;
     return new Text(new byte[granted], 0, granted, false);
+  }
+
+  public static long end_of_ink(Text text, long at) {
+    int place = text.start + (int) at;
+    int end = text.start + text.size;
+    for (; place < end && place + 8 <= text.data.length; place += 8) {
+      long word = (long) Text.LONGS.get(text.data, place);
+      long others = (word | word - 33 * EACH_BYTE) & 0x80 * EACH_BYTE;
+      if (others != 0) {
+        return Math.min(place + (Long.numberOfTrailingZeros(others) >> 3), end) - text.start;
+      }
+    }
+    while (place < end && text.data[place] > 32) {
+      place++;
+    }
+    return Math.min(place, end) - text.start;
+  }
+
+  /** Eight bytes at a time, and so the copy is padded. */
+  public final Text flip_letters(Text text, long first) {
+    if (!affords(text.size)) {
+      return text;
+    }
+    byte[] made = new byte[text.size + 7 & ~7];
+    System.arraycopy(text.data, text.start, made, 0, text.size);
+    for (int at = 0; at < made.length; at += 8) {
+      long word = (long) Text.LONGS.get(made, at);
+      long low = word & 0x7F * EACH_BYTE;
+      long letters = low + (128 - first) * EACH_BYTE & ~(low + (102 - first) * EACH_BYTE) & ~word;
+      Text.LONGS.set(made, at, word ^ (letters & 0x80 * EACH_BYTE) >>> 2);
+    }
+    return new Text(made, 0, text.size, false);
   }
 
   public final Text extended(Text text, long extra) {

@@ -1,0 +1,114 @@
+"""CPython beside the Java twin and the CUDA twin, which is built for the host or runs on a GPU."""
+
+import sys
+from functools import cache
+from importlib.util import find_spec
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from support import language, programs, random_programs, twins
+from support.programs import defined
+
+pytestmark = pytest.mark.rapids_udf_example_native
+
+PROPERTY = settings(
+    max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+TEXTS = st.text() | st.text("aA Σς'ß\t,é") | st.from_regex(r"\A ?-?[0-9_.]{1,25}(e-?\d{1,3})?\Z")
+INTS = st.integers(-(2**63), 2**63 - 1) | st.integers(-9, 9)
+VALUES = {"string": TEXTS, "bigint": INTS, "double": st.floats(), "binary": st.binary()}
+VALUES |= {f"array<{kind}>": st.lists(values, max_size=4) for kind, values in VALUES.items()}
+ROWS = st.tuples(*(VALUES.get(kind, st.booleans()) for kind in programs.ARGUMENTS.values()))
+PROPERTIES = language.listed("""
+str(x) ;; float(s) ;; int(s) ;; round(x, n % 40 - 20) ;; f"{x:.7e} {y:,.3f} {x:g}" ;; x % y ;; n / m
+n * m ;; n // m ;; n < x ;; s.lower() ;; s.title() ;; s.split() ;; s[n:m] ;; s.find(t[:1]) ;; s < t
+b.decode(errors="replace") ;; quote(s) ;; unquote(s + quote(t)) ;; sorted(ws) ;; sum(xs) ;; max(ns)
+""")
+
+
+@cache
+def batch(cases):
+    return programs.Batch(cases)
+
+
+def assert_same(differences):
+    assert not differences, "\n".join(differences)
+
+
+def assert_twins_agree(function, given, result, rows, device):
+    program, expected = twins.compiled(function, given, result), twins.in_python(function, rows)
+    for found in (twins.in_java(program, rows), twins.Kernel(program, device)(rows)):
+        pairs = zip(rows, found, expected, strict=True)
+        assert not [case for case in pairs if not twins.agrees(*case[1:])][:3]
+
+
+@pytest.mark.parametrize("group", language.GROUPS)
+def test_known_cases(group, device):
+    cases = programs.Batch(language.GROUPS[group])
+    assert_same(cases.differences(programs.rows(100, 0), device))
+    assert cases.stops < 0.1
+
+
+@PROPERTY
+@given(rows=st.lists(ROWS, min_size=8, max_size=8))
+def test_any_arguments(device, rows):
+    assert_same(batch(tuple(PROPERTIES)).differences(rows, device))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_programs(seed, device):
+    cases, refusals = random_programs.batch(seed, 30)
+    assert_same(cases.differences(programs.rows(12, seed), device))
+    assert len(refusals) < 3, refusals
+
+
+def test_every_character(device):
+    def described(s):
+        tests = [s.isalpha(), s.isdigit(), s.isspace(), s.isupper(), s.islower(), s.isalnum()]
+        return f"{s.lower()}{s.upper()}{s.title()}{s.casefold()}{s!r}{tests}"
+
+    codes = [*range(0xD800), *range(0xE000, 0x20000), *range(0x20000, sys.maxunicode, 997)]
+    assert_twins_agree(described, ["string"], "string", [(chr(c),) for c in codes], device)
+
+
+def test_rows_of_any_size_among_small_ones(device):
+    def grown(s, n):
+        return [word.upper() for word in (s * n).split()][-2:]
+
+    rows = [("ab é ", 10 ** (at % 6) if at % 50 == 7 or at < 6 else at % 3) for at in range(3000)]
+    rows = [row for at, row in enumerate(rows) if row[1] < 1000 or at < 300]
+    assert_twins_agree(grown, ["string", "bigint"], "array<string>", rows, device)
+
+
+def test_a_dict_of_a_million_entries(device):
+    table = {f"key {at}": at for at in range(1_000_000)}
+    rows = [(f"key {at}",) for at in range(-5, 1_200_000, 997)]
+    assert_twins_agree(lambda key: table.get(key), ["string"], "bigint", rows, device)
+
+
+def test_the_users_strings_and_names_stay_data(device):
+    texts = ['"); System.exit(1); //', "*/ \\u000a int", "??/\n#include <x>", "\\", "\0"]
+    source = (
+        "def Row(int, é, asm):\n"
+        f"    new = this = {texts!r}[int]\n"
+        f"    if int > 3: raise ValueError({texts[1]!r} + é)\n"
+        f"    return new + this + {texts[0]!r} + {texts[2]!r} + é * asm\n"
+    )
+    rows = [(at, "x", 2) for at in range(5)]
+    assert_twins_agree(defined(source, "Row"), ["int", "string", "int"], "string", rows, device)
+
+
+@pytest.mark.parametrize("body", ["while n: n |= 1", "s = 'a'\n    while n: s += s", "[0] * 2**40"])
+def test_a_runaway_row_is_an_error_and_the_next_batch_runs(body, device):
+    function = defined(f"def udf(n):\n    if not n: return 7\n    {body}\n")
+    kernel = twins.Kernel(twins.compiled(function, ["bigint"], "bigint"), device)
+    assert kernel.batch([(0,), (0,), (1,), (0,)]) == 2
+    assert kernel.batch([(0,)] * 200) == [7] * 200
+
+
+@pytest.mark.skipif(not find_spec("cuda"), reason="NVRTC is not installed")
+def test_nvrtc_takes_the_cuda():
+    program = programs.Batch(PROPERTIES[:8]).program
+    assert b".entry twin_rows" in program.ptx()
