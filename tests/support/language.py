@@ -119,6 +119,8 @@ sum(ns) ;; sum(xs) ;; sum(xs) / len(xs) ;; sum(v * v for v in ns if v) ;; sum([n
 min(ns) ;; max(xs, default=None) ;; max(ws, key=len) ;; any(ns) ;; all(w for w in ws)
 """)
 ITERATION = listed("""
+len(s.split()) ;; len(b.split()) ;; len(n.split()) ;; [w[0] for w in (s if f else b).split()]
+[w + t for w in s.split() if w < t] ;; len(None.split()) ;; len("a b".split())
 sorted(ns) ;; sorted(xs, reverse=True) ;; sorted(s) ;; sorted(ws, key=lambda w: (-len(w), w))
 sorted(ws, key=str.lower, reverse=f or False) ;; sorted(zip(ns, ws))
 list(reversed(ns)) ;; "".join(reversed(s)) ;; list(enumerate(ws, n)) ;; list(zip(ns, s, xs))
@@ -151,6 +153,14 @@ for v in xs:
 else:
     total -= 1
 return total
+---
+for w in s.split():
+    s = w + t
+    if w == "b":
+        break
+else:
+    s += "!"
+return s
 ---
 if f:
     late = 1

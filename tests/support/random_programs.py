@@ -20,6 +20,7 @@ _LOCALS = {"i": "0", "j": "m", "z": "0.5", "u": "t", "ks": "[1]", "vs": "[]"}
 # <T> is an expression of that type, <*> one of any type, and <n> a small number.
 _FORMS = {
     "I": """
+        len(<S>.split())
         <I> + <I> ;; <I> - <I> ;; <I> * <I> ;; <I> // <I> ;; <I> % <I> ;; -<I> ;; <I> & <I>
         <I> ^ <I> ;; <I> >> <n> ;; <I> << <n> ;; (<I> * <I> + <I>) & MASK ;; abs(<I>) ;; len(<S>)
         len(<L>) ;; int(<S>) ;; int(<F>) ;; round(<F>) ;; min(<I>, <I>) ;; max(<L>) ;; sum(<L>)

@@ -6,7 +6,7 @@ import ast
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import singledispatch
+from functools import partial, singledispatch
 
 from twinudf.compiler.front import (
     calls,
@@ -22,7 +22,7 @@ from twinudf.compiler.front import (
 from twinudf.compiler.front.flow import Flow, has_tags
 from twinudf.compiler.front.source import Names
 from twinudf.compiler.front.values import Facts, Scope, Value, constant
-from twinudf.compiler.library import registry
+from twinudf.compiler.library import registry, splitting
 from twinudf.compiler.refusal import NotCompiledError
 
 _UNBOUND = (
@@ -214,6 +214,9 @@ def _(node: ast.Attribute, flow: Flow) -> Value:
 @_lower.register
 def _(node: ast.Call, flow: Flow) -> Value:
     def with_arguments(callee: Value, *first: Value) -> Value:
+        is_len = callee.is_known and callee.known is len and not node.keywords
+        if is_len and len(node.args) == 1 and (split := _bare_split(node.args[0])):
+            return _of_words(flow, split, splitting.count_words, partial(calls.call, flow, len))
         arguments = lower_all(flow, node.args)
         if any(keyword.arg is None for keyword in node.keywords):
             raise NotCompiledError("`**` in a call", "Name each argument.")
@@ -224,6 +227,36 @@ def _(node: ast.Call, flow: Flow) -> Value:
         return with_arguments(lower(flow, node.func))
     holder = lower(flow, method.value)
     return flow.each([holder], lambda v: with_arguments(*calls.method(flow, v, method.attr)))
+
+
+def lower_looped(flow: Flow, node: ast.expr) -> Value:
+    """What a loop runs over."""
+    split = _bare_split(node)
+    return _of_words(flow, split, splitting.words, lambda v: v) if split else lower(flow, node)
+
+
+def _bare_split(node: ast.expr) -> ast.expr | None:
+    """The `x` of `x.split()`."""
+    match node:
+        case ast.Call(ast.Attribute(text, "split"), [], []):
+            return text
+    return None
+
+
+def _of_words(
+    flow: Flow, node: ast.expr, of_text: object, of_list: Callable[[Value], Value]
+) -> Value:
+    """Words that are only counted or looped over need no list."""
+    holder = lower(flow, node)
+
+    def listed(one: Value) -> Value:
+        callee, *first = calls.method(flow, one, "split")
+        return calls.call_value(flow, callee, first, {})
+
+    if not set(holder.kind.members) <= {kinds.STR, kinds.NONE}:
+        return of_list(flow.each([holder], listed))
+    text = flow.each([holder], lambda one: one if one.kind is kinds.STR else listed(one))
+    return calls.call(flow, of_text, flow.copy(text))
 
 
 @_lower.register
@@ -272,7 +305,7 @@ def _(node: ast.ListComp, flow: Flow) -> Value:
 
 
 def _generator(flow: Flow, node: ast.GeneratorExp | ast.ListComp) -> Value:
-    outermost = calls.iterable(flow, lower(flow, node.generators[0].iter))
+    outermost = calls.iterable(flow, lower_looped(flow, node.generators[0].iter))
     context = flow.context
     targets = (part for clause in node.generators for part in ast.walk(clause.target))
     names = Names(frozenset(part.id for part in targets if isinstance(part, ast.Name)))

@@ -174,7 +174,7 @@ def _(node: ast.For, flow: Flow) -> None:
             assign(flow, node.target, item)
             body()
 
-        calls.iterate(flow, expressions.lower(flow, node.iter), one)
+        calls.iterate(flow, expressions.lower_looped(flow, node.iter), one)
 
     _loop(flow, node, rounds)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
@@ -55,21 +55,31 @@ def strip(text: Text, these: Text | None = None, /) -> Text:
     return rstrip(lstrip(text, these), these)
 
 
-@text_method("split")
-def split_words(text: Text, /, sep: None = None, maxsplit: int = -1) -> list[Any]:
-    words: list[Any] = []
+def words(text: Text, maxsplit: int = -1) -> Iterator[Text]:
     at, size = 0, p.size(text)
     while at < size:
         if space_at(text, at):
             at += width_at(text, at)
             continue
         start = at
-        if p.count(words) == maxsplit:
+        if maxsplit == 0:
             at = size
         while at < size and not space_at(text, at):
             at = p.end_of_ink(text, at + width_at(text, at))
-        p.push(words, p.view(text, start, at))
-    return words
+        maxsplit -= maxsplit > 0
+        yield p.view(text, start, at)
+
+
+def count_words(text: str) -> int:
+    count = 0
+    for _ in words(text):
+        count += 1
+    return count
+
+
+@text_method("split")
+def split_words(text: Text, /, sep: None = None, maxsplit: int = -1) -> list[Any]:
+    return list(words(text, maxsplit))
 
 
 @inline

@@ -117,7 +117,7 @@ public abstract class Row extends Boxes {
   }
 
   public static Text as_str(Text text, boolean ascii) {
-    return new Text(text.data, text.start, text.size, ascii);
+    return text.ascii == ascii ? text : new Text(text.data, text.start, text.size, ascii);
   }
 
   public static Text view(Text text, long start, long stop) {
@@ -170,9 +170,13 @@ public abstract class Row extends Boxes {
     return Math.min(place, end) - text.start;
   }
 
-  /** Eight bytes at a time, and so the copy is padded. */
+  /** Eight bytes at a time, and so the copy is padded. A short word often needs no copy. */
   public final Text flip_letters(Text text, long first) {
-    if (!affords(text.size)) {
+    int same = 0;
+    while (same < text.size && (char) (text.data[text.start + same] - first) >= 26) {
+      same++;
+    }
+    if (same == text.size || !affords(text.size)) {
       return text;
     }
     byte[] made = new byte[text.size + 7 & ~7];
@@ -183,7 +187,7 @@ public abstract class Row extends Boxes {
       long letters = low + (128 - first) * EACH_BYTE & ~(low + (102 - first) * EACH_BYTE) & ~word;
       Text.LONGS.set(made, at, word ^ (letters & 0x80 * EACH_BYTE) >>> 2);
     }
-    return new Text(made, 0, text.size, false);
+    return new Text(made, 0, text.size, text.ascii);
   }
 
   public final Text extended(Text text, long extra) {
