@@ -108,7 +108,15 @@ b"-".join([b, b]) ;; b + s
 quote(s or "") ;; quote(s or "", safe=t or "") ;; quote_plus(s or "") ;; unquote(s or "")
 unquote_plus(s) ;; unquote_to_bytes(s or "") ;; quote(b or b"")
 compute.word_count([s or ""])[0] ;; compute.url_encode([s or "", None])
-compute.url_quote([t or ""])
+compute.url_quote([t or ""]) ;; compute.url_decode([t or "", s])
+compute.try_url_decode([s, "%" + (t or "")])
+compute.try_url_decode(["%ed%a0%80%80x%ed%a0%ed%9f", "%-0%+1%ＡB%١٢", "%-1"])
+compute.try_url_decode(["%e2%82é%" + hex(n % 99)[2:]])
+compute.cosine_similarity([[x or 0.0, 1.0, *(xs or [])] * 3], [[y or 0.0, y, *(xs or [])] * 3])
+compute.cosine_similarity([[x or 0.0]], [[y or 0.0] * (1 + (n == 1))])
+bytes.fromhex(s) ;; bytes.fromhex(b.hex() + " " + t) ;; b.expandtabs(n % 9)
+b.translate(None, b"a ")
+b.translate(bytes(range(255, -1, -1))) ;; b.translate(b)
 """)
 LISTS = listed("""
 len(ws) ;; ns[n] ;; ns[n:m] ;; ns[::-1] ;; ws[n::m] ;; ns + ws ;; ns * (n % 3) ;; n in ns

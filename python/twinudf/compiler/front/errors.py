@@ -74,8 +74,9 @@ def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
         for base in kind.__mro__
         for method in ("__init__", "__new__", "__str__")
     )
-    special = issubclass(kind, UnicodeError | SyntaxError | StopIteration) and not flow.in_library
-    if not plain or special or len(call.args) > 1 or call.keywords or "Group" in kind.__name__:
+    special = not plain or issubclass(kind, UnicodeError | SyntaxError | StopIteration)
+    special = special and not flow.in_library
+    if special or len(call.args) > 1 or call.keywords or "Group" in kind.__name__:
         raise NotCompiledError(f"this {kind.__name__}", "Raise a ValueError with one message.")
     if node.cause and ast.unparse(node.cause) not in ("None", caught and caught.name):
         raise NotCompiledError("`raise ... from` another exception", "Leave the cause out.")

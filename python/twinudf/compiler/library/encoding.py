@@ -7,6 +7,7 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.formatting import DIGITS
+from twinudf.compiler.library.parsing import digit_value
 from twinudf.compiler.library.registry import implements, inline, said
 from twinudf.compiler.library.text import codes, store_code
 
@@ -188,6 +189,33 @@ def _byte(number: Any) -> int:
     if not 0 <= number < 256:
         raise ValueError(_BYTE_RANGE)
     return int(number)
+
+
+@implements(bytes.fromhex)
+def from_hex(text: str, /) -> bytes:
+    made, used, at = p.buffer(p.size(text) // 2), 0, 0
+    data = p.as_bytes(text)
+    wrong = next((i for i, code in enumerate(codes(text)) if code >= 128), -1)
+    while at < p.size(data) and wrong < 0:
+        if data[at] == 32 or 9 <= data[at] <= 13:
+            at += 1
+        elif digit_value(data[at]) > 15:
+            wrong = at
+        elif at + 1 == p.size(data) or digit_value(data[at + 1]) > 15:
+            wrong = at + 1
+        else:
+            p.store(made, used, digit_value(data[at]) << 4 | digit_value(data[at + 1]))
+            used, at = used + 1, at + 2
+    if wrong >= 0:
+        raise ValueError(f"non-hexadecimal number found in fromhex() arg at position {wrong}")
+    return p.view(made, 0, used)
+
+
+@implements(bytes.translate)
+def translate(data: bytes, table: bytes | None, /, delete: bytes = b"") -> bytes:
+    if table is not None and len(table) != 256:
+        raise ValueError("translation table must be 256 characters long")
+    return bytes([byte if table is None else table[byte] for byte in data if byte not in delete])
 
 
 @implements(bytes.hex)

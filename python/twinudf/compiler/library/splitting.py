@@ -248,3 +248,8 @@ def expandtabs(text: str, /, tabsize: int = 8) -> str:
         column = 0 if character == "\n" or character == "\r" else column + len(character)
         parts.append(character)
     return "".join(parts)
+
+
+@implements(bytes.expandtabs)
+def expand_byte_tabs(data: bytes, /, tabsize: int = 8) -> bytes:
+    return expandtabs(data.decode("latin-1"), tabsize).encode("latin-1")
