@@ -29,11 +29,13 @@ void check_driver(CUresult status) {
   if (status == CUDA_SUCCESS) return;
   const char* text = "unknown";
   TWIN_DRIVER(cuGetErrorString)(status, &text);
-  const char* fix = status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION
-                        ? ". Give the Spark driver an NVRTC that is no newer than this CUDA driver"
-                        : "";
-  throw Error(status == CUDA_ERROR_OUT_OF_MEMORY ? TWIN_OUT_OF_MEMORY : TWIN_INTERNAL,
-              std::string("CUDA failed: ") + text + fix);
+  std::string message = std::string("CUDA failed: ") + text;
+  if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+    message += ". Give the Spark driver an NVRTC that is no newer than this CUDA driver";
+  } else if (status == CUDA_ERROR_OUT_OF_MEMORY) {  // outside the pool, so spilling cannot help
+    message += ". Raise spark.rapids.memory.gpu.reserve";
+  }
+  throw Error(TWIN_INTERNAL, message);
 }
 
 CUfunction kernel_of(const twin_program& program) {

@@ -38,8 +38,10 @@ class ProgramRun {
   }
 
  private:
-  static constexpr int64_t arena_sizes[] = {1 << 10, 1 << 14, 1 << 18, 1 << 22, 1 << 25, 1 << 28};
-  static constexpr int64_t all_arenas = 1 << 27;
+  static constexpr int64_t arena_sizes[] = {1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18,
+                                            1 << 20, 1 << 22, 1 << 25, 1 << 28};
+  /// All threads' arenas together, which bounds the threads. Only large rows pay for the second.
+  static constexpr int64_t small_arenas = 1 << 27, large_arenas = 1 << 29;
 
   static compiled::Node node_of(const twin_node& node) {
     return {static_cast<unsigned*>(node.validity), static_cast<int*>(node.offsets), node.values};
@@ -69,6 +71,7 @@ class ProgramRun {
     deepest_ = std::max(deepest_, level);
     frame_.first = first, frame_.last = last, frame_.level = level;
     frame_.arena_size = arena_sizes[level];
+    const int64_t all_arenas = level == 0 ? small_arenas : large_arenas;
     frame_.threads = std::clamp<int64_t>(all_arenas / frame_.arena_size, 1, last - first);
     if (const int64_t bytes = frame_.threads * frame_.arena_size; bytes > arena_bytes_) {
       frame_.arenas = device_.template allocate<uint8_t>(arena_bytes_ = bytes);

@@ -68,3 +68,19 @@ def test_a_file_that_is_no_python(content, tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         main([str(tmp_path / "job.py")])
     assert "job.py as Python: " in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("K = 1\ndef other():\n    K = [1]\nudf(lambda n: K, 'int')", "compiles"),
+        ("T = {}\nT['a'] = object()\nudf(lambda s: T.get(s))", "`T` is known only when"),
+        ("T = []\nT.append(object())\nudf(lambda s: s in T)", "`T` is known only when"),
+        ("K = 1\ndef make(K):\n    return udf(lambda n: K)", "`K` is known only when"),
+        ("udf(lambda s: 0.5, useArrow=False)", "stays Python"),
+    ],
+)
+def test_scopes_changes_and_modes(source, verdict, tmp_path, capsys):
+    (tmp_path / "job.py").write_text(source)
+    main([str(tmp_path / "job.py")])
+    assert verdict in capsys.readouterr().out

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from contextlib import contextmanager
 
 import pyarrow as pa
 import pytest
@@ -47,13 +48,26 @@ def placed(df):
     return {(p.route, p.device) for p in twinudf.explain(df, show=False)}
 
 
+@contextmanager
+def without_the_plugin(spark):
+    """For the answer of Spark's own Python UDF."""
+    before = spark.conf.get("spark.rapids.sql.enabled", "true")
+    spark.conf.set("spark.rapids.sql.enabled", False)
+    try:
+        yield
+    finally:
+        spark.conf.set("spark.rapids.sql.enabled", before)
+
+
 def assert_as_python(df, calls, arrow):
     ours, theirs = (
         df.select([make(f, kind, useArrow=arrow)(*columns) for f, kind, *columns in calls])
         for make in (twinudf.udf, F.udf)
     )
     assert ours.schema == theirs.schema
-    assert repr(ours.collect()) == repr(theirs.collect())
+    with without_the_plugin(df.sparkSession):
+        expected = theirs.collect()
+    assert repr(ours.collect()) == repr(expected)
     assert placed(ours) == {("jvm", "gpu" if plugin_is_on(df.sparkSession) else "cpu")}
 
 
@@ -187,6 +201,17 @@ def test_captured_values_are_those_of_the_first_call(spark):
     for step in (1, 2):
         columns.append(twinudf.udf(lambda n: codes.value.get(f"k{n * step}", -1), "int")("id"))  # noqa: B023
     assert spark.range(30_000, 30_001).select(columns).first() == (30_000, -1)
+
+
+def test_an_equal_udf_is_compiled_once(spark):
+    def functions_after(step):
+        assert (
+            spark.range(1).select(twinudf.udf(lambda n: n + step, "int")("id")).first()[0] == step
+        )
+        return spark.sql("SHOW FUNCTIONS LIKE 'twin_udf*'").count()
+
+    first = functions_after(1)
+    assert [functions_after(1), functions_after(2)] == [first, first + 1]
 
 
 def test_ml_vectors(spark):

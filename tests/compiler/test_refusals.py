@@ -14,7 +14,7 @@ from support import twins
 from support.programs import defined
 from twinudf import NotCompiledError
 
-ABOVE = "import json, random, numpy as np\nSEEN, STOP = [], {'a', 'b'}\ndef udf(s, n):\n"
+ABOVE = "import json, random, numpy as np\nSEEN, STOP, RATE = [], {'a'}, np.float64(2)\ndef udf(s, n):\n"
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,7 @@ ABOVE = "import json, random, numpy as np\nSEEN, STOP = [], {'a', 'b'}\ndef udf(
         ("return json.loads(s)", "json.loads"),
         ("return str(random.random())", "random"),
         ("return str(np.log(n))", "numpy"),
+        ("return str(n * RATE)", "a captured NumPy float64"),
         ("print(s)", "print"),
         ("SEEN.append(s)", "captured"),
         ("global SEEN", "`global`"),

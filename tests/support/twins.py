@@ -177,7 +177,7 @@ class Kernel:
             flags = "-std=c++17 -O0 -w -shared -fPIC -ffp-contract=off -fno-builtin -x c++ -"
             # It traps what the GPU would get silently wrong, such as signed overflow.
             checks = "-fsanitize=undefined -fsanitize-undefined-trap-on-error"
-            checks += " -fno-sanitize=null,pointer-overflow,vptr,alignment"
+            checks += " -fno-sanitize=null,pointer-overflow,vptr"
             command = ["c++", *flags.split(), *checks.split(), "-o", f"{folder}/udf.so"]
             subprocess.run(command, input=cuda.whole(program.cuda).encode(), check=True)
             self.xp, self._library = np, ctypes.CDLL(f"{folder}/udf.so")

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import argparse
-import inspect
 import itertools
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from types import FunctionType
@@ -32,7 +30,7 @@ def main(arguments: Sequence[str]) -> int:
     verdicts = []
     for path in parser.parse_args(arguments).files:
         try:
-            udfs = list(Reader(path).udfs())
+            udfs = Reader(path).udfs()
         except (OSError, SyntaxError, ValueError) as error:
             parser.exit(2, f"twinudf: cannot read {path} as Python: {error}\n")
         for found in udfs:
@@ -53,14 +51,10 @@ def _judge(found: Found) -> tuple[str, str]:
         return _UNKNOWN, ": its return type is known only when the job runs."
     hints = declared.hints_of(function)
     try:
-        if isinstance(result, DataType):
-            returned = json.loads(result.json())
-        else:
-            returned = declared.of_ddl(result) if result else hints.get("return", "string")
+        returned = hints.get("return", "string") if result is None else declared.of_type(result)
     except ValueError as error:
         return _PYTHON, f": {error}"
-    parameters = inspect.signature(function).parameters
-    names = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
+    names = declared.required_of(function)
     choices = [[None] if name in hints else _GUESSES for name in names]
     alike = ([None if name in hints else guess for name in names] for guess in _GUESSES)
     wrong_result = None
@@ -77,7 +71,7 @@ def _judge(found: Found) -> tuple[str, str]:
                 and compile_function(function, types, returned, nullable=False).mistyped
             ):
                 continue
-            compile_function(function, types, returned)
+            compile_function(function, types, returned, arrow=found.arrow)
         except WrongResultError as refusal:
             wrong_result = wrong_result or refusal
         except UndefinedNameError as refusal:

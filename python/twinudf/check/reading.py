@@ -36,6 +36,16 @@ class Found(NamedTuple):
     function: Any
     """Or Unknown, as the return type may be."""
     return_type: Any
+    arrow: bool
+
+
+class _Declaration(NamedTuple):
+    """The arguments of a call of `udf`."""
+
+    first: ast.expr | None
+    """The function, or in a decorator the return type."""
+    return_type: ast.expr | None
+    use_arrow: ast.expr | None
 
 
 class _Absent(ModuleType):
@@ -54,41 +64,62 @@ class Reader:
         self._file = str(path)
         self._names: dict[str, Any] = {"__name__": "__main__", _SAME: lambda function: function}
         self._udf_names = {"udf"}
+        self._bodies: list[tuple[ast.FunctionDef, dict[str, Any]]] = []
 
-    def udfs(self) -> Iterator[Found]:
-        """Once the whole file is read, since a function may use what is defined after it."""
-        yield from list(self._visit(self._tree))
+    def udfs(self) -> list[Found]:
+        """A function's body is read after what encloses it, since it may use later names."""
+        found = list(self._visit(self._tree))
+        for node, outer in self._bodies:  # it grows meanwhile
+            parameters = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
+            self._names = {name: value for name, value in outer.items() if name not in parameters}
+            found += [udf for statement in node.body for udf in self._visit(statement)]
+        return sorted(found, key=lambda udf: udf.line)
 
     def _visit(self, node: ast.AST) -> Iterator[Found]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             self._import(node)
         elif isinstance(node, ast.FunctionDef):
             yield from self._define(node)
+            self._bodies.append((node, self._names))
+            return
         elif isinstance(node, ast.Call) and (arguments := self._udf_arguments(node)):
-            function, return_type = arguments
+            function = arguments.first
             value = self._value(function)
             wraps_a_udf = isinstance(function, ast.Call) and self._udf_arguments(function)
             if function and not wraps_a_udf and not isinstance(value, str | types.DataType):
                 name = "<lambda>" if isinstance(function, ast.Lambda) else ast.unparse(function)
-                yield Found(name, node.lineno, value, self._value(return_type))
-        for child in node.body if isinstance(node, ast.FunctionDef) else ast.iter_child_nodes(node):
+                yield self._found(name, node.lineno, value, arguments)
+        elif isinstance(node, ast.For | ast.AugAssign):
+            self._assign(node.target, Unknown)
+        for child in ast.iter_child_nodes(node):
             yield from self._visit(child)
-        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
-                self._assign(target, self._value(node.value))
+        match node:
+            case ast.Assign(targets, given):
+                for target in targets:
+                    self._assign(target, self._value(given))
+            case ast.AnnAssign(target, _, given) if given:
+                self._assign(target, self._value(given))
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name() as changed))):
+                if captured.is_collection(self._value(changed)):
+                    self._assign(changed, Unknown)
+
+    def _found(self, name: str, line: int, function: Any, given: _Declaration) -> Found:
+        arrow = self._value(given.use_arrow) is not False
+        return Found(name, line, function, self._value(given.return_type), arrow)
 
     def _assign(self, target: ast.expr, value: Any) -> None:
         if isinstance(target, ast.Name) and value is not Unknown:
             self._names[target.id] = value
         elif isinstance(target, ast.Name):
             self._names.pop(target.id, None)
+        elif isinstance(target, ast.Subscript):
+            self._assign(target.value, Unknown)
         elif isinstance(target, ast.Tuple):
             fits = isinstance(value, tuple) and len(value) == len(target.elts)
             for at, part in enumerate(target.elts):
                 self._assign(part, value[at] if fits else Unknown)
 
-    def _udf_arguments(self, call: ast.Call) -> tuple[ast.expr | None, ast.expr | None] | None:
-        """The function and the return type."""
+    def _udf_arguments(self, call: ast.Call) -> _Declaration | None:
         called, named = ast.unparse(call.func), {k.arg: k.value for k in call.keywords}
         if called.endswith("udf.register"):
             listed = [*call.args[1:], None, None]
@@ -96,15 +127,17 @@ class Reader:
             listed = [*call.args, None, None]
         else:
             return None
-        return listed[0] or named.get("f"), listed[1] or named.get("returnType")
+        first, return_type = listed[0] or named.get("f"), listed[1] or named.get("returnType")
+        return _Declaration(first, return_type, named.get("useArrow"))
 
     def _define(self, node: ast.FunctionDef) -> Iterator[Found]:
         calls = [d if isinstance(d, ast.Call) else ast.Call(d, [], []) for d in node.decorator_list]
         ours = [arguments for call in calls if (arguments := self._udf_arguments(call))]
         function = self._function(node) if len(ours) == len(calls) else Unknown
         self._assign(ast.Name(node.name), Unknown if ours else function)
-        for first, return_type in ours:
-            yield Found(node.name, node.lineno, function, self._value(first or return_type))
+        for given in ours:
+            declared = given._replace(return_type=given.first or given.return_type)
+            yield self._found(node.name, node.lineno, function, declared)
 
     def _function(self, node: ast.FunctionDef | ast.Lambda) -> Any:
         defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 import typing
 from types import UnionType
@@ -42,9 +43,20 @@ def hints_of(function: Any) -> dict[str, Any]:
             found[name] = _of_hint(
                 typing.get_type_hints(holder, localns=function.__globals__)[name]
             )
-        except (AttributeError, NameError, SyntaxError, TypeError):
+        except Exception:  # a hint may be any expression
             continue
     return found
+
+
+def required_of(function: Any) -> list[str]:
+    """The parameters that need a column."""
+    parameters = inspect.signature(function).parameters.values()
+    return [p.name for p in parameters if p.default is p.empty and p.kind is not p.VAR_KEYWORD]
+
+
+def of_type(kind: Any) -> Any:
+    """A DataType, or DDL."""
+    return of_ddl(kind) if isinstance(kind, str) else kind.jsonValue()
 
 
 def _of_hint(hint: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from twinudf.compiler.front.flow import Unit
 from twinudf.compiler.refusal import NotCompiledError, site_of
 
 _RECURSION = 20_000  # lowering nests some twenty calls for each level of the user's code
+_compiling = threading.RLock()  # programs share the lowered library
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def compile_function(
     """
     if not isinstance(function, FunctionType):
         raise NotCompiledError(f"a {type(function).__name__}", "Wrap it in a lambda.")
-    with _blamed_on(function):
+    with _compiling, _blamed_on(function):
         given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
         returned = ColumnType.of(result)
         if any(node.name in ("vector", "void") for node in returned.nodes()):
@@ -75,5 +77,8 @@ def _blamed_on(function: FunctionType) -> Iterator[None]:
     except NotCompiledError as refusal:
         refusal.site = refusal.site or site
         raise
+    except Exception as error:
+        construct = f"this function, by a fault of twinudf's ({error!r})"
+        raise NotCompiledError(construct, "Please report it.", site) from error
     finally:
         sys.setrecursionlimit(limit)

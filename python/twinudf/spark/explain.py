@@ -101,8 +101,8 @@ def _not_compiled(df: DataFrame) -> list[Placement]:
         finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")
         keys += [use.function() for use in finder.written(df._jdf.queryExecution())]
     return [
-        Placement(name, "python", "cpu", refusal.cause, refusal.way_round)
-        for name, refusal in (left[key] for key in keys if key in left)
+        Placement(name, "python", "cpu", cause, way_round)
+        for name, cause, way_round in (left[key] for key in keys if key in left)
     ]
 
 

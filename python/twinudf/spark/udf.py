@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
-import json
 import warnings
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -114,24 +112,17 @@ class CompiledUdf:
 
         The program's `java` and `cuda` are the twins' sources.
         """
-        given = list(map(_as_json, types))
+        given = list(map(declared.of_type, types))
         if not types:
-            hints, parameters = (
-                declared.hints_of(self.func),
-                inspect.signature(self.func).parameters,
-            )
-            needed = [n for n, p in parameters.items() if p.default is p.empty]
+            hints, needed = declared.hints_of(self.func), declared.required_of(self.func)
             if missing := [name for name in needed if name not in hints]:
                 raise TypeError(
                     f'{missing[0]} has no hint. Pass the types, as in compile("string").'
                 )
             given = [hints[name] for name in needed]
-        return compile_function(self.func, given, _as_json(self._return_type))
+        result = declared.of_type(self._return_type)
+        return compile_function(self.func, given, result, arrow=self._arrow is not False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker that gets it inside another UDF can use only its `func`."""
         return functools.partial(SimpleNamespace, func=self.func), ()
-
-
-def _as_json(kind: Declared) -> Any:
-    return declared.of_ddl(kind) if isinstance(kind, str) else json.loads(kind.json())

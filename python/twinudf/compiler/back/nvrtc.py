@@ -18,13 +18,15 @@ def to_ptx(source: str) -> bytes:
 
         _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"udf.cu", 0, [], [])
     except (ImportError, RuntimeError) as error:
-        raise SetupError('NVRTC is missing. Run `pip install "twinudf[nvrtc]"`.') from error
+        raise SetupError(
+            'NVRTC is missing on the driver. Run `pip install "twinudf[nvrtc]"`.'
+        ) from error
     try:
         if int(nvrtc.nvrtcCompileProgram(program, len(_OPTIONS), _OPTIONS)[0]):
             nvrtc.nvrtcGetProgramLog(
                 program, log := bytearray(nvrtc.nvrtcGetProgramLogSize(program)[1])
             )
-            raise AssertionError(f"NVRTC rejected twinudf's CUDA:\n{log.decode()}")
+            raise SetupError(f"NVRTC rejected twinudf's CUDA. Please report this:\n{log.decode()}")
         nvrtc.nvrtcGetPTX(program, ptx := bytearray(nvrtc.nvrtcGetPTXSize(program)[1]))
         return bytes(ptx)
     finally:

@@ -112,7 +112,7 @@ def unknown_module(module: str) -> NotCompiledError:
 
 
 def unknown_call(target: object) -> NotCompiledError:
-    if target in (dict, set, frozenset):
+    if any(target is kind for kind in (dict, set, frozenset)):
         return built_per_row()
     if isinstance(target, ModuleType):
         return unknown_module(target.__name__)

@@ -13,7 +13,7 @@ from twinudf.compiler.front import calls, containers, errors, kinds, values
 from twinudf.compiler.front.flow import Flow, Unit
 from twinudf.compiler.front.values import Scope, Value, constant
 from twinudf.compiler.library import columns
-from twinudf.compiler.refusal import NotCompiledError, WrongResultError
+from twinudf.compiler.refusal import WrongResultError
 
 _KINDS: dict[str, kinds.Kind] = dict.fromkeys(BITS, kinds.INT) | {
     "boolean": kinds.BOOL,
@@ -49,13 +49,9 @@ def lower(
             found = _conformed(flow, calls.call(flow, function, *arguments), result, arrow)
         return Value(_ANYTHING, values.boxed(flow.stored(found)))
 
-    try:
-        lowered = calls.settled(
-            lambda lists: calls.function(unit, lists, scope, "row", parameters, body)
-        )
-    except NotCompiledError as refusal:
-        refusal.site = refusal.site or site
-        raise
+    lowered = calls.settled(
+        lambda lists: calls.function(unit, lists, scope, "row", parameters, body)
+    )
     return lowered.function
 
 

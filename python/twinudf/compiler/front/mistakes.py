@@ -82,6 +82,10 @@ def as_python_would(
     ):
         flow.unit.mistyped |= all(v.kind is not kinds.NONE for v in arguments)
         errors.fail(flow, *first)
+    for value in arguments:
+        if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":
+            construct = f"a captured NumPy {value.kind.name}"
+            raise NotCompiledError(construct, "Convert it with .tolist(), outside the function.")
     given = [v.kind.name for v in arguments] + [f"{n}={v.kind.name}" for n, v in keywords.items()]
     hint = "Test for None first." if "None" in given else ""
     raise NotCompiledError(f"{getattr(target, '__qualname__', target)}({', '.join(given)})", hint)

@@ -12,11 +12,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from inspect import Parameter, Signature
+from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, Parameter, Signature
 from types import CodeType, FunctionType
 from typing import NamedTuple, TypeAlias
 
-from twinudf.compiler.refusal import NotCompiledError, Site
+from twinudf.compiler.refusal import NotCompiledError, Site, site_of
 
 FunctionNode: TypeAlias = ast.FunctionDef | ast.Lambda
 
@@ -122,7 +122,9 @@ def definition_of(function: FunctionType) -> Definition:
     if is_library(function):
         return _in_library(function)
     code = function.__code__
-    site = Site(code.co_filename, code.co_firstlineno, code.co_name)
+    site = site_of(function)
+    if code.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR):
+        raise NotCompiledError("`async def`", "Write a plain function.", site)
     wanted, seen = _fingerprint(code), False
     for tree in _trees(function):
         seen = True

@@ -208,7 +208,7 @@ def from_hex(text: str, /) -> bytes:
             used, at = used + 1, at + 2
     if wrong >= 0:
         raise ValueError(f"non-hexadecimal number found in fromhex() arg at position {wrong}")
-    return p.view(made, 0, used)
+    return p.as_bytes(p.view(made, 0, used))
 
 
 @implements(bytes.translate)

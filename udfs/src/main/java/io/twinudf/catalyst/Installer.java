@@ -42,7 +42,8 @@ public final class Installer {
     FunctionRegistry registry = session.sessionState().functionRegistry();
     for (FunctionIdentifier name : identifiers(registry)) {
       String owner = registry.lookupFunction(name).get().getClassName();
-      if (owner != null && owner.startsWith("io.twinudf.")) {
+      boolean ours = owner != null && owner.startsWith("io.twinudf.");
+      if (ours && !owner.equals(CompiledBuilder.class.getName())) {
         registry.dropFunction(name);
       }
     }
