@@ -77,6 +77,8 @@ def test_a_file_that_is_no_python(content, tmp_path, capsys):
         ("T = {}\nT['a'] = object()\nudf(lambda s: T.get(s))", "`T` is known only when"),
         ("T = []\nT.append(object())\nudf(lambda s: s in T)", "`T` is known only when"),
         ("K = 1\ndef make(K):\n    return udf(lambda n: K)", "`K` is known only when"),
+        ("R = re.compile('a')\nudf(lambda s: R.sub('', s))", "cannot compile re.Pattern.sub"),
+        ("@udf\ndef f(d: datetime.date): return d.year", "stays Python: d is a date,"),
         ("udf(lambda s: 0.5, useArrow=False)", "stays Python"),
     ],
 )

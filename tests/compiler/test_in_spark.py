@@ -8,11 +8,14 @@ import pyarrow as pa
 import pytest
 from pyspark.errors import AnalysisException
 from pyspark.ml.linalg import Vectors
+from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 import twinudf
+from support.isolated import isolated
 from support.programs import defined
+from twinudf.spark import compiling
 from twinudf.spark.jar import plugin_is_on
 from twinudf.spark.state import version_of
 
@@ -208,10 +211,38 @@ def test_an_equal_udf_is_compiled_once(spark):
         assert (
             spark.range(1).select(twinudf.udf(lambda n: n + step, "int")("id")).first()[0] == step
         )
-        return spark.sql("SHOW FUNCTIONS LIKE 'twin_udf*'").count()
+        return len(compiling._callbacks[spark.sparkContext])
 
     first = functions_after(1)
     assert [functions_after(1), functions_after(2)] == [first, first + 1]
+
+
+@pytest.mark.smoke
+def test_in_other_sessions_and_streams(spark, frame, tmp_path):
+    found, rows = [], frame({"n": [1, 2]})
+
+    def each(batch, _):
+        query = batch.select(twinudf.udf(lambda n: n * 3, "long")("n"))
+        found.extend(row[0] for row in query.collect())
+
+    folder = rows.inputFiles()[0].rpartition("/")[0]
+    stream = spark.readStream.schema(rows.schema).parquet(folder)
+    writer = stream.select(twinudf.udf(lambda n: n + 1, "long")("n").alias("n")).writeStream
+    writer.foreachBatch(each).trigger(availableNow=True).start(
+        checkpointLocation=str(tmp_path)
+    ).awaitTermination()
+    assert sorted(found) == [6, 9]
+    negated = twinudf.udf(lambda n: -n, "long")
+    if version_of(spark) < (4, 0):
+        negated("id")  # there it must be called before the other session is used
+    assert spark.newSession().range(5, 6).select(negated("id")).first()[0] == -5
+
+
+@isolated
+def test_an_error_reaches_a_driver_that_got_the_jar_late(tmp_path):
+    spark = SparkSession.builder.master("local[1]").getOrCreate()
+    with pytest.raises(Exception, match="ZeroDivisionError"):
+        spark.range(1).select(twinudf.udf(lambda n: 1 // n, "long")("id")).collect()
 
 
 def test_ml_vectors(spark):
@@ -247,7 +278,7 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
 
 def test_other_types_and_modes_stay_python(spark, setting):
     df = spark.sql("SELECT DATE'2024-02-29' AS day, 1.5D AS x")
-    with pytest.warns(twinudf.NotCompiledWarning, match="a column of date"):
+    with pytest.warns(twinudf.NotCompiledWarning, match="the type date"):
         assert df.select(twinudf.udf(lambda d: d.year, "int")("day")).first()[0] == 2024
     with pytest.warns(twinudf.NotCompiledWarning, match="may be float where integer is declared"):
         assert df.select(twinudf.udf(lambda x: x, "int", useArrow=False)("x")).first()[0] is None

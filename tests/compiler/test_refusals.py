@@ -14,7 +14,10 @@ from support import twins
 from support.programs import defined
 from twinudf import NotCompiledError
 
-ABOVE = "import json, random, numpy as np\nSEEN, STOP, RATE = [], {'a'}, np.float64(2)\ndef udf(s, n):\n"
+ABOVE = """import collections, json, random, numpy as np
+SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float64(2), collections.Counter()
+def udf(s, n):
+"""
 
 
 @pytest.mark.parametrize(
@@ -24,6 +27,7 @@ ABOVE = "import json, random, numpy as np\nSEEN, STOP, RATE = [], {'a'}, np.floa
         ("return str(random.random())", "random"),
         ("return str(np.log(n))", "numpy"),
         ("return str(n * RATE)", "a captured NumPy float64"),
+        ("return str(COUNTS[s])", "a captured Counter"),
         ("print(s)", "print"),
         ("SEEN.append(s)", "captured"),
         ("global SEEN", "`global`"),
@@ -43,6 +47,13 @@ def test_a_refusal_names_the_construct_and_its_line(body, construct):
         twins.compiled(defined(f"{ABOVE}    {body}\n"), ["string", "bigint"], "string")
     assert construct in str(caught.value)
     assert caught.value.site.line == 4
+
+
+def test_a_change_to_a_list_that_may_be_passed_twice():
+    function = defined("def udf(a, b):\n    a.append(9)\n    return len(b)\n")
+    assert twins.compiled(function, ["array<int>", "array<string>"], "int")
+    with pytest.raises(NotCompiledError, match="another argument may share"):
+        twins.compiled(function, ["array<int>", "array<int>"], "int")
 
 
 def test_a_file_that_has_changed(tmp_path):

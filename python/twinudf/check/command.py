@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from types import FunctionType
@@ -16,6 +17,7 @@ from twinudf.compiler import NotCompiledError, compile_function, declared
 from twinudf.compiler.refusal import UndefinedNameError, WrongResultError
 
 _GUESSES = ("string", "bigint", "double", "array<string>", "array<double>")
+_PYTHONS_OWN = r"\b(date|datetime|timedelta|Decimal|[dD]ict)\b(?!\.)"
 _MOST_GUESSES = 125
 _COMPILES, _PYTHON, _UNKNOWN = "compiles", "stays Python", "cannot be judged here"
 
@@ -55,6 +57,9 @@ def _judge(found: Found) -> tuple[str, str]:
     except ValueError as error:
         return _PYTHON, f": {error}"
     names = declared.required_of(function)
+    for name in names:
+        if hint := re.search(_PYTHONS_OWN, str(function.__annotations__.get(name))):
+            return _PYTHON, f": {name} is a {hint[0]}, which is not compiled."
     choices = [[None] if name in hints else _GUESSES for name in names]
     alike = ([None if name in hints else guess for name in names] for guess in _GUESSES)
     wrong_result = None

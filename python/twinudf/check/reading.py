@@ -187,6 +187,8 @@ class Reader:
             broadcast = _Broadcast()
             broadcast.value = self._value(node.args[0])
             return Unknown if broadcast.value is Unknown else broadcast
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "re.compile":
+            return _Absent("re.Pattern")
         if any(getattr(part, "attr", "").startswith(("_", "gi_")) for part in ast.walk(node)):
             return Unknown
         harmless = {name: getattr(builtins, name) for name in _HARMLESS.split()}

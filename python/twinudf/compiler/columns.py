@@ -33,7 +33,7 @@ class ColumnType:
         if name == "udt" and described.get("class") in _VECTORS:
             return ColumnType("vector", nullable=nullable)
         if name not in _PLAIN:
-            raise NotCompiledError(f"a column of {name}", "Cast it to a string or a number.")
+            raise NotCompiledError(f"the type {name}", "Cast to or from a string, outside the UDF.")
         return ColumnType(name, nullable=nullable)
 
     def nodes(self) -> Iterator[ColumnType]:

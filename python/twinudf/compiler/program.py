@@ -50,7 +50,7 @@ def compile_function(
     Raises NotCompiledError unless both twins will give Python's answer.
     """
     if not isinstance(function, FunctionType):
-        raise NotCompiledError(f"a {type(function).__name__}", "Wrap it in a lambda.")
+        raise NotCompiledError(f"a {type(function).__name__} object", "Write a plain function.")
     with _compiling, _blamed_on(function):
         given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
         returned = ColumnType.of(result)

@@ -8,9 +8,9 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from py4j.protocol import Py4JJavaError
+from pyspark import SparkContext
 from pyspark.java_gateway import ensure_callback_server_started
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
@@ -22,13 +22,13 @@ from twinudf.spark import jar
 from twinudf.spark.conversion import Conversion, conversion
 from twinudf.spark.registration import ensure_registered
 from twinudf.spark.snapshot import Snapshot
-from twinudf.spark.state import is_connect
+from twinudf.spark.state import is_connect, version_of
 
 LEFT_TO_PYTHON: dict[str, tuple[str, str, str]] = {}
 """For `explain`: a name, a cause and a way round, by the JVM's identity of a function, or with no
 JVM by name."""
 
-_installed: WeakKeyDictionary[SparkSession, set[str]] = WeakKeyDictionary()
+_callbacks: dict[SparkContext, dict[str, _Callback]] = {}
 
 
 class Compilation:
@@ -46,17 +46,25 @@ class Compilation:
             self._leave_to_python(self._name, refusal)
             column: Column = self._python(*columns, **named)
             return column
-        if self._hidden_name not in (names := _installed.setdefault(spark, set())):
-            self._install(spark, self._hidden_name)
-            names.add(self._hidden_name)
-        return F.call_function(self._hidden_name, *columns)
+        name, callbacks = self._hidden_name, _callbacks.setdefault(spark.sparkContext, {})
+        is_old = version_of(spark) < (4, 0)
+        if name not in callbacks or is_old:
+            callback = callbacks.get(name) or self._callback(spark)
+            callback.builder.registerForAll(spark._jsparkSession, name, callback)
+            callbacks[name] = callback
+        if is_old:
+            return F.call_function(name, *columns)
+        from pyspark.sql.internal import InternalFunction
+
+        return InternalFunction._invoke_internal_function_over_columns(name, *columns)
 
     def register(self, spark: SparkSession) -> None:
         if refusal := self._unreachable(spark, {}):
             self._leave_to_python(self._name, refusal)
             spark.udf.register(self._name, self._python)
         else:
-            self._install(spark, self._name)
+            callback = self._callback(spark)
+            callback.builder.register(spark._jsparkSession, self._name, callback)
 
     @cached_property
     def _snapshot(self) -> Snapshot:
@@ -82,8 +90,9 @@ class Compilation:
             return NotCompiledError("a UDF without twinudf's jar", 'Register with route="jvm".')
         return None
 
-    def _install(self, spark: SparkSession, sql_name: str) -> None:
-        snapshot, chosen = self._snapshot, {}
+    def _callback(self, spark: SparkSession) -> _Callback:
+        snapshot = self._snapshot
+        chosen: dict[object, Any] = {}
 
         def choose(described: str) -> Any:
             types = json.loads(described)
@@ -94,7 +103,7 @@ class Compilation:
 
         ensure_callback_server_started(spark.sparkContext._gateway)
         builder = jar.new_instance(spark, "io.twinudf.catalyst.CompiledBuilder")
-        builder.register(spark._jsparkSession, sql_name, _Callback(choose))
+        return _Callback(builder, choose)
 
     def _leave_to_python(self, key: str, refusal: NotCompiledError) -> None:
         site = refusal.site = refusal.site or site_of(self._function)
@@ -164,8 +173,8 @@ class _Callback:
     class Java:
         implements = ("java.util.function.Function",)
 
-    def __init__(self, choose: Callable[[str], Any]) -> None:
-        self._choose = choose
+    def __init__(self, builder: Any, choose: Callable[[str], Any]) -> None:
+        self.builder, self._choose = builder, choose
 
     def apply(self, described: str) -> Any:
         try:

@@ -29,9 +29,11 @@ class Conversion(NamedTuple):
 
 def conversion(spark: SparkSession, eval_type: int, types: list[Any]) -> Conversion:
     def is_on(setting: str, default: str = "false") -> bool:
-        return (
-            version_of(spark) >= (4, 1) and str(spark.conf.get(setting, default)).lower() == "true"
-        )
+        """In the session that is resolving the call, which need not be `spark`."""
+        jvm: Any = spark._jvm
+        settings = jvm.org.apache.spark.sql.internal.SQLConf.get()
+        is_true: bool = settings.getConfString(setting, default).lower() == "true"
+        return is_true and version_of(spark) >= (4, 1)
 
     def blocked(construct: str, way_round: str) -> Conversion:
         return Conversion(obstacle=(construct, way_round))

@@ -102,7 +102,9 @@ def _bound(
     except NotCompiledError:
         raise
     except TypeError as error:
-        raise NotCompiledError(f"this call of {definition.name}: {error}", "Mend it.") from None
+        raise NotCompiledError(
+            f"this call of {definition.name}: {error}", "Pass what its signature asks for."
+        ) from None
 
 
 def closure(flow: Flow, node: FunctionNode) -> Value:

@@ -51,7 +51,8 @@ def materialise(flow: Flow, value: Value) -> Value:
         return copy
     if values.is_iterator(value):
         raise NotCompiledError("an iterator as a value", "Wrap it in list(...).")
-    raise NotCompiledError(f"a {value.kind.name} as a value", "Take what you need from it here.")
+    name = "function" if value.kind.name == "Closure" else value.kind.name
+    raise NotCompiledError(f"a {name} as a value", "Take what you need from it here.")
 
 
 def push(flow: Flow, made: Value, item: Value) -> None:

@@ -40,10 +40,10 @@ def lower(
 
     def body(flow: Flow) -> Value:
         with flow.inside(site=site):
-            arguments = [
-                values.member(Value(kind := _kind(flow, column, (at,)), parameters[at]), kind)
-                for at, column in enumerate(given)
-            ]
+            arguments = []
+            for at, column in enumerate(given):  # Spark passes a repeated column as one object
+                kind = _kind(flow, column, (at,), is_shared=given.count(column) > 1)
+                arguments.append(values.member(Value(kind, parameters[at]), kind))
             for argument, column in zip(arguments, given, strict=True):
                 _check_text(flow, argument, column)
             found = _conformed(flow, calls.call(flow, function, *arguments), result, arrow)
@@ -55,12 +55,15 @@ def lower(
     return lowered.function
 
 
-def _kind(flow: Flow, column: ColumnType, place: tuple[int, ...]) -> kinds.Kind:
-    inner = tuple(_kind(flow, child, (*place, at)) for at, child in enumerate(column.children))
+def _kind(flow: Flow, column: ColumnType, place: tuple[int, ...], is_shared: bool) -> kinds.Kind:
+    inner = tuple(
+        _kind(flow, child, (*place, at), is_shared) for at, child in enumerate(column.children)
+    )
     kind: kinds.Kind
     if column.name == "array":
         kind = flow.lists.made_at(place)
         kind.hold(inner[0])
+        kind.mark(*["shared"] * is_shared)
     else:
         kind = kinds.Tuple(inner, column.fields) if column.name == "struct" else _KINDS[column.name]
     return kinds.join(kind, kinds.NONE) if column.nullable else kind

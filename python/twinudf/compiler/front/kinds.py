@@ -93,7 +93,7 @@ class Conflict(Kind):
     """Kinds that no variable can hold in turn. It is an error only once the variable is read."""
 
     def __init__(self, a: Kind, b: Kind) -> None:
-        self.name = f"either {a.name} or another {b.name}"
+        self.name = f"a {a.name} on one path and a different {b.name} on another"
 
     def refusal(self) -> NotCompiledError:
         return NotCompiledError(f"a value that is {self.name}", "Give it one type on every path.")
@@ -134,9 +134,14 @@ class List(Kind):
             self._owner.stale |= self.root._read_in == self._owner.round
 
     def mark(self, *uses: str) -> None:
-        """As "captured" or "changed"."""
+        """As "changed", "captured", or "shared" if two arguments may be this one list."""
         self.root._uses.update(uses)
-        if len(self.root._uses) > 1:
+        if self.root._uses == {"changed", "shared"}:
+            raise NotCompiledError(
+                "a change to a list argument, which another argument may share",
+                "Change a copy: list(...).",
+            )
+        if self.root._uses >= {"changed", "captured"}:
             raise NotCompiledError(
                 "a change to a captured list, which would last from row to row",
                 "Change a copy: list(...).",

@@ -86,6 +86,9 @@ def as_python_would(
         if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":
             construct = f"a captured NumPy {value.kind.name}"
             raise NotCompiledError(construct, "Convert it with .tolist(), outside the function.")
+        if value.is_known and isinstance(value.known, dict) and type(value.known) is not dict:
+            construct = f"a captured {value.kind.name}"
+            raise NotCompiledError(construct, "Make it a plain dict, outside the function.")
     given = [v.kind.name for v in arguments] + [f"{n}={v.kind.name}" for n, v in keywords.items()]
     hint = "Test for None first." if "None" in given else ""
     raise NotCompiledError(f"{getattr(target, '__qualname__', target)}({', '.join(given)})", hint)

@@ -29,6 +29,10 @@ public final class Installer {
             registry, "createOrReplaceTempFunction", name, new Builder(definition), "scala_udf");
       }
     }
+    addRule(session);
+  }
+
+  static synchronized void addRule(SparkSession session) {
     Object experimental = session.experimental();
     List<Object> rules = Reflection.fromScala(Reflection.call(experimental, "extraOptimizations"));
     if (rules.stream().noneMatch(DeviceRule.class::isInstance)) {

@@ -7,4 +7,11 @@ public final class PythonError extends RuntimeException {
   PythonError(String message) {
     super(message);
   }
+
+  /** A driver that was given the jar after it started cannot read a task's failure of our class. */
+  private Object writeReplace() {
+    RuntimeException plain = new RuntimeException(getMessage());
+    plain.setStackTrace(getStackTrace());
+    return plain;
+  }
 }
