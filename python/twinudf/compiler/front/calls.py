@@ -184,8 +184,10 @@ def invoke(
     flow: Flow, definition: Definition, arguments: Arguments, parent: Scope | None = None
 ) -> Value:
     path = flow.context.path
-    if len(path) > _DEEPEST or (not definition.in_library and path.count(definition.node) > 1):
+    if not definition.in_library and path.count(definition.node) > 1:
         raise NotCompiledError(f"the recursion in {definition.name}", "Write it as a loop.")
+    if len(path) > _DEEPEST:
+        raise NotCompiledError("lists or calls that may nest this deep", "Flatten them.")
     if not definition.in_library and any(map(values.is_iterator, arguments.values())):
         raise NotCompiledError("an iterator as a helper's argument", "Wrap it in list(...).")
     path = (*flow.origin, definition.node)
