@@ -6,7 +6,6 @@ import ast
 import builtins
 import copy
 import importlib
-import sys
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
@@ -211,5 +210,4 @@ def _module(name: str) -> Any:
         return SimpleNamespace(**_TYPES)
     if name in (*captured.MODULES, "typing"):
         return importlib.import_module(name)
-    refused = name.partition(".")[0] in (*sys.stdlib_module_names, *captured.FOREIGN)
-    return _Absent(name) if refused else Unknown
+    return _Absent(name) if captured.is_refused(name) else Unknown

@@ -10,7 +10,7 @@ from pyspark.sql import SparkSession
 from twinudf.compiler import NotCompiledError
 from twinudf.spark.state import version_of
 
-PICKLED, _ARROW = 100, 101  # PythonEvalType
+_PICKLED, _ARROW = 100, 101  # PythonEvalType
 _MOST_ARGUMENTS = 22  # Scala's
 _LEGACY_PANDAS = "spark.sql.legacy.execution.pythonUDF.pandas.conversion.enabled"
 _PICKLES_VECTORS = "spark.sql.execution.pythonUDF.arrow.legacy.fallbackOnUDT"
@@ -38,7 +38,7 @@ def conversion(spark: SparkSession, eval_type: int, types: list[Any]) -> Convers
     def blocked(construct: str, way_round: str) -> Conversion:
         return Conversion(obstacle=(construct, way_round))
 
-    if eval_type not in (PICKLED, _ARROW):
+    if eval_type not in (_PICKLED, _ARROW):
         return blocked("a UDF of whole series", "Write it for one row.")
     if eval_type == _ARROW and (version_of(spark) < (4, 1) or is_on(_LEGACY_PANDAS)):
         return blocked("a UDF whose values pass through pandas", "Pass useArrow=False.")

@@ -57,11 +57,12 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
     spark = df.sparkSession
     in_jvm = _connect_placements(df) if is_connect(spark) else _jvm_placements(df)
     registration = registration_of(spark) or Registration("jvm", "auto")
+    plan = plans.text_of(df)
     in_python = [
         _place_in_worker(spark, replace(registration, device=device), name, route)
-        for name, route, device in plans.python_uses(plans.text_of(df), registration)
+        for name, route, device in plans.python_uses(plan, registration)
     ]
-    explanation = Explanation(dict.fromkeys(in_jvm + in_python + _not_compiled(df)))
+    explanation = Explanation(dict.fromkeys(in_jvm + in_python + _not_compiled(df, plan)))
     if show:
         print(explanation)
     return explanation
@@ -92,10 +93,10 @@ def _is_python(use: Any) -> bool:
     return bool(use.function().startswith("python:"))
 
 
-def _not_compiled(df: DataFrame) -> list[Placement]:
+def _not_compiled(df: DataFrame, plan: str) -> list[Placement]:
     if not (left := getattr(sys.modules.get("twinudf.spark.compiling"), "LEFT_TO_PYTHON", None)):
         return []
-    lines = re.findall(r"EvalPython (.*)", plans.text_of(df))
+    lines = re.findall(r"EvalPython (.*)", plan)
     keys = re.findall(r"([\w<>]+)\(", " ".join(lines))
     if not is_connect(df.sparkSession) and jar.has_jar(df.sparkSession):
         finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 
 from twinudf.compiler import ir
+from twinudf.compiler.library import primitives
 
-_EFFECTS = frozenset(("buffer", "extended", "copy", "new_list", "new_tuple", "take_error"))
+_MAY_FAIL = {f.__name__ for f, effect in primitives.DECLARED.items() if effect == "fails"}
+_EFFECTS = frozenset((*_MAY_FAIL, "copy", "new_list", "new_tuple", "take_error"))
 _OPPOSITES = {"==": "!=", "!=": "=="}
 _ROUNDS = 2
 

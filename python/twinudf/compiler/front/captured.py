@@ -30,7 +30,7 @@ _OURS = ("twinudf.compiler.library", "twinudf.bench")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 COLLECTIONS = (list, tuple, range, set, frozenset, dict, *VIEWS)
 
-FOREIGN = ("numpy", "pandas", "pyarrow", "pyspark", "scipy", "sklearn", "torch", "twinudf")
+_FOREIGN = ("numpy", "pandas", "pyarrow", "pyspark", "scipy", "sklearn", "torch", "twinudf")
 
 
 def is_collection(value: object) -> bool:
@@ -40,11 +40,11 @@ def is_collection(value: object) -> bool:
 def is_foreign(function: FunctionType) -> bool:
     """Whether it belongs to a library that would only be refused further in."""
     module = str(function.__globals__.get("__name__"))
-    return _is_refused(module) and not module.startswith(_OURS)
+    return is_refused(module) and not module.startswith(_OURS)
 
 
-def _is_refused(module: str) -> bool:
-    return module.partition(".")[0] in (*sys.stdlib_module_names, *FOREIGN)
+def is_refused(module: str) -> bool:
+    return module.partition(".")[0] in (*sys.stdlib_module_names, *_FOREIGN)
 
 
 def name(flow: Flow, wanted: str) -> Value:
@@ -72,7 +72,7 @@ def attribute(flow: Flow, holder: Any, wanted: str) -> Value:
         return constant(flow.unit.once(id(holder), lambda: holder.value))
     if isinstance(holder, ModuleType):
         module = holder.__name__
-        if _is_refused(module) and module not in MODULES and not module.startswith(_OURS):
+        if is_refused(module) and module not in MODULES and not module.startswith(_OURS):
             raise unknown_module(f"{holder.__name__}.{wanted}")
     elif not is_collection(holder) and getattr(holder, "__module__", None) != "builtins":
         raise NotCompiledError(

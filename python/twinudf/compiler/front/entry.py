@@ -63,7 +63,8 @@ def _kind(flow: Flow, column: ColumnType, place: tuple[int, ...], is_shared: boo
     if column.name == "array":
         kind = flow.lists.made_at(place)
         kind.hold(inner[0])
-        kind.mark(*["shared"] * is_shared)
+        if is_shared:
+            kind.mark("shared")
     else:
         kind = kinds.Tuple(inner, column.fields) if column.name == "struct" else _KINDS[column.name]
     return kinds.join(kind, kinds.NONE) if column.nullable else kind

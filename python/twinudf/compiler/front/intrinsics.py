@@ -156,7 +156,7 @@ def _(flow: Flow, value: Value, /) -> Value | None:
 def _comparison(function: Hashable, op: ast.cmpop) -> None:
     @_handles(function)
     def _(flow: Flow, a: Value, b: Value, /) -> Value | None:
-        numbers = {a.kind, b.kind} <= {kinds.BOOL, kinds.INT, kinds.FLOAT}
+        numbers = a.kind in kinds.NUMBERS and b.kind in kinds.NUMBERS
         return operators.compare(flow, op, a, b) if numbers else None
 
 

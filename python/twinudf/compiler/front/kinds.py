@@ -37,6 +37,7 @@ INT = Plain("int", "int", "int", int)
 FLOAT = Plain("float", "float", "float", float)
 STR = Plain("str", "str", "text", str)
 BYTES = Plain("bytes", "bytes", "text", bytes)
+NUMBERS = (BOOL, INT, FLOAT)
 SCALARS: dict[Any, Plain] = {kind.python: kind for kind in (NONE, BOOL, INT, FLOAT, STR, BYTES)}
 
 # These share a representation with the above, and next to none of their behaviour.

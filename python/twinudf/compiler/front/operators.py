@@ -53,7 +53,7 @@ def meaning(op: ast.AST) -> tuple[Callable[..., Any], str]:
 
 
 def _is_number(value: Value) -> bool:
-    return value.kind in (BOOL, INT, FLOAT)
+    return value.kind in kinds.NUMBERS
 
 
 def _folded(op: ast.AST, *operands: Value) -> Value | None:
@@ -257,10 +257,9 @@ def truth(flow: Flow, value: Value) -> Value:
         value = flow.simple(value)
         assert value.code
         result = flow.each([value], lambda one: truth(flow, one))
-        present = frozenset(member.tag for member in kind.members) - {"none"}
+        tags = frozenset(member.tag for member in kind.members)
         full = (m.tag for m in kind.members if isinstance(m, kinds.Tuple) and m.items)
-        falsy = frozenset(member.tag for member in kind.members).difference(full)
-        facts = {value.code: present}, {value.code: falsy}
+        facts = {value.code: tags - {"none"}}, {value.code: tags.difference(full)}
         return result if result.is_constant else Value(BOOL, result.code, None, *facts)
     if isinstance(kind, kinds.Tuple):
         return constant(bool(kind.items))

@@ -13,7 +13,6 @@ from twinudf.compiler.front.source import Definition
 from twinudf.compiler.front.values import Value, constant
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
 
-_NUMBERS = (kinds.BOOL, kinds.INT, kinds.FLOAT)
 _LAZY = (range, enumerate, reversed, zip, map, filter)
 
 
@@ -31,7 +30,7 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "object": lambda v: True,
     "Plain": lambda v: kinds.python_type(v.kind) in (*kinds.SCALARS, list, tuple),
     "int": lambda v: v.kind in (kinds.INT, kinds.BOOL),
-    "Real": lambda v: v.kind in _NUMBERS,
+    "Real": lambda v: v.kind in kinds.NUMBERS,
     "Text": lambda v: v.kind in (kinds.STR, kinds.BYTES),
     "list": lambda v: isinstance(v.kind, kinds.List) or _static(v, list),
     "tuple": lambda v: kinds.python_type(v.kind) is tuple,

@@ -123,9 +123,10 @@ def _cosine(first: Any, second: Any, row: int) -> float | None:
         )
     if min(len(a), len(b)) < len(first):
         return None
-    if not (2.0**-500 < _dot(a, a) < 2.0**500 and 2.0**-500 < _dot(b, b) < 2.0**500):
-        a, b = _scaled(a), _scaled(b)
     aa, bb = _dot(a, a), _dot(b, b)
+    if not (2.0**-500 < aa < 2.0**500 and 2.0**-500 < bb < 2.0**500):
+        a, b = _scaled(a), _scaled(b)
+        aa, bb = _dot(a, a), _dot(b, b)
     if aa == 0 or bb == 0:
         return None
     cosine = _dot(a, b) / p.c_sqrt(aa * bb)

@@ -10,14 +10,22 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import slices
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.registry import Items, implements, inline, slice_of
+from twinudf.compiler.library.registry import (
+    Items,
+    Table,
+    Vector,
+    implements,
+    inline,
+    ndarray,
+    slice_of,
+)
 
 _NAMES_THE_MISSING = sys.version_info < (3, 14)
 
 
 @implements(len)
 @inline
-def length(items: Items, /) -> int:
+def length(items: Items | Table | Vector | ndarray, /) -> int:
     return p.count(items)
 
 

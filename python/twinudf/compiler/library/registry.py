@@ -23,6 +23,10 @@ Table: TypeAlias = Any
 """Any captured collection."""
 Listed: TypeAlias = Any
 """A captured list, tuple or range."""
+# Spark ML's vectors, and what NumPy makes of them.
+Vector: TypeAlias = Any
+ndarray: TypeAlias = Any
+float64: TypeAlias = Any
 
 
 class Omitted:

@@ -104,12 +104,6 @@ def item(table: Listed, index: int, /) -> Any:
     return p.entry(table, lists.place(table, index, f"{name} index out of range"))
 
 
-@implements(len)
-@inline
-def length(table: Table, /) -> int:
-    return p.count(table)
-
-
 @implements(iter)
 def each(table: Table, /) -> Iterator[Any]:
     if isinstance(table, (set, frozenset)):

@@ -4,20 +4,10 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import implements, inline
-
-Vector: TypeAlias = Any
-ndarray: TypeAlias = Any
-float64: TypeAlias = Any
-
-
-@implements(len)
-@inline
-def length(vector: Vector | ndarray, /) -> int:
-    return p.count(vector)
+from twinudf.compiler.library.registry import Vector, float64, implements, inline, ndarray
 
 
 @implements(operator.getitem)

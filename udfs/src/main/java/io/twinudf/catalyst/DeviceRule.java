@@ -1,10 +1,12 @@
 package io.twinudf.catalyst;
 
 import io.twinudf.Call;
+import io.twinudf.compiled.Program;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
@@ -47,8 +49,11 @@ final class DeviceRule extends Rule<LogicalPlan> {
   }
 
   private static Expression rewrite(Expression expression, boolean gpu, boolean builtIns) {
-    if (expression instanceof ScalaUDF udf && CompiledUdf.programOf(udf.function()).isPresent()) {
-      return CompiledUdf.lowered(udf, CompiledUdf.programOf(udf.function()).get(), gpu);
+    if (expression instanceof ScalaUDF udf) {
+      Optional<Program> program = CompiledUdf.programOf(udf.function());
+      if (program.isPresent()) {
+        return CompiledUdf.lowered(udf, program.get(), gpu);
+      }
     }
     if (!(expression instanceof ScalaUDF udf && udf.function() instanceof Udf ours)) {
       return builtIns ? BuiltIns.replace(expression) : expression;

@@ -104,8 +104,9 @@ public final class Placements {
     if (value instanceof Resolver ours) {
       return Optional.of(ours.functionName());
     }
-    if (CompiledUdf.programOf(value).isPresent()) {
-      return CompiledUdf.programOf(value).map(program -> program.name);
+    Optional<String> compiled = CompiledUdf.programOf(value).map(program -> program.name);
+    if (compiled.isPresent()) {
+      return compiled;
     }
     if (value instanceof PythonFunction) { // twinudf.udf knows those that it left to Python
       return Optional.of("python:" + System.identityHashCode(value));
