@@ -118,7 +118,21 @@ bytes.fromhex(s) ;; bytes.fromhex(b.hex() + " " + t) ;; b.expandtabs(n % 9)
 b.translate(None, b"a ")
 b.translate(bytes(range(255, -1, -1))) ;; b.translate(b)
 """)
+_RANKED = """
+items = [*zip(xs or [], ns or []), (1.0, 2), (y, 0), (1.0, m or 0)]
+scores, labels = [v and v // 1 % 3 for v, _ in items], [v and v % 3 for _, v in items]
+way = ["xgboost", "sklearn", "trec", "spark"][len(s or "") % 4]
+return [v and round(v, 12) for v in compute.{}([scores, None], [labels, []], convention=way{})]
+"""
+RANKING = [
+    *(_RANKED.format(name, "") for name in ("recall_at_k", "auc", "aucpr")),
+    *(
+        _RANKED.format(name, ", k=(n or 0) % 4 or None")
+        for name in ("ndcg", "average_precision", "precision_at_k", "reciprocal_rank")
+    ),
+]
 LISTS = listed("""
+bisect.bisect([0, 3, 3, 10], n) ;; bisect.bisect_left(ws, s) ;; bisect.bisect_left((1, 2.5), x)
 len(ws) ;; ns[n] ;; ns[n:m] ;; ns[::-1] ;; ws[n::m] ;; ns + ws ;; ns * (n % 3) ;; n in ns
 s not in ws ;; ns == [n] ;; ns < [n, m] ;; (n, s) < (m, t) ;; (n, s) == (m, t) ;; [n, *ns, *s]
 ns.index(n) ;; ws.count(s) ;; (s, n)[m] ;; (s, n, x)[1:] ;; (n,) + (s,) ;; s in ("a", "b", None)

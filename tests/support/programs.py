@@ -24,7 +24,7 @@ ARGUMENTS = {
     "xs": "array<double>",
 }
 PRELUDE = """
-import math, operator, string
+import bisect, math, operator, string
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, unquote_to_bytes
 from twinudf import compute
 CODES = {"a": 1, "b": 2, "é": 3, "": None, "a b": 2.5}

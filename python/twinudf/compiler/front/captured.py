@@ -16,6 +16,7 @@ from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
 
 MODULES = frozenset(
     (
+        "bisect",
         "builtins",
         "math",
         "operator",

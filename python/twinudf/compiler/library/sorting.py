@@ -1,7 +1,8 @@
-"""A stable merge sort."""
+"""A stable merge sort, and searching what is sorted."""
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Iterable
 from typing import Any
 
@@ -69,3 +70,17 @@ def sort(items: list[Any], /, *, key: Any = None, reverse: int = 0) -> None:
         raise p.Fatal("list.sort met a TypeError, and would leave the list half sorted") from None
     items.clear()
     items.extend(result)
+
+
+def _bisect(target: Any, before: Any) -> None:
+    @implements(target)
+    def place(a: list[Any] | tuple[Any, ...], x: Any) -> int:
+        low, high = 0, len(a)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if before(a[middle], x) else (low, middle)
+        return low
+
+
+_bisect(bisect.bisect_left, lambda item, x: item < x)
+_bisect(bisect.bisect_right, lambda item, x: not x < item)
