@@ -77,6 +77,7 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--python-rows", type=_positive, help="time Python UDFs on fewer, and scale"
     )
+    parser.add_argument("--only", nargs="+", default=(), metavar="NAME", help="of the UDFs")
     parser.add_argument("--groups", type=_positive, default=95_000, help="for metrics (95,000)")
     parser.add_argument(
         "--clicks",
@@ -104,6 +105,7 @@ def main(arguments: Sequence[str]) -> int:
         (args.vectors, args.width),
         args.sales or (10_000_000 if gpu else 2_000_000),
         args.python_rows,
+        tuple(args.only),
     )
     hardware = {
         "cpu": _cpu_name(),

@@ -50,7 +50,7 @@ def _run(options: Options, device: str) -> Iterator[Result]:
     with parquet_table(spark, block, copies) as table:
         sample = spark.read.parquet(*sorted(table.df.inputFiles())[:few])
         sample.select(F.udf(udfs.clean)("text")).write.format("noop").mode("append").save()
-        for case in udfs.CASES:
+        for case in (case for case in udfs.CASES if options.wants(case.function.__name__)):
             size = block.select(list(case.columns)).nbytes * copies
             ours, scan, python, compiling = _race(table, block, case, device, sample, few)
             times.append((ours, scan, python))

@@ -58,6 +58,10 @@ class _Table:
         self.size = sum(file.stat().st_size for file in (folder / "input").glob("*.parquet"))
         self._df = df.sparkSession.read.parquet(str(folder / "input"))
 
+    def warm_up(self, job: Job) -> None:
+        first = self._df.sparkSession.read.parquet(min(self._df.inputFiles()))
+        job(first).write.mode("overwrite").parquet(self._output)
+
     def seconds(self, job: Job) -> float:
         start = time.perf_counter()
         job(self._df).write.mode("overwrite").parquet(self._output)
@@ -109,10 +113,11 @@ def on_cpu(options: Options) -> Iterator[Result]:
 
 
 def on_gpu(options: Options) -> Iterator[Result]:
+    """The CPU runs a tenth of the rows, and its time is scaled up."""
     with _tables("gpu", options.clicks or 200_000_000) as (small, large):
         yield (ours := _own_results(small, large, "Criteo, gpu"))
         figures = "features", ours.case, large.size, ours.seconds
         yield Result(*figures, "15M rows/s", large.rows / _GPU_ROWS_A_SECOND, 1)
         bench_session("cpu")
-        small.seconds(_ours)
-        yield Result(*figures, "twinudf on the CPU", large.seconds(_ours), 8)
+        small.warm_up(_ours)
+        yield Result(*figures, "twinudf on the CPU", small.seconds(_ours) * _GROWTH, 8)

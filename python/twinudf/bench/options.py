@@ -20,3 +20,8 @@ class Options:
     """Rows of store_sales. The other relational tables follow from it."""
     python_rows: int | None = None
     """Of `rows`, how many a Python UDF is timed on, if not all."""
+    only: tuple[str, ...] = ()
+    """The UDFs or functions to time, if not all."""
+
+    def wants(self, name: str) -> bool:
+        return not self.only or name in self.only
