@@ -1,5 +1,6 @@
 """Writes the committed files that follow from the catalogue. --check fails if one is stale."""
 
+import subprocess
 import sys
 import textwrap
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "python"))
 
-from twinudf.catalogue import FUNCTIONS, Function  # noqa: E402
+from twinudf.catalogue import FUNCTIONS, Function, Kind  # noqa: E402
 
 NOTICE = "Generated from python/twinudf/catalogue by scripts/generate.py."
 
@@ -19,21 +20,11 @@ def docstring(function: Function, arguments: str) -> str:
 
 
 def keywords(function: Function) -> list[str]:
-    return [
-        f'{option.name}: str = "{option.choices[0]}"'
-        if option.choices
-        else f"{option.name}: int | None = None"
-        for option in function.options
-    ]
+    return [f"{option.name}: {option.keyword}" for option in function.options]
 
 
 def definition(function: Function, parameters: list[str], result: str) -> str:
-    """The `def` line, broken as ruff would break it."""
-    listed = ", ".join(parameters)
-    line = f"def {function.name}({listed}) -> {result}:"
-    if len(listed) > 96:  # as ruff lays it out
-        listed = listed.replace(", ", ",\n    ") + ","
-    return line if len(line) <= 100 else f"def {function.name}(\n    {listed}\n) -> {result}:"
+    return f"def {function.name}({', '.join(parameters)}) -> {result}:"
 
 
 def forwarded(function: Function) -> str:
@@ -45,10 +36,12 @@ def forwarded(function: Function) -> str:
 
 def spark_function(function: Function) -> str:
     vectors = function.takes_vector(0)
-    hint = "ColumnOrVector" if vectors else "ColumnOrName"
+    numbers = function.takes(0)[0].is_number
+    hint = "ColumnOrVector" if vectors else "ColumnOrNumber" if numbers else "ColumnOrName"
     parameters = [f"{name}: {hint}" for name in function.parameters]
     parameters += ["*", *keywords(function)] * bool(function.options)
     arguments = "A string argument is a column name"
+    arguments += "".join(f", except for `{name}`" for name in function.literals)
     arguments += "; a list of numbers is a constant vector." if vectors else "."
     return (
         f"{definition(function, parameters, 'Column')}\n{docstring(function, arguments)}\n"
@@ -61,6 +54,8 @@ def array_function(function: Function) -> str:
     parameters += ["*", *keywords(function), 'device: str = "auto"']
     arguments = "Returns the kind of container that it was given."
     arguments += " A flat list or array is a constant vector." * function.takes_vector(0)
+    if len(function.parameters) > 1 and function.takes(0)[0] in (Kind.STRING, Kind.DOUBLE):
+        arguments += " A lone value is a constant."
     return (
         f"{definition(function, parameters, 'Any')}\n{docstring(function, arguments)}\n"
         f"    return _call({forwarded(function)}, device=device)\n"
@@ -70,12 +65,18 @@ def array_function(function: Function) -> str:
 def module(summary: str, imports: str, definitions: list[str]) -> str:
     names = "".join(f'    "{name}",\n' for name in sorted(FUNCTIONS))
     head = f'"""{summary}"""\n\n# {NOTICE}\n\n{imports}\n\n__all__ = [\n{names}]\n'
-    return "\n\n".join([head, *definitions])
+    formatter = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "generated.py"]
+    source = "\n\n".join([head, *definitions])
+    return subprocess.check_output(formatter, input=source, cwd=ROOT, encoding="utf-8")
 
 
 def cell(value: object) -> str:
     if isinstance(value, str):
-        return "`'" + value.replace("\t", "\\t") + "'`"
+        return "`'" + value.replace("\t", "\\t").replace("\n", "\\n") + "'`"
+    if isinstance(value, bytes):
+        return f"`X'{value.hex().upper()}'`"
+    if isinstance(value, bool):
+        return f"`{str(value).lower()}`"
     if isinstance(value, float):
         return f"`{value:.6g}`"
     return "NULL" if value is None else f"`{value}`"
@@ -93,12 +94,25 @@ def reference_entry(function: Function) -> str:
     header = [*function.parameters, "result"]
     rows = [header, ["---"] * len(header), *([cell(v) for v in row] for row in function.example)]
     related = ", ".join(f"[`{name}`](#{name})" for name in function.related)
+    options = [
+        f"- `{option.name}`: {option.wanted}"
+        + (
+            "."
+            if (default := option.keyword.partition("= ")[2]) == "None"
+            else f"; by default `{default}`."
+        )
+        for option in function.options
+    ]
+    chosen = zip(function.options, function.example_options, strict=False)
+    setting = ", ".join(f"`{option.name}={value!r}`" for option, value in chosen)
     parts = [
         f"### {function.name}",
         function.summary,
         "\n".join(["```", *signatures, "```"]),
-        function.details,
+        "\n".join(options),
+        function.details.replace("docs/corpus.md", "[Text for training sets](corpus.md)"),
         function.bad_input,
+        setting and f"With {setting}:",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         function.versus_spark,
         f"Class name: `{function.class_name}`." + (f" See also {related}." if related else ""),
@@ -112,8 +126,9 @@ def reference() -> str:
         "A NULL argument gives NULL. The CPU and the GPU give the same answer, and fail on the "
         "same rows. [Using twinudf in Spark](spark.md) shows the ways to call a function.",
         "Options in square brackets are constants in SQL and keywords in Python; a call by class "
-        "name takes their defaults. With no `k` the whole list counts. `convention` is `xgboost` "
-        "(the default), `sklearn`, `trec` or `spark`: see [Metrics](metrics.md#conventions).",
+        "name takes their defaults. With no `k` the whole list counts, and "
+        "[Metrics](metrics.md#conventions) explains `convention`. Letters and digits are those "
+        "of the JVM, or on the other routes of Python, so the very newest may differ by route.",
     ]
     for family in dict.fromkeys(function.family for function in FUNCTIONS.values()):
         parts.append(f"## {family}")
@@ -127,7 +142,7 @@ def files() -> dict[str, str]:
         "python/twinudf/functions.py": module(
             "twinudf's functions as Spark columns. The first call registers the active session.",
             "from __future__ import annotations\n\nfrom typing import TYPE_CHECKING\n\n"
-            "from twinudf.spark.call import ColumnOrName, ColumnOrVector, call\n\n"
+            "from twinudf.spark.call import ColumnOrName, ColumnOrNumber, ColumnOrVector, call\n\n"
             "if TYPE_CHECKING:\n    from pyspark.sql import Column",
             [spark_function(function) for function in FUNCTIONS.values()],
         ),

@@ -10,16 +10,18 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 
 from twinudf.catalogue import FUNCTIONS, Function, Kind
+from twinudf.catalogue.options import Choice, Number, Option
 
 JAVA_TYPES = {
     Kind.STRING: "String",
+    Kind.BINARY: "byte[]",
+    Kind.BOOLEAN: "Boolean",
     Kind.INT: "Integer",
+    Kind.LONG: "Long",
     Kind.FLOAT: "Float",
     Kind.DOUBLE: "Double",
     Kind.DECIMAL: "java.math.BigDecimal",
-    Kind.FLOAT_ARRAY: "scala.collection.Seq<?>",
-    Kind.DOUBLE_ARRAY: "scala.collection.Seq<?>",
-    Kind.NUMBER_ARRAY: "scala.collection.Seq<?>",
+    Kind.QUALITY: "org.apache.spark.sql.Row",
 }
 HEADER = "// Generated from python/twinudf/catalogue.\n"
 
@@ -28,12 +30,19 @@ def strings(texts: tuple[str, ...]) -> str:
     return ", ".join(f'"{text}"' for text in texts)
 
 
+def java_option(option: Option) -> str:
+    rule, value = "OneCharacter()", option.default
+    if isinstance(option, Number):
+        rule = f"Within({option.least}L, {option.most}L)"
+    elif isinstance(option, Choice):
+        rule = f'OneOf(List.of({strings(option.choices)}), "{option.setting}")'
+        value = -1 if option.setting else value
+    return f'new Option("{option.name}", "{option.wanted}", new Option.{rule}, {value}L)'
+
+
 def definition(function: Function) -> str:
     parameters = strings(function.parameters)
-    options = ", ".join(
-        f'new Option("{option.name}", List.of({strings(option.choices)}))'
-        for option in function.options
-    )
+    options = ", ".join(map(java_option, function.options))
     twin = f'{function.shared_class}("{function.name}")' if function.shared_class else None
     signatures = ",\n".join(
         f"          new Definition.Signature(Kind.{signature.result.name}, List.of("
@@ -59,6 +68,8 @@ def catalogue() -> str:
 import java.util.List;
 
 public final class Catalogue {{
+  static final String QUALITY = "{Kind.QUALITY.value}";
+
 {definitions}
   public static final List<Definition> ALL = List.of({", ".join(map(str.upper, FUNCTIONS))});
 
@@ -68,11 +79,15 @@ public final class Catalogue {{
 
 
 def adapters(function: Function) -> Iterator[tuple[str, str]]:
-    """The package and the supertypes of each flavour. The first signature gives the types."""
-    signature = function.signatures[0]
-    count = len(signature.arguments)
-    types = ", ".join(JAVA_TYPES[kind] for kind in (*signature.arguments, signature.result))
-    base = ("Unary", "Binary")[count - 1]
+    """The package and the supertypes of each flavour. The first signature gives the result."""
+    count = len(function.parameters)
+    taken = [
+        {JAVA_TYPES.get(kind, "scala.collection.Seq<?>") for kind in function.takes(position)}
+        for position in range(count)
+    ]
+    result = JAVA_TYPES.get(function.signatures[0].result, "java.util.List<?>")
+    types = ", ".join([*(each.pop() if len(each) == 1 else "Object" for each in taken), result])
+    base = {1: "Unary", 2: "Binary", 4: "Quaternary"}[count]
     yield "hive", "HiveAdapter"
     yield (
         "java",

@@ -67,6 +67,14 @@ def kernels(request):
     return routes.Kernels(request.param.removeprefix("kernels-"))
 
 
+@pytest.fixture(params=["java", *KERNEL_ROUTES])
+def twin(request):
+    """Each implementation once. Under the plugin, "java" is the kernel by way of JNI."""
+    if request.param == "java":
+        return request.getfixturevalue("queries")
+    return routes.Kernels(request.param.removeprefix("kernels-"))
+
+
 @pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def device(request):
     return request.param

@@ -28,7 +28,7 @@ inline void require(bool condition, const char* message) {
 inline void require_string_fits(int64_t bytes) {
   if (bytes <= max_size) return;
   throw Error(TWIN_TOO_LARGE, "the result needs " + std::to_string(bytes) +
-                                  " bytes, and a string column holds at most 2 GiB");
+                                  " bytes or elements, and a column holds at most 2 GiB");
 }
 
 class Call {
@@ -50,6 +50,16 @@ class Call {
   int64_t option(int i, int64_t otherwise) const {
     return i < request_.option_count ? request_.options[i] : otherwise;
   }
+
+  int64_t option_within(int i, int64_t least, int64_t most) const {
+    const bool given = i < request_.option_count;
+    require(given && option(i, 0) >= least && option(i, 0) <= most, "an option is out of range");
+    return option(i, 0);
+  }
+
+  int option_count() const { return request_.option_count; }
+  const int64_t* options() const { return request_.options; }
+  twin_column* children() const { return request_.children; }
 
   template <class T>
   T* allocate(int64_t count) const {

@@ -24,6 +24,8 @@ struct Decimal128 {
 template <class T>
 constexpr twin_type type_of() {
   if constexpr (std::is_same_v<T, int32_t>) return TWIN_INT32;
+  if constexpr (std::is_same_v<T, int64_t>) return TWIN_INT64;
+  if constexpr (std::is_same_v<T, bool>) return TWIN_BOOL;
   if constexpr (std::is_same_v<T, float>) return TWIN_FLOAT32;
   return TWIN_FLOAT64;
 }
@@ -52,12 +54,19 @@ struct Values : Rows {
   const T* values;
 };
 
+template <class T>
+struct Numbers : Values<T> {
+  explicit Numbers(const twin_column& column) : Values<T>(column) {
+    require(column.type == type_of<T>(), "expected numbers of another type");
+  }
+};
+
 struct Strings : Rows {
   explicit Strings(const twin_column& column)
       : Rows(column),
         offsets(column.offsets + column.offset),
         bytes(static_cast<const uint8_t*>(column.values)) {
-    require(column.type == TWIN_STRING, "expected a string column");
+    require(column.type == TWIN_STRING || column.type == TWIN_BINARY, "expected a string column");
   }
 
   TWIN_INLINE Bytes operator[](int64_t row) const {
@@ -101,7 +110,7 @@ struct Lists : Rows {
  private:
   static const twin_column& child(const twin_column& column) {
     require(column.type == TWIN_LIST && column.child && column.child->type == type_of<T>(),
-            "expected list columns with one floating-point element type");
+            "expected list columns of another element type");
     return *column.child;
   }
 };

@@ -37,12 +37,38 @@ TWIN_INLINE int count_bits(uint32_t bits) {
 #endif
 }
 
+TWIN_INLINE int count_bits(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __popcll(bits);
+#else
+  return __builtin_popcountll(bits);
+#endif
+}
+
+template <class T>
+TWIN_INLINE T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+TWIN_INLINE T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
 /// The index of the lowest set bit; `bits` is not 0.
 TWIN_INLINE int lowest_bit(uint32_t bits) {
 #ifdef __CUDA_ARCH__
   return __ffs(bits) - 1;
 #else
   return __builtin_ctz(bits);
+#endif
+}
+
+TWIN_INLINE int lowest_bit(uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(bits) - 1;
+#else
+  return __builtin_ctzll(bits);
 #endif
 }
 
@@ -69,6 +95,15 @@ TWIN_INLINE uint32_t take_next(uint32_t* counter) {
   return atomicAdd(counter, 1);
 #else
   return (*counter)++;
+#endif
+}
+
+/// Stores `value` in a slot that holds 0, and returns what the slot held.
+TWIN_INLINE uint32_t claim(uint32_t* slot, uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(slot, 0, value);
+#else
+  return *slot ? *slot : (*slot = value, 0);
 #endif
 }
 

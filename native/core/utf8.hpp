@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/chunk.hpp"
+#include "core/columns.hpp"
 
 namespace twin::utf8 {
 
@@ -29,6 +30,34 @@ TWIN_INLINE Sequence read_sequence(Byte byte) {
     if ((byte(i) & 0xC0) != 0x80) return {i, false};
   }
   return {length, lead != 0xED || second < 0xA0};
+}
+
+/// Gives a text's code points in turn, with U+FFFD for each invalid sequence.
+struct Reader {
+  TWIN_INLINE bool more() const { return at < text.size; }
+
+  TWIN_INLINE uint32_t next() {
+    uint32_t code = text[at];
+    if (code < 0x80) return ++at, code;
+    const int64_t first = at;
+    const Sequence found =
+        read_sequence([&](int i) { return first + i < text.size ? text[first + i] : -1; });
+    at += found.length;
+    code &= 0x7F >> found.length;
+    for (int64_t i = first + 1; i < at; ++i) code = code << 6 | (text[i] & 0x3F);
+    return found.valid ? code : 0xFFFD;
+  }
+
+  Bytes text;
+  int64_t at = 0;
+};
+
+template <class Sink>
+TWIN_INLINE void write(uint32_t code, Sink& sink) {
+  if (code < 0x80) return sink.put(code);
+  const int following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  sink.put(0xFF80 >> following | code >> 6 * following);
+  for (int i = following - 1; i >= 0; --i) sink.put(0x80 | (code >> 6 * i & 0x3F));
 }
 
 /// The first byte of each invalid sequence, and the other bytes of those sequences.

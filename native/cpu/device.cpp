@@ -11,8 +11,14 @@ namespace cpu {
 struct Device : Call {
   using Call::Call;
   using Sorter = cpu::Sorter;
+  using Group = Solo;
+  static constexpr int64_t threads = 1;
 
   void fill(void* target, int byte, int64_t size) const { std::memset(target, byte, size); }
+
+  void upload(void* target, const void* source, int64_t size) const {
+    if (size) std::memcpy(target, source, size);
+  }
 
   template <class T>
   T read(const T* source) const {
@@ -24,6 +30,11 @@ struct Device : Call {
     with_best_instructions([=](auto) {
       for (int64_t i = 0; i < count; ++i) body(i);
     });
+  }
+
+  template <class Lanes, class Body>
+  void for_each_group(int64_t count, Body body) const {
+    for_each(count, [=](int64_t i) { body(Lanes{}, i); });
   }
 
   void exclusive_sum(int64_t* values, int64_t count) const { Sorter::exclusive_sum(values, count); }

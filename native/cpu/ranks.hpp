@@ -5,12 +5,13 @@
 #include <numeric>
 #include <utility>
 
+#include "core/lanes.hpp"
 #include "drivers/ranks.hpp"
 
 namespace twin::cpu {
 
-struct Team {
-  static constexpr int lane = 0, width = 1;
+struct Team : Solo {
+  static constexpr int lane = 0;
   static constexpr int longest = 1024;  // past this, sorting costs less than counting
 
   template <class Test>
@@ -25,11 +26,6 @@ struct Team {
     for (int i = 0; i < size; ++i) {
       if (test(i)) body(i);
     }
-  }
-
-  template <class T>
-  static T max(T value) {
-    return value;
   }
 };
 

@@ -9,9 +9,23 @@
 namespace twin {
 namespace gpu {
 
+template <class Lanes, class Body>
+__global__ void __launch_bounds__(block_threads)
+    group_kernel(const __grid_constant__ Body body, int64_t count) {
+  const int64_t i = (int64_t{blockIdx.x} * block_threads + threadIdx.x) / Lanes::width;
+  if (i < count) body(Lanes{static_cast<int>(threadIdx.x % Lanes::width)}, i);
+}
+
 struct Device : Stream {
   using Stream::Stream;
   using Sorter = gpu::Sorter;
+  using Group = Warp;
+  static constexpr int64_t threads = 1 << 18;  // about as many as an H100 holds at once
+
+  template <class Lanes, class Body>
+  void for_each_group(int64_t count, Body body) const {
+    launch(group_kernel<Lanes, Body>, divide_up(count * Lanes::width, block_threads), body, count);
+  }
 
   template <class Codec>
   Rewriter<Codec> rewriter(const Codec& codec, const Strings& input) const {

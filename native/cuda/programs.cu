@@ -62,11 +62,6 @@ CUfunction kernel_of(const twin_program& program) {
 struct Gpu : gpu::Stream {
   using Stream::Stream;
 
-  void upload(uint8_t* d_target, const void* source, int64_t size) const {
-    if (size == 0) return;
-    gpu::check(cudaMemcpyAsync(d_target, source, size, cudaMemcpyHostToDevice, handle()));
-  }
-
   /// The calls before it have made the device's context current.
   void run(const twin_program& program, compiled::Frame frame) const {
     void* arguments[] = {&frame};

@@ -6,13 +6,13 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 
+#include "core/lanes.hpp"
 #include "cuda/stream.cuh"
 #include "drivers/ranks.hpp"
 
 namespace twin::gpu {
 
-struct Team {
-  static constexpr int width = 32;
+struct Team : Warp {
   static constexpr int longest = 8192;  // past this, counting takes longer than a sort's launches
 
   template <class Test>
@@ -20,12 +20,7 @@ struct Team {
     int32_t count = 0;
 #pragma unroll 1
     for (int i = lane; i < size; i += width) count += test(i);
-#if __CUDA_ARCH__ >= 800
-    return __reduce_add_sync(~0u, count);
-#else
-    for (int half = width / 2; half > 0; half /= 2) count += __shfl_xor_sync(~0u, count, half);
-    return count;
-#endif
+    return sum(count);
   }
 
   /// `body` may narrow the test, so it is asked again after each item.
@@ -41,24 +36,13 @@ struct Team {
       }
     }
   }
-
-  template <class T>
-  __device__ T max(T value) const {
-    for (int half = width / 2; half > 0; half /= 2) {
-      const T other = __shfl_xor_sync(~0u, value, half);
-      value = other > value ? other : value;
-    }
-    return value;
-  }
-
-  int lane;
 };
 
 template <class Work>
 __global__ void __launch_bounds__(block_threads, 4)
     team_kernel(const __grid_constant__ Work work, int64_t rows) {
   const int64_t row = (int64_t{blockIdx.x} * block_threads + threadIdx.x) / Team::width;
-  if (row < rows) work.run(Team{static_cast<int>(threadIdx.x % Team::width)}, row);
+  if (row < rows) work.run(Team{{static_cast<int>(threadIdx.x % Team::width)}}, row);
 }
 
 /// Holds CUB's scratch memory too, since a call frees nothing until it ends.

@@ -39,6 +39,11 @@ struct Stream : Call {
     check(cudaMemsetAsync(d_target, byte, size, handle()));
   }
 
+  void upload(void* d_target, const void* source, int64_t size) const {
+    if (size == 0) return;
+    check(cudaMemcpyAsync(d_target, source, size, cudaMemcpyHostToDevice, handle()));
+  }
+
   /// Waits for the stream.
   template <class T>
   T read(const T* d_source) const {

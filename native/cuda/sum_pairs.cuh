@@ -72,7 +72,8 @@ __global__ void __launch_bounds__(block_threads, Group::blocks)
 
 template <int Lanes, int Batch, int Blocks, class Pairs>
 void sum_pairs_with(const Stream& stream, const Pairs& pairs) {
-  constexpr bool doubles = sizeof(*pairs.results) == sizeof(double);  // twice the registers
+  constexpr bool doubles =
+      sizeof(typename Pairs::Element) == sizeof(double);  // twice the registers
   stream.launch(sum_pairs_kernel<Group<Lanes, Batch, doubles ? 2 : Blocks>, Pairs>,
                 divide_up(stream.rows() * Lanes, block_threads), pairs, stream.rows());
 }

@@ -1,4 +1,4 @@
-// The driver for functions of two vectors that are built from sums over their elements.
+// The driver for functions of one or two vectors that are built from sums over their elements.
 //
 // Every twin adds in one order, so that they agree to the last bit whatever the batch: element i
 // goes to partial sum i % 8, and the eight are folded in halves (j with j + 4, + 2, + 1).
@@ -6,6 +6,8 @@
 // A function provides SumsOf<Number> (a struct of Numbers, with add(a, b) and +=) and
 // finish(sums, a, b) -> Outcome.
 #pragma once
+
+#include <cmath>
 
 #include "drivers/outcome.hpp"
 
@@ -82,6 +84,8 @@ struct VectorPairs {
   template <class Number>
   using SumsOf = typename Function::template SumsOf<Number>;
   using Sums = SumsOf<double>;
+  using Element = T;
+  using Result = decltype(Function().finish(Sums(), Span<T>(), Span<T>()).value);
 
   struct Pair {
     Span<T> a, b;
@@ -94,7 +98,7 @@ struct VectorPairs {
   }
 
   TWIN_INLINE void store(int64_t row, const Pair& pair, const Sums& sums) const {
-    Outcome<T> outcome{Verdict::value};
+    Outcome<Result> outcome{Verdict::value};
     if (pair.present) {
       if (pair.a.size != pair.b.size) {
         outcome.verdict = Verdict::failure;
@@ -111,7 +115,7 @@ struct VectorPairs {
   Function function;
   Lists<T> left, right;
   Verdicts verdicts;
-  T* results;
+  Result* results;
 };
 
 /// Roughly how long the vectors are. A slice's child may hold more than the slice uses.
@@ -120,14 +124,49 @@ inline int64_t typical_size(const twin_column& column) {
   return column.child->rows / std::max<int64_t>(column.offset + column.rows, 1);
 }
 
-/// Vectors of unequal length fail, and a null element gives null.
-template <class T, class Device, class Function>
-twin_column reduce_pairs(Device& device, Function function) {
-  const Lists<T> left(device.column(0)), right(device.column(1));
-  const VectorPairs<Function, T> pairs{function, left, right, Verdicts(device, left, right),
-                                       device.template allocate<T>(device.rows())};
-  device.sum_pairs(pairs, std::min(typical_size(device.column(0)), typical_size(device.column(1))));
-  return make_column(type_of<T>(), device.rows(), pairs.verdicts.finish(device), pairs.results);
+inline bool holds_floats(const twin_column& column) {
+  return column.child && column.child->type == TWIN_FLOAT32;
 }
+
+/// Vectors of unequal length fail, and a null element gives null. One column is paired with itself.
+template <class T, class Device, class Function>
+VectorPairs<Function, T> sum_pairs(Device& device, Function function) {
+  using Pairs = VectorPairs<Function, T>;
+  const twin_column &first = device.column(0), &last = device.column(device.column_count() - 1);
+  const Lists<T> left(first), right(last);
+  const Pairs pairs{function, left, right, Verdicts(device, left, right),
+                    device.template allocate<typename Pairs::Result>(device.rows())};
+  device.sum_pairs(pairs, std::min(typical_size(first), typical_size(last)));
+  return pairs;
+}
+
+/// The column of a function whose result has the type of the elements.
+template <class Device, class Function>
+twin_column reduce_pairs(Device& device, Function function) {
+  const auto column = [&](twin_type type, const auto& pairs) {
+    return make_column(type, device.rows(), pairs.verdicts.finish(device), pairs.results);
+  };
+  return holds_floats(device.column(0)) ? column(TWIN_FLOAT32, sum_pairs<float>(device, function))
+                                        : column(TWIN_FLOAT64, sum_pairs<double>(device, function));
+}
+
+/// A vector times a power of two, which is exact and does not change its direction.
+template <class Vector>
+struct Scaled {
+  /// Brings the largest element near 1.
+  TWIN_INLINE explicit Scaled(Vector vector) : vector(vector) {
+    double largest = 0x1p-1022;
+    for (int64_t i = 0; i < vector.size; ++i) largest = fmax(largest, fabs(vector[i]));
+    factor = ldexp(1.0, -ilogb(fmin(largest, 0x1p1022)));
+  }
+
+  TWIN_INLINE double operator[](int64_t i) const { return vector[i] * factor; }
+
+  Vector vector;
+  double factor;
+};
+
+/// Within these bounds the product of two sums of squares neither overflows nor underflows.
+TWIN_INLINE bool is_moderate(double sum) { return sum > 0x1p-500 && sum < 0x1p500; }
 
 }  // namespace twin

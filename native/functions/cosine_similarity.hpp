@@ -7,21 +7,6 @@
 
 namespace twin {
 
-/// A vector times a power of two, which is exact and does not change its direction.
-struct ScaledVector {
-  /// Brings the largest element near 1.
-  TWIN_INLINE explicit ScaledVector(Span<double> vector) : vector(vector) {
-    double largest = 0x1p-1022;
-    for (int64_t i = 0; i < vector.size; ++i) largest = fmax(largest, fabs(vector[i]));
-    factor = ldexp(1.0, -ilogb(fmin(largest, 0x1p1022)));
-  }
-
-  TWIN_INLINE double operator[](int64_t i) const { return vector[i] * factor; }
-
-  Span<double> vector;
-  double factor;
-};
-
 struct CosineSimilarity {
   template <class Number>
   struct SumsOf {
@@ -54,20 +39,14 @@ struct CosineSimilarity {
   Verdict on_zero;  // Verdict::value gives NaN
 
  private:
-  /// Within these bounds the product of two sums neither overflows nor underflows.
-  TWIN_INLINE static bool is_moderate(double sum) { return sum > 0x1p-500 && sum < 0x1p500; }
-
   TWIN_RARE static Sums rescaled(Span<double> a, Span<double> b) {
-    return lane_sums<1, Sums>(ScaledVector(a), ScaledVector(b), a.size, 0);
+    return lane_sums<1, Sums>(Scaled<Span<double>>(a), Scaled<Span<double>>(b), a.size, 0);
   }
 };
 
 template <Verdict OnZero, class Device>
 twin_column cosine_similarity(Device& device) {
-  const twin_column* elements = device.column(0).child;
-  const CosineSimilarity function{OnZero};
-  return elements && elements->type == TWIN_FLOAT32 ? reduce_pairs<float>(device, function)
-                                                    : reduce_pairs<double>(device, function);
+  return reduce_pairs(device, CosineSimilarity{OnZero});
 }
 
 }  // namespace twin

@@ -1,4 +1,5 @@
-// The ranking metrics. Option 0 is the convention, and option 1 the cutoff k, or 0 for none.
+// The ranking metrics. The options are the cutoff k, or 0 for none, and the convention. An area
+// has only the convention.
 //
 // Each is its mean over all orders of tied items (McSherry and Najork, 2008), but aucpr takes a tie
 // as one threshold. Ranking.java is the plain statement of the same sums.
@@ -138,10 +139,10 @@ struct RankingMetric {
 
 template <Measure Which, class Device>
 twin_column ranking(Device& device) {
-  const int64_t convention = device.option(0, 0), k = device.option(1, 0);
-  require(convention >= 0 && convention < 4 && k >= 0, "the convention or k is out of range");
   const bool is_area = Which == Measure::auc || Which == Measure::aucpr;
-  return rank_lists(device, RankingMetric(Which, Convention(convention), is_area ? 0 : k));
+  const int64_t convention = device.option(!is_area, 0), k = is_area ? 0 : device.option(0, 0);
+  require(convention >= 0 && convention < 4 && k >= 0, "the convention or k is out of range");
+  return rank_lists(device, RankingMetric(Which, Convention(convention), k));
 }
 
 }  // namespace twin

@@ -174,7 +174,7 @@ twin_column url_decode(Device& device) {
   const UrlDecode codec{OnFault, device.option(0, 1) != 0};
   const Strings urls(device.column(0));
   if (const auto result = rewrite(device, codec, urls)) return *result;
-  return map_strings(device, codec, urls);
+  return map_strings(device, codec);
 }
 
 }  // namespace twin

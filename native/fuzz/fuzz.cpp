@@ -74,14 +74,16 @@ class Generator {
   }
 
   static int width(int type) {
-    return type == TWIN_DECIMAL128 ? 16 : type == TWIN_DECIMAL64 || type == TWIN_FLOAT64 ? 8 : 4;
+    if (type == TWIN_DECIMAL64 || type == TWIN_FLOAT64 || type == TWIN_INT64) return 8;
+    return type == TWIN_DECIMAL128 ? 16 : type == TWIN_BOOL ? 1 : 4;
   }
 
  private:
   std::vector<uint8_t> text(int64_t size) {
     static const std::string pieces[] = {"a",   "41",  " ",   "+",   "é",   "😀",  "%20",
-                                         "%C3", "%A9", "%F0", "%9F", "%+1", "%٤١", "%"};
-    const int64_t choices = 6 + below(9), noise = below(2) ? 1000 : 4;
+                                         "%C3", "%A9", "%F0", "%9F", "%+1", "%٤١", "%",
+                                         "::",  "1.",  "/",   "=",   "KN"};
+    const int64_t choices = 6 + below(14), noise = below(2) ? 1000 : 4;
     std::string text;
     while (static_cast<int64_t>(text.size()) < size) {
       text += below(noise) ? pieces[below(choices)] : std::string(1, static_cast<char>(random_()));
@@ -105,6 +107,11 @@ class Generator {
 
 /// FNV-1a of every valid row, which also proves that all of it can be read.
 uint64_t digest(uint64_t hash, const twin_column& result) {
+  if (result.type == TWIN_LIST || result.type == TWIN_STRUCT) {
+    for (int i = 0; i < (result.offsets ? 1 : result.width); ++i)
+      hash = digest(hash, result.child[i]);
+    return hash;
+  }
   const auto* bytes = static_cast<const uint8_t*>(result.values);
   const int width = Generator::width(result.type);
   for (int64_t row = 0; row < result.rows; ++row) {
@@ -122,31 +129,41 @@ uint64_t digest(uint64_t hash, const twin_column& result) {
   return hash;
 }
 
-twin_status call(const char* kernel, Generator& generator, uint64_t& hash) {
+/// The types and number of a call's columns, and its options.
+struct Shape {
+  explicit Shape(Generator& generator)
+      : type(generator.below(2) ? TWIN_STRING + generator.below(2) : generator.below(TWIN_BOOL)),
+        element(generator.below(3)),
+        columns(1 << generator.below(3)) {
+    for (int64_t& option : options) option = generator.below(4);
+  }
+
+  int type, element, columns;
+  int64_t options[6];
+};
+
+twin_status call(const char* kernel, const Shape& shape, int64_t rows, Generator& generator,
+                 uint64_t& hash) {
   Heap heap;
-  const int64_t rows = generator.size(300), before = generator.below(10);
+  const int64_t before = generator.below(10);
   const int64_t longest = generator.below(4) ? 70 : 3000;
   std::vector<int64_t> sizes(before + rows);
   for (int64_t& size : sizes) size = generator.size(longest);
-  const int type = generator.below(2) ? TWIN_STRING + generator.below(2) : generator.below(8);
-  const int element = TWIN_FLOAT32 + generator.below(2);
-  std::vector<twin_column> columns(1 + (type == TWIN_LIST && generator.below(8)));
+  std::vector<twin_column> columns(shape.columns);
   for (twin_column& column : columns) {
     if (rows && generator.below(10) == 0) ++sizes[generator.below(sizes.size())];
-    column = generator.column(heap, type, element, rows, sizes);
+    column = generator.column(heap, shape.type, shape.element, rows, sizes);
   }
   if (rows && columns.size() > 1 && generator.below(10) == 0) columns[1].rows = 1;
   if (generator.below(20) == 0) heap.allowed = generator.below(6);
 
-  const int64_t options[] = {generator.below(3), generator.below(4)};
   const twin_allocate allocate = [](void* memory, int64_t size) {
     Heap& heap = *static_cast<Heap*>(memory);
     return heap.allowed-- > 0 ? heap.allocate(size) : nullptr;
   };
-  const twin_request request{
-      kernel, rows, columns.data(), options, static_cast<int32_t>(columns.size()),
-      2,      0,    allocate,       &heap,   nullptr};
-  twin_column result;
+  twin_column result, children[TWIN_MOST_CHILDREN];
+  const twin_request request{kernel, rows,     columns.data(), shape.options, shape.columns, 6,
+                             0,      allocate, &heap,          nullptr,       children};
   twin_error error;
   const twin_status status = twin_call(&request, &result, &error);
   hash = status == TWIN_OK ? digest(hash, result) : hash * 31 + status + error.row;
@@ -164,7 +181,10 @@ int main(int count, char** arguments) {
     uint64_t hash = 0;
     int answered = 0;
     for (int round = std::stoi(arguments[2]); round > 0; --round) {
-      answered += call(arguments[i], generator, hash) == TWIN_OK;
+      Shape shape(generator);  // mostly one that the kernel takes
+      while (round % 10 && call(arguments[i], shape, 0, generator, hash) == TWIN_BAD_ARGUMENT)
+        shape = Shape(generator);
+      answered += call(arguments[i], shape, generator.size(300), generator, hash) == TWIN_OK;
     }
     std::printf("%s %d %llx\n", arguments[i], answered, static_cast<unsigned long long>(hash));
   }

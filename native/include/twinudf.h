@@ -18,8 +18,14 @@ typedef enum twin_type {
   TWIN_DECIMAL64 = 4,
   TWIN_DECIMAL128 = 5,
   TWIN_STRING = 6,
-  TWIN_LIST = 7
+  TWIN_LIST = 7,
+  TWIN_INT64 = 8,
+  TWIN_BOOL = 9,    /* a byte for each row, as in cuDF */
+  TWIN_BINARY = 10, /* laid out as a string */
+  TWIN_STRUCT = 11
 } twin_type;
+
+enum { TWIN_MOST_CHILDREN = 16 };
 
 typedef enum twin_status {
   TWIN_OK = 0,
@@ -31,17 +37,21 @@ typedef enum twin_status {
   TWIN_INTERNAL = 6       /* a CUDA error, or our bug */
 } twin_status;
 
-/* A view of one column, as Arrow lays it out. The buffers are all on the host or all on the GPU. */
+/*
+ * A view of one column, as Arrow lays it out. The buffers are all on the host or all on the GPU.
+ * `width` counts each row's elements in lists without offsets, a struct's fields, and all the bytes
+ * of a binary result.
+ */
 typedef struct twin_column {
   int32_t type;                    /* a twin_type */
   int32_t scale;                   /* decimals: digits after the point */
   int64_t rows;                    /* a column of one row is a constant for the whole call */
   int64_t offset;                  /* index of the first row in validity, offsets and values */
-  int64_t width;                   /* lists without offsets: elements per row */
+  int64_t width;                   /* as above */
   const uint8_t* validity;         /* NULL when no row is null */
   const int32_t* offsets;          /* strings and lists */
   const void* values;              /* fixed-width values, or the bytes of strings */
-  const struct twin_column* child; /* lists: the elements */
+  const struct twin_column* child; /* lists: the elements; structs: an array of the fields */
 } twin_column;
 
 /*
@@ -60,7 +70,8 @@ typedef struct twin_request {
   int32_t on_gpu;
   twin_allocate allocate;
   void* allocator;
-  void* stream; /* a cudaStream_t; the result is ready in stream order */
+  void* stream;          /* a cudaStream_t; the result is ready in stream order */
+  twin_column* children; /* on the host: room for TWIN_MOST_CHILDREN children of the result */
 } twin_request;
 
 typedef struct twin_error {

@@ -47,6 +47,15 @@ twin_column read_column(const jlong*& field, std::deque<twin_column>& children) 
   return column;
 }
 
+/// Adds a result and its children. Its nulls are not counted, which -1 says.
+void add_nodes(const twin_column& column, std::vector<twin_node>& nodes) {
+  nodes.push_back({const_cast<uint8_t*>(column.validity), const_cast<int32_t*>(column.offsets),
+                   const_cast<void*>(column.values), 0, 0, 0, column.rows, column.validity ? -1 : 0,
+                   column.width});
+  const int64_t children = column.type == TWIN_STRUCT ? column.width : column.type == TWIN_LIST;
+  for (int i = 0; i < children; ++i) add_nodes(column.child[i], nodes);
+}
+
 void throw_failure(JNIEnv* env, twin_status status, const twin_error& error) {
   if (env->ExceptionCheck()) return;
   const jclass type = env->FindClass("io/twinudf/gpu/Native$Failure");
@@ -90,7 +99,7 @@ extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_checkGpu(JNIEnv* en
 extern "C" JNIEXPORT jlongArray JNICALL
 Java_io_twinudf_gpu_Native_call(JNIEnv* env, jclass, jstring kernel, jlong rows, jlongArray columns,
                                 jlongArray options, jobject allocator, jlong stream) {
-  twin_column result;
+  std::vector<twin_node> nodes;
   const auto call = [&](twin_request& request, twin_error& error) {
     std::vector<char> name(env->GetStringUTFLength(kernel) + 1);
     env->GetStringUTFRegion(kernel, 0, env->GetStringLength(kernel), name.data());
@@ -106,14 +115,16 @@ Java_io_twinudf_gpu_Native_call(JNIEnv* env, jclass, jstring kernel, jlong rows,
     request.column_count = static_cast<int32_t>(arguments.size());
     request.options = option_values.data();
     request.option_count = static_cast<int32_t>(option_values.size());
-    return twin_call(&request, &result, &error);
+    twin_column result, result_children[TWIN_MOST_CHILDREN];
+    request.children = result_children;
+    const twin_status status = twin_call(&request, &result, &error);
+    if (!status) add_nodes(result, nodes);
+    return status;
   };
   if (!with_request(env, rows, allocator, stream, call)) return nullptr;
-  const jlong addresses[] = {reinterpret_cast<jlong>(result.validity),
-                             reinterpret_cast<jlong>(result.offsets),
-                             reinterpret_cast<jlong>(result.values)};
-  const jlongArray array = env->NewLongArray(3);
-  if (array) env->SetLongArrayRegion(array, 0, 3, addresses);
+  const auto longs = static_cast<jsize>(nodes.size() * sizeof(twin_node) / sizeof(jlong));
+  const jlongArray array = env->NewLongArray(longs);
+  if (array) env->SetLongArrayRegion(array, 0, longs, reinterpret_cast<jlong*>(nodes.data()));
   return array;
 }
 

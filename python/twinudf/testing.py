@@ -31,9 +31,9 @@ def assert_twins_agree(
     compute = function.compute if isinstance(function, Pair) else function
     entry = None if isinstance(function, Pair) else FUNCTIONS.get(getattr(function, "__name__", ""))
     arguments = [
-        (entry and entry.takes_vector(0) and as_constant(column))
+        (entry and place < len(entry.parameters) and as_constant(column, entry.takes(place)))
         or to_chunks(column, "assert_twins_agree: data")
-        for column in _columns(data)
+        for place, column in enumerate(_columns(data))
     ]
     columns = [argument for argument in arguments if isinstance(argument, pa.ChunkedArray)]
     if not columns or not len(columns[0]):
@@ -65,7 +65,9 @@ def _columns(data: Any) -> list[Any]:
 
 
 def _same(cpu: Any, gpu: Any, rtol: float, atol: float) -> bool:
-    if isinstance(cpu, list) and isinstance(gpu, list):
+    if isinstance(cpu, dict) and isinstance(gpu, dict):
+        cpu, gpu = list(cpu.items()), list(gpu.items())
+    if isinstance(cpu, list | tuple) and isinstance(gpu, list | tuple):
         pairs = zip(cpu, gpu, strict=False)
         return len(cpu) == len(gpu) and all(_same(a, b, rtol, atol) for a, b in pairs)
     if isinstance(cpu, float) and isinstance(gpu, float):

@@ -6,7 +6,7 @@ from py4j.protocol import Py4JJavaError
 from pyspark.sql import functions as F
 
 import twinudf
-from support import oracles
+from support import builtins, oracles
 from support.inputs import strings, texts
 from support.routes import evaluate_columnar
 from twinudf import functions as T
@@ -14,7 +14,7 @@ from twinudf import functions as T
 pytestmark = pytest.mark.gpu
 
 
-def test_sparks_own_functions_stay_on_the_gpu(queries, setting):
+def test_sparks_url_functions_stay_on_the_gpu(queries, setting):
     table = queries.table(strings(texts()))
     decoded = oracles.each(oracles.try_url_decode, texts(), queries.lenient)
     assert queries.collect(table, F.expr("try_url_decode(c0)")) == decoded
@@ -74,3 +74,11 @@ def test_a_result_over_2_gib(spark):
     else:
         with pytest.raises(Exception, match="a string column holds at most 2 GiB"):
             total.collect()
+
+
+def test_sparks_own_functions_stay_on_the_gpu(queries, setting):
+    table, calls = builtins.table(queries), builtins.replaced(queries.spark)
+    found = builtins.answers(table, calls)
+    assert {use.device for use in twinudf.explain(table.selectExpr(*calls), show=False)} == {"gpu"}
+    setting("spark.rapids.sql.enabled", "false")
+    assert found == builtins.answers(table, calls)

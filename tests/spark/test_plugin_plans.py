@@ -10,7 +10,7 @@ from pyspark.sql import DataFrameWriter, SparkSession
 from pyspark.sql import functions as F
 
 import twinudf
-from support import routes, workflows
+from support import builtins, routes, workflows
 from support.isolated import isolated
 from twinudf import features as ops
 from twinudf import functions as T
@@ -54,13 +54,17 @@ def assert_accepted(df):
 def test_the_plugin_accepts_every_function(tmp_path):
     spark = explaining_session()
     twinudf.register(spark)
-    for name, function in FUNCTIONS.items():
-        arguments = [pa.array([value]) for value in function.example[0][:-1]]
-        for kind in routes.SPARK_ROUTES.values():
+    values = [pa.array([v]) for function in FUNCTIONS.values() for v in function.example[0][:-1]]
+    values = [v.cast(pa.list_(pa.int32())) if v.type == pa.list_(pa.int64()) else v for v in values]
+    for kind in routes.SPARK_ROUTES.values():
+        route = kind(spark, tmp_path)
+        table, columns = route.table(*values), []
+        names = iter(table.columns[1:])
+        for name, function in FUNCTIONS.items():
+            own = [next(names) for _ in function.parameters]
             if kind is not routes.Scala or function.has_scala_class:
-                route = kind(spark, tmp_path)
-                table = route.table(*arguments)
-                assert_accepted(table.select(route.column(name, table, table.columns[1:])))
+                columns.append(route.column(name, table, own))
+        assert_accepted(table.select(columns))
 
     floats = pa.array([[1.0, 2.0]], pa.list_(pa.float32()))
     table = route.table(pa.array(["a%20b"]), floats, pa.array([Decimal("1.5")]))
@@ -85,15 +89,23 @@ def test_the_plugin_accepts_every_function(tmp_path):
         assert "accepts the whole plan" in str(twinudf.explain(compiled))
     assert compiled.first()[0] == "A%20B"
 
-    for builtin in ("url_decode", "try_url_decode", "url_encode"):
-        assert_accepted(table.selectExpr(f"{builtin}(c0)"))
-        assert [use.function for use in twinudf.explain(table.selectExpr(f"{builtin}(c0)"))] == [
-            builtin
-        ]
-    if spark.version >= "4":
-        assert not twinudf.explain(table.selectExpr("url_decode(c0 COLLATE UTF8_LCASE)"))
+    check_built_ins(spark, builtins.table(route))
+
+
+def check_built_ins(spark, table):
+    calls = builtins.replaced(spark)
+    spark.conf.set("spark.rapids.sql.expression.cpuBridge.enabled", "false")
     spark.conf.set("spark.twinudf.replaceBuiltins", "false")
-    assert "StaticInvoke" in plugin_verdicts(table.select(F.url_decode("c0")))
+    for call in calls:
+        assert "!" in plugin_verdicts(table.selectExpr(call)), f"the plugin has {call} itself"
+    expected = builtins.answers(table, calls)
+    spark.conf.set("spark.twinudf.replaceBuiltins", "true")
+    assert_accepted(table.selectExpr(*calls))
+    assert builtins.answers(table, calls) == expected
+    assert {use.function for use in twinudf.explain(table.selectExpr(*calls), show=False)} == {
+        call.partition("(")[0] for call in calls
+    }
+    assert not twinudf.explain(table.selectExpr(*builtins.left_alone(spark)))
 
 
 @pytest.mark.slow

@@ -5,7 +5,10 @@ import re
 import unicodedata
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from types import SimpleNamespace
 from urllib.parse import quote
+
+from support.inputs import ROOT
 
 
 def java_text(raw):
@@ -84,3 +87,17 @@ def decimal_fraction(value):
 
 def each(oracle, values, *options):
     return [None if value is None else oracle(value, *options) for value in values]
+
+
+def _stated_in(page):
+    """The functions in a page's Python blocks, each giving None for None."""
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), names)
+
+    def nullable(function):
+        return lambda value, **options: None if value is None else function(value, **options)
+
+    return SimpleNamespace(**{name: nullable(f) for name, f in names.items() if callable(f)})
+
+
+corpus = _stated_in(ROOT / "docs/corpus.md")

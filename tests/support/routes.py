@@ -12,7 +12,7 @@ import pytest
 
 import twinudf
 from twinudf import compute
-from twinudf.catalogue import FUNCTIONS
+from twinudf.catalogue import FUNCTIONS, Kind
 from twinudf.native import library
 from twinudf.native.column import from_arrow, to_arrow
 
@@ -21,6 +21,13 @@ _numbers = itertools.count()
 
 def to_values(array):
     return (array.view(pa.binary()) if pa.types.is_string(array.type) else array).to_pylist()
+
+
+def plain(value):
+    """One of Spark's values as PyArrow would give it."""
+    if hasattr(value, "asDict"):
+        return value.asDict()
+    return bytes(value) if isinstance(value, bytearray) else value
 
 
 class Kernels:
@@ -42,8 +49,13 @@ class Kernels:
         return to_arrow(gpu.download(result))
 
     def __call__(self, name, *arrays, options=(), **named):
-        if named:
-            options = FUNCTIONS[name].encode([named.get(o.name) for o in FUNCTIONS[name].options])
+        if not options and (function := FUNCTIONS.get(name)):
+            options = function.kernel_options(
+                [
+                    o.encode(named[o.name], name) if o.name in named else o.default
+                    for o in function.options
+                ]
+            )
         result = self.call(name, *arrays, options=options)
         self.result_type = result.type
         return to_values(result)
@@ -61,11 +73,20 @@ class Compute:
         self.device = "cpu" if place == "cpu" else "gpu"
 
     def __call__(self, name, *arrays, **options):
-        if self.cudf:
+        if self.cudf:  # which holds a binary as a list of bytes
+            listed = pa.list_(pa.uint8())
+            arrays = [
+                pa.array([v and list(v) for v in a.to_pylist()], listed)
+                if a.type == "binary"
+                else a
+                for a in arrays
+            ]
             arrays = map(self.cudf.Series.from_arrow, arrays)
         result = getattr(compute, name)(*arrays, device=self.device, **options)
         if self.cudf:
             self.result_type, result = result.dtype, result.to_arrow()
+            if getattr(result.type, "value_type", None) == pa.uint8():
+                return [v if v is None else bytes(v) for v in result.to_pylist()]
             return to_values(result.cast(pa.string()) if result.type == "large_string" else result)
         self.result_type = result.type
         return to_values(result)
@@ -103,7 +124,33 @@ class Queries:
         placements = twinudf.explain(result, show=False)
         if placements or not self.may_skip_the_udf():
             assert {placement.device for placement in placements} == {self.device}, str(placements)
-        return [bytes(row[1]) if isinstance(row[1], bytearray) else row[1] for row in rows]
+        return [plain(row[1]) for row in rows]
+
+    def together(self, calls):
+        """The results of many calls, each a name, arrays and options, from one query."""
+        rows = max(len(arrays[0]) for _, arrays, _ in calls)
+        padded = [
+            a.take([i % len(a) for i in range(rows)]) for _, arrays, _ in calls for a in arrays
+        ]
+        table = self.table(*padded)
+        names = iter(table.columns[1:])
+        columns = [
+            self.column(name, table, [next(names) for _ in arrays], **options).alias(f"r{place}")
+            for place, (name, arrays, options) in enumerate(calls)
+        ]
+        result = table.select("id", *columns)
+        kinds = result.dtypes
+        result = result.select([result[n].cast("binary") if k == "string" else n for n, k in kinds])
+        _, *found = zip(*sorted(result.collect(), key=lambda row: row[0]), strict=True)
+        placements = twinudf.explain(result, show=False)
+        assert {use.device for use in placements} == {self.device}, str(placements)
+        assert not (unplaced := {c[0] for c in calls} - {use.function for use in placements}), (
+            unplaced
+        )
+        return [
+            list(map(plain, values[: len(arrays[0])]))
+            for values, (_, arrays, _) in zip(found, calls, strict=True)
+        ]
 
     def may_skip_the_udf(self):
         return False
@@ -142,7 +189,9 @@ class Functions(Queries):
     def column(self, name, table, names, **options):
         from twinudf import functions
 
-        return getattr(functions, name)(*names, **options)
+        given = zip(FUNCTIONS[name].parameters, names, strict=True)
+        columns = [table[n] if p in FUNCTIONS[name].literals else n for p, n in given]
+        return getattr(functions, name)(*columns, **options)
 
 
 class Workers(Functions):
@@ -171,9 +220,9 @@ class Workers(Functions):
 
 class Sql(Queries):
     def column(self, name, table, names, **options):
-        constants = [
-            repr(options.get(option.name)) for option in FUNCTIONS[name].options if options
-        ]
+        constants = [repr(options.get(option.name)) for option in FUNCTIONS[name].options]
+        while constants and FUNCTIONS[name].options[len(constants) - 1].name not in options:
+            constants.pop()
         return self.sql_call(
             f"twin_{name}", [*names, *(c.replace("None", "NULL") for c in constants)]
         )
@@ -188,7 +237,14 @@ class Hive(Queries):
 class Java(Queries):
     def column(self, name, table, names):
         argument = table.schema[names[0]].dataType
-        result = {"decimal_fraction": argument}.get(name) or getattr(argument, "elementType", None)
+        first, *others = FUNCTIONS[name].signatures
+        result = first.result.value
+        if first.result is first.arguments[0] and (others or first.result is Kind.DECIMAL):
+            result = argument
+        elif first.result is Kind.FLOAT:
+            result = argument.elementType
+        elif not result.startswith(("ARRAY", "STRUCT", "BINARY")):
+            result = None  # Spark reads it from the class
         function = self.java_function(f"io.twinudf.java.{FUNCTIONS[name].class_name}", result)
         return self.sql_call(function, names)
 
@@ -196,7 +252,7 @@ class Java(Queries):
 class Scala(Queries):
     def column(self, name, table, names):
         if not FUNCTIONS[name].has_scala_class:
-            pytest.skip("only the URL codecs have a Scala class")
+            pytest.skip("only functions from text to text have a Scala class")
         function = self.scala_function(f"io.twinudf.scala.{FUNCTIONS[name].class_name}")
         return self.sql_call(function, names)
 

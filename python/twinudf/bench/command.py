@@ -44,6 +44,17 @@ SUITES = {
     "arrays-gpu": Suite(
         "cuDF and CuPy input beside the bare kernel", "arrays_gpu.run", ("cupy",), True
     ),
+    "matching-gpu": Suite(
+        "edit distances and minhash beside cuDF", "matching.on_gpu", ("cupy",), True
+    ),
+    "matching-cpu": Suite("one thread beside RapidFuzz", "matching.on_cpu", ("rapidfuzz",)),
+    "built-ins-gpu": Suite(
+        "levenshtein and the cheap functions under the plugin",
+        "built_ins.on_gpu",
+        ("pyspark",),
+        True,
+    ),
+    "built-ins-cpu": Suite("levenshtein beside Spark's own", "built_ins.on_cpu", ("pyspark",)),
     "metrics-gpu": Suite("metrics beside XGBoost", "metrics.on_gpu", ("cupy", "xgboost"), True),
     "metrics-cpu": Suite("metrics beside XGBoost", "metrics.on_cpu", ("xgboost",)),
     "metrics-spark-gpu": Suite("under the plugin", "metrics_spark.on_gpu", ("pyspark",), True),
@@ -77,7 +88,9 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--python-rows", type=_positive, help="time Python UDFs on fewer, and scale"
     )
-    parser.add_argument("--only", nargs="+", default=(), metavar="NAME", help="of the UDFs")
+    parser.add_argument("--only", nargs="+", default=(), metavar="NAME", help="UDFs or measures")
+    parser.add_argument("--names", type=Path, help="a Parquet file of real names to match")
+    parser.add_argument("--texts", type=Path, help="a Parquet file of real text for minhash")
     parser.add_argument("--groups", type=_positive, default=95_000, help="for metrics (95,000)")
     parser.add_argument(
         "--clicks",
@@ -93,6 +106,8 @@ def main(arguments: Sequence[str]) -> int:
     args = parser.parse_args(arguments)
     if unknown := set(args.suites) - set(SUITES):
         parser.error(f"no suite is named {', '.join(unknown)}; choose from {', '.join(SUITES)}")
+    if missing_files := [p for p in (args.names, args.texts) if p and not p.exists()]:
+        parser.error(f"there is no file {missing_files[0]}")
     if args.mib > 1024:
         parser.error("--mib is at most 1024, so that an encoded column stays under 2 GiB")
 
@@ -106,6 +121,8 @@ def main(arguments: Sequence[str]) -> int:
         args.sales or (10_000_000 if gpu else 2_000_000),
         args.python_rows,
         tuple(args.only),
+        args.names,
+        args.texts,
     )
     hardware = {
         "cpu": _cpu_name(),
@@ -130,7 +147,7 @@ def main(arguments: Sequence[str]) -> int:
     if args.json:
         rows = [asdict(r) | {"speedup": r.speedup, "met": r.met} for r in results]
         report = {"hardware": hardware, "options": asdict(options), "results": rows}
-        args.json.write_text(json.dumps(report, indent=1) + "\n", "utf-8")
+        args.json.write_text(json.dumps(report, indent=1, default=str) + "\n", "utf-8")
     return 0
 
 

@@ -91,14 +91,20 @@ def _copy_rate(size: int) -> float:
 
 def _cudf_seconds(operation: str, array: pa.Array) -> float:
     import pylibcudf
-    import rmm
 
     urls = pylibcudf.strings.convert.convert_urls
     run = getattr(urls, operation, None) or pylibcudf.nvtext.tokenize.count_tokens_scalar
+    return cudf_seconds(run, array)
+
+
+def cudf_seconds(run: Callable[..., object], *arrays: pa.Array) -> float:
+    import pylibcudf
+    import rmm
+
     before = rmm.mr.get_current_device_resource()
     rmm.mr.set_current_device_resource(rmm.mr.PoolMemoryResource(before))  # as ours has a pool
     try:
-        return gpu_seconds(partial(run, pylibcudf.Column.from_arrow(array)))
+        return gpu_seconds(partial(run, *map(pylibcudf.Column.from_arrow, arrays)))
     finally:
         rmm.mr.set_current_device_resource(before)
 

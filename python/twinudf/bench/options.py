@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,9 @@ class Options:
     """Of `rows`, how many a Python UDF is timed on, if not all."""
     only: tuple[str, ...] = ()
     """The UDFs or functions to time, if not all."""
+    names: Path | None = None
+    """A Parquet file of real names, to time beside the generated ones. `texts` has real text."""
+    texts: Path | None = None
 
     def wants(self, name: str) -> bool:
         return not self.only or name in self.only

@@ -2,35 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from numbers import Integral
+
+from twinudf.catalogue.options import Option
 
 PREFIX = "twin_"
 """Every function has an SQL name with this prefix, whatever else the session holds."""
+
+
+QUALITY_FIELDS = {
+    "words": "INT",
+    "mean_word_length": "DOUBLE",
+    "hash_ratio": "DOUBLE",
+    "ellipsis_ratio": "DOUBLE",
+    "bullet_line_ratio": "DOUBLE",
+    "ellipsis_line_ratio": "DOUBLE",
+    "alphabetic_word_ratio": "DOUBLE",
+    "stop_words": "INT",
+    "passes": "BOOLEAN",
+}
 
 
 class Kind(Enum):
     """A type in a signature. The names are those of io.twinudf.Kind, the values Spark's."""
 
     STRING = "STRING"
+    BINARY = "BINARY"
+    BOOLEAN = "BOOLEAN"
     INT = "INT"
+    LONG = "BIGINT"  # as an argument, any integer
     FLOAT = "FLOAT"
-    DOUBLE = "DOUBLE"
+    DOUBLE = "DOUBLE"  # as an argument, any number
     DECIMAL = "DECIMAL"  # any precision and scale; as a result, those of the first argument
+    INT_ARRAY = "ARRAY<INT>"
+    LONG_ARRAY = "ARRAY<BIGINT>"
     FLOAT_ARRAY = "ARRAY<FLOAT>"
     DOUBLE_ARRAY = "ARRAY<DOUBLE>"
     NUMBER_ARRAY = "ARRAY<NUMERIC>"  # cast to doubles
-
-    @property
-    def is_array(self) -> bool:
-        return self.value.startswith("ARRAY")
+    QUALITY = f"STRUCT<{', '.join(map(': '.join, QUALITY_FIELDS.items()))}>"
 
     @property
     def is_vector(self) -> bool:
-        """Whether a constant may stand for it."""
+        """Whether a constant list may stand for it."""
         return self in (Kind.FLOAT_ARRAY, Kind.DOUBLE_ARRAY)
+
+    @property
+    def is_number(self) -> bool:
+        return self in (Kind.LONG, Kind.DOUBLE)
 
 
 @dataclass(frozen=True)
@@ -39,26 +59,9 @@ class Signature:
     result: Kind
 
 
-@dataclass(frozen=True)
-class Option:
-    """A constant of a call: one of `choices`, the first by default, or else a positive whole
-    number, none by default. It is a keyword in Python, and follows the arguments in SQL."""
-
-    name: str
-    slot: int
-    """Its place among the kernel's options."""
-    choices: tuple[str, ...] = ()
-
-    def encode(self, value: object, function: str) -> int:
-        if value is None:
-            return 0
-        if isinstance(value, str) and value in self.choices:
-            return self.choices.index(value)
-        whole = isinstance(value, Integral) and not isinstance(value, bool)
-        if whole and not self.choices and 0 < (number := int(str(value))) < 2**63:
-            return number
-        wanted = f"one of {', '.join(self.choices)}" if self.choices else "a positive whole number"
-        raise ValueError(f"{function}: {self.name} must be {wanted}, got {value!r}.")
+def only(*kinds: Kind) -> tuple[Signature, ...]:
+    """One signature: the arguments, and then the result."""
+    return (Signature(kinds[:-1], kinds[-1]),)
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Function:
     bad_input: str
     example: tuple[tuple[object, ...], ...]
     """Rows of arguments, each followed by its result."""
+    example_options: tuple[object, ...] = ()
     versus_spark: str = ""
     related: tuple[str, ...] = ()
     row_error: str = ""
@@ -81,6 +85,10 @@ class Function:
     options: tuple[Option, ...] = ()
     follows_the_jvm: bool = False
     """Whether its kernel's one option is to take the odd escapes that the JVM takes."""
+    table: Callable[[], Sequence[int]] = tuple
+    """The Unicode table that its kernel takes after the options."""
+    literals: tuple[str, ...] = ()
+    """The parameters for which a Python string is the value itself, and not a column's name."""
     shared_class: str = ""
     """The Java twin of a family that has one for all, which takes the function's name."""
 
@@ -96,14 +104,20 @@ class Function:
         return self.signatures[0].arguments[position].is_vector
 
     def encode(self, values: Sequence[object]) -> list[int]:
-        """The kernel's options, from the first few of ours."""
-        numbers = [0] * len(self.options)
-        for option, value in zip(self.options, values, strict=False):
-            numbers[option.slot] = option.encode(value, self.name)
+        """The numbers of all the options, from the values of the first few."""
+        numbers = [option.default for option in self.options]
+        for place, (option, value) in enumerate(zip(self.options, values, strict=False)):
+            numbers[place] = option.encode(value, self.name)
         return numbers
 
+    def kernel_options(self, numbers: Sequence[int]) -> list[int]:
+        return [*numbers, *self.table()]
+
+    def takes(self, position: int) -> list[Kind]:
+        return list(dict.fromkeys(signature.arguments[position] for signature in self.signatures))
+
     def wrong_type(self, position: int, actual: str) -> str:
-        kinds = dict.fromkeys(signature.arguments[position].value for signature in self.signatures)
+        kinds = [kind.value for kind in self.takes(position)]
         return (
             f"{self.name}: {self.parameters[position]} must be {' or '.join(kinds)}, "
             f"got {actual}. Cast the column first."
@@ -118,4 +132,4 @@ class Function:
         )
 
 
-TEXT_TO_TEXT = (Signature((Kind.STRING,), Kind.STRING),)
+TEXT_TO_TEXT = only(Kind.STRING, Kind.STRING)

@@ -1,9 +1,10 @@
 """The metrics of one ranked list. twinudf.metrics averages them over groups."""
 
-from twinudf.catalogue.entry import Function, Kind, Option, Signature
+from twinudf.catalogue.entry import Function, Kind, Signature
+from twinudf.catalogue.options import Choice, Number, Option
 
-K = Option("k", slot=1)
-CONVENTION = Option("convention", slot=0, choices=("xgboost", "sklearn", "trec", "spark"))
+K = Number("k", default=0)
+CONVENTION = Choice("convention", choices=("xgboost", "sklearn", "trec", "spark"))
 
 _SCORES, _LABELS = [4.0, 3.0, 2.0, 1.0], [0.0, 1.0, 1.0, 0.0]
 _AREA = "A list of one class gives NULL."

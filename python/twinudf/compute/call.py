@@ -20,13 +20,11 @@ def call(name: str, *arguments: Any, device: str, options: Sequence[object] = ()
 def call_kernel(name: str, arguments: Sequence[Any], device: str, options: Sequence[int]) -> Any:
     function = FUNCTIONS[name]
     check_device(device)
-    passed = [
-        (function.takes_vector(i) and as_constant(argument)) or argument
-        for i, argument in enumerate(arguments)
-    ]
+    passed = [as_constant(a, function.takes(i)) or a for i, a in enumerate(arguments)]
     places = {is_on_gpu(argument) for argument in passed if not isinstance(argument, Constant)}
     if not places:
-        raise TypeError(f"{name}: one argument must be a column, such as a list of vectors.")
+        values = "vectors" if function.takes_vector(0) else "values"
+        raise TypeError(f"{name}: one argument must be a column, such as a list of {values}.")
     if places == {False}:
         return on_host.evaluate(function, passed, device, options)
     if False in places:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from twinudf.catalogue import Kind
 from twinudf.compute.signatures import Constant
 from twinudf.native.memory import MAX_SIZE
 
@@ -18,10 +19,16 @@ def library_of(value: object) -> str:
     return type(value).__module__.partition(".")[0]
 
 
-def as_constant(value: Any) -> Constant | None:
-    """A flat sequence of numbers is one vector. Anything else may be a column of vectors."""
+def as_constant(value: Any, kinds: Sequence[Kind]) -> Constant | None:
+    """A lone string or number is one, and a flat sequence of numbers where a vector is taken."""
     if isinstance(value, Constant):
         return value
+    if isinstance(value, str) and Kind.STRING in kinds:
+        return Constant(value)
+    if isinstance(value, Real) and Kind.DOUBLE in kinds:
+        return Constant(float(value))
+    if not kinds[0].is_vector:
+        return None
     if library_of(value) in ("numpy", "cupy"):
         flat = getattr(value, "ndim", 0) == 1 and value.dtype.kind in "fiu"
         return Constant(tuple(value.tolist())) if flat else None
@@ -74,8 +81,8 @@ def like(model: Any, chunks: Sequence[pa.Array], kind: pa.DataType) -> Any:
     """The `chunks` as the type `kind`, in a container like `model`."""
     single = hasattr(model, "__arrow_c_array__")
     sizes = [chunk.nbytes for chunk in chunks]
-    if kind == pa.string() and (sum(sizes) if single else max(sizes, default=0)) > MAX_SIZE:
-        kind = pa.large_string()
+    if (sum(sizes) if single else max(sizes, default=0)) > MAX_SIZE:
+        kind = pa.large_list(kind.value_type) if pa.types.is_list(kind) else _large(kind)
     library = library_of(model)
     if library == "polars" and kind == pa.string_view():
         kind = pa.large_string()  # which Polars turns into views faster than PyArrow does
@@ -85,6 +92,8 @@ def like(model: Any, chunks: Sequence[pa.Array], kind: pa.DataType) -> Any:
     if library == "polars":
         return sys.modules["polars"].Series(model.name, result)
     if isinstance(model, np.ndarray):
+        if model.ndim == 2 and pa.types.is_list(kind):
+            return _as_matrix(result.combine_chunks())
         return np.require(result.to_numpy(), requirements="W")
     if isinstance(model, list | tuple):
         return result.to_pylist()
@@ -98,6 +107,18 @@ def _matrix(matrix: np.ndarray) -> pa.Array:
     values = pa.array(np.asarray(matrix).ravel(), mask=mask)
     kind = pa.list_(values.type, matrix.shape[1])
     return pa.Array.from_buffers(kind, len(matrix), [None], children=[values])
+
+
+def _as_matrix(lists: pa.Array) -> np.ndarray:
+    """Lists of one length. A NULL one becomes a row of NaN or, among integers, a masked row."""
+    values, present = lists.flatten().to_numpy(), lists.is_valid().to_numpy(zero_copy_only=False)
+    matrix = np.zeros((len(lists), len(values) // max(present.sum(), 1)), values.dtype)
+    matrix[present] = values.reshape(present.sum(), matrix.shape[1])
+    if values.dtype.kind == "f":
+        matrix[~present] = np.nan
+    elif not present.all():
+        return np.ma.masked_array(matrix, np.broadcast_to(~present[:, None], matrix.shape))
+    return matrix
 
 
 def nullable_integers(column: pa.ChunkedArray) -> Any:
@@ -115,6 +136,10 @@ def _series(model: Any, result: pa.ChunkedArray) -> Any:
         values = model.dtype.__from_arrow__(result)
     elif pa.types.is_integer(result.type) and result.null_count:
         values = nullable_integers(result)
+    elif result.type == pa.bool_() and result.null_count:
+        values = pandas.BooleanDtype().__from_arrow__(result)
+    elif pa.types.is_struct(result.type):  # so that .struct.field and .struct.explode work
+        values = pandas.arrays.ArrowExtensionArray(result)
     elif pa.types.is_date(result.type):
         values = np.array(result.to_pylist(), object)
     else:

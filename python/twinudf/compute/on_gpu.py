@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import cupy
@@ -66,23 +67,32 @@ def to_column(value: Any) -> tuple[Column, int]:
 
 def like(model: Any, pieces: Sequence[Column], kind: pa.DataType) -> Any:
     if library_of(model) != "cudf" and not hasattr(model, "__arrow_c_device_array__"):
-        arrays = [_to_cupy(piece) for piece in pieces] or [cupy.empty(0, kind.to_pandas_dtype())]
+        element = kind.value_type if pa.types.is_list(kind) else kind
+        if not pa.types.is_primitive(element):
+            raise TypeError(f"CuPy cannot hold a result of {kind}. Pass a cuDF series.")
+        arrays = [_to_cupy(piece) for piece in pieces] or [cupy.empty(0, element.to_pandas_dtype())]
         return arrays[0] if len(arrays) == 1 else cupy.concatenate(arrays)
 
     import pylibcudf as plc
 
     cupy.cuda.get_current_stream().synchronize()  # cuDF reads on a stream of its own
-    columns = list(map(_to_pylibcudf, pieces)) or [plc.Column.from_arrow(pa.array([], kind))]
+    columns = list(map(_to_pylibcudf, pieces)) or [plc.Column.from_arrow(pa.array([], _held(kind)))]
     result = columns[0] if len(columns) == 1 else plc.concatenate.concatenate(columns)
     if library_of(model) != "cudf":
         return result
     import cudf
 
-    if not pa.types.is_decimal(kind):
+    if not pa.types.is_decimal(kind) and not pa.types.is_struct(kind):
         return cudf.Series.from_pylibcudf(result, {"name": model.name, "index": model.index})
-    # pylibcudf keeps no precision, and `astype` would copy the column to bring it back.
-    column = cudf.core.column.ColumnBase.create(result, model.dtype)
+    # pylibcudf keeps no precision and no names, and `astype` would copy the column to restore them.
+    dtype = cudf.StructDtype.from_arrow(kind) if pa.types.is_struct(kind) else model.dtype
+    column = cudf.core.column.ColumnBase.create(result, dtype)
     return cudf.Series._from_column(column, name=model.name, index=model.index)
+
+
+def _held(kind: pa.DataType) -> pa.DataType:
+    """cuDF has no binary type."""
+    return pa.list_(pa.uint8()) if kind == pa.binary() else kind
 
 
 def _from_pylibcudf(source: Any) -> Column:
@@ -97,6 +107,8 @@ def _from_pylibcudf(source: Any) -> Column:
     offsets = buffer(parts[0].data()) if parts else None
     if name == "LIST":
         child = _from_pylibcudf(parts[1]) if parts else Column(pa.float32(), 0)
+        if child.type == pa.uint8():
+            return Column(pa.binary(), *place, offsets, child.values)
         return Column(pa.list_(child.type), *place, offsets, child=child)
     large = parts and parts[0].type().id().name == "INT64"
     return Column(
@@ -120,13 +132,20 @@ def _device_of(column: Column) -> int:
 
 
 def _to_cupy(column: Column) -> Any:
-    """NaN stands for null."""
-    assert column.values is not None
-    values = cupy.ndarray(column.rows, column.type.to_pandas_dtype(), column.values.owner)
-    if column.validity:
-        bitmap = cupy.ndarray(column.validity.size, np.uint8, column.validity.owner)
-        valid = cupy.unpackbits(bitmap, bitorder="little")[: column.rows]
-        values[valid == 0] = np.nan
+    """NaN stands for null. Lists, which have one length, make a matrix."""
+    flat = column.child or column
+    assert flat.values is not None
+    values = cupy.ndarray(flat.rows, flat.type.to_pandas_dtype(), flat.values.owner)
+    if not column.validity:
+        return values.reshape(column.rows, -1) if column.child else values
+    bitmap = cupy.ndarray(column.validity.size, np.uint8, column.validity.owner)
+    valid = cupy.unpackbits(bitmap, bitorder="little")[: column.rows] != 0
+    if column.child:
+        count = int(valid.sum())
+        matrix = cupy.empty((column.rows, flat.rows // max(count, 1)), values.dtype)
+        matrix[valid] = values.reshape(count, matrix.shape[1])
+        values = matrix
+    values[~valid] = np.nan
     return values
 
 
@@ -149,9 +168,12 @@ def _to_pylibcudf(column: Column) -> Any:
     def span(buffer: Buffer | None) -> Any:
         return buffer and plc.gpumemoryview(_Span(*buffer))
 
-    mask, children = span(column.validity), []
-    if column.offsets:
-        children = [_to_pylibcudf(Column(pa.int32(), column.rows + 1, values=column.offsets))]
+    if column.type == pa.binary():
+        child = Column(pa.uint8(), gpu.GPU.span(column)[1], values=column.values)
+        column = replace(column, type=_held(column.type), values=None, child=child)
+    offsets = column.offsets and Column(pa.int32(), column.rows + 1, values=column.offsets)
+    children = list(map(_to_pylibcudf, filter(None, (offsets, column.child, *column.fields))))
+    mask = span(column.validity)
     nulls = plc.null_mask.null_count(mask, 0, column.rows) if column.validity else 0
     kind = plc.DataType.from_arrow(column.type)
     return plc.Column(kind, column.rows, span(column.values), mask, nulls, 0, children)

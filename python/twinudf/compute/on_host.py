@@ -10,9 +10,9 @@ import pyarrow as pa
 from twinudf.catalogue import Function, Kind
 from twinudf.compute import containers, costs, gpus
 from twinudf.compute.pieces import Call
-from twinudf.compute.signatures import ARROW_TYPES, Constant, is_list, resolve, result_type
+from twinudf.compute.signatures import Constant, is_list, resolve, result_type
 from twinudf.errors import BadRowError
-from twinudf.native.column import Column, from_arrow, to_arrow
+from twinudf.native.column import ARROW_TYPES, Column, from_arrow, to_arrow
 from twinudf.native.memory import HOST
 
 
@@ -80,10 +80,11 @@ def _by_dictionary(call: Call, array: pa.Array, device: str) -> pa.Array | None:
 
 def _plain(array: pa.Array, kind: Kind) -> pa.Array:
     """In a layout that the kernels, or Memory.narrow, can read."""
-    if array.type != pa.string():
+    if array.type not in (pa.string(), pa.binary()):
         array = containers.dense(array)
     element = array.type.value_type if is_list(array.type) else None
-    if pa.null() in (array.type, element) or (element and pa.types.is_decimal(element)):
+    is_decimal = kind is not Kind.DECIMAL and pa.types.is_decimal(element or array.type)
+    if pa.null() in (array.type, element) or is_decimal:
         return array.cast(ARROW_TYPES[kind])
     return array
 

@@ -6,11 +6,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-import pyarrow as pa
-
-from twinudf.catalogue import Function, Kind, Signature
+from twinudf.catalogue import Function, Signature
 from twinudf.errors import BadRowError, ResultTooLargeError
-from twinudf.native.column import Column
+from twinudf.native.column import ARROW_TYPES, Column
 from twinudf.native.memory import MAX_SIZE, Memory
 
 T = TypeVar("T")
@@ -46,6 +44,8 @@ class Call:
     ) -> list[T]:
         """The results of `kernel`, in order, on `columns` that lie in `memory`."""
 
+        options = self.function.kernel_options(self.options)
+
         def cut(start: int, stop: int) -> list[Column]:
             return [
                 self._fit(column if i in self.constants else column.slice(start, stop), i, memory)
@@ -54,7 +54,7 @@ class Call:
 
         def run(start: int, stop: int) -> T:
             try:
-                return kernel(self.function.name, cut(start, stop), self.options)
+                return kernel(self.function.name, cut(start, stop), options)
             except BadRowError as error:
                 row = start + error.row
             sizes = [end - begin for begin, end in map(memory.span, cut(row, row + 1))]
@@ -66,6 +66,6 @@ class Call:
 
     def _fit(self, column: Column, position: int, memory: Memory) -> Column:
         column = memory.narrow(column)
-        doubles = self.signature.arguments[position] in (Kind.DOUBLE_ARRAY, Kind.NUMBER_ARRAY)
-        other = column.child and column.child.type != pa.float64()
-        return memory.widen(column) if doubles and other else column
+        kind = self.signature.arguments[position]
+        has_numbers = column.child or kind.is_number
+        return memory.converted(column, ARROW_TYPES[kind]) if has_numbers else column

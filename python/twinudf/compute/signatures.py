@@ -8,28 +8,20 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from twinudf.catalogue import Function, Kind, Signature
+from twinudf.native.column import ARROW_TYPES
 
-ARROW_TYPES = {
-    Kind.STRING: pa.string(),
-    Kind.INT: pa.int32(),
-    Kind.FLOAT: pa.float32(),
-    Kind.DOUBLE: pa.float64(),
-    Kind.DECIMAL: pa.decimal128(10, 0),
-    Kind.FLOAT_ARRAY: pa.list_(pa.float32()),
-    Kind.DOUBLE_ARRAY: pa.list_(pa.float64()),
-    Kind.NUMBER_ARRAY: pa.list_(pa.float64()),
-}
 STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+_BINARY_TYPES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
 @dataclass(frozen=True)
 class Constant:
-    """One vector for every row."""
+    """One vector, string or number for every row."""
 
-    elements: tuple[float | None, ...]
+    value: tuple[float | None, ...] | str | float
 
     def as_row(self, kind: Kind) -> pa.Array:
-        return pa.array([self.elements], ARROW_TYPES[kind])
+        return pa.array([self.value], ARROW_TYPES[kind])
 
 
 def is_list(kind: pa.DataType) -> bool:
@@ -39,7 +31,7 @@ def is_list(kind: pa.DataType) -> bool:
 def resolve(
     function: Function, types: Sequence[pa.DataType | None], rows: Sequence[int]
 ) -> Signature:
-    """The first signature that takes the `types`, in which None stands for a constant vector."""
+    """The first signature that takes the `types`, in which None stands for a constant."""
     for position, actual in enumerate(types):
         if actual and not any(_takes(s.arguments[position], actual) for s in function.signatures):
             raise TypeError(function.wrong_type(position, str(actual)))
@@ -54,11 +46,11 @@ def resolve(
 
 
 def result_type(signature: Signature, first: pa.DataType | None) -> pa.DataType:
-    """A decimal or a string result has the type of the first argument."""
+    """A decimal or a string keeps its type."""
     if isinstance(first, pa.DictionaryType):
         first = first.value_type
-    same = signature.result in (Kind.DECIMAL, Kind.STRING) and first and first != pa.null()
-    return first if same else ARROW_TYPES[signature.result]
+    same = signature.result is signature.arguments[0] in (Kind.DECIMAL, Kind.STRING)
+    return first if same and first and first != pa.null() else ARROW_TYPES[signature.result]
 
 
 def _takes(kind: Kind, actual: pa.DataType) -> bool:
@@ -66,12 +58,14 @@ def _takes(kind: Kind, actual: pa.DataType) -> bool:
         return _takes(kind, actual.value_type)
     if actual == pa.null():
         return True
-    if kind is Kind.NUMBER_ARRAY:
-        tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_null)
-        return is_list(actual) and any(test(actual.value_type) for test in tests)
+    if element := {Kind.NUMBER_ARRAY: Kind.DOUBLE, Kind.INT_ARRAY: Kind.LONG}.get(kind):
+        return is_list(actual) and _takes(element, actual.value_type)
+    if kind.is_number:
+        inexact = pa.types.is_floating(actual) or pa.types.is_decimal(actual)
+        return bool(pa.types.is_integer(actual) or (inexact and kind is Kind.DOUBLE))
     if kind.is_vector:
         exact = (ARROW_TYPES[kind].value_type, pa.float32(), pa.null())
         return is_list(actual) and actual.value_type in exact
     if kind is Kind.DECIMAL:
         return bool(pa.types.is_decimal(actual) and actual.byte_width <= 16)
-    return bool(actual in STRING_TYPES if kind is Kind.STRING else actual == ARROW_TYPES[kind])
+    return bool(actual in (STRING_TYPES if kind is Kind.STRING else _BINARY_TYPES))

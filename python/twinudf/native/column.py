@@ -9,6 +9,27 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from twinudf.catalogue.entry import QUALITY_FIELDS, Kind
+
+ARROW_TYPES = {
+    Kind.STRING: pa.string(),
+    Kind.BINARY: pa.binary(),
+    Kind.BOOLEAN: pa.bool_(),
+    Kind.INT: pa.int32(),
+    Kind.LONG: pa.int64(),
+    Kind.FLOAT: pa.float32(),
+    Kind.DOUBLE: pa.float64(),
+    Kind.DECIMAL: pa.decimal128(10, 0),
+    Kind.INT_ARRAY: pa.list_(pa.int32()),
+    Kind.LONG_ARRAY: pa.list_(pa.int64()),
+    Kind.FLOAT_ARRAY: pa.list_(pa.float32()),
+    Kind.DOUBLE_ARRAY: pa.list_(pa.float64()),
+    Kind.NUMBER_ARRAY: pa.list_(pa.float64()),
+}
+ARROW_TYPES[Kind.QUALITY] = pa.struct(
+    [(name, ARROW_TYPES[Kind(kind)]) for name, kind in QUALITY_FIELDS.items()]
+)
+
 
 class Buffer(NamedTuple):
     address: int
@@ -20,7 +41,7 @@ class Buffer(NamedTuple):
 
 @dataclass(frozen=True)
 class Column:
-    """The fields of twin_column. `type` is a string, a list or a fixed-width type."""
+    """The fields of twin_column. A boolean takes a byte, and only a result may be a struct."""
 
     type: pa.DataType
     rows: int
@@ -29,6 +50,7 @@ class Column:
     offsets: Buffer | None = None
     values: Buffer | None = None
     child: Column | None = None
+    fields: tuple[Column, ...] = ()
 
     @classmethod
     def of(
@@ -42,16 +64,18 @@ class Column:
         """From the buffers in Arrow's order."""
         fields = ["validity", *["offsets"] * (offset_type(kind) is not None)]
         fields += ["values"] * (child is None)
-        return cls(kind, rows, offset, child=child, **dict(zip(fields, buffers, strict=False)))
+        named: dict[str, Any] = dict(zip(fields, buffers, strict=False))
+        return cls(kind, rows, offset, child=child, **named)
 
     def slice(self, start: int, stop: int) -> Column:
         return replace(self, offset=self.offset + start, rows=stop - start)
 
 
 def offset_type(kind: pa.DataType) -> type[np.int32 | np.int64] | None:
-    if pa.types.is_string(kind) or pa.types.is_list(kind):
+    if kind in (pa.string(), pa.binary()) or pa.types.is_list(kind):
         return np.int32
-    return np.int64 if pa.types.is_large_string(kind) or pa.types.is_large_list(kind) else None
+    is_large = kind in (pa.large_string(), pa.large_binary()) or pa.types.is_large_list(kind)
+    return np.int64 if is_large else None
 
 
 def from_arrow(array: pa.Array) -> Column:
@@ -67,7 +91,10 @@ def from_arrow(array: pa.Array) -> Column:
 
 
 def to_arrow(column: Column) -> pa.Array:
-    """A kernel's result on the host as an Arrow array, with no copy."""
+    """A kernel's result on the host as an Arrow array, with no copy but of booleans."""
     buffers = [column.validity, *filter(None, (column.offsets, column.values))]
     wrapped = [buffer and pa.foreign_buffer(*buffer) for buffer in buffers]
-    return pa.Array.from_buffers(column.type, column.rows, wrapped)
+    if column.type == pa.bool_():
+        return pa.Array.from_buffers(pa.uint8(), column.rows, wrapped).cast(pa.bool_())
+    children = [to_arrow(child) for child in filter(None, (column.child, *column.fields))]
+    return pa.Array.from_buffers(column.type, column.rows, wrapped, children=children or None)

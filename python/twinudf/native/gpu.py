@@ -81,7 +81,8 @@ def download(result: Column) -> Column:
     validity, offsets, values = (
         buffer and to_host(buffer) for buffer in (result.validity, result.offsets, result.values)
     )
-    return replace(result, validity=validity, offsets=offsets, values=values)
+    child, fields = result.child and download(result.child), tuple(map(download, result.fields))
+    return Column(result.type, result.rows, 0, validity, offsets, values, child, fields)
 
 
 def to_gpu(address: int, size: int) -> Buffer:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Callable, Sequence
 from ctypes import POINTER, c_char, c_char_p, c_int32, c_int64, c_void_p, py_object
+from dataclasses import replace
 from enum import IntEnum
 from functools import cache
+from typing import Any
 
 import pyarrow as pa
 
 from twinudf.artifacts import library_path
+from twinudf.catalogue import Kind
 from twinudf.errors import BadRowError, ResultTooLargeError, SetupError
-from twinudf.native.column import Buffer, Column
+from twinudf.native.column import ARROW_TYPES, Buffer, Column
 
 Allocate = Callable[[int], Buffer]
 
@@ -26,7 +29,12 @@ _TYPES = (
     pa.decimal128(1),
     pa.string(),
     pa.list_(pa.null()),
+    pa.int64(),
+    pa.bool_(),
+    pa.binary(),
+    pa.struct([]),
 )
+_MOST_CHILDREN = 16
 _TYPE_CODES = {kind.id: code for code, kind in enumerate(_TYPES)}
 _TYPE_CODES[pa.list_(pa.null(), 1).id] = _TYPE_CODES[pa.list_(pa.null()).id]
 
@@ -77,6 +85,7 @@ class _Request(ctypes.Structure):
         ("allocate", _Callback),
         ("allocator", py_object),
         ("stream", c_void_p),
+        ("children", POINTER(_Column)),
     )
 
 
@@ -155,6 +164,7 @@ def call(
         _ALLOCATE,
         blocks,
         stream,
+        made := (_Column * _MOST_CHILDREN)(),
     )
     result, error = _Column(), _Error()
     status = loaded().twin_call(ctypes.byref(request), ctypes.byref(result), ctypes.byref(error))
@@ -164,14 +174,21 @@ def call(
         if status == _Status.ROW_FAILED:
             raise BadRowError(message, error.row)
         raise blocks.failure or _EXCEPTIONS.get(status, RuntimeError)(message)
-    kind = _TYPES[result.type]
-    return Column(
-        columns[0].type if pa.types.is_decimal(kind) else kind,
-        result.rows,
-        validity=blocks.get(result.validity),
-        offsets=blocks.get(result.offsets),
-        values=blocks.get(result.values),
-    )
+    column = _read(result, made, blocks)
+    return replace(column, type=columns[0].type) if pa.types.is_decimal(column.type) else column
+
+
+def _read(source: _Column, children: Any, blocks: _Blocks) -> Column:
+    kind = _TYPES[source.type]
+    validity, offsets, values = map(blocks.get, (source.validity, source.offsets, source.values))
+    column = Column(kind, source.rows, 0, validity, offsets, values)
+    if pa.types.is_list(kind):
+        child = _read(children[0], (), blocks)
+        return replace(column, type=pa.list_(child.type), child=child)
+    if pa.types.is_struct(kind):  # the ABI names no fields, and only one kernel has any
+        fields = tuple(_read(field, (), blocks) for field in children[: source.width])
+        return replace(column, type=ARROW_TYPES[Kind.QUALITY], fields=fields)
+    return column
 
 
 def _describe(column: Column, children: list[_Column]) -> _Column:

@@ -52,18 +52,27 @@ class Memory:
         values = column.values and Buffer(column.values.address + start, 0, column.values.owner)
         return replace(column, type=pa.string(), values=values)
 
-    def widen(self, column: Column) -> Column:
-        """A list of floats or integers as a list of doubles."""
-        child = column.child
-        assert child is not None
-        start, stop = (child.offset + end for end in self.span(column))
-        if pa.types.is_decimal(child.type):
-            raise TypeError("A list of decimals on the GPU must be cast to doubles first.")
-        address = (child.values.address if child.values else 0) + child.type.byte_width * start
-        numbers = self.view(address, stop - start, child.type.to_pandas_dtype())
-        doubles = self.buffer(numbers.astype(np.float64))
-        values = doubles._replace(address=doubles.address - 8 * start)
-        return replace(column, child=replace(child, type=pa.float64(), values=values))
+    def converted(self, column: Column, kind: pa.DataType) -> Column:
+        """Numbers, or lists of them, as the type `kind`."""
+        start, stop = self.span(column)
+        numbers = column.child or column
+        if column.child:
+            start, stop, kind = start + numbers.offset, stop + numbers.offset, kind.value_type
+        if numbers.type == kind:
+            return column
+        if pa.types.is_decimal(numbers.type):
+            raise TypeError("Decimals on the GPU must be cast to doubles first.")
+        address = (
+            numbers.values.address if numbers.values else 0
+        ) + numbers.type.byte_width * start
+        given = self.view(address, stop - start, numbers.type.to_pandas_dtype())
+        made = given.astype(kind.to_pandas_dtype())
+        if pa.types.is_integer(kind) and (made != given).any():
+            raise ValueError(f"A column of {numbers.type} holds a number beyond {kind}.")
+        values = self.buffer(made)
+        values = values._replace(address=values.address - kind.byte_width * start)
+        numbers = replace(numbers, type=kind, values=values)
+        return replace(column, child=numbers) if column.child else numbers
 
     def _offsets(self, column: Column) -> Any:
         assert column.offsets is not None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from pyspark.errors import AnalysisException
@@ -18,27 +18,29 @@ from twinudf.spark.registration import ensure_registered
 from twinudf.spark.state import Registration, registration_of
 
 ColumnOrName: TypeAlias = Column | str
+ColumnOrNumber: TypeAlias = Column | str | float
 ColumnOrVector: TypeAlias = Column | str | Iterable[float]
 
 _NAME = "_twinudf_name"
 
 
-def call(name: str, *arguments: ColumnOrVector, options: Sequence[object] = ()) -> Column:
+def call(name: str, *arguments: ColumnOrVector | float, options: Sequence[object] = ()) -> Column:
     function = FUNCTIONS[name]
-    numbers = function.encode(options)
+    function.encode(options)  # refuses a bad one now
     spark = SparkSession.active()
     passed = [_argument(function, i, argument) for i, argument in enumerate(arguments)]
     constants = [isinstance(argument, Constant) for argument in passed]
+    has_vector = any(constants) and function.takes_vector(0)
     registration = ensure_registered(spark)
 
     if registration.route == "jvm":
         column = F.call_function(PREFIX + name, *map(_as_column, passed), *map(F.lit, options))
         # Spark would name the column after every element of a constant vector.
-        return column.alias(name) if any(constants) else column
+        return column.alias(name) if has_vector else column
     if all(constants):
         passed[0] = _as_column(passed[0])
-    column = python_routes.column(spark, registration, function, passed, numbers)
-    column = column.alias(name) if any(constants) else _named(column, name, passed)
+    column = python_routes.column(spark, registration, function, passed, options)
+    column = column.alias(name) if has_vector else _named(column, name, passed)
     return typed.mark(column, function, passed[0])
 
 
@@ -61,6 +63,8 @@ def _named(column: Column, function: str, arguments: Sequence[object]) -> Column
 
 
 def _name_of(column: object) -> str:
+    if isinstance(column, Constant):
+        return str(column.value)
     try:
         text = vars(column).get(_NAME) or repr(column).removeprefix("Column<'").removesuffix("'>")
     except AnalysisException:  # Spark 3.5 cannot print some expressions before they are resolved
@@ -74,6 +78,10 @@ def _is_column(argument: object) -> bool:
 
 
 def _argument(function: Function, position: int, argument: Any) -> Column | Constant:
+    if isinstance(argument, str) and function.parameters[position] in function.literals:
+        return Constant(argument)
+    if isinstance(argument, Real) and function.takes(position)[0].is_number:
+        return F.lit(int(argument) if isinstance(argument, Integral) else float(argument))
     if _is_column(argument):
         return F.col(argument) if isinstance(argument, str) else argument
     what = f"{function.name}: {function.parameters[position]}"
@@ -96,8 +104,10 @@ def _argument(function: Function, position: int, argument: Any) -> Column | Cons
 def _as_column(argument: Column | Constant) -> Column:
     if not isinstance(argument, Constant):
         return argument
+    if not isinstance(argument.value, tuple):
+        return F.lit(argument.value)
     # One SQL expression, since F.lit would call the JVM for each element.
-    return F.expr(f"array({', '.join(map(_double_literal, argument.elements))})")
+    return F.expr(f"array({', '.join(map(_double_literal, argument.value))})")
 
 
 def _double_literal(value: float | None) -> str:

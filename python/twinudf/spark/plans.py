@@ -5,35 +5,42 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 
 from pyspark.sql import DataFrame
 
-from twinudf.catalogue import FUNCTIONS, PREFIX
+from twinudf.catalogue import FUNCTIONS, PREFIX, SPARKS_OWN
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.state import Registration
 
 _ADAPTIVE = "spark.sql.adaptive.enabled"
+_MOST_FIELDS = "spark.sql.debug.maxToStringFields"
 _PANDAS_UDF = "200"  # PythonEvalType.SQL_SCALAR_PANDAS_UDF
 
 
+@contextmanager
+def _setting(df: DataFrame, key: str, value: str) -> Iterator[None]:
+    conf = df.sparkSession.conf
+    before = conf.get(key)
+    conf.set(key, value)
+    try:
+        yield
+    finally:
+        conf.set(key, str(before))
+
+
 def text_of(df: DataFrame) -> str:
-    with redirect_stdout(io.StringIO()) as text:
+    with _setting(df, _MOST_FIELDS, str(2**31 - 1)), redirect_stdout(io.StringIO()) as text:
         df.explain()
     return text.getvalue()
 
 
 def settled_text_of(df: DataFrame) -> str:
     """An adaptive plan reaches the plugin only as it runs, so this plans without adaptation."""
-    conf = df.sparkSession.conf
     if not has_plugin(df.sparkSession):
         return text_of(df)
-    before = conf.get(_ADAPTIVE)
-    conf.set(_ADAPTIVE, "false")
-    try:
+    with _setting(df, _ADAPTIVE, "false"):
         return text_of(df.select("*"))
-    finally:
-        conf.set(_ADAPTIVE, str(before))
 
 
 def is_columnar_scan(df: DataFrame) -> bool:
@@ -63,7 +70,8 @@ def jvm_uses(plan: str) -> Iterator[tuple[str, str, bool]]:
         for name, function in FUNCTIONS.items():
             if f"gpu_{name}" in called:  # as the plugin prints a UDF that it has taken
                 yield name, operator, True
-            if name in called or re.search(rf"\b{function.class_name}\[|kernel={name},", details):
+            is_bare = name in called and name not in SPARKS_OWN
+            if is_bare or re.search(rf"\b{function.class_name}\[|kernel={name},", details):
                 yield name, operator, False
 
 

@@ -7,22 +7,34 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
+import pyarrow as pa
 import pyspark
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as sql_types
+from pyspark.sql.pandas.types import from_arrow_type
 
 from twinudf.catalogue import FUNCTIONS, PREFIX, Function, Kind
+from twinudf.catalogue.options import Choice
 from twinudf.compute.signatures import Constant
 from twinudf.deploy.settings import ALLOC_FRACTION, COLUMNAR_INPUT
 from twinudf.errors import SetupError
+from twinudf.native.column import ARROW_TYPES
 from twinudf.pairs import Pair
 from twinudf.spark import typed
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.state import Registration, is_local, version_of
-from twinudf.spark.worker import FRACTION, CatalogueFunction, Compute, Worker, with_exact_integers
+from twinudf.spark.worker import (
+    FRACTION,
+    WITH_NANS,
+    CatalogueFunction,
+    Compute,
+    Worker,
+    with_exact_integers,
+)
 
 PAIR, ROWS_ONLY = "pair_", "rows_"
 
@@ -57,7 +69,7 @@ def install(spark: SparkSession, registration: Registration, free: Sequence[str]
     names = {PREFIX + name: name for name in FUNCTIONS} | {name: name for name in free}
     registration = replace(registration, lenient_escapes=lenient, names=registration.names | names)
     for sql_name, name in names.items():
-        compute = CatalogueFunction(name, _options(name, registration))
+        compute = CatalogueFunction(name, _options(spark, registration, FUNCTIONS[name]))
         spark.udf.register(sql_name, _udf(spark, registration, name, compute, _declared(name)))
     return registration
 
@@ -67,7 +79,7 @@ def column(
     registration: Registration,
     function: Function,
     arguments: Sequence[Column | Constant],
-    options: Sequence[int],
+    options: Sequence[object],
 ) -> Column:
     constants = {i: a for i, a in enumerate(arguments) if isinstance(a, Constant)}
     columns = {i: a for i, a in enumerate(arguments) if not isinstance(a, Constant)}
@@ -76,18 +88,26 @@ def column(
         part for i, c in columns.items() for part in (pack(function, i, c) if packed else [c])
     ]
     name = function.name
-    compute = CatalogueFunction(name, options or _options(name, registration), constants, packed)
-    udf = _udf(spark, registration, name, compute, _declared(name))
-    return typed.with_result_type(function, columns, udf(*passed))
+    numbers = _options(spark, registration, function, options)
+    compute = CatalogueFunction(name, numbers, constants, packed)
+    result = _udf(spark, registration, name, compute, _declared(name))(*passed)
+    if packed and function.signatures[-1].result is Kind.DOUBLE_ARRAY:  # pandas made NULL of NaN
+        result = F.transform(result, lambda element: F.coalesce(element, F.lit(float("nan"))))
+    return typed.with_result_type(function, columns, result)
 
 
 def pack(function: Function, position: int, argument: Column) -> list[Column]:
-    """The argument in a form that survives pandas, which holds no invalid UTF-8, and does not tell
-    a NULL element from NaN."""
-    kind = function.signatures[0].arguments[position]
+    """The argument in a form that survives pandas, which holds no invalid UTF-8, does not tell NULL
+    from NaN, and makes floats of integers that have a NULL among them."""
+    kind = function.takes(position)[-1]
     if kind is Kind.STRING and not typed.is_ours(argument):
-        return [typed.checked_string(function, position, argument).cast("string").cast("binary")]
-    if not kind.is_array:
+        return [typed.checked(function, position, argument).cast("string").cast("binary")]
+    if kind is Kind.LONG:
+        return [typed.checked(function, position, argument).cast("string")]
+    if kind is Kind.DOUBLE:
+        number = typed.checked(function, position, argument).cast("double")
+        return [number, F.isnan(number)]
+    if kind not in WITH_NANS:
         return [argument]
     doubles = argument.cast("array<double>")
     has_nan = F.array_contains(doubles, float("nan"))
@@ -140,14 +160,20 @@ def _udf(
     return getattr(F, f"{registration.route}_udf")(batch, result)
 
 
-def _options(name: str, registration: Registration) -> list[int]:
-    return [registration.lenient_escapes] if FUNCTIONS[name].follows_the_jvm else []
+def _options(
+    spark: SparkSession,
+    registration: Registration,
+    function: Function,
+    given: Sequence[object] = (),
+) -> list[int]:
+    numbers = function.encode(given)
+    for place, (option, value) in enumerate(zip_longest(function.options, given)):
+        if isinstance(option, Choice) and option.setting and value is None:
+            numbers[place] = str(spark.conf.get(option.setting, "true")).strip().lower() == "false"
+    return numbers + [registration.lenient_escapes] * function.follows_the_jvm
 
 
 def _declared(name: str) -> sql_types.DataType:
-    return {
-        Kind.STRING: sql_types.StringType(),
-        Kind.INT: sql_types.IntegerType(),
-        Kind.DOUBLE: sql_types.DoubleType(),
-        Kind.DECIMAL: sql_types.DecimalType(*FRACTION),
-    }[FUNCTIONS[name].signatures[-1].result]
+    result = FUNCTIONS[name].signatures[-1].result
+    kind = pa.decimal128(*FRACTION) if result is Kind.DECIMAL else ARROW_TYPES[result]
+    return from_arrow_type(kind)

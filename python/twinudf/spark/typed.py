@@ -16,6 +16,9 @@ from twinudf.catalogue import Function, Kind
 
 _TYPE_NAMES = {
     Kind.STRING: r"STRING.*|(VAR)?CHAR\(.*",
+    Kind.BINARY: "BINARY",
+    Kind.LONG: "(TINY|SMALL|BIG)?INT",
+    Kind.DOUBLE: r"(TINY|SMALL|BIG)?INT|FLOAT|DOUBLE|DECIMAL\(.*",
     Kind.FLOAT_ARRAY: "ARRAY<(FLOAT|VOID)>",
 }
 _MODEL = "_twinudf_model"
@@ -31,18 +34,19 @@ def mark(column: Column, function: Function, first: object) -> Column:
     result = function.signatures[-1].result
     if result is Kind.DECIMAL:
         vars(column)[_MODEL] = vars(first).get(_MODEL, first)
-    elif len(function.signatures) == 1:
+    elif all(signature.result is result for signature in function.signatures):
         vars(column)[_MODEL] = F.lit(None).cast(result.value)
     return column
 
 
-def checked_string(function: Function, position: int, argument: Column) -> Column:
+def checked(function: Function, position: int, argument: Column) -> Column:
     """`argument`, or an AnalysisException that has our message for the name of a field."""
     dotless = function.wrong_type(position, "\0").replace(". C", "; c").rstrip(".")  # as names are
     before, after = dotless.split("\0")
     message = F.concat(F.lit(before), _type_of(argument), F.lit(after))
     parameter = function.parameters[position]
-    name = F.regexp_replace(message, rf"^.*?, got {_pattern(Kind.STRING)}\Q{after}\E$", parameter)
+    allowed = "|".join(map(_pattern, function.takes(position)))
+    name = F.regexp_replace(message, rf"^.*?, got ({allowed})\Q{after}\E$", parameter)
     return F.named_struct(name, argument).getField(parameter)
 
 
@@ -50,6 +54,8 @@ def with_result_type(function: Function, arguments: Mapping[int, Column], udf: C
     models = {i: vars(argument).get(_MODEL, argument) for i, argument in arguments.items()}
     *narrower, widest = function.signatures
     result = _like_decimal(udf, models[0]) if widest.result is Kind.DECIMAL else udf
+    if widest.result is Kind.QUALITY:  # a pandas UDF cannot return a NULL struct
+        return F.when(arguments[0].isNotNull(), udf)
     for signature in reversed(narrower):
         if signature.result is not widest.result:
             fits = F.lit(True)

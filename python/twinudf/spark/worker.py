@@ -16,12 +16,16 @@ from twinudf.compute import gpus
 from twinudf.compute.call import call_kernel
 from twinudf.compute.signatures import Constant, is_list
 from twinudf.errors import ResultTooLargeError
+from twinudf.native.column import ARROW_TYPES
 
 # A worker shares its GPU, so between batches it holds no more than this.
 _KEPT_BYTES = 256 << 20
 
 FRACTION = (38, 38)
 """The precision and scale that hold any decimal's fraction."""
+
+WITH_NANS = (Kind.DOUBLE, Kind.DOUBLE_ARRAY, Kind.NUMBER_ARRAY)
+"""For pandas, each of these is followed by a column that marks its NaNs."""
 
 Compute = Callable[..., pa.Array]
 
@@ -56,8 +60,13 @@ class Worker:
             return result
         import pandas
 
+        if pa.types.is_list(
+            result.type
+        ):  # Spark converts these one by one, and trips on pandas' NA
+            return pandas.Series(result.to_numpy(zero_copy_only=False), dtype=object)
         # Spark would take each NaN in a NumPy-backed series for NULL.
-        return pandas.Series(pandas.arrays.ArrowExtensionArray(result))
+        series = pandas.Series(pandas.arrays.ArrowExtensionArray(result))
+        return series.struct.explode() if pa.types.is_struct(result.type) else series
 
 
 @dataclass(frozen=True)
@@ -79,15 +88,18 @@ class CatalogueFunction:
                 raise TypeError(function.wrong_count(len(arrays)))
             if any(len(pc.unique(array)) > 1 for array in arrays[count:]):
                 raise TypeError(f"{self.name}: an option must be a constant, got a column.")
-            options = function.encode([array[0].as_py() for array in arrays[count:]]) or options
+            given = [array[0].as_py() for array in arrays[count:]]
+            options = [*function.encode(given)[: len(given)], *options[len(given) :]]
             arguments = (
                 _with_constants(arrays) if function.takes_vector(0) else list(arrays[:count])
             )
+            if Kind.LONG in function.takes(0):
+                arguments[0] = _exact_integers(self.name, arguments[0])
         else:
             passed = list(arrays)
             arguments = [
-                self.constants.get(i) or self._unpack(passed, kind)
-                for i, kind in enumerate(function.signatures[0].arguments)
+                self.constants.get(i) or self._unpack(passed, function.takes(i)[-1])
+                for i in range(count)
             ]
         result = call_kernel(self.name, arguments, device, options)
         if isinstance(result, pa.ChunkedArray):
@@ -99,12 +111,18 @@ class CatalogueFunction:
             )
         if pa.types.is_decimal(result.type):
             return result.cast(pa.decimal128(*FRACTION))
-        return result.cast(pa.float64()) if result.type == pa.float32() else result
+        declared = function.signatures[-1].result
+        is_float = declared in (Kind.DOUBLE, Kind.DOUBLE_ARRAY)
+        return result.cast(ARROW_TYPES[declared]) if is_float else result
 
     def _unpack(self, passed: list[pa.Array], kind: Kind) -> pa.Array:
         array = passed.pop(0)
-        if self.packed and kind.is_array:
+        if self.packed and kind is Kind.DOUBLE:
+            return pc.if_else(passed.pop(0), np.nan, array.cast(pa.float64()))
+        if self.packed and kind in WITH_NANS:
             return _with_nans(array, passed.pop(0))
+        if self.packed and kind is Kind.LONG:
+            return array.cast(pa.int64())
         if self.packed and array.type == pa.binary():
             chunks = getattr(array, "chunks", [array])
             return pa.chunked_array([chunk.view(pa.string()) for chunk in chunks])
@@ -119,6 +137,15 @@ def with_exact_integers(compute: Compute, *arrays: pa.Array, device: str) -> pa.
         for array, text in zip(arrays[:half], arrays[half:], strict=True)
     ]
     return compute(*exact, device=device)
+
+
+def _exact_integers(name: str, array: pa.Array) -> pa.Array:
+    """In SQL on the pandas route, integers with a NULL among them arrive as floats."""
+    if array.type != pa.float64() or not array.null_count:
+        return array
+    if (pc.max(pc.abs(array)).as_py() or 0) >= 2**53:
+        raise ValueError(f"{name}: pandas has rounded an integer. Call twinudf.functions.{name}.")
+    return array.cast(pa.int64())
 
 
 def _with_constants(arrays: Sequence[pa.Array]) -> list[Any]:

@@ -3,6 +3,7 @@ package io.twinudf;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.apache.spark.sql.types.DataType;
 
 /**
@@ -13,13 +14,19 @@ import org.apache.spark.sql.types.DataType;
 public record Call(
     String name,
     Twin twin,
+    List<Long> options,
     List<DataType> argumentTypes,
     DataType resultType,
     Map<Integer, Object> constants)
     implements Serializable {
 
   public Call withConstants(Map<Integer, Object> values) {
-    return new Call(name, twin, argumentTypes, resultType, values);
+    return new Call(name, twin, options, argumentTypes, resultType, values);
+  }
+
+  public long[] kernelOptions() {
+    LongStream own = options.stream().mapToLong(Long::longValue);
+    return LongStream.concat(own, LongStream.of(twin.kernelOptions())).toArray();
   }
 
   /** One row's result, from Spark's internal values of the arguments that are not constants. */

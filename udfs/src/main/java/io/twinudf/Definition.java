@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import org.apache.spark.sql.types.DataType;
@@ -34,12 +35,14 @@ public record Definition(
    */
   public Definition withOption(int position, boolean constant, Object value) {
     Option option = options.get(position);
-    long number = constant ? option.encode(value) : -1;
-    if (number < 0) {
+    OptionalLong number = constant ? option.encode(value) : OptionalLong.empty();
+    if (number.isEmpty()) {
       throw mistake(
           "%s must be %s, got %s.", option.name(), option.wanted(), constant ? value : "a column");
     }
-    return with(twin.withOption(option.name(), number));
+    List<Option> changed = new ArrayList<>(options);
+    changed.set(position, option.with(number.getAsLong()));
+    return new Definition(name, parameters, changed, signatures, twin);
   }
 
   /**
@@ -86,7 +89,9 @@ public record Definition(
       }
       if (resolved.size() == types.size()) {
         DataType result = signature.result.like(resolved.get(0));
-        return new Call(name, twin.forTypes(resolved), resolved, result, Map.of());
+        List<Long> values = options.stream().map(Option::current).toList();
+        Twin settled = twin.withOptions(values).forTypes(resolved);
+        return new Call(name, settled, values, resolved, result, Map.of());
       }
     }
     throw wrongTypes(types, takes);

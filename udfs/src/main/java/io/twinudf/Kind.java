@@ -4,6 +4,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
@@ -11,15 +12,21 @@ import org.apache.spark.sql.types.StringType;
 /** A type in a function's signature. */
 public enum Kind {
   STRING(DataTypes.StringType),
+  BINARY(DataTypes.BinaryType),
+  BOOLEAN(DataTypes.BooleanType),
   INT(DataTypes.IntegerType),
+  LONG(DataTypes.LongType),
   FLOAT(DataTypes.FloatType),
   DOUBLE(DataTypes.DoubleType),
   /** Any precision and scale. As a result, those of the first argument. */
   DECIMAL(DataTypes.createDecimalType()),
+  INT_ARRAY(DataTypes.createArrayType(DataTypes.IntegerType)),
+  LONG_ARRAY(DataTypes.createArrayType(DataTypes.LongType)),
   FLOAT_ARRAY(DataTypes.createArrayType(DataTypes.FloatType)),
   DOUBLE_ARRAY(DataTypes.createArrayType(DataTypes.DoubleType)),
   /** An array of any numbers, which is cast to doubles. */
-  NUMBER_ARRAY(DataTypes.createArrayType(DataTypes.DoubleType));
+  NUMBER_ARRAY(DataTypes.createArrayType(DataTypes.DoubleType)),
+  QUALITY(DataType.fromDDL(Catalogue.QUALITY));
 
   private final DataType type;
 
@@ -46,7 +53,9 @@ public enum Kind {
   /** Whether a column of type {@code actual} is cast to this kind. */
   boolean widens(DataType actual) {
     return this == DOUBLE_ARRAY && FLOAT_ARRAY.matches(actual)
-        || this == NUMBER_ARRAY && rounds(actual);
+        || this == NUMBER_ARRAY && rounds(actual)
+        || this == LONG && actual instanceof IntegralType
+        || this == DOUBLE && actual instanceof NumericType;
   }
 
   /** Whether a constant of type {@code actual} may be rounded to this kind. */

@@ -2,6 +2,7 @@ package io.twinudf;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.spark.sql.types.DataType;
@@ -11,9 +12,12 @@ import org.apache.spark.sql.types.DataType;
  * null argument. Implementations are records, since Spark compares expressions by equality.
  */
 public interface Twin extends Serializable {
-  /** The name in native/functions/kernels.hpp. */
-  String kernel();
+  /** The name in native/functions/kernels.hpp: by default the class's, in snake case. */
+  default String kernel() {
+    return getClass().getSimpleName().replaceAll("(?<=.)[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+  }
 
+  /** What the kernel must know of this JVM. It follows the function's own options. */
   default long[] kernelOptions() {
     return new long[0];
   }
@@ -23,9 +27,9 @@ public interface Twin extends Serializable {
     return this;
   }
 
-  /** This function with one of its options set, to a value that {@link Option} has encoded. */
-  default Twin withOption(String name, long value) {
-    throw new AssertionError(kernel() + " has no options");
+  /** This function with the values of all its options, as {@link Option} has encoded them. */
+  default Twin withOptions(List<Long> values) {
+    return this;
   }
 
   Object evaluate(Object[] arguments);

@@ -5,6 +5,7 @@ import io.twinudf.catalyst.HiveTypes;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.UDFArgumentException;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -13,6 +14,7 @@ import org.apache.hadoop.hive.serde2.objectinspector.ListObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.DataType;
 
@@ -46,6 +48,9 @@ public abstract class HiveAdapter extends GenericUDF implements Adapter {
       values[i] = fromHive(arguments[i].get(), inspectors[i]);
     }
     Object result = Values.evaluate(call, values);
+    if (result instanceof Row row) {
+      return IntStream.range(0, row.length()).mapToObj(row::get).toArray();
+    }
     return result instanceof BigDecimal decimal ? HiveDecimal.create(decimal) : result;
   }
 

@@ -1,8 +1,8 @@
 package io.twinudf.adapters;
 
 /**
- * A function as a Java UDF. A subclass names its UDF1 or UDF2 interface itself, because
- * registerJavaFunction looks for the result type there and nowhere else.
+ * A function as a Java UDF. A subclass names its UDF interface itself, because registerJavaFunction
+ * looks for the result type there and nowhere else.
  */
 @SuppressWarnings("unchecked")
 public abstract class JavaAdapter implements Adapter {
@@ -20,6 +20,14 @@ public abstract class JavaAdapter implements Adapter {
 
     public R call(A a, B b) {
       return (R) evaluateRow(a, b);
+    }
+  }
+
+  /** For UDF4. */
+  public abstract static class Quaternary<A, B, C, D, R> extends JavaAdapter {
+
+    public R call(A a, B b, C c, D d) {
+      return (R) evaluateRow(a, b, c, d);
     }
   }
 }

@@ -2,8 +2,13 @@ package io.twinudf.adapters;
 
 import io.twinudf.Call;
 import java.math.BigDecimal;
+import java.util.Arrays;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
@@ -25,6 +30,12 @@ public final class Values {
     Object result = call.evaluate(internal);
     if (result instanceof UTF8String text) {
       return text.toString();
+    }
+    if (result instanceof ArrayData array) {
+      return Arrays.asList(array.toObjectArray(((ArrayType) call.resultType()).elementType()));
+    }
+    if (result instanceof GenericInternalRow row) {
+      return RowFactory.create(row.values());
     }
     return result instanceof Decimal decimal ? decimal.toJavaBigDecimal() : result;
   }

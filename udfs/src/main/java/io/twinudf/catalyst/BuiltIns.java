@@ -2,40 +2,133 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThan;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.UrlCodec$;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+import scala.runtime.AbstractFunction1;
 
 /** Spark's own functions that the plugin would run on the CPU, and ours that equal them. */
 final class BuiltIns {
+  private static final String PACKAGE = "org.apache.spark.sql.catalyst.expressions.";
+
+  /** By {@link #nameOf}, those whose arguments are ours, options included. */
+  private static final Map<String, Definition> ALIKE =
+      Map.of(
+          "Atan2", Catalogue.ATAN2,
+          "Chr", Catalogue.CHR,
+          "Crc32", Catalogue.CRC32,
+          "ExpressionImplUtils.isLuhnNumber", Catalogue.LUHN_CHECK,
+          "FindInSet", Catalogue.FIND_IN_SET,
+          "Mask", Catalogue.MASK,
+          "SoundEx", Catalogue.SOUNDEX);
+
   private BuiltIns() {}
 
   /** Our version of {@code expression}, or the expression itself. */
   static Expression replace(Expression expression) {
-    if (!(expression instanceof StaticInvoke invoke) || invoke.staticObject() != UrlCodec$.class) {
+    List<Expression> arguments = new ArrayList<>();
+    expression.mapChildren(
+        new AbstractFunction1<>() { // reflection would be slow, on every expression of every plan
+          @Override
+          public Expression apply(Expression child) {
+            arguments.add(child);
+            return child;
+          }
+        });
+    if (arguments.isEmpty()) {
       return expression;
     }
-    List<Expression> arguments = Reflection.fromScala(Reflection.call(invoke, "arguments"));
-    Expression text = arguments.get(0);
-    boolean collated =
-        !DataTypes.StringType.equals(text.dataType())
-            || !DataTypes.StringType.equals(invoke.dataType());
-    if (collated) {
-      return expression;
+    Expression ours = ours(expression, arguments);
+    boolean fits =
+        ours != null
+            && !isCollated(expression)
+            && arguments.stream().noneMatch(BuiltIns::isCollated);
+    return fits ? ours : expression;
+  }
+
+  /** Or null. */
+  private static Expression ours(Expression expression, List<Expression> arguments) {
+    String name = nameOf(expression);
+    List<Expression> first = arguments.subList(0, 1);
+    // The last argument of a static call is a setting. For URLs in Spark 3.5, it is "UTF-8".
+    boolean isOff = arguments.get(arguments.size() - 1).equals(Literal.FalseLiteral());
+    return switch (name) {
+      case "UrlCodec$.encode" -> call(Catalogue.URL_ENCODE, first);
+      case "UrlCodec$.decode" ->
+          call(isOff ? Catalogue.TRY_URL_DECODE : Catalogue.URL_DECODE, first);
+      case "Base64.encode" ->
+          call(Catalogue.BASE64.withOption(0, true, isOff ? "one" : "mime"), first);
+      case "UnBase64" -> isStrict(expression) ? null : call(Catalogue.UNBASE64, first);
+      case "Unhex" -> isStrict(expression) ? null : call(Catalogue.UNHEX, first);
+      case "Levenshtein" -> levenshtein(arguments);
+      default ->
+          name.startsWith("VectorFunctionImplUtils.")
+              ? SparkVectors.replacement((StaticInvoke) expression, arguments)
+              : ALIKE.containsKey(name) ? call(ALIKE.get(name), arguments) : null;
+    };
+  }
+
+  /** Its class or, for a static call, its class and method. Another package keeps its name. */
+  private static String nameOf(Expression expression) {
+    String name =
+        expression instanceof StaticInvoke invoke
+            ? invoke.staticObject().getName() + "." + invoke.functionName()
+            : expression.getClass().getName();
+    return name.startsWith(PACKAGE) ? name.substring(PACKAGE.length()) : name;
+  }
+
+  private static boolean isCollated(Expression expression) {
+    return expression.dataType() instanceof StringType type && !DataTypes.StringType.equals(type);
+  }
+
+  /** As it is inside to_binary, which has checks and errors of its own. */
+  private static boolean isStrict(Expression expression) {
+    return (Boolean) Reflection.call(expression, "failOnError");
+  }
+
+  /** Spark's threshold may be a column, NULL or negative. */
+  private static Expression levenshtein(List<Expression> arguments) {
+    Expression distance = call(Catalogue.LEVENSHTEIN, arguments.subList(0, 2));
+    if (arguments.size() == 2) {
+      return distance;
     }
-    // The last argument is "UTF-8" in Spark 3.5, and decode's failOnError in Spark 4.
-    boolean tolerant = arguments.get(arguments.size() - 1).equals(Literal.FalseLiteral());
-    Definition ours =
-        switch (invoke.functionName()) {
-          case "encode" -> Catalogue.URL_ENCODE;
-          case "decode" -> tolerant ? Catalogue.TRY_URL_DECODE : Catalogue.URL_DECODE;
-          default -> null;
-        };
-    return ours == null
-        ? expression
-        : Udf.expression(ours.resolve(List.of(text.dataType())), List.of(text));
+    Expression threshold = arguments.get(2);
+    if (threshold instanceof Literal literal
+        && literal.value() instanceof Integer most
+        && most >= 0) {
+      return call(Catalogue.LEVENSHTEIN, arguments);
+    }
+    if (!arguments.stream().allMatch(Expression::deterministic)) {
+      return null; // each is evaluated twice below
+    }
+    return new If(
+        new IsNull(threshold),
+        threshold,
+        new If(
+            new GreaterThan(distance, threshold),
+            new Literal(-1, DataTypes.IntegerType),
+            distance));
+  }
+
+  /** Null if an option is not a literal yet. */
+  private static Expression call(Definition definition, List<Expression> arguments) {
+    int count = definition.parameters().size();
+    for (int i = count; i < arguments.size(); i++) {
+      if (!(arguments.get(i) instanceof Literal literal)) {
+        return null;
+      }
+      definition = definition.withOption(i - count, true, literal.value());
+    }
+    List<Expression> columns = arguments.subList(0, count);
+    return Udf.expression(
+        definition.resolve(columns.stream().map(Expression::dataType).toList()), columns);
   }
 }

@@ -25,12 +25,13 @@ final class DeviceRule extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    SQLConf conf = SQLConf.get();
     boolean gpu =
         HAS_GPU_TWINS
-            && conf.getConfString("spark.plugins", "").contains("com.nvidia.spark.SQLPlugin")
-            && isOn(conf, "spark.rapids.sql.enabled");
-    boolean builtIns = gpu && isOn(conf, "spark.twinudf.replaceBuiltins");
+            && SQLConf.get()
+                .getConfString("spark.plugins", "")
+                .contains("com.nvidia.spark.SQLPlugin")
+            && Settings.isOn("spark.rapids.sql.enabled");
+    boolean builtIns = gpu && Settings.isOn("spark.twinudf.replaceBuiltins");
     return plan.transformAllExpressions(
         new AbstractPartialFunction<Expression, Expression>() {
           @Override
@@ -42,13 +43,13 @@ final class DeviceRule extends Rule<LogicalPlan> {
           public <A extends Expression, B> B applyOrElse(
               A expression, scala.Function1<A, B> otherwise) {
             @SuppressWarnings("unchecked")
-            B result = (B) rewrite(expression, gpu, builtIns);
+            B result = (B) rewrite(builtIns ? BuiltIns.replace(expression) : expression, gpu);
             return result;
           }
         });
   }
 
-  private static Expression rewrite(Expression expression, boolean gpu, boolean builtIns) {
+  private static Expression rewrite(Expression expression, boolean gpu) {
     if (expression instanceof ScalaUDF udf) {
       Optional<Program> program = CompiledUdf.programOf(udf.function());
       if (program.isPresent()) {
@@ -56,14 +57,17 @@ final class DeviceRule extends Rule<LogicalPlan> {
       }
     }
     if (!(expression instanceof ScalaUDF udf && udf.function() instanceof Udf ours)) {
-      return builtIns ? BuiltIns.replace(expression) : expression;
+      return expression;
     }
     if (!ours.call().constants().isEmpty()) {
       return expression;
     }
     List<Expression> children = Reflection.fromScala(Reflection.call(udf, "children"));
-    return gpu
-        ? bindConstants(udf, ours.call(), children)
+    if (gpu) {
+      return bindConstants(udf, ours.call(), children);
+    }
+    return children.size() > 2 // the JDK has no interface for those
+        ? udf
         : Calls.invoke(ours.call().twin(), ours.call().resultType(), children, true);
   }
 
@@ -81,13 +85,5 @@ final class DeviceRule extends Rule<LogicalPlan> {
     return constants.isEmpty() || columns.isEmpty()
         ? udf
         : Udf.expression(call.withConstants(constants), columns);
-  }
-
-  private static boolean isOn(SQLConf conf, String key) {
-    String value = conf.getConfString(key, "true").trim();
-    if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
-      throw new IllegalArgumentException(key + " must be true or false, got " + value + ".");
-    }
-    return Boolean.parseBoolean(value);
   }
 }

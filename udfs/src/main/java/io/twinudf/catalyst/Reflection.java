@@ -14,8 +14,16 @@ final class Reflection {
   private Reflection() {}
 
   static Object call(Object target, String name, Object... arguments) {
+    return invoke(target.getClass(), target, name, arguments);
+  }
+
+  static Object callStatic(Class<?> owner, String name, Object... arguments) {
+    return invoke(owner, null, name, arguments);
+  }
+
+  private static Object invoke(Class<?> type, Object target, String name, Object[] arguments) {
     try {
-      return find(target.getClass().getMethods(), name, arguments).invoke(target, arguments);
+      return find(type.getMethods(), name, arguments).invoke(target, arguments);
     } catch (ReflectiveOperationException e) {
       throw rethrow(e);
     }

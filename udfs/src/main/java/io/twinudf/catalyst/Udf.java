@@ -8,6 +8,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.types.DataType;
 import scala.Function1;
 import scala.Function2;
+import scala.Function3;
+import scala.Function4;
 
 /** A call as the function of a ScalaUDF. */
 interface Udf extends Columnar {
@@ -24,7 +26,13 @@ interface Udf extends Columnar {
   }
 
   static Expression expression(Call call, List<Expression> children) {
-    Udf function = children.size() == 1 ? new Unary(call) : new Binary(call);
+    Udf function =
+        switch (children.size()) {
+          case 1 -> new Unary(call);
+          case 2 -> new Binary(call);
+          case 3 -> new Ternary(call);
+          default -> new Quaternary(call);
+        };
     return Calls.scalaUdf(call.name(), function, call.resultType(), children, true);
   }
 
@@ -41,6 +49,22 @@ interface Udf extends Columnar {
     @Override
     public Object apply(Object a, Object b) {
       return Values.evaluate(call, a, b);
+    }
+  }
+
+  /** For three children. */
+  record Ternary(Call call) implements Udf, Function3<Object, Object, Object, Object> {
+    @Override
+    public Object apply(Object a, Object b, Object c) {
+      return Values.evaluate(call, a, b, c);
+    }
+  }
+
+  /** For four children. */
+  record Quaternary(Call call) implements Udf, Function4<Object, Object, Object, Object, Object> {
+    @Override
+    public Object apply(Object a, Object b, Object c, Object d) {
+      return Values.evaluate(call, a, b, c, d);
     }
   }
 }

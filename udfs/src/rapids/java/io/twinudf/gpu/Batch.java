@@ -2,15 +2,12 @@ package io.twinudf.gpu;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
-import ai.rapids.cudf.DType;
-import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.Scalar;
 import io.twinudf.Call;
 import io.twinudf.Resolver;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.types.DecimalType;
 
 /** One kernel call on one batch. */
@@ -32,7 +29,7 @@ public final class Batch implements AutoCloseable {
     Native.require();
     Call call = function.resolve(Arrays.stream(columns).map(Columns::sparkType).toList());
     if (Arrays.stream(columns).anyMatch(column -> column.getNullCount() == rows)) {
-      try (Scalar none = Scalar.fromNull(Columns.cudfType(call.resultType()))) {
+      try (Scalar none = Columns.nullOf(call.resultType())) {
         return ColumnVector.fromScalar(none, rows);
       }
     }
@@ -43,25 +40,20 @@ public final class Batch implements AutoCloseable {
 
   private ColumnVector run() {
     Cuda.autoSetDevice();
-    long[] addresses;
-    try {
-      addresses =
+    List<ColumnVector> arguments = arguments();
+    try (Nodes nodes = new Nodes(blocks)) {
+      long[] result =
           Native.call(
               call.twin().kernel(),
               rows,
-              Columns.describe(arguments()),
-              call.twin().kernelOptions(),
+              Columns.describe(arguments),
+              call.kernelOptions(),
               blocks,
               Cuda.DEFAULT_STREAM.getStream());
+      return nodes.result(result, call.resultType());
     } catch (Native.Failure failure) {
       throw translate(failure);
     }
-    DType type = Columns.cudfType(call.resultType());
-    DeviceMemoryBuffer validity = blocks.take(addresses[0]);
-    DeviceMemoryBuffer offsets = blocks.take(addresses[1]);
-    DeviceMemoryBuffer values = blocks.take(addresses[2]);
-    Optional<Long> nulls = validity == null ? Optional.of(0L) : Optional.empty();
-    return new ColumnVector(type, rows, nulls, values, validity, offsets);
   }
 
   /** The passed columns, and a column of one row in the place of each constant. */
@@ -84,7 +76,10 @@ public final class Batch implements AutoCloseable {
   private RuntimeException translate(Native.Failure failure) {
     if (failure.status == Native.Failure.ROW_FAILED) {
       // The CPU twin throws the error, so that it is the same on both devices.
-      call.evaluate(Arrays.stream(passed).map(c -> Columns.valueAt(c, failure.row)).toArray());
+      call.evaluate(
+          Arrays.stream(passed)
+              .map(c -> Columns.valueAt(c, failure.row, Columns.sparkType(c)))
+              .toArray());
       throw new AssertionError(call.name() + ": the kernel rejected a row that the CPU accepts");
     }
     return failure.translated(call.name(), rows);

@@ -9,16 +9,22 @@ import ai.rapids.cudf.DecimalUtils;
 import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.HostColumnVector.BasicType;
 import ai.rapids.cudf.HostColumnVector.ListType;
+import ai.rapids.cudf.HostColumnVectorCore;
+import ai.rapids.cudf.Scalar;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** Translates between cuDF's columns, Spark's types and values, and the C ABI. */
@@ -33,7 +39,8 @@ final class Columns {
           DTypeEnum.DECIMAL64,
           DTypeEnum.DECIMAL128,
           DTypeEnum.STRING,
-          DTypeEnum.LIST);
+          DTypeEnum.LIST,
+          DTypeEnum.INT64);
 
   private static final Map<DType, DataType> PLAIN_TYPES =
       Map.of(
@@ -101,16 +108,17 @@ final class Columns {
 
   private static void describe(ColumnView column, LongStream.Builder fields) {
     DType type = column.getType();
-    boolean list = type.equals(DType.LIST);
-    fields
-        .add(ABI_TYPES.indexOf(type.getTypeId()))
-        .add(-type.getScale())
-        .add(column.getRowCount())
-        .add(column.getNullCount() > 0 ? address(column.getValid()) : 0)
-        .add(type.hasOffsets() ? address(column.getOffsets()) : 0)
-        .add(list ? 0 : address(column.getData()));
-    if (list) {
-      try (ColumnView elements = column.getChildColumnView(0)) {
+    try (ColumnView elements = type.equals(DType.LIST) ? column.getChildColumnView(0) : null) {
+      // cuDF holds a binary as a list of bytes, and kernels read it as a string.
+      boolean binary = elements != null && elements.getType().equals(DType.UINT8);
+      fields
+          .add(ABI_TYPES.indexOf(binary ? DTypeEnum.STRING : type.getTypeId()))
+          .add(-type.getScale())
+          .add(column.getRowCount())
+          .add(column.getNullCount() > 0 ? address(column.getValid()) : 0)
+          .add(type.hasOffsets() ? address(column.getOffsets()) : 0)
+          .add(address(binary ? elements.getData() : elements == null ? column.getData() : null));
+      if (elements != null && !binary) {
         describe(elements, fields);
       }
     }
@@ -120,22 +128,77 @@ final class Columns {
     return buffer == null ? 0 : buffer.getAddress();
   }
 
-  /** A column of one row, from Spark's internal value of a constant vector. */
+  /** A column of one row, from Spark's internal value of a constant. */
   @SuppressWarnings("unchecked") // cuDF takes the rows as generic varargs
   static ColumnVector of(Object constant, DataType type) {
-    DataType element = ((ArrayType) type).elementType();
-    List<Object> elements = Arrays.asList(((ArrayData) constant).toObjectArray(element));
-    return ColumnVector.fromLists(
-        new ListType(true, new BasicType(true, cudfType(element))), elements);
+    if (type instanceof ArrayType array) {
+      Object[] elements = ((ArrayData) constant).toObjectArray(array.elementType());
+      return ColumnVector.fromLists(
+          new ListType(true, basic(array.elementType())), Arrays.asList(elements));
+    }
+    return constant instanceof UTF8String text
+        ? ColumnVector.fromUTF8Strings(text.getBytes())
+        : ColumnVector.fromDoubles((Double) constant);
   }
 
-  /** Spark's internal value of a string or a vector. */
-  static Object valueAt(ColumnVector column, long row) {
+  /** A result's null. */
+  static Scalar nullOf(DataType type) {
+    if (type instanceof BinaryType) {
+      return Scalar.listFromNull(new BasicType(false, DType.UINT8));
+    }
+    BasicType[] inner = children(type).stream().map(Columns::basic).toArray(BasicType[]::new);
+    if (type instanceof StructType) {
+      return Scalar.structFromNull(inner);
+    }
+    return type instanceof ArrayType
+        ? Scalar.listFromNull(inner[0])
+        : Scalar.fromNull(cudfType(type));
+  }
+
+  private static BasicType basic(DataType type) {
+    return new BasicType(true, cudfType(type));
+  }
+
+  static List<DataType> children(DataType type) {
+    if (type instanceof StructType struct) {
+      return Arrays.stream(struct.fields()).map(StructField::dataType).toList();
+    }
+    return type instanceof ArrayType array ? List.of(array.elementType()) : List.of();
+  }
+
+  /** Spark's internal value. */
+  static Object valueAt(ColumnVector column, long row, DataType type) {
     try (ColumnVector one = column.subVector((int) row, (int) row + 1);
         HostColumnVector host = one.copyToHost()) {
-      return host.getType().equals(DType.STRING)
-          ? UTF8String.fromBytes(host.getUTF8(0))
-          : new GenericArrayData(host.getList(0).toArray());
+      return valueAt(host, 0, type);
     }
+  }
+
+  private static Object valueAt(HostColumnVectorCore column, long row, DataType type) {
+    if (column.isNull(row)) {
+      return null;
+    }
+    List<DataType> inner = children(type);
+    if (type instanceof StructType) {
+      Object[] fields = new Object[inner.size()];
+      Arrays.setAll(fields, i -> valueAt(column.getChildColumnView(i), row, inner.get(i)));
+      return new GenericInternalRow(fields);
+    }
+    return switch (type.typeName()) {
+      case "array" ->
+          new GenericArrayData(
+              LongStream.range(column.getStartListOffset(row), column.getEndListOffset(row))
+                  .mapToObj(at -> valueAt(column.getChildColumnView(0), at, inner.get(0)))
+                  .toArray());
+      case "boolean" -> column.getBoolean(row);
+      case "byte" -> column.getByte(row);
+      case "short" -> column.getShort(row);
+      case "integer" -> column.getInt(row);
+      case "long" -> column.getLong(row);
+      case "float" -> column.getFloat(row);
+      case "double" -> column.getDouble(row);
+      case "binary" -> column.getBytesFromList(row);
+      default -> UTF8String.fromBytes(column.getUTF8(row));
+    };
   }
 }

@@ -66,7 +66,7 @@ final class Native {
    * @param columns for each column, and then for its child if it is a list: type, scale, rows, and
    *     the addresses of its validity, offsets and values
    * @param allocator from a size to the address of that much device memory
-   * @return the addresses of the result's validity, offsets and values, or 0
+   * @return the result, as an array of twin_node
    */
   static native long[] call(
       String kernel,

@@ -13,11 +13,6 @@ public record DecimalFraction() implements Twin.Unary<Decimal, Decimal> {
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 
   @Override
-  public String kernel() {
-    return "decimal_fraction";
-  }
-
-  @Override
   public Decimal apply(Decimal value) {
     int precision = value.precision();
     int scale = value.scale();

@@ -1,6 +1,7 @@
 package io.twinudf.functions.ranking;
 
 import io.twinudf.Twin;
+import java.util.List;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 
 /**
@@ -25,15 +26,10 @@ public record Ranking(String kernel, Convention convention, long k)
   }
 
   @Override
-  public Twin withOption(String name, long value) {
-    return name.equals("k")
-        ? new Ranking(kernel, convention, value)
-        : new Ranking(kernel, Convention.values()[(int) value], k);
-  }
-
-  @Override
-  public long[] kernelOptions() {
-    return new long[] {convention.ordinal(), k};
+  public Twin withOptions(List<Long> values) {
+    int last = values.size() - 1; // an area has no k
+    return new Ranking(
+        kernel, Convention.values()[values.get(last).intValue()], last > 0 ? values.get(0) : 0);
   }
 
   @Override

@@ -17,6 +17,11 @@ public final class Utf8 {
     return Platform.getByte(text.getBaseObject(), text.getBaseOffset() + i) & 0xFF;
   }
 
+  /** Those of a string or a binary. */
+  public static byte[] bytesOf(Object data) {
+    return data instanceof UTF8String text ? text.getBytes() : (byte[]) data;
+  }
+
   /** Eight bytes, the first one lowest. */
   public static long wordAt(UTF8String text, int i) {
     long word = Platform.getLong(text.getBaseObject(), text.getBaseOffset() + i);

@@ -6,11 +6,6 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** Counts runs of bytes above 0x20, which every byte of a multi-byte character is. */
 public record WordCount() implements Twin.Unary<UTF8String, Integer> {
   @Override
-  public String kernel() {
-    return "word_count";
-  }
-
-  @Override
   public Integer apply(UTF8String text) {
     int count = 0;
     int i = 0;

@@ -6,11 +6,6 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** Gives null for a malformed escape. */
 public record TryUrlDecode() implements Twin.Unary<UTF8String, UTF8String> {
   @Override
-  public String kernel() {
-    return "try_url_decode";
-  }
-
-  @Override
   public long[] kernelOptions() {
     return UrlDecoder.kernelOptions();
   }

@@ -7,11 +7,6 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** Fails on a malformed escape, with Spark's own error. */
 public record UrlDecode() implements Twin.Unary<UTF8String, UTF8String> {
   @Override
-  public String kernel() {
-    return "url_decode";
-  }
-
-  @Override
   public long[] kernelOptions() {
     return UrlDecoder.kernelOptions();
   }

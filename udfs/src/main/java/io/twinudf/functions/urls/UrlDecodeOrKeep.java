@@ -7,11 +7,6 @@ import org.apache.spark.unsafe.types.UTF8String;
 /** Leaves a row with a malformed escape as it is, as NVIDIA's example does. */
 public record UrlDecodeOrKeep() implements Twin.Unary<UTF8String, UTF8String> {
   @Override
-  public String kernel() {
-    return "url_decode_or_keep";
-  }
-
-  @Override
   public long[] kernelOptions() {
     return UrlDecoder.kernelOptions();
   }

@@ -8,11 +8,6 @@ public record UrlEncode() implements Twin.Unary<UTF8String, UTF8String> {
   private static final UrlEncoder ENCODER = new UrlEncoder("-._*", true);
 
   @Override
-  public String kernel() {
-    return "url_encode";
-  }
-
-  @Override
   public UTF8String apply(UTF8String text) {
     return ENCODER.encode(text);
   }

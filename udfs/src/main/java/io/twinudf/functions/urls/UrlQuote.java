@@ -8,11 +8,6 @@ public record UrlQuote() implements Twin.Unary<UTF8String, UTF8String> {
   private static final UrlEncoder ENCODER = new UrlEncoder("-._~", false);
 
   @Override
-  public String kernel() {
-    return "url_quote";
-  }
-
-  @Override
   public UTF8String apply(UTF8String text) {
     return ENCODER.encode(text);
   }

@@ -34,42 +34,24 @@ public record CosineSimilarity(boolean floats, boolean nanForZero)
 
   @Override
   public Number apply(ArrayData a, ArrayData b) {
-    int size = a.numElements();
-    if (size != b.numElements()) {
-      throw new IllegalArgumentException(
-          "cosine_similarity: a and b must have the same length, got %d and %d."
-              .formatted(size, b.numElements()));
-    }
+    Vectors.requireSameLength("cosine_similarity", a, b);
     Sums sums = Sums.of(a, b, floats);
     if (sums == null) {
       return null;
     }
-    if (!floats && !(isModerate(sums.aa()) && isModerate(sums.bb()))) {
+    if (!floats && !(Vectors.isModerate(sums.aa()) && Vectors.isModerate(sums.bb()))) {
       sums = Sums.of(scaled(a), scaled(b), false);
     }
     if ((sums.aa() == 0 || sums.bb() == 0) && !nanForZero) {
       return null;
     }
     double cosine = Math.max(-1, Math.min(1, sums.ab() / Math.sqrt(sums.aa() * sums.bb())));
-    return floats ? (Number) (float) cosine : (Number) cosine;
+    return Vectors.boxed(cosine, floats);
   }
 
-  /** Within these bounds the product of two sums neither overflows nor underflows. */
-  private static boolean isModerate(double sum) {
-    return sum > 0x1p-500 && sum < 0x1p500;
-  }
-
-  /** The vector times the power of two that brings its largest element near 1. */
   private static ArrayData scaled(ArrayData source) {
     double[] vector = source.toDoubleArray();
-    double largest = 0x1p-1022;
-    for (double element : vector) {
-      largest = Math.abs(element) > largest ? Math.abs(element) : largest;
-    }
-    double factor = Math.scalb(1.0, -Math.getExponent(Math.min(largest, 0x1p1022)));
-    for (int i = 0; i < vector.length; i++) {
-      vector[i] *= factor;
-    }
+    Vectors.scale(vector);
     return UnsafeArrayData.fromPrimitiveArray(vector);
   }
 }

@@ -1,0 +1,49 @@
+"""Queries that call Spark's own functions, for the optimizer rule."""
+
+import pyarrow as pa
+
+_CALLS = """
+url_decode(s) ;; url_encode(s) ;; levenshtein(s, t) ;; levenshtein(s, 'kitten', 3) ;; soundex(s)
+levenshtein(s, t, n) ;; levenshtein(s, t, -1) ;; base64(s) ;; base64(unhex(t)) ;; unbase64(s)
+crc32(s) ;; unhex(t) ;; luhn_check(t) ;; mask(s) ;; mask(s, 'é', NULL, '#', '_') ;; chr(n)
+find_in_set(s, 'a,kitten,') ;; find_in_set('', t) ;; atan2(n, 2) ;; atan2(n, n)
+"""
+_VECTORS = """
+vector_cosine_similarity(v, w) ;; vector_inner_product(v, w) ;; vector_norm(v)
+vector_l2_distance(v, array_repeat(0.5F, 11)) ;; vector_norm(v, 1.0F)
+vector_normalize(v) ;; vector_normalize(w, float('inf'))
+"""
+
+
+def _listed(text):
+    return text.strip().replace("\n", " ;; ").split(" ;; ")
+
+
+def table(queries):
+    texts = ["kitten", "Émile Zola!", "", None, "abcd" * 40]
+    vectors = [[(row * 7 + i) % 5 / 3 * row for i in range(11)] for row in range(4)]
+    floats = pa.list_(pa.float32())
+    return queries.table(
+        pa.array(texts),
+        pa.array(["sitting", "79927398713", "", "a", None]),
+        pa.array([3, None, 0, 321, -1], pa.int32()),
+        pa.array([*vectors, None], floats),
+        pa.array([[None] * 11, *reversed(vectors)], floats),
+    ).toDF("id", "s", "t", "n", "v", "w")
+
+
+def replaced(spark):
+    calls = _listed(_CALLS) + ["try_url_decode(s)"] * (spark.version >= "4")
+    return calls + _listed(_VECTORS) * (spark.version >= "4.2")
+
+
+def left_alone(spark):
+    calls = ["to_binary(t, 'hex')", "to_binary(s, 'base64')"]
+    collated = ["url_decode(s COLLATE UTF8_LCASE)", "find_in_set(s COLLATE UTF8_LCASE, 'A')"]
+    degrees = ["vector_norm(v, 3.0F)", "vector_norm(v, float(n))"]
+    return calls + collated * (spark.version >= "4") + degrees * (spark.version >= "4.2")
+
+
+def answers(df, calls):
+    rows = sorted(df.selectExpr("id", *calls).collect(), key=lambda row: row[0])
+    return dict(zip(["id", *calls], zip(*rows, strict=True), strict=True))

@@ -1,0 +1,64 @@
+package io.twinudf.catalyst;
+
+import io.twinudf.Call;
+import io.twinudf.Twin;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
+
+/**
+ * One of Spark 4.2's vector functions. They round otherwise than ours, so each has a kernel of its
+ * own in native/functions/single_precision.hpp, and Spark's method for its CPU twin.
+ *
+ * @param constants the method's arguments after the vectors: any degree, and the function's name
+ */
+record SparkVectors(String kernel, Class<?> owner, String method, List<Object> constants)
+    implements Twin {
+  private static final Map<String, String> KERNELS =
+      Map.of(
+          "vectorCosineSimilarity", "vector_cosine_similarity",
+          "vectorInnerProduct", "vector_inner_product",
+          "vectorL2Distance", "vector_l2_distance",
+          "vectorNorm", "vector_norm",
+          "vectorNormalize", "vector_normalize");
+
+  /** In the order of the kernels' option. */
+  private static final List<Object> DEGREES = Arrays.asList(Float.POSITIVE_INFINITY, 1f, 2f);
+
+  /** Or null, for a degree that is a column or that Spark refuses. */
+  static Expression replacement(StaticInvoke invoke, List<Expression> arguments) {
+    String kernel = KERNELS.get(invoke.functionName());
+    int vectors = invoke.functionName().startsWith("vectorNorm") ? 1 : 2;
+    List<Object> constants = new ArrayList<>();
+    for (Expression argument : arguments.subList(vectors, arguments.size())) {
+      constants.add(argument instanceof Literal literal ? literal.value() : null);
+    }
+    List<Long> options =
+        vectors == 1 ? List.of((long) DEGREES.indexOf(constants.get(0))) : List.of();
+    if (kernel == null || constants.contains(null) || options.contains(-1L)) {
+      return null;
+    }
+    List<Expression> columns = arguments.subList(0, vectors);
+    Twin twin = new SparkVectors(kernel, invoke.staticObject(), invoke.functionName(), constants);
+    return Udf.expression(
+        new Call(
+            kernel,
+            twin,
+            options,
+            columns.stream().map(Expression::dataType).toList(),
+            invoke.dataType(),
+            Map.of()),
+        columns);
+  }
+
+  @Override
+  public Object evaluate(Object[] vectors) {
+    List<Object> arguments = new ArrayList<>(Arrays.asList(vectors));
+    arguments.addAll(constants);
+    return Reflection.callStatic(owner, method, arguments.toArray());
+  }
+}

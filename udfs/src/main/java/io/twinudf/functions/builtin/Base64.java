@@ -1,0 +1,24 @@
+package io.twinudf.functions.builtin;
+
+import io.twinudf.Twin;
+import io.twinudf.functions.text.Utf8;
+import java.util.List;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Of a string's bytes or a binary. */
+public record Base64(boolean oneLine) implements Twin.Unary<Object, UTF8String> {
+  public Base64() {
+    this(false);
+  }
+
+  @Override
+  public Twin withOptions(List<Long> values) {
+    return new Base64(values.get(0) == 1);
+  }
+
+  @Override
+  public UTF8String apply(Object data) {
+    var encoder = oneLine ? java.util.Base64.getEncoder() : java.util.Base64.getMimeEncoder();
+    return UTF8String.fromBytes(encoder.encode(Utf8.bytesOf(data)));
+  }
+}

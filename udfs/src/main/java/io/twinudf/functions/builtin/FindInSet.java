@@ -1,0 +1,12 @@
+package io.twinudf.functions.builtin;
+
+import io.twinudf.Twin;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Spark's own. */
+public record FindInSet() implements Twin.Binary<UTF8String, UTF8String, Integer> {
+  @Override
+  public Integer apply(UTF8String item, UTF8String items) {
+    return items.findInSet(item);
+  }
+}

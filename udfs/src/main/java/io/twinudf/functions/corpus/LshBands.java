@@ -1,0 +1,39 @@
+package io.twinudf.functions.corpus;
+
+import io.twinudf.Twin;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+
+/** As docs/corpus.md states it. */
+public record LshBands(int bands) implements Twin.Unary<ArrayData, ArrayData> {
+  public LshBands() {
+    this(0);
+  }
+
+  @Override
+  public Twin withOptions(List<Long> values) {
+    return new LshBands(values.get(0).intValue());
+  }
+
+  @Override
+  public ArrayData apply(ArrayData signature) {
+    int size = signature.numElements(), width = size / bands;
+    if (size == 0 || size % bands != 0) {
+      throw new IllegalArgumentException(
+          "lsh_bands: the signature's length must be a positive multiple of bands, got "
+              + size
+              + ".");
+    }
+    long[] keys = new long[bands];
+    Arrays.setAll(keys, band -> Shingles.mixed(band + 1));
+    for (int i = 0; i < size; i++) {
+      if (signature.isNullAt(i)) {
+        return null;
+      }
+      keys[i / width] = Shingles.mixed(keys[i / width] + signature.getInt(i));
+    }
+    return UnsafeArrayData.fromPrimitiveArray(keys);
+  }
+}

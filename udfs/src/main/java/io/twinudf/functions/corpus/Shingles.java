@@ -1,0 +1,54 @@
+package io.twinudf.functions.corpus;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** The hashes of a text's shingles, as docs/corpus.md states them. */
+record Shingles(int size, boolean words) implements Serializable {
+  /** From a function's first two options. */
+  static Shingles of(List<Long> options) {
+    return new Shingles(options.get(0).intValue(), options.get(1) == 0);
+  }
+
+  static long mixed(long z) {
+    z = (z ^ z >>> 30) * 0xBF58476D1CE4E5B9L;
+    z = (z ^ z >>> 27) * 0x94D049BB133111EBL;
+    return z ^ z >>> 31;
+  }
+
+  long[] hashes(UTF8String text) {
+    byte[] bytes = text.getBytes();
+    int[] starts = new int[bytes.length];
+    int units = 0;
+    for (int i = 0; i < bytes.length; i++) {
+      if (words
+          ? continues(bytes[i]) && (i == 0 || !continues(bytes[i - 1]))
+          : i == 0 || !continues(bytes[i])) {
+        starts[units++] = i;
+      }
+    }
+    int taken = Math.min(size, units);
+    long[] hashes = new long[units == 0 ? 0 : units - taken + 1];
+    for (int first = 0; first < hashes.length; first++) {
+      long hash = 0xCBF29CE484222325L;
+      for (int unit = first; unit < first + taken; unit++) {
+        hash = words && unit > first ? added(hash, ' ') : hash;
+        int at = starts[unit];
+        do {
+          hash = added(hash, bytes[at++] & 0xFF);
+        } while (at < bytes.length && continues(bytes[at]));
+      }
+      hashes[first] = mixed(hash);
+    }
+    return hashes;
+  }
+
+  private static long added(long hash, int value) {
+    return (hash ^ value) * 0x100000001B3L;
+  }
+
+  private boolean continues(byte value) {
+    return words ? (value & 0xFF) > ' ' : (value & 0xC0) == 0x80;
+  }
+}
