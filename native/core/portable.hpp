@@ -116,4 +116,13 @@ TWIN_INLINE void raise_to(uint32_t* target, uint32_t value) {
 #endif
 }
 
+TWIN_INLINE void lower_to(int32_t* target, int32_t value) {
+  if (*target <= value) return;
+#ifdef __CUDA_ARCH__
+  atomicMin(target, value);
+#else
+  *target = value;
+#endif
+}
+
 }  // namespace twin

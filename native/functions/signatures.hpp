@@ -2,6 +2,7 @@
 //
 // A group of lanes shares a text. Each lane hashes the shingle that starts at its byte, if one
 // does. Then all the lanes see each hash in turn, and each keeps its own part of the signature.
+// minhash gives each further piece of a long text to another group, so that it stalls no batch.
 #pragma once
 
 #include "core/lanes.hpp"
@@ -29,12 +30,15 @@ class Shingles {
   }
 
   /// Calls take(hash, lanes) for each round: a bit of `lanes` for each whose hash is a shingle's.
+  /// It has at least the shingles that start in `span` bytes from `from`, and from 0 the first.
   template <class Lanes, class Take>
-  TWIN_INLINE void each(Lanes lanes, Bytes text, Take take) const {
-    const auto size = static_cast<uint32_t>(text.size), start = static_cast<uint32_t>(first(text));
-    for (uint32_t round = start; round < size; round += Lanes::width) {
+  TWIN_INLINE void each(Lanes lanes, Bytes text, uint32_t from, uint32_t span, Take take) const {
+    const auto size = static_cast<uint32_t>(text.size);
+    const uint32_t start = from ? from : static_cast<uint32_t>(first(text));
+    const uint32_t end = start + lesser(span, size - start);
+    for (uint32_t round = start; round < end; round += Lanes::width) {
       uint32_t at = round + lanes.lane;
-      const bool is_first = at == start;
+      const bool is_first = at == start && !from;
       uint64_t hash = 0xCBF29CE484222325;
       int units = 0;
       if (at < size && (is_first || starts_unit(text[at - 1], text[at]))) {
@@ -66,9 +70,12 @@ class Shingles {
 struct Minhash {
   /// The hashes that one pass over the text works out.
   static constexpr int batch = 128;
+  /// The bytes that one group takes, which is about a millisecond of a warp's time.
+  static constexpr uint32_t piece = 4096;
 
+  /// The piece from 0 writes the signature, and must have finished before others lower it.
   template <class Lanes>
-  TWIN_INLINE void operator()(Lanes lanes, Bytes text, int32_t* signature) const {
+  TWIN_INLINE void operator()(Lanes lanes, Bytes text, uint32_t from, int32_t* signature) const {
     constexpr int held = batch / Lanes::width;
     for (int first = lanes.lane; first - lanes.lane < hashes; first += batch) {
       uint32_t factor[held], addend[held], least[held];
@@ -79,10 +86,10 @@ struct Minhash {
       const auto lower = [&](uint32_t hash) {
         for (int k = 0; k < held; ++k) least[k] = lesser(least[k], factor[k] * hash + addend[k]);
       };
-      shingles.each(lanes, text, [&](uint64_t own, uint32_t found) {
+      shingles.each(lanes, text, from, piece, [&](uint64_t own, uint32_t found) {
         const uint32_t hash = own >> 32;
-        if (count_bits(found) >
-            Lanes::width / 2) {  // a repeat changes no minimum, and costs no branch
+        if (count_bits(found) > Lanes::width / 2) {
+          // A repeat changes no minimum, and costs no branch.
           const uint32_t any = lanes.from(lowest_bit(found), hash);
           const uint32_t offered = found >> lanes.lane & 1 ? hash : any;
           TWIN_UNROLL
@@ -92,7 +99,9 @@ struct Minhash {
         }
       });
       for (int k = 0; k < held; ++k) {
-        if (const int i = first + k * Lanes::width; i < hashes) signature[i] = least[k] >> 1;
+        const int i = first + k * Lanes::width;
+        if (i < hashes && from) lower_to(signature + i, least[k] >> 1);
+        if (i < hashes && !from) signature[i] = least[k] >> 1;
       }
     }
   }
@@ -118,7 +127,23 @@ twin_column minhash(Device& device) {
   });
   const Minhash sign{shingles, hashes, keys};
   device.template for_each_group<Group>(device.rows(), [=] TWIN_HD(Group lanes, int64_t row) {
-    if (runs.size(row)) sign(lanes, texts[row], runs[row]);
+    if (runs.size(row)) sign(lanes, texts[row], 0, runs[row]);
+  });
+
+  const int64_t rows = device.rows();
+  int64_t* before = device.template allocate<int64_t>(rows + 1);  // further pieces of earlier rows
+  device.for_each(rows + 1, [=] TWIN_HD(int64_t row) {
+    before[row] = row < rows && runs.size(row) ? (texts[row].size - 1) / Minhash::piece : 0;
+  });
+  device.exclusive_sum(before, rows + 1);
+  const int64_t pieces = device.read(before + rows);
+  device.template for_each_group<Group>(pieces, [=] TWIN_HD(Group lanes, int64_t i) {
+    int64_t row = 0;
+    for (int64_t past = rows; past - row > 1;) {
+      const int64_t middle = (row + past) / 2;
+      (before[middle] <= i ? row : past) = middle;
+    }
+    sign(lanes, texts[row], (i - before[row] + 1) * Minhash::piece, runs[row]);
   });
   return runs.as_lists(device);
 }
@@ -127,7 +152,7 @@ template <class Lanes>
 TWIN_INLINE Outcome<int64_t> simhash_of(Lanes lanes, const Shingles& shingles, Bytes text) {
   constexpr int held = 64 / Lanes::width;
   uint32_t ones[held] = {}, count = 0;
-  shingles.each(lanes, text, [&](uint64_t own, uint32_t found) {
+  shingles.each(lanes, text, 0, ~0u, [&](uint64_t own, uint32_t found) {
     for (; found; found &= found - 1, ++count) {
       const uint64_t hash = lanes.from(lowest_bit(found), own) >> lanes.lane;
       for (int k = 0; k < held; ++k) ones[k] += hash >> k * Lanes::width & 1;

@@ -112,7 +112,7 @@ def test_lists_and_other_arrow_sources(device):
     [
         ("word_count", [[1]], TypeError, "word_count: text must be STRING, got int64"),
         ("word_count", [[b"a"]], TypeError, "must be STRING, got binary"),
-        ("word_count", ["a b"], TypeError, "must be an array, a series or a list, got str"),
+        ("word_count", ["a b"], TypeError, "one argument must be a column"),
         ("word_count", [["a", 1]], TypeError, "text is not a column of one type"),
         ("word_count", [pd.DataFrame({"a": ["b"]})], TypeError, "word_count: text"),
         ("decimal_fraction", [[1.5]], TypeError, "value must be DECIMAL, got double"),

@@ -58,6 +58,18 @@ def test_generated_text(twin, name, options):
     assert_right(twin, name, texts(), **options)
 
 
+@pytest.mark.parametrize("unit", ["word", "character"])
+def test_minhash_of_texts_that_are_cut_into_pieces(kernels, unit):
+    rng = random.Random(1)
+    words = " ".join(f"{rng.getrandbits(20):x}é" for _ in range(2500))
+    long = [words[:size] for size in (3600, 4095, 4096, 4097, 9000, len(words))]
+    rare = ["a" * at + " b " + "a" * 5000 for at in range(4090, 4100)]
+    sparse = [" " * 9000 + "a b", " " * 5000 + words[:5000], "a" + " " * 9000 + "b c", "a" * 8192]
+    assert_right(
+        kernels, "minhash", [*long, None, "", *rare, *sparse], size=2, unit=unit, hashes=33
+    )
+
+
 @pytest.mark.parametrize("name", ["minhash", "simhash", "strip_accents", "gopher_quality"])
 def test_real_text(kernels, name):
     assert_right(

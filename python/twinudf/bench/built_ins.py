@@ -55,8 +55,8 @@ def _levenshtein(table: Table, block: pa.Table, label: str, device: str) -> Iter
 
 
 def _cheap(table: Table, block: pa.Table) -> Iterator[Result]:
-    calls = dict.fromkeys(("base64", "crc32", "mask", "soundex", "strip_accents"), ("a",))
-    calls |= {"atan2": ("x", "x"), "geohash": ("x", "x")}
+    calls = {name: ["a"] for name in ("base64", "crc32", "mask", "soundex", "strip_accents")}
+    calls |= {"atan2": ["x", "x"], "geohash": ["x", "x"]}
     queries = {
         "a": Query("octet_length(a)", _total(block["a"])),
         "x": Query("abs(x)", _total(block["x"])),
