@@ -19,13 +19,14 @@ from pathlib import Path
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 import twinudf
 from twinudf import functions as T
-from twinudf.spark.files import FORMATS, causes, read
+from twinudf.spark import files
 
+SPACES = "[\\s\u00a0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]+"
 HASHES = 128
 NEIGHBOURS = 8  # that a text meets in each bucket, so that a big bucket costs linear time
 
@@ -35,9 +36,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("path", nargs="?", help="a file or a folder of files")
-    parser.add_argument("--format", choices=sorted(set(FORMATS.values())), help="default: by name")
-    parser.add_argument("--delimiter", help="of CSV (default: a comma, or a tab for .tsv)")
-    parser.add_argument("--encoding", default="UTF-8", help="of CSV")
+    files.add_options(parser)
     parser.add_argument("--text-column", default="text", help="default: text")
     parser.add_argument("--label-column", help="equal in true duplicates, to measure against")
     parser.add_argument("--threshold", type=float, default=0.8, help="Jaccard's index (0.8)")
@@ -70,25 +69,17 @@ def write_sample(path: Path) -> None:
     path.write_text("\n".join(records))
 
 
-def column(df: DataFrame, wanted: str, option: str) -> Column:
-    for name in df.columns:
-        if name.strip().lower() == wanted.lower():
-            return df["`" + name.replace("`", "``") + "`"]
-    raise ValueError(
-        f"it has no column {wanted!r}, only {df.columns}. Name one with {option}. A CSV file "
-        "needs its header on the first line, and perhaps --delimiter or --encoding."
-    )
-
-
 def numbered(df: DataFrame, args: argparse.Namespace) -> DataFrame:
     """The user's columns go in `record`, where no name of theirs can clash with ours."""
-    text = column(df, args.text_column, "--text-column")
+    text = files.require_column(df, [args.text_column], "--text-column")
     if (kind := df.select(text).dtypes[0][1]) != "string":
         raise ValueError(f"its column {args.text_column!r} must hold strings, not {kind}.")
-    label = column(df, args.label_column, "--label-column") if args.label_column else F.lit("")
+    label = F.lit("")
+    if args.label_column:
+        label = files.require_column(df, [args.label_column], "--label-column")
     return df.select(
         F.monotonically_increasing_id().alias("row"),
-        F.trim(F.regexp_replace(F.lower(text), r"\s+", " ")).alias("text"),
+        F.trim(F.regexp_replace(F.lower(text), SPACES, " ")).alias("text"),
         label.alias("label"),
         F.struct("*").alias("record"),
     ).localCheckpoint()  # or the numbers could change from one query to the next
@@ -207,10 +198,9 @@ def main() -> None:
             args.label_column = "label"
         path = args.path or Path(folder, "sample.jsonl").as_uri()
         try:
-            options = {"delimiter": args.delimiter, "encoding": args.encoding}
-            deduplicate(read(spark, path, kind=args.format, **options), args)
+            deduplicate(files.read_with(spark, path, args), args)
         except (ValueError, PySparkException, Py4JJavaError) as error:
-            sys.exit(f"Cannot deduplicate {args.path or 'the sample'}: {causes(error)}")
+            sys.exit(f"Cannot deduplicate {args.path or 'the sample'}: {files.causes(error)}")
 
 
 if __name__ == "__main__":

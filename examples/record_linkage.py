@@ -25,9 +25,12 @@ from pyspark.sql import functions as F
 
 import twinudf
 from twinudf import functions as T
-from twinudf.spark.files import FORMATS, causes, read
+from twinudf.spark import files
 
 USUAL_NAMES = {"name": ("name", "title"), "id": ("id",), "group": ()}
+GAPS = (
+    "[\\p{Punct}\\s\u00a0-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2000-\u206f\u3000-\u3003\u3008-\u3011]+"
+)
 SHORTLIST = 20  # candidates that are scored for each right name
 
 
@@ -38,9 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("left", nargs="?", help="the reference table: a file or a folder of files")
     add("right", nargs="?", help="the names to look up in it")
-    add("--format", choices=sorted(set(FORMATS.values())), help="default: by name")
-    add("--delimiter", help="of CSV (default: a comma, or a tab for .tsv)")
-    add("--encoding", default="UTF-8", help="of CSV")
+    files.add_options(parser)
     for role, names in USUAL_NAMES.items():
         usual = f"default: {' or '.join(names)}" if names else "links and ids stay within it"
         add(f"--{role}-column", help=usual)
@@ -93,37 +94,24 @@ def failing_as(task: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, PySparkException, Py4JJavaError) as error:
-        sys.exit(f"Cannot {task}: {causes(error)}")
+        sys.exit(f"Cannot {task}: {files.causes(error)}")
 
 
 def column(df: DataFrame, wanted: Sequence[str], option: str) -> Column:
     """As a string, so that ids from CSV and Parquet compare. A constant if none is wanted."""
-    if not wanted:
-        return F.lit("")
-    names = {name.strip().lower(): name for name in df.columns}
-    if name := next((names[n.lower()] for n in wanted if n.lower() in names), ""):
-        return df["`" + name.replace("`", "``") + "`"].cast("string")
-    raise ValueError(
-        f"it has no column {' or '.join(map(repr, wanted))}, only {df.columns}. Name one with "
-        f"{option}. A CSV file needs its header on the first line, and perhaps --delimiter or "
-        "--encoding."
-    )
-
-
-def load(spark: SparkSession, path: str, args: argparse.Namespace) -> DataFrame:
-    return read(spark, path, kind=args.format, delimiter=args.delimiter, encoding=args.encoding)
+    return files.require_column(df, wanted, option).cast("string") if wanted else F.lit("")
 
 
 def load_names(spark: SparkSession, side: str, args: argparse.Namespace) -> DataFrame:
     """The columns name, id and group."""
     with failing_as(f"read {getattr(args, side)}"):
-        df, columns = load(spark, getattr(args, side), args), []
+        df, columns = files.read_with(spark, getattr(args, side), args), []
         for role, usual in USUAL_NAMES.items():
             own = side == "right" and getattr(args, f"right_{role}_column")
             chosen = own or getattr(args, f"{role}_column")
             option = f"--right-{role}-column" if side == "right" else f"--{role}-column"
             columns.append(column(df, [chosen] if chosen else usual, option).alias(role))
-        table = df.select(columns).localCheckpoint()
+        table = df.select(columns).where("name IS NOT NULL OR id IS NOT NULL").localCheckpoint()
         nulls = F.expr("count_if(id IS NULL OR group IS NULL)")
         rows, missing, ids = table.select(
             F.count("*"), nulls, F.count_distinct("group", "id")
@@ -142,7 +130,7 @@ def load_names(spark: SparkSession, side: str, args: argparse.Namespace) -> Data
 
 def load_matches(spark: SparkSession, args: argparse.Namespace) -> DataFrame:
     with failing_as(f"read {args.matches}"):
-        df = load(spark, args.matches, args)
+        df = files.read_with(spark, args.matches, args)
         group = column(df, [args.group_column] if args.group_column else [], "--group-column")
         ids = [column(df, [name], "--match-columns") for name in args.match_columns]
         pairs = df.select(group, *ids).toDF("group", "id_l", "id_r")
@@ -151,7 +139,7 @@ def load_matches(spark: SparkSession, args: argparse.Namespace) -> DataFrame:
 
 def cleaned(table: DataFrame) -> DataFrame:
     """Adds `clean`, the name with no case, accents or punctuation, or NULL if that is nothing."""
-    clean = F.trim(F.regexp_replace(T.strip_accents(F.lower("name")), r"[\p{Punct}\s–—’]+", " "))
+    clean = F.trim(F.regexp_replace(T.strip_accents(F.lower("name")), GAPS, " "))
     return table.withColumn("clean", F.nullif(clean, F.lit("")))
 
 

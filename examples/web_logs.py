@@ -22,7 +22,7 @@ from pyspark.sql import functions as F
 
 import twinudf
 from twinudf import functions as T
-from twinudf.spark.files import FORMATS, causes, read
+from twinudf.spark import files
 
 USUAL_NAMES = {
     "url": ("url", "target", "referrer"),
@@ -36,9 +36,7 @@ def parse_arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("paths", nargs="*", metavar="PATH", help="a file or a folder of files")
-    parser.add_argument("--format", choices=sorted(set(FORMATS.values())), help="default: by name")
-    parser.add_argument("--delimiter", help="of CSV (default: a comma, or a tab for .tsv)")
-    parser.add_argument("--encoding", default="UTF-8", help="of CSV")
+    files.add_options(parser)
     for role, names in USUAL_NAMES.items():
         parser.add_argument(f"--{role}-column", help=f"default: {' or '.join(names)}")
     parser.add_argument(
@@ -64,21 +62,17 @@ def write_sample(path: Path) -> None:
 
 
 def find_columns(df: DataFrame, args: argparse.Namespace) -> dict[str, Column]:
-    names = {name.strip().lower(): name for name in df.columns}
     found = {}
     for role, usual in USUAL_NAMES.items():
         chosen = getattr(args, f"{role}_column")
-        if name := next(
-            (names[n] for n in ([chosen.lower()] if chosen else usual) if n in names), ""
-        ):
-            found[role] = df["`" + name.replace("`", "``") + "`"]
+        if (column := files.find_column(df, [chosen] if chosen else usual)) is not None:
+            found[role] = column
         elif chosen:
             raise ValueError(f"it has no column {chosen!r}, only {df.columns}.")
     if not found:
         raise ValueError(
             f"it has no URL, text or vector column, only {df.columns}. Name one with --url-column, "
-            "--text-column or --vector-column. A CSV file needs its header on the first line, "
-            "and perhaps --delimiter or --encoding."
+            f"--text-column or --vector-column. {files.CSV_HINT}"
         )
     return found
 
@@ -145,10 +139,9 @@ def main() -> None:
         for path in args.paths or [Path(folder, "sample.jsonl").as_uri()]:
             print(f"\n== {path if args.paths else 'a generated sample'}")
             try:
-                options = {"delimiter": args.delimiter, "encoding": args.encoding}
-                report(read(spark, path, kind=args.format, **options), args)
+                report(files.read_with(spark, path, args), args)
             except (ValueError, PySparkException, Py4JJavaError) as error:
-                sys.exit(f"Cannot process {path}: {causes(error)}")
+                sys.exit(f"Cannot process {path}: {files.causes(error)}")
 
 
 if __name__ == "__main__":

@@ -75,9 +75,10 @@ def test_linking_real_names_and_bad_tables(tmp_path):
         real_file(f"fuzzy-names/{n}.parquet") for n in ("left", "right", "matches")
     )
     (tmp_path / "a.csv").write_text("ID,Name\n1,Émile Zola\n2,Ann Lee\n3,Ann Lee\n4,\n", "utf-8")
-    (tmp_path / "b.csv").write_text('id,who\na,"ZOLA, Emile"\nb,ann lee\nc,\nd,Xu\n')
+    (tmp_path / "b.csv").write_text('id,who\na,"ZOLA, Emile"\nb,«ann\xa0lee»\nc,\nd,Xu\n,\n')
+    (tmp_path / "d.csv").write_text("id,name\n1,René\n", "cp1252")
     (tmp_path / "c.csv").write_text("id,name\n,Ann\n")
-    real, _, ungrouped, unnamed, no_id = submit_each(
+    real, _, ungrouped, unnamed, no_id, encoded = submit_each(
         tmp_path,
         LINKAGE,
         [left, right, "--matches", known, "--group-column", "task"],
@@ -85,6 +86,7 @@ def test_linking_real_names_and_bad_tables(tmp_path):
         [left, right],
         ["a.csv", "b.csv"],
         ["a.csv", "c.csv"],
+        ["a.csv", "d.csv"],
     )
     precision, recall = scores(real)
     assert precision >= 0.83
@@ -99,6 +101,7 @@ def test_linking_real_names_and_bad_tables(tmp_path):
     assert "distinct ids" in ungrouped
     assert "Cannot read b.csv: it has no column 'name' or 'title', only ['id', 'who']" in unnamed
     assert "missing in 1 of 1 rows" in no_id
+    assert "d.csv: it is not UTF-8" in encoded
 
 
 @pytest.mark.slow

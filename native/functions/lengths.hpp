@@ -1,4 +1,4 @@
-// dot, l2_distance, norm and normalize, summed in double precision, as Lengths.java does.
+// dot, l2_distance, norm and normalize, summed in double precision, as Vectors.java does.
 #pragma once
 
 #include "drivers/rows.hpp"

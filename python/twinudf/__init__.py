@@ -12,6 +12,7 @@ from twinudf.errors import (
     DriftError,
     NotCompiledWarning,
     SavedWorkflowError,
+    SetOrderWarning,
     SetupError,
     UnreadableFileError,
 )
@@ -31,6 +32,7 @@ __all__ = [
     "NotCompiledError",
     "NotCompiledWarning",
     "SavedWorkflowError",
+    "SetOrderWarning",
     "SetupError",
     "UnreadableFileError",
     "compute",

@@ -5,7 +5,7 @@ import pytest
 from twinudf.check.command import main
 
 JOB = """\
-import re
+import html
 from pathlib import Path
 from pyspark.sql import functions as F
 from pyspark.sql.functions import udf
@@ -22,7 +22,7 @@ def words(text):
 
 @F.udf
 def digits(text: str) -> str:
-    return re.sub("[^0-9]", "", text)
+    return html.escape(text)
 
 def plain(text):
     return NAMES.get(text.lower(), text)
@@ -41,7 +41,7 @@ main(spark.read.parquet("nowhere"))
     [
         JOB.encode(),
         codecs.BOM_UTF8 + JOB.replace("\n", "\r\n").encode(),
-        JOB.replace("import re", "import re  # coding: latin-1").encode(),
+        JOB.replace("import html", "import html  # coding: latin-1").encode(),
     ],
     ids=["plain", "windows", "comment"],
 )
@@ -51,7 +51,7 @@ def test_verdicts_without_running_the_job(saved, tmp_path, monkeypatch, capsys):
     assert main(["job.py"]) == 1
     assert capsys.readouterr().out.splitlines() == [
         "job.py:13: words compiles, if text is string.",
-        "job.py:17: digits stays Python. job.py:18: cannot compile re.sub. "
+        "job.py:17: digits stays Python. job.py:18: cannot compile html.escape. "
         "Do that step with Spark's own functions, outside the UDF.",
         "job.py:24: <lambda> compiles, if n is bigint.",
         "job.py:24: <lambda> cannot be judged here: `rate` is known only when the job runs.",
@@ -77,8 +77,11 @@ def test_a_file_that_is_no_python(content, tmp_path, capsys):
         ("T = {}\nT['a'] = object()\nudf(lambda s: T.get(s))", "`T` is known only when"),
         ("T = []\nT.append(object())\nudf(lambda s: s in T)", "`T` is known only when"),
         ("K = 1\ndef make(K):\n    return udf(lambda n: K)", "`K` is known only when"),
-        ("R = re.compile('a')\nudf(lambda s: R.sub('', s))", "cannot compile re.Pattern.sub"),
-        ("@udf\ndef f(d: datetime.date): return d.year", "stays Python: d is a date,"),
+        ("import re\nR = re.compile('a', re.I)\nudf(lambda s: R.sub('', s))", "compiles, if s is"),
+        ("import re\nR = re.enum.sys.argv\nudf(lambda s: s in R)", "`R` is known only when"),
+        ("udf(lambda t: t.hour, 'int')", "compiles, if t is timestamp"),
+        ("udf(lambda s: ''.join(set(s)))", "Line 2 loops over a set"),
+        ("@udf\ndef f(d: Decimal): return str(d)", "stays Python: d is a Decimal,"),
         ("udf(lambda s: 0.5, useArrow=False)", "stays Python"),
     ],
 )

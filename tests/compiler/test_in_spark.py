@@ -1,8 +1,11 @@
 """twinudf.udf beside PySpark's own, in a session. With a GPU that session has the plugin."""
 
+import json
 import math
 import warnings
+from collections import Counter
 from contextlib import contextmanager
+from datetime import date, datetime, timedelta, timezone
 
 import pyarrow as pa
 import pytest
@@ -16,6 +19,7 @@ import twinudf
 from support.isolated import isolated
 from support.programs import defined
 from twinudf.spark import compiling
+from twinudf.spark.conversion import workers_zone
 from twinudf.spark.jar import plugin_is_on
 from twinudf.spark.state import version_of
 
@@ -62,6 +66,11 @@ def without_the_plugin(spark):
         spark.conf.set("spark.rapids.sql.enabled", before)
 
 
+def shown(value):
+    """Spark's maps have no order."""
+    return repr(sorted(value.items()) if isinstance(value, dict) else value)
+
+
 def assert_as_python(df, calls, arrow):
     ours, theirs = (
         df.select([make(f, kind, useArrow=arrow)(*columns) for f, kind, *columns in calls])
@@ -70,7 +79,8 @@ def assert_as_python(df, calls, arrow):
     assert ours.schema == theirs.schema
     with without_the_plugin(df.sparkSession):
         expected = theirs.collect()
-    assert repr(ours.collect()) == repr(expected)
+    for found, row in zip(ours.collect(), expected, strict=True):
+        assert list(map(shown, found)) == list(map(shown, row))
     assert placed(ours) == {("jvm", "gpu" if plugin_is_on(df.sparkSession) else "cpu")}
 
 
@@ -100,6 +110,106 @@ def test_every_type_of_argument_and_result(df, arrow):
     if version_of(df.sparkSession) >= (4, 1):
         calls.append((lambda b: [b[::-1], b.hex().encode()] if b else None, "array<binary>", "b"))
     assert_as_python(df, calls, arrow)
+
+
+@pytest.fixture(scope="module")
+def dated(frame):
+    seconds = [0, 1730606400, 1730610000, 1710048600, None, -(2**33), 2**37]
+    days = [date(2024, 2, 29), date(1969, 12, 31), date(1600, 1, 1), date(9999, 1, 1)]
+    return frame(
+        {
+            "t": pa.array([s and s * 10**6 + 5 for s in seconds], pa.timestamp("us", "UTC")),
+            "d": [*days, None, date(2024, 3, 10), date(2024, 11, 3)],
+        }
+    )
+
+
+@pytest.fixture(params=["UTC", "America/St_Johns"])
+def zone(request, spark, monkeypatch):
+    """Of the Python workers, which the session's own zone does not change."""
+    monkeypatch.setitem(spark.sparkContext.environment, "TZ", request.param)
+    monkeypatch.setitem(compiling._callbacks, spark.sparkContext, {})
+    workers_zone.cache_clear()
+    yield
+    workers_zone.cache_clear()
+
+
+@pytest.mark.smoke
+@pytest.mark.usefixtures("zone")
+def test_dates_and_timestamps(dated, arrow):
+    calls = [
+        (lambda t, d: f"{t!r} {d!r}", "string", "t", "d"),
+        (lambda t: t and t.timestamp(), "double", "t"),
+        (lambda t: t and t + timedelta(hours=12), "timestamp", "t"),
+        (lambda t: t and t.replace(tzinfo=timezone(timedelta(hours=2))), "timestamp", "t"),
+        (lambda d: d and datetime(d.year, d.month, d.day, 2, 30), "timestamp", "d"),
+        (lambda t: t, "date", "t"),
+        (lambda v: [d and d + timedelta(1) for d in v], "array<date>", F.array("d", "d")),
+        (lambda v: v.t and (v.t.date(), v["d"]), "a date, b date", F.struct("t", "d")),
+    ]
+    assert_as_python(dated, calls + [(lambda t: t, "string", "t")] * arrow, arrow)
+
+
+def test_timestamps_with_no_zone(spark, arrow):
+    df = spark.sql("SELECT TIMESTAMP_NTZ'2024-03-10 02:30:00.5' AS t")
+    later = twinudf.udf(lambda t: t + timedelta(t.hour), "timestamp_ntz", useArrow=arrow)
+    assert df.select(later("t")).first()[0] == datetime(2024, 3, 12, 2, 30, 0, 500_000)
+
+
+@pytest.mark.smoke
+def test_maps_and_dicts(frame, arrow):
+    words = [[(f"{k}é😀"[: k % 5], k or None) for k in range(n)] for n in (0, 3, 5)]
+    words += [[(f"key {k}", k) for k in range(n)] for n in (12, 13, 100)]
+    numbers = [[(k * 7**k - 9, [str(k)]) for k in range(len(row) % 20)] for row in words]
+    df = frame(
+        {
+            "m": pa.array([*words, None], pa.map_(pa.string(), pa.int32())),
+            "n": pa.array([None, *numbers], pa.map_(pa.int64(), pa.list_(pa.string()))),
+        }
+    )
+    calls = [
+        (lambda m, n: f"{m} {n}", "string", "m", "n"),
+        (lambda m: {k.upper(): [v] for k, v in (m or {}).items()}, "map<string,array<int>>", "m"),
+        (lambda n: n, "map<long,array<string>>", "n"),
+        (lambda m: dict(Counter("".join(m or ""))), "map<string,int>", "m"),
+        (lambda m: {"n": len(m or ""), "s": "x", "other": 1.5}, "s string, n int, f float", "m"),
+        (lambda m: T.Row(b=len(m or ""), a="x"), "first int, second string", "m"),
+    ]
+    assert_as_python(df, calls, arrow)
+
+
+def test_results_whose_type_only_the_json_knows(frame, arrow):
+    texts = ['{"n": 1, "s": "é", "l": [1, null], "m": {"a": 2}}', '{"n": null, "s": 7}', "{}"]
+    texts += [
+        '{"s": [1.5, {"a": true}], "n": -2.5}'
+        if arrow
+        else '{"n": "1", "s": false, "l": [2.5, {}]}'
+    ]
+    calls = [
+        (lambda j: json.loads(j).get("n"), "int", "j"),
+        (lambda j: json.loads(j).get("n"), "double", "j"),
+        (lambda j: json.loads(j).get("s"), "string", "j"),
+        (lambda j: json.loads(j).get("l"), "array<long>", "j"),
+        (lambda j: json.loads(j).get("m"), "map<string,int>", "j"),
+        (lambda j: json.loads(j), "s string, m struct<a:int>", "j"),
+    ]
+    assert_as_python(df := frame({"j": texts}), calls, arrow)
+    with pytest.raises(Exception, match="the result is dict where array is declared"):
+        df.select(twinudf.udf(lambda j: json.loads(j), "array<int>")("j")).collect()
+
+
+def test_an_error_in_a_row_of_dates_and_maps(dated):
+    query = dated.select(
+        twinudf.udf(lambda m, t: m["b"])(F.create_map(F.lit("a"), F.col("d")), "t")
+    )
+    with pytest.raises(Exception, match="KeyError: 'b'"):
+        query.collect()
+
+
+def test_the_order_of_a_set_is_warned_of(df):
+    with pytest.warns(twinudf.SetOrderWarning, match="sorted"):
+        query = df.select(twinudf.udf(lambda s: list(set(s or "")), "array<string>")("s"))
+    assert sorted(query.first()[0]) == sorted(set(COLUMNS["s"][0]))
 
 
 def test_the_coercions_are_sparks_own(df, arrow):
@@ -259,27 +369,25 @@ def test_ml_vectors(spark):
 
 @pytest.mark.smoke
 def test_what_does_not_compile_stays_python_with_one_warning(df):
-    source = "import re\ndef udf(s):\n    s = s or ''\n    return re.sub('[A-Z]', '', s)\n"
+    source = "import html\ndef udf(s):\n    s = s or ''\n    return html.escape(s)\n"
     plain, other = twinudf.udf(defined(source)), F.udf(defined(source))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         query = df.select(plain("s"), plain(F.lower("s")), plain(F.col("n").cast("string")))
     (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
-    assert (warning.lineno, "cannot compile re.sub. Do that step" in str(warning.message)) == (
-        4,
-        True,
-    )
-    assert query.first() == ("  da  ", "  ada lovelace ", "1")
-    assert ">:4: cannot compile re.sub" in str(twinudf.explain(query, show=False))
+    assert warning.lineno == 4
+    assert "cannot compile html.escape. Do that step" in str(warning.message)
+    assert query.first() == ("  Ada LOVELACE ", "  ada lovelace ", "1")
+    assert ">:4: cannot compile html.escape" in str(twinudf.explain(query, show=False))
     assert not twinudf.explain(df.select(other("s")), show=False)
-    with pytest.raises(AnalysisException, match=r">:4: cannot compile re\.sub"):
+    with pytest.raises(AnalysisException, match=r">:4: cannot compile html\.escape"):
         df.select(twinudf.udf(defined(source), strict=True)("s")).collect()
 
 
 def test_other_types_and_modes_stay_python(spark, setting):
-    df = spark.sql("SELECT DATE'2024-02-29' AS day, 1.5D AS x")
-    with pytest.warns(twinudf.NotCompiledWarning, match="the type date"):
-        assert df.select(twinudf.udf(lambda d: d.year, "int")("day")).first()[0] == 2024
+    df = spark.sql("SELECT 2.5 AS price, 1.5D AS x")
+    with pytest.warns(twinudf.NotCompiledWarning, match="the type decimal"):
+        assert df.select(twinudf.udf(lambda d: int(d), "int")("price")).first()[0] == 2
     with pytest.warns(twinudf.NotCompiledWarning, match="may be float where integer is declared"):
         assert df.select(twinudf.udf(lambda x: x, "int", useArrow=False)("x")).first()[0] is None
     setting("spark.sql.legacy.execution.pythonUDF.pandas.conversion.enabled", "true")

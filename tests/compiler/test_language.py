@@ -1,6 +1,9 @@
 """CPython beside the Java twin and the CUDA twin, which is built for the host or runs on a GPU."""
 
+import json
+import re
 import sys
+import unicodedata
 from functools import cache
 from importlib.util import find_spec
 
@@ -8,8 +11,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from support import language, programs, random_programs, twins
+from support import language, libraries, programs, random_programs, twins
 from support.programs import defined
+from support.random_texts import FAMILIES
 
 pytestmark = pytest.mark.rapids_udf_example_native
 
@@ -51,16 +55,23 @@ def test_known_cases(group, device):
     assert cases.stops < 0.1
 
 
+@pytest.mark.parametrize("group", libraries.GROUPS)
+def test_the_standard_library(group, device):
+    cases = programs.Batch(libraries.GROUPS[group])
+    assert_same(cases.differences(programs.rows(120, 0, libraries.TEXTS.get(group)), device))
+    assert cases.stops < 0.1
+
+
 @PROPERTY
 @given(rows=st.lists(ROWS, min_size=8, max_size=8))
 def test_any_arguments(device, rows):
     assert_same(batch(tuple(PROPERTIES)).differences(rows, device))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_programs(seed, device):
-    cases, refusals = random_programs.batch(seed, 30)
-    assert_same(cases.differences(programs.rows(12, seed), device))
+@pytest.mark.parametrize(("seed", "family"), enumerate(["programs", "programs", *FAMILIES]))
+def test_random_programs(seed, family, device):
+    cases, rows, refusals = random_programs.batch(seed, 30, family)
+    assert_same(cases.differences(rows, device))
     assert len(refusals) < 3, refusals
 
 
@@ -71,6 +82,35 @@ def test_every_character(device):
 
     codes = [*range(0xD800), *range(0xE000, 0x20000), *range(0x20000, sys.maxunicode, 997)]
     assert_twins_agree(described, ["string"], "string", [(chr(c),) for c in codes], device)
+
+
+def test_the_normal_forms_and_category_of_every_character(device):
+    def described(s):
+        forms = [
+            unicodedata.normalize(form, s + "\u0323") for form in ("NFC", "NFD", "NFKC", "NFKD")
+        ]
+        return "".join(forms) + unicodedata.category(s) + unicodedata.normalize("NFC", forms[1])
+
+    codes = [*range(0x3400), *range(0x3400, 0xD800, 13), *range(0xE000, 0x30000, 3), sys.maxunicode]
+    assert_twins_agree(described, ["string"], "string", [(chr(c),) for c in codes], device)
+
+
+def test_patterns_that_take_python_exponential_time(device):
+    def verdicts(s):
+        patterns = ["(a+)+$", "(a|aa)*c", "(a*)*c", "(?:a?){30}a{30}c", "(.*?)*c", r"(\w+\s?)+$"]
+        return [bool(re.search(pattern, s)) for pattern in patterns]
+
+    program = twins.compiled(verdicts, ["string"], "array<boolean>")
+    rows = [("a" * 5000 + "!",), ("a" * 5000 + "!" + "a" * 30 + "c",)]
+    expected = [[False] * 6, [False, True, True, True, True, True]]
+    assert twins.in_java(program, rows) == twins.Kernel(program, device)(rows) == expected
+
+
+def test_json_past_its_depth_is_an_error(device):
+    program = twins.compiled(lambda s: json.dumps(json.loads(s)), ["string"], "string")
+    deepest, deeper = ("[" * depth + "]" * depth for depth in (200, 201))
+    assert twins.Kernel(program, device)([(deepest,), (deeper,)]) == [deepest, twins.Raised()]
+    assert twins.has_stopped(twins.in_java(program, [(deeper,)])[0], ["over 200 deep"])
 
 
 def test_rows_of_any_size_among_small_ones(device):

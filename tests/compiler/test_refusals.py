@@ -14,7 +14,7 @@ from support import twins
 from support.programs import defined
 from twinudf import NotCompiledError
 
-ABOVE = """import collections, json, random, numpy as np
+ABOVE = """import collections, html, json, random, re, numpy as np; from datetime import datetime
 SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float64(2), collections.Counter()
 def udf(s, n):
 """
@@ -23,7 +23,17 @@ def udf(s, n):
 @pytest.mark.parametrize(
     ("body", "construct"),
     [
-        ("return json.loads(s)", "json.loads"),
+        ("return html.unescape(s)", "html.unescape"),
+        ("return str(datetime.now())", "datetime.now()"),
+        ("return re.sub(s, '', s)", "a pattern that is not a constant"),
+        (r"return re.sub(r'(a)\1', '', s)", "a backreference"),
+        ("return re.sub('(', '', s)", "unterminated subpattern"),
+        (r"return re.sub('a', r'\2', s)", "invalid group reference"),
+        ("return re.sub('(ab){99999}', '', s)", "a pattern this large"),
+        ("return str(datetime.strptime(s, s))", "a format that is not a constant"),
+        ("return datetime.min.strftime('%Q')", "the directive %Q"),
+        ("return json.dumps({s})", "a set in JSON"),
+        ("STOP.add(s)", "captured"),
         ("return str(random.random())", "random"),
         ("return str(np.log(n))", "numpy"),
         ("return str(n * RATE)", "a captured NumPy float64"),
@@ -31,15 +41,13 @@ def udf(s, n):
         ("print(s)", "print"),
         ("SEEN.append(s)", "captured"),
         ("global SEEN", "`global`"),
-        ("return ''.join(STOP)", "a loop over a set"),
-        ("return str({s: n})", "built for each row"),
         ("return udf(s[1:], n) if s else ''", "the recursion in udf"),
         ("return f'{n:{n}}'", "a format that is not a constant"),
         ("return str(n + 2**70)", "an integer past 64 bits"),
         ("with s: pass", "`with`"),
         ("return str(hash(s))", "hash"),
         ("return missing(s)", "missing"),
-        ("return [s]", "where string is declared"),
+        ("return s, n", "where string is declared"),
     ],
 )
 def test_a_refusal_names_the_construct_and_its_line(body, construct):
@@ -54,6 +62,21 @@ def test_a_change_to_a_list_that_may_be_passed_twice():
     assert twins.compiled(function, ["array<int>", "array<string>"], "int")
     with pytest.raises(NotCompiledError, match="another argument may share"):
         twins.compiled(function, ["array<int>", "array<int>"], "int")
+
+
+@pytest.mark.parametrize(
+    ("body", "is_exposed"),
+    [
+        ("''.join(set(s))", True),
+        ("max(set(s), key=s.count)", True),
+        ("[w for w in STOP if w in s][0]", True),
+        ("''.join(sorted(set(s) | STOP))", False),
+        ("str(any(w in s for w in STOP) and len({c.lower() for c in set(s)}))", False),
+    ],
+)
+def test_it_knows_where_the_order_of_a_set_may_show(body, is_exposed):
+    program = twins.compiled(defined(f"{ABOVE}    return {body}\n"), ["string", "int"], "string")
+    assert bool(program.set_loop) is is_exposed
 
 
 def test_a_file_that_has_changed(tmp_path):

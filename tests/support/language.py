@@ -7,7 +7,7 @@ def listed(text):
     return [case.strip() for case in re.split(r"\n| ;; ", text) if case.strip()]
 
 
-def _bodies(text):
+def bodies(text):
     return text.split("---")
 
 
@@ -164,7 +164,7 @@ ws == WORDS ;; WORDS if f else ws ;; list(map(CODES.get, ws)) ;; n in CODES.valu
 [name for low, name in BANDS if n >= low] ;; {"a": 1, "b": "two"}.get(s, 0) ;; s in {"a", "é"}
 s in string.digits
 """)
-STATEMENTS = _bodies("""
+STATEMENTS = bodies("""
 total = 0
 for v in xs:
     if v is None:

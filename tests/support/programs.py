@@ -24,8 +24,12 @@ ARGUMENTS = {
     "xs": "array<double>",
 }
 PRELUDE = """
-import bisect, math, operator, string
+import base64, bisect, calendar, hashlib, json, math, operator, re, string, unicodedata, zlib
+from collections import Counter, OrderedDict, defaultdict
+from datetime import date, datetime, time, timedelta, timezone
+from urllib.parse import parse_qs, parse_qsl, urlparse, urlsplit
 from urllib.parse import quote, quote_plus, unquote, unquote_plus, unquote_to_bytes
+from zoneinfo import ZoneInfo
 from twinudf import compute
 CODES = {"a": 1, "b": 2, "é": 3, "": None, "a b": 2.5}
 NAMES = {1: "one", 2.5: "half", None: "none", -3: "minus", (1, "a"): "pair"}
@@ -35,6 +39,17 @@ STOP = frozenset(WORDS)
 BANDS = [(0, "low"), (3, "middle"), (10, "high")]
 TABLE = str.maketrans("ab", "éB", " ")
 MASK = 0xFFFFFFFF
+DEEP = {"a": {"b": 1, "": [2]}, "b": {}}
+WORD = re.compile(r"(?P<a>\\w)(?P<rest>\\w+)?")
+RULES = {"digit": re.compile("[0-9]"), "space": re.compile(" ")}
+HOLIDAYS = {date(1970, 1, 1), date(2024, 12, 25)}
+START, PARIS = datetime(2001, 2, 3), ZoneInfo("Europe/Paris")
+def day(v): return date(1970, 1, 1) + timedelta(v % 3652059 * 7919 % 3652059 - 719162 if v else 0)
+def span(v): return timedelta(microseconds=v % 2**20 * 987654321 - 10**14 if v % 2 else v)
+def moment(v): return datetime.combine(day(v), time(v % 24, v % 60, v % 7, v % 3 * 499999))
+AUTUMN = datetime(2024, 10, 27, tzinfo=timezone.utc)
+def near(v): return AUTUMN + timedelta(v % 2 * 154, v % 9 * 1800)
+def zone(v): return timezone(timedelta(minutes=v % 3000 * 30, seconds=v % 5 // 4))
 class Mine(ValueError): pass
 def copy(v): return None if v is None else [*v]
 def twice(v, times=2): return v * times
@@ -49,6 +64,7 @@ FAIR_STOPS = (
     "256 MiB",
     "steps",
     "half sorted",
+    "by accident",
 )
 
 _TEXTS = [
@@ -178,7 +194,7 @@ _BYTES = [
 _numbers = itertools.count()
 
 
-def rows(count, seed):
+def rows(count, seed, texts=None):
     rng = random.Random(seed)
 
     def value(kind):
@@ -190,7 +206,7 @@ def rows(count, seed):
             return rng.randint(-4, 8)
         if kind == "double" and rng.random() < 0.3:
             return round(rng.uniform(-100, 100), rng.choice([1, 2, 3, 20]))
-        pools = {"string": _TEXTS, "bigint": _INTS, "double": _FLOATS, "binary": _BYTES}
+        pools = {"string": texts or _TEXTS, "bigint": _INTS, "double": _FLOATS, "binary": _BYTES}
         return rng.choice(pools.get(kind, [True, False]))
 
     return [tuple(map(value, ARGUMENTS.values())) for _ in range(count)]

@@ -1,8 +1,9 @@
 """Random functions over the arguments in support.programs.
 
-    python -m support.random_programs FIRST_SEED BATCHES [cpu|gpu]    (in tests/)
+    python -m support.random_programs FIRST_SEED BATCHES [FAMILY [cpu|gpu]]    (in tests/)
 
-compares batches of 50 with CPython, and prints what differs.
+compares batches of 50 with CPython, and prints what differs. The family is `programs`, or one in
+support.random_texts.
 """
 
 import gc
@@ -11,7 +12,7 @@ import random
 import re
 import sys
 
-from support import programs
+from support import programs, random_texts
 from support.language import listed
 from twinudf.compiler import NotCompiledError
 
@@ -159,12 +160,17 @@ def program(seed):
     return "\n".join([*(line for line in starts if line.split()[-3] in used), body, ""])
 
 
-def batch(seed, size=50):
-    """Of those among `size` programs that compile, and the reasons why the others do not."""
-    cases, refusals = [program(seed * 1000 + at) for at in range(size)], []
+def batch(seed, size=50, family="programs"):
+    """Of those that compile, with their rows and the reasons why the others do not."""
+    if family == "programs":
+        cases, rows = [program(seed * 1000 + at) for at in range(size)], programs.rows(12, seed)
+    else:
+        cases, texts = random_texts.FAMILIES[family](random.Random(seed), size)
+        rows = programs.rows(len(texts), seed, texts)
+    refusals = []
     while True:
         try:
-            return programs.Batch(cases), refusals
+            return programs.Batch(cases), rows, refusals
         except NotCompiledError as refusal:
             refusals.append(refusal.construct)
             text = linecache.getline(refusal.site.file, refusal.site.line)
@@ -176,9 +182,9 @@ if __name__ == "__main__":
     first, count = map(int, sys.argv[1:3])
     gc.set_threshold(100_000)
     for seed in range(first, first + count):
-        made, refusals = batch(seed)
+        made, rows, refusals = batch(seed, 50, *sys.argv[3:4])
         linecache.clearcache()
-        differences = made.differences(programs.rows(12, seed), (sys.argv[3:] or [None])[0])
+        differences = made.differences(rows, (sys.argv[4:] or [None])[0])
         counts = f"{len(made.cases)} compiled, {len(differences)} differ"
         summary = f"seed {seed}: {counts}, {made.stops:.1%} of rows stopped"
         print(summary, *differences, *refusals, sep="\n", flush=True)

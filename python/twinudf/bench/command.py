@@ -40,6 +40,15 @@ SUITES = {
     "spark-python": Suite("the Python routes beside an idle UDF", "routes.run", ("pyspark",)),
     "udfs-gpu": Suite("compiled UDFs under the plugin", "compiled.on_gpu", ("pyspark",), True),
     "udfs-cpu": Suite("compiled UDFs beside Python's", "compiled.on_cpu", ("pyspark",)),
+    "library-udfs-gpu": Suite(
+        "compiled re, datetime and json under the plugin",
+        "compiled.library_on_gpu",
+        ("pyspark",),
+        True,
+    ),
+    "library-udfs-cpu": Suite(
+        "compiled re, datetime and json beside Python's", "compiled.library_on_cpu", ("pyspark",)
+    ),
     "arrays-cpu": Suite("one thread beside other libraries", "arrays_cpu.run"),
     "arrays-gpu": Suite(
         "cuDF and CuPy input beside the bare kernel", "arrays_gpu.run", ("cupy",), True

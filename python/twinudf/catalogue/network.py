@@ -13,7 +13,7 @@ ENTRIES = (
         details="It is `ip_address(address) in ip_network(network, strict=False)` of Python's "
         "`ipaddress`. So an address of the other version gives false, ::ffff:10.0.0.1 included.",
         bad_input="A malformed address gives NULL. A malformed network fails the query.",
-        row_error="network must be like 10.0.0.0/8 or 2001:db8::/32, and one of {1} bytes is not.",
+        row_error="network must be like 10.0.0.0/8 or 2001:db8::/32, got {1} other bytes.",
         example=(
             ("10.1.2.3", "10.0.0.0/8", True),
             ("2001:db9::1", "2001:db8::/32", False),

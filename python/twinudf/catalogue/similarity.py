@@ -35,7 +35,9 @@ def _measure(
         bad_input=f"{too_long if limit else 'Any length will do.'} In invalid UTF-8, the first "
         "byte of a character gives its length.",
         row_error=f"the sizes of a and b must multiply to at most {most}, got {{0}} and {{1}} "
-        "bytes. Cut them with substring.",
+        "bytes. Cut them with substring."
+        if limit
+        else "",
         example=(example, (None, "a", None)),
         versus_spark=versus_spark,
         related=tuple(other for other in _NAMES if other != name),
@@ -49,7 +51,8 @@ ENTRIES = (
         "A distance above `threshold` gives -1.",
         ("kitten", "sitting", 3),
         options=(Number("threshold", default=-1, least=0, most=2**31 - 1),),
-        versus_spark="It equals Spark's `levenshtein`, which has no limit of size.",
+        versus_spark="It equals Spark's `levenshtein`, which has no limit of size "
+        "and gives NULL for a NULL threshold.",
     ),
     _measure(
         "osa_distance",

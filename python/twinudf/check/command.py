@@ -14,10 +14,11 @@ from pyspark.sql.types import DataType
 
 from twinudf.check.reading import Found, Reader
 from twinudf.compiler import NotCompiledError, compile_function, declared
-from twinudf.compiler.refusal import UndefinedNameError, WrongResultError
+from twinudf.compiler.refusal import SET_ORDER, UndefinedNameError, WrongResultError
 
-_GUESSES = ("string", "bigint", "double", "array<string>", "array<double>")
-_PYTHONS_OWN = r"\b(date|datetime|timedelta|Decimal|[dD]ict)\b(?!\.)"
+_LATER = ("timestamp", "date", "map<string,string>", "map<string,double>")
+_GUESSES = ("string", "bigint", "double", "array<string>", "array<double>", *_LATER)
+_PYTHONS_OWN = r"\b(timedelta|Decimal)\b(?!\.)"
 _MOST_GUESSES = 125
 _COMPILES, _PYTHON, _UNKNOWN = "compiles", "stays Python", "cannot be judged here"
 
@@ -76,7 +77,7 @@ def _judge(found: Found) -> tuple[str, str]:
                 and compile_function(function, types, returned, nullable=False).mistyped
             ):
                 continue
-            compile_function(function, types, returned, arrow=found.arrow)
+            program = compile_function(function, types, returned, arrow=found.arrow)
         except WrongResultError as refusal:
             wrong_result = wrong_result or refusal
         except UndefinedNameError as refusal:
@@ -85,7 +86,8 @@ def _judge(found: Found) -> tuple[str, str]:
             return _PYTHON, f". {refusal}"
         else:
             assumed = ", ".join(f"{name} is {guess}" for name, guess in pairs if guess)
-            return _COMPILES, f", if {assumed}." if assumed else "."
+            caveat = f" Line {program.set_loop.line} {SET_ORDER}" if program.set_loop else ""
+            return _COMPILES, (f", if {assumed}." if assumed else ".") + caveat
     if wrong_result:
         return _PYTHON, f". {wrong_result}"
     return _UNKNOWN, ": give its parameters hints."

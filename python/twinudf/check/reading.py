@@ -6,12 +6,15 @@ import ast
 import builtins
 import copy
 import importlib
+import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone
 from pathlib import Path
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from pyspark.sql import types
 
@@ -21,6 +24,8 @@ _TYPES = {n: v for n, v in vars(types).items() if n.endswith("Type") or n == "St
 _HARMLESS = (
     "bool bytes dict enumerate float frozenset int len list max min range set sorted str tuple zip"
 )
+_CONSTANTS = ("math", "string", "re", "datetime", "zoneinfo")
+_MAKERS = (re.compile, re.escape, date, datetime, time, timedelta, timezone, ZoneInfo)
 _Broadcast = type("Broadcast", (), {"__module__": "pyspark"})
 _SAME = "<same>"
 
@@ -186,12 +191,11 @@ class Reader:
             broadcast = _Broadcast()
             broadcast.value = self._value(node.args[0])
             return Unknown if broadcast.value is Unknown else broadcast
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "re.compile":
-            return _Absent("re.Pattern")
         if any(getattr(part, "attr", "").startswith(("_", "gi_")) for part in ast.walk(node)):
             return Unknown
         harmless = {name: getattr(builtins, name) for name in _HARMLESS.split()}
-        data = {n: v for n, v in self._names.items() if _is_data(v)} | {"__builtins__": harmless}
+        data = {n: _harmless_part(v) for n, v in self._names.items()}
+        data = {n: v for n, v in data.items() if _is_data(v)} | {"__builtins__": harmless}
         try:
             value = eval(compile(ast.Expression(node), self._file, "eval"), data)
         except Exception:  # it needs something that only the job has
@@ -199,15 +203,27 @@ class Reader:
         return Unknown if isinstance(value, FunctionType) else value
 
 
+def _harmless_part(value: Any) -> Any:
+    """Of a module, which may also hold other modules."""
+    if not isinstance(value, ModuleType) or value.__name__ not in _CONSTANTS:
+        return value
+    is_pure = value.__name__ == "math"
+    return SimpleNamespace(**{n: v for n, v in vars(value).items() if is_pure or _is_data(v)})
+
+
 def _is_data(value: Any) -> bool:
     if isinstance(value, ModuleType):
-        return value.__name__ in ("math", "string")
-    return not callable(value) or value in _TYPES.values()
+        return False
+    return not callable(value) or value in (*_TYPES.values(), *_MAKERS)
 
 
 def _module(name: str) -> Any:
     if name == "pyspark.sql.types":
-        return SimpleNamespace(**_TYPES)
+        return SimpleNamespace(**_TYPES, Row=types.Row)
+    if name == "pyspark.sql":
+        module = _Absent(name)
+        vars(module)["Row"] = types.Row
+        return module
     if name in (*captured.MODULES, "typing"):
         return importlib.import_module(name)
     return _Absent(name) if captured.is_refused(name) else Unknown

@@ -9,7 +9,8 @@ from typing import Any
 from twinudf.compiler.refusal import NotCompiledError
 
 BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
-_PLAIN = (*BITS, "boolean", "float", "double", "string", "binary", "void")
+DATED = ("date", "timestamp", "timestamp_ntz")
+_PLAIN = (*BITS, "boolean", "float", "double", "string", "binary", "void", *DATED)
 _VECTORS = ("org.apache.spark.ml.linalg.VectorUDT",)
 
 
@@ -26,6 +27,13 @@ class ColumnType:
         if name == "array":
             element = ColumnType.of(described["elementType"], described["containsNull"])
             return ColumnType(name, (element,), (), nullable)
+        if name == "map":  # as the GPU holds it: an array of pairs
+            key = ColumnType.of(described["keyType"], False)
+            value = ColumnType.of(described["valueType"], described["valueContainsNull"])
+            if key.children:
+                raise NotCompiledError("a map whose keys are nested", "Use an array of structs.")
+            pair = ColumnType("struct", (key, value), ("key", "value"), False)
+            return ColumnType(name, (pair,), (), nullable)
         if name == "struct":
             fields = described["fields"]
             children = tuple(ColumnType.of(f["type"], f["nullable"]) for f in fields)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import typing
+from datetime import date, datetime
 from types import UnionType
 from typing import Any
 
@@ -14,6 +15,8 @@ _HINTED: dict[object, str] = {
     float: "double",
     str: "string",
     bytes: "binary",
+    date: "date",
+    datetime: "timestamp",
 }
 _ALIASES = {
     "tinyint": "byte",
@@ -21,12 +24,17 @@ _ALIASES = {
     "int": "integer",
     "bigint": "long",
     "real": "float",
+    "timestamp_ltz": "timestamp",
 }
 _TOKEN = re.compile(r"`[^`]*`|\w+(?:\([^)]*\))?|\S")
 
 
 def array_of(element: Any) -> Any:
     return {"type": "array", "elementType": element, "containsNull": True}
+
+
+def map_of(key: Any, value: Any) -> Any:
+    return {"type": "map", "keyType": key, "valueType": value, "valueContainsNull": True}
 
 
 def struct_of(fields: typing.Iterable[tuple[str, Any]]) -> Any:
@@ -65,6 +73,8 @@ def _of_hint(hint: Any) -> Any:
         return _of_hint(inner[inner[0] is type(None)])
     if origin is list and inner:
         return array_of(_of_hint(inner[0]))
+    if origin is dict and inner:
+        return map_of(*map(_of_hint, inner))
     if origin is tuple and inner:
         return struct_of((f"_{at}", _of_hint(item)) for at, item in enumerate(inner, 1))
     if hint not in _HINTED:
@@ -92,8 +102,8 @@ def of_ddl(text: str) -> Any:
         if not take("<"):
             return _ALIASES.get(name, name)
         made = fields() if name == "struct" else array_of(one())
-        if name == "map" and take(",") and one():
-            made = "map"
+        if name == "map" and take(","):
+            made = map_of(made["elementType"], one())
         if not take(">"):
             raise IndexError
         return made

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+SET_ORDER = (
+    "loops over a set. Python defines no order for that, and the compiled UDF's differs from a "
+    "Python worker's. If the order matters, wrap the set in sorted(...)."
+)
+
 
 class Site(NamedTuple):
     file: str
@@ -42,3 +47,7 @@ class WrongResultError(NotCompiledError):
 
 class UndefinedNameError(NotCompiledError):
     name = ""
+
+
+class NeedsConstantError(NotCompiledError):
+    """Unrolling a loop, or inlining a helper, may make the value a constant."""

@@ -94,6 +94,8 @@ def like(model: Any, chunks: Sequence[pa.Array], kind: pa.DataType) -> Any:
     if isinstance(model, np.ndarray):
         if model.ndim == 2 and pa.types.is_list(kind):
             return _as_matrix(result.combine_chunks())
+        if pa.types.is_int64(kind) and result.null_count:  # floats would lose a hash's low bits
+            return np.ma.masked_array(result.fill_null(0), result.is_null(), copy=True)
         return np.require(result.to_numpy(), requirements="W")
     if isinstance(model, list | tuple):
         return result.to_pylist()

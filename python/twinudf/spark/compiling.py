@@ -6,7 +6,7 @@ import hashlib
 import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
@@ -16,10 +16,10 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
 from twinudf.compiler import NotCompiledError, Program, compile_function, declared
-from twinudf.compiler.refusal import site_of
-from twinudf.errors import NotCompiledWarning, SetupError
+from twinudf.compiler.refusal import SET_ORDER, site_of
+from twinudf.errors import NotCompiledWarning, SetOrderWarning, SetupError
 from twinudf.spark import jar
-from twinudf.spark.conversion import Conversion, conversion
+from twinudf.spark.conversion import Conversion, conversion, workers_zone
 from twinudf.spark.registration import ensure_registered
 from twinudf.spark.snapshot import Snapshot
 from twinudf.spark.state import is_connect, version_of
@@ -112,9 +112,11 @@ class Compilation:
         LEFT_TO_PYTHON[key] = self._name, refusal.cause, refusal.way_round
         self._warn(f"{self._name} runs as a Python UDF. {refusal}", site.file, site.line)
 
-    def _warn(self, message: str, file: str, line: int) -> None:
+    def _warn(
+        self, message: str, file: str, line: int, kind: type[Warning] = NotCompiledWarning
+    ) -> None:
         if message not in self._warned:
-            warnings.warn_explicit(message, NotCompiledWarning, file, line)
+            warnings.warn_explicit(message, kind, file, line)
             self._warned.add(message)
 
     def _choose(
@@ -134,7 +136,12 @@ class Compilation:
                 construct = f"a captured value that does not load on the driver ({error!r})"
                 raise NotCompiledError(construct, "Capture plain data.") from error
             way.check()
-            program = compile_function(function, types, result.jsonValue(), arrow=way.arrow)
+            zone = partial(workers_zone, spark.sparkContext)
+            program = compile_function(
+                function, types, result.jsonValue(), arrow=way.arrow, local_zone=zone
+            )
+            if site := program.set_loop:
+                self._warn(f"{self._name} {SET_ORDER}", site.file, site.line, SetOrderWarning)
             return self._load(spark, builder, program, types)
         except NotCompiledError as refusal:
             python = type(self._python._unwrapped)(

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+from functools import cache
 from typing import Any, NamedTuple
 
+from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
 from twinudf.compiler import NotCompiledError
+from twinudf.compiler.zones import LocalZone, local_zone
 from twinudf.spark.state import version_of
 
 _PICKLED, _ARROW = 100, 101  # PythonEvalType
@@ -50,8 +53,15 @@ def conversion(spark: SparkSession, eval_type: int, types: list[Any]) -> Convers
     return Conversion(eval_type == _ARROW and not pickles_vectors)
 
 
+@cache
+def workers_zone(context: SparkContext) -> LocalZone:
+    """Python converts timestamps in its process's zone, not the session's, so a worker is asked."""
+    return local_zone(lambda probe: context.parallelize([0], 1).map(lambda _: probe()).collect()[0])
+
+
 def _holds_binary(kind: Any) -> bool:
     if isinstance(kind, str):
         return kind == "binary"
-    inner = [field["type"] for field in kind.get("fields", ())] or [kind.get("elementType", "")]
+    inner = [field["type"] for field in kind.get("fields", ())]
+    inner += [kind.get(part, "") for part in ("elementType", "keyType", "valueType")]
     return any(map(_holds_binary, inner))

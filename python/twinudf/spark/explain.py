@@ -175,7 +175,7 @@ def _why_on_cpu(df: DataFrame, spark: SparkSession) -> tuple[str, str]:
         return "The plugin left it on the CPU.", "set spark.rapids.sql.explain=NOT_ON_GPU for why."
     if not jar.has_gpu_twins(spark):
         return "twinudf's CPU jar is loaded.", "pass twinudf.jar_path(rapids=True) to --jars."
-    refusals = re.findall(r"^\s*!\s*(.*)", plugin_verdicts(df), re.MULTILINE)
+    refusals = re.findall(r"^\s*[!^]\s*(.*)", plugin_verdicts(df), re.MULTILINE)
     refused = "The plugin refuses: " + "; ".join(dict.fromkeys(refusals)) + "." if refusals else ""
     if setting("spark.rapids.sql.mode") == "explainonly":
         verdict = refused or "It accepts the whole plan."

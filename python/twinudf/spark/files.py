@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import argparse
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 FORMATS = {
@@ -16,6 +18,7 @@ FORMATS = {
     "jsonl": "json",
     "ndjson": "json",
 }
+CSV_HINT = "A CSV file needs its header on the first line, and perhaps --delimiter or --encoding."
 
 _SETTINGS = {
     "spark.sql.csv.parser.columnPruning.enabled": "false",  # or a ragged row goes unnoticed
@@ -55,7 +58,12 @@ def read(
     separator = delimiter or ("\t" if suffix == "tsv" else ",")
     if first.startswith(separator):
         raise ValueError("its first column has no name. In pandas, save it with index=False.")
-    odd = lines.select(F.sum(F.regexp_count("value", F.lit('"')) % 2)).collect()[0][0]
+    # A regular expression sees U+FFFD for invalid bytes, and `contains` sees the bytes.
+    is_invalid = F.col("value").rlike("\ufffd") & ~F.col("value").contains("\ufffd")
+    odd_lines = F.sum(F.regexp_count("value", F.lit('"')) % 2)
+    odd, invalid = lines.select(odd_lines, F.count_if(is_invalid)).collect()[0]
+    if invalid and encoding == "UTF-8":
+        raise ValueError("it is not UTF-8. Name its encoding, such as --encoding cp1252.")
     table = reader.load(
         path,
         header=True,
@@ -69,6 +77,33 @@ def read(
     if odd % 2:
         _refuse_open_quote(table)
     return table
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """The flags that `read_with` follows."""
+    parser.add_argument("--format", choices=sorted(set(FORMATS.values())), help="default: by name")
+    parser.add_argument("--delimiter", help="of CSV (default: a comma, or a tab for .tsv)")
+    parser.add_argument("--encoding", default="UTF-8", help="of CSV")
+
+
+def read_with(spark: SparkSession, path: str, args: argparse.Namespace) -> DataFrame:
+    return read(spark, path, kind=args.format, delimiter=args.delimiter, encoding=args.encoding)
+
+
+def find_column(df: DataFrame, wanted: Sequence[str]) -> Column | None:
+    """The first that it has, whatever the case and the space around its name."""
+    names = {name.strip().lower(): name for name in df.columns}
+    name = next((names[n.lower()] for n in wanted if n.lower() in names), None)
+    return None if name is None else df["`" + name.replace("`", "``") + "`"]
+
+
+def require_column(df: DataFrame, wanted: Sequence[str], option: str) -> Column:
+    if (found := find_column(df, wanted)) is None:
+        raise ValueError(
+            f"it has no column {' or '.join(map(repr, wanted))}, only {df.columns}. Name one with "
+            f"{option}. {CSV_HINT}"
+        )
+    return found
 
 
 def read_bare(spark: SparkSession, path: str, schema: str, delimiter: str) -> DataFrame:

@@ -26,7 +26,10 @@ _COLUMNS = {
     "string": "Texts<Tag::str>",
     "binary": "Texts<Tag::bytes>",
     "void": "Nulls",
+    "date": "Ints<int>",
+    "timestamp": "Ints<long>",
     "array": "Arrays",
+    "map": "Arrays",
     "struct": "Structs",
 }
 
@@ -62,6 +65,8 @@ def obstacle(given: Sequence[ColumnType], result: ColumnType) -> str:
     inputs, outputs = [node for column in given for node in column.nodes()], list(result.nodes())
     if any(node.name == "vector" for node in inputs):
         return "the plugin refuses ML vectors"
+    if any(node.name == "timestamp_ntz" for node in inputs + outputs):
+        return "the plugin refuses timestamp_ntz"
     if not given or any(node.name == "struct" and not node.children for node in inputs + outputs):
         return "it has no arguments, or an empty struct"
     if max(len(inputs), len(outputs)) > MOST_NODES:

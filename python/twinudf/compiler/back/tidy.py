@@ -8,7 +8,8 @@ from twinudf.compiler import ir
 from twinudf.compiler.library import primitives
 
 _MAY_FAIL = {f.__name__ for f, effect in primitives.DECLARED.items() if effect == "fails"}
-_EFFECTS = frozenset((*_MAY_FAIL, "copy", "new_list", "new_tuple", "take_error"))
+_ALLOCATING = ("new_list", "new_tuple", "new_hashed", "new_record")
+_EFFECTS = frozenset((*_MAY_FAIL, "copy", "take_error", *_ALLOCATING))
 _OPPOSITES = {"==": "!=", "!=": "=="}
 _ROUNDS = 2
 

@@ -19,7 +19,11 @@ namespace twin::compiled {
 using Byte = unsigned char;
 using Unsigned = unsigned long;
 
-enum class Tag : Byte { none, unbound, boolean, integer, real, str, bytes, list, tuple };
+// clang-format off
+enum class Tag : Byte {
+  none, unbound, boolean, integer, real, str, bytes, list, tuple, hashed, record, date, span
+};
+// clang-format on
 
 struct Text {
   Byte* data;
@@ -156,6 +160,8 @@ struct Row {
     if (made) made->count = int(count);
     return made;
   }
+  TWIN_FUNCTION Items new_hashed(long count) { return new_tuple(count); }
+  TWIN_FUNCTION Items new_record(long count) { return new_tuple(count); }
   TWIN_FUNCTION static long count(Items items) { return items->count; }
   TWIN_FUNCTION static void shrink(Items items, long count) { items->count = int(count); }
   TWIN_FUNCTION static Any& item(Items items, long at) {
@@ -202,6 +208,10 @@ struct Row {
   TWIN_BOXED(bytes, bytes, Text, x, {reinterpret_cast<Byte*>(x.word), x.size, x.ascii})
   TWIN_BOXED(list, list, Items, reinterpret_cast<long>(x), reinterpret_cast<Items>(x.word))
   TWIN_BOXED(tuple, tuple, Items, reinterpret_cast<long>(x), reinterpret_cast<Items>(x.word))
+  TWIN_BOXED(hashed, hashed, Items, reinterpret_cast<long>(x), reinterpret_cast<Items>(x.word))
+  TWIN_BOXED(record, record, Items, reinterpret_cast<long>(x), reinterpret_cast<Items>(x.word))
+  TWIN_BOXED(date, date, long, x, x.word)
+  TWIN_BOXED(span, span, long, x, x.word)
 
   TWIN_FUNCTION static long from_bool(bool flag) { return flag; }
   TWIN_FUNCTION static long wrapping_add(Unsigned a, Unsigned b) { return long(a + b); }

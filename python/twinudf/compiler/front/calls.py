@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from types import BuiltinMethodType, FunctionType, ModuleType
 from typing import Any, NamedTuple, TypeAlias
 
 from twinudf.compiler import ir
 from twinudf.compiler.front import (
+    attributes,
     captured,
     containers,
     errors,
@@ -24,13 +26,16 @@ from twinudf.compiler.front.flow import Classes, Context, Exit, Flow, Junction, 
 from twinudf.compiler.front.kinds import Kind
 from twinudf.compiler.front.source import Definition, FunctionNode
 from twinudf.compiler.front.values import Closure, Scope, Value, constant
-from twinudf.compiler.library.registry import IMPLEMENTATIONS, INLINED
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.library import hashed
+from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS, INLINED
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 Arguments: TypeAlias = Mapping[str, Value]
 
+_SPARKS_ROW = "pyspark.sql.types", "Row"
 _DEEPEST = 40
 _MOST_ROUNDS = 12
+_MOST_UNROLLED = 64
 
 
 class Lowered(NamedTuple):
@@ -53,9 +58,13 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     if isinstance(target, Closure):
         bound = _bound(target.definition, target.defaults, arguments, keywords)
         return invoke(flow, target.definition, bound, target.scope)
+    if isinstance(target, values.Method):
+        return call_value(flow, target.callee, [*target.first, *arguments], keywords)
+    if not keywords and (found := _of_constant_texts(target, arguments)):
+        return found
     owner = target.__self__ if isinstance(target, BuiltinMethodType) else None
     if owner is not None and not isinstance(owner, ModuleType | type):
-        callee, *first = method(flow, constant(owner), target.__name__)
+        callee, *first = attributes.method(flow, constant(owner), target.__name__)
         return call_value(flow, callee, [*first, *arguments], keywords)
     if isinstance(target, Hashable):
         handler = intrinsics.HANDLERS.get(target)
@@ -63,11 +72,40 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
             return result
         if target in IMPLEMENTATIONS:
             return overloads.call(flow, target, arguments, keywords)
+        if target in FOLDED:
+            return _folded(flow, target, arguments)
+    if isinstance(target, type) and (target.__module__, target.__name__) == _SPARKS_ROW:
+        if arguments:
+            raise NotCompiledError("a Row with no names", "Name its fields, or use a tuple.")
+        return containers.row(flow, tuple(keywords), list(keywords.values()))
     if isinstance(target, FunctionType) and not captured.is_foreign(target):
         definition = definition_of(flow.unit, target)
         bound = _bound(definition, defaults_of(definition), arguments, keywords)
         return invoke(flow, definition, bound)
     raise captured.unknown_call(target)
+
+
+def _of_constant_texts(target: Any, arguments: Sequence[Value]) -> Value | None:
+    """So that patterns and formats can be put together inside a function."""
+    is_pure = target is len or getattr(target, "__objclass__", None) is str
+    known = [value.known for value in arguments if value.is_known]
+    parts = [x for item in known for x in (item if type(item) in (list, tuple) else [item])]
+    if is_pure and len(known) == len(arguments) and all(type(part) is str for part in parts):
+        with suppress(TypeError, ValueError, LookupError):
+            if (found := constant(target(*known))).is_constant:
+                return found
+    return None
+
+
+def _folded(flow: Flow, function: Any, arguments: Sequence[Value]) -> Value:
+    if not all(value.is_known for value in arguments):
+        raise NeedsConstantError(
+            f"{FOLDED[function]} that is not a constant",
+            "Write it in the call, or in a variable outside the function.",
+        )
+    known = [value.known for value in arguments]
+    key = function, *(x if isinstance(x, Hashable) else repr(x) for x in known), *map(type, known)
+    return constant(flow.unit.once(key, lambda: function(*known)))
 
 
 def definition_of(unit: Unit, function: FunctionType) -> Definition:
@@ -116,45 +154,6 @@ def closure(flow: Flow, node: FunctionNode) -> Value:
     return constant(Closure(definition, scope, defaults))
 
 
-def attribute(flow: Flow, holder: Value, name: str) -> Value:
-    kind = holder.kind
-    if isinstance(kind, kinds.Static):
-        return captured.attribute(flow, kind.value, name)
-    if isinstance(kind, kinds.Tuple) and name in (kind.fields or ()) and not _row_has(name):
-        return containers.item(flow, holder, constant(name))
-    if kind in (kinds.VECTOR, kinds.NDARRAY) and name == "size":
-        return call(flow, len, holder)
-    if holder.is_constant and hasattr(holder.known, name):
-        return constant(getattr(holder.known, name))
-    _check_attribute(flow, kind, name)
-    raise NotCompiledError(f"{kind.name}.{name} other than in a call", "Wrap it in a lambda.")
-
-
-def _row_has(name: str) -> bool:
-    return name in ("count", "index", "asDict") or name.startswith("__")
-
-
-def method(flow: Flow, holder: Value, name: str) -> tuple[Value, ...]:
-    """What to call, and the arguments that go first."""
-    kind = holder.kind
-    if isinstance(kind, kinds.Static) and not captured.is_collection(kind.value):
-        return (captured.attribute(flow, kind.value, name),)
-    _check_attribute(flow, kind, name)
-    python = kinds.python_type(kind)
-    target = getattr(python, name) if python else f"{kind.name}.{name}"
-    if not python and target not in IMPLEMENTATIONS:
-        raise NotCompiledError(f"{target}")
-    is_bound = getattr(target, "__self__", python) is python and hasattr(target, "__self__")
-    return (constant(target),) if is_bound else (Value(kinds.Static(target)), holder)
-
-
-def _check_attribute(flow: Flow, kind: Kind, name: str) -> None:
-    python = kinds.python_type(kind)
-    if python and not hasattr(python, name):
-        flow.unit.mistyped |= kind is not kinds.NONE
-        errors.fail(flow, AttributeError, f"'{python.__name__}' object has no attribute '{name}'")
-
-
 def iterable(flow: Flow, value: Value, user: object = iter) -> Value:
     """Fails now, as `user` would, if it is not one."""
 
@@ -173,11 +172,37 @@ def iterate(flow: Flow, source: Value, body: Callable[[Value], object]) -> None:
         with flow.inside(context):
             body(item)
 
-    def run(one: Value) -> None:
+    def loop(one: Value) -> None:
         iterator = one if values.is_iterator(one) else overloads.call(flow, iter, [one], {})
         iterator.known.run(consume)
 
-    flow.each([source], run)
+    def run(one: Value) -> None:
+        def one_by_one() -> None:
+            for item in containers.items_of(flow, one):
+                consume(item)
+
+        if _is_short(one):
+            flow.or_with_constants(lambda: loop(one), one_by_one)
+        else:
+            loop(one)
+
+    flow.each([call(flow, hashed.each_of_json, source) if _is_json(source) else source], run)
+
+
+def _is_json(value: Value) -> bool:
+    iterable = [kind for kind in value.kind.members if kind.rep in ("text", "items")]
+    names = {kind.name for kind in iterable}
+    return names == {"str", "list", "dict"} and any(map(kinds.holds_itself, iterable))
+
+
+def _is_short(value: Value) -> bool:
+    if isinstance(value.kind, kinds.Static) and captured.is_collection(value.known):
+        return not isinstance(value.known, set | frozenset) and len(value.known) <= _MOST_UNROLLED
+    return isinstance(value.kind, kinds.Tuple)
+
+
+def unrolled(items: Sequence[Value]) -> Value:
+    return constant(values.Iterator(lambda consume: list(map(consume, items))))
 
 
 def invoke(
@@ -198,7 +223,17 @@ def invoke(
         return constant(values.Iterator(lambda to: _inline(flow, definition, held, None, path, to)))
     if parent or definition.function in INLINED or any(map(values.is_inlined, arguments.values())):
         return _inline(flow, definition, arguments, parent, path)
+    if definition.in_library or not any(value.is_known for value in arguments.values()):
+        return _call_apart(flow, definition, arguments, path)
+    return flow.or_with_constants(
+        lambda: _call_apart(flow, definition, arguments, path),
+        lambda: _inline(flow, definition, arguments, parent, path),
+    )
 
+
+def _call_apart(
+    flow: Flow, definition: Definition, arguments: Arguments, path: tuple[Hashable, ...]
+) -> Value:
     passed = {name: _passable(flow, value) for name, value in arguments.items()}
     given = {name: value.kind for name, value in passed.items()}
     if any(map(kinds.has_lists, given.values())):

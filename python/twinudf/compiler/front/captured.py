@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 import sys
+from collections import Counter, OrderedDict
 from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from types import FunctionType, ModuleType
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value, constant
@@ -15,19 +19,15 @@ from twinudf.compiler.library.registry import Lazy
 from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
 
 MODULES = frozenset(
-    (
-        "bisect",
-        "builtins",
-        "math",
-        "operator",
-        "string",
-        "urllib",
-        "urllib.parse",
-        "twinudf",
-        "twinudf.compute",
-    )
+    {"base64", "binascii", "bisect", "builtins", "calendar", "collections", "datetime", "hashlib"}
+    | {"json", "json.decoder", "math", "operator", "re", "string", "time", "unicodedata", "urllib"}
+    | {"urllib.parse", "zlib", "zoneinfo", "twinudf", "twinudf.compute"}
 )
-_OURS = ("twinudf.compiler.library", "twinudf.bench")
+_OURS = ("twinudf.compiler", "twinudf.bench")
+RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
+"""The classes of captured objects that a row can hold, and what it holds them as."""
+_CLASSES = (date, timedelta, Counter, OrderedDict, re.RegexFlag, *RECORDS)
+_ROW_BY_ROW = ("now", "utcnow", "today", "time", "time_ns")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 COLLECTIONS = (list, tuple, range, set, frozenset, dict, *VIEWS)
 
@@ -36,6 +36,11 @@ _FOREIGN = ("numpy", "pandas", "pyarrow", "pyspark", "scipy", "sklearn", "torch"
 
 def is_collection(value: object) -> bool:
     return type(value) in COLLECTIONS
+
+
+def has_methods(value: object) -> bool:
+    """In the library, under its class."""
+    return type(value) in (*COLLECTIONS, *RECORDS, re.Pattern)
 
 
 def is_foreign(function: FunctionType) -> bool:
@@ -75,7 +80,12 @@ def attribute(flow: Flow, holder: Any, wanted: str) -> Value:
         module = holder.__name__
         if is_refused(module) and module not in MODULES and not module.startswith(_OURS):
             raise unknown_module(f"{holder.__name__}.{wanted}")
-    elif not is_collection(holder) and getattr(holder, "__module__", None) != "builtins":
+    elif not (
+        has_methods(holder)
+        or any(holder is known for known in _CLASSES)
+        or getattr(holder, "__module__", None) == "builtins"
+        or kind.__module__.startswith(_OURS[0])
+    ):
         raise NotCompiledError(
             f"`.{wanted}` of a captured {kind.__name__}",
             "Put its value in a variable outside the function.",
@@ -87,25 +97,20 @@ def attribute(flow: Flow, holder: Any, wanted: str) -> Value:
 
 def display(
     flow: Flow, node: ast.expr, keys: Sequence[Value], held: Sequence[Value] | None
-) -> Value:
-    """A dict or a set of constants is as good as a captured one, since nothing may change it."""
-    if not all(value.is_known for value in (*keys, *(held or ()))):
-        raise built_per_row()
+) -> Value | None:
+    """A dict or a set of constants is as good as a captured one, unless something changes it."""
+    is_constant = keys and all(value.is_known for value in (*keys, *(held or ())))
+    if not is_constant or flow.unit.builds_displays:
+        return None
     known = [key.known for key in keys]
     try:
         made = (
             set(known) if held is None else dict(zip(known, (v.known for v in held), strict=True))
         )
     except TypeError:
-        raise built_per_row() from None
+        return None
+    flow.unit.has_displays = True
     return constant(flow.unit.once((node, repr(made)), lambda: made))
-
-
-def built_per_row() -> NotCompiledError:
-    return NotCompiledError(
-        "a dict or a set that is built for each row",
-        "Build it outside the function, or use a list.",
-    )
 
 
 def unknown_module(module: str) -> NotCompiledError:
@@ -113,14 +118,14 @@ def unknown_module(module: str) -> NotCompiledError:
 
 
 def unknown_call(target: object) -> NotCompiledError:
-    if any(target is kind for kind in (dict, set, frozenset)):
-        return built_per_row()
     if isinstance(target, ModuleType):
         return unknown_module(target.__name__)
     module = getattr(target, "__module__", None) or "builtins"
     called = getattr(target, "__qualname__", None) or getattr(target, "__name__", None)
     if not called:
         return NotCompiledError(f"a call of a {type(target).__name__}", "Call a plain function.")
+    if called.rpartition(".")[2] in _ROW_BY_ROW and (module == "time" or "date" in called):
+        return NotCompiledError(f"{called}()", "Pass current_timestamp() as an argument.")
     if target is print:
         return NotCompiledError("print", "Remove it.")
     return (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import operator
+from contextlib import suppress
 
 from twinudf.compiler import ir
 from twinudf.compiler.front import (
@@ -14,31 +15,33 @@ from twinudf.compiler.front import (
     mistakes,
     operators,
     overloads,
+    records,
     values,
 )
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value, constant, operation, raw
 from twinudf.compiler.library import comparing, lists, registry
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 _MOST_UNROLLED = 8
+_INDEXED = (dict, list, tuple)
 
 
-def _allocated(flow: Flow, kind: kinds.Kind, name: str, size: int) -> Value:
+def allocated(flow: Flow, kind: kinds.Kind, name: str, size: int) -> Value:
     made = flow.copy(operation(kind, name, raw(constant(size))))
     errors.check(flow, errors.FATAL)
     return made
 
 
 def new_list(flow: Flow, room: int, part: object = None) -> Value:
-    return _allocated(flow, flow.lists.made_at((*flow.origin, part)), "new_list", room)
+    return allocated(flow, flow.lists.made_at((*flow.origin, part)), "new_list", room)
 
 
 def materialise(flow: Flow, value: Value) -> Value:
     if value.items is not None:
         items = [flow.stored(item) for item in value.items]
         kind = kinds.Tuple(tuple(item.kind for item in items))
-        made = _allocated(flow, kind, "new_tuple", len(items))
+        made = allocated(flow, kind, "new_tuple", len(items))
         for index, item in enumerate(items):
             flow.do("put", raw(made), raw(constant(index)), values.boxed(item))
         return made
@@ -49,10 +52,18 @@ def materialise(flow: Flow, value: Value) -> Value:
         assert isinstance(copy.kind, kinds.List)
         copy.kind.mark("captured")
         return copy
+    if made_now := records.of_captured(flow, value):
+        return made_now
     if values.is_iterator(value):
         raise NotCompiledError("an iterator as a value", "Wrap it in list(...).")
-    name = "function" if value.kind.name == "Closure" else value.kind.name
-    raise NotCompiledError(f"a {name} as a value", "Take what you need from it here.")
+    name = "function" if value.kind.name in ("Closure", "Method") else value.kind.name
+    raise NeedsConstantError(f"a {name} as a value", "Take what you need from it here.")
+
+
+def row(flow: Flow, fields: tuple[str, ...], items: list[Value]) -> Value:
+    made = flow.stored(values.tuple_of(*items))
+    assert isinstance(made.kind, kinds.Tuple)
+    return Value(kinds.Tuple(made.kind.items, fields, None), made.code)
 
 
 def push(flow: Flow, made: Value, item: Value) -> None:
@@ -74,10 +85,12 @@ def unchecked_item(flow: Flow, holder: Value, index: Value) -> Value:
         holder = flow.stored(holder)
         assert isinstance(holder.kind, kinds.Tuple)
         element = kinds.join_all(holder.kind.items)
+    elif isinstance(kind, kinds.List):
+        element = kind.element()
     else:
-        element = kind.element() if isinstance(kind, kinds.List) else kinds.FLOAT64
+        element = kinds.BOXED if kinds.python_type(kind) else kinds.FLOAT64
     if isinstance(element, kinds.Conflict):
-        raise element.refusal()
+        raise NeedsConstantError(*element.refusal().args)
     if element == kinds.NEVER:
         flow.impossible()
     found = Value(element, ir.Operation("any", "item", (raw(holder), raw(index))))
@@ -85,6 +98,9 @@ def unchecked_item(flow: Flow, holder: Value, index: Value) -> Value:
 
 
 def items_of(flow: Flow, whole: Value) -> list[Value]:
+    """Of a tuple, or of a captured collection."""
+    if isinstance(whole.kind, kinds.Static):
+        return list(map(constant, whole.known))
     assert isinstance(whole.kind, kinds.Tuple)
     return [
         flow.copy(unchecked_item(flow, whole, constant(i))) for i in range(len(whole.kind.items))
@@ -95,12 +111,15 @@ def item(flow: Flow, holder: Value, index: Value) -> Value:
     def one(whole: Value) -> Value:
         kind = whole.kind
         if isinstance(kind, kinds.Tuple) and index.is_constant:
-            fields, size = kind.fields or (), len(kind.items)
+            fields, size = (not kind.python and kind.fields) or (), len(kind.items)
             if index.kind is kinds.STR and index.known in fields:
                 return unchecked_item(flow, whole, constant(fields.index(index.known)))
             if index.kind is kinds.INT and -size <= index.known < size:
                 return unchecked_item(flow, whole, index)
-        if flow.in_library and index.kind is kinds.INT and kind.rep == "items":
+        if isinstance(kind, kinds.Static) and type(kind.value) in _INDEXED and index.is_constant:
+            with suppress(LookupError, TypeError):
+                return constant(kind.value[index.known])
+        if flow.in_library and index.kind is kinds.INT and kind.tag in ("list", "tuple"):
             return unchecked_item(flow, whole, index)
         if flow.in_library and kind is kinds.BYTES:
             return flow.copy(operation(kinds.INT, "byte_at", raw(whole), raw(index)))
@@ -110,11 +129,10 @@ def item(flow: Flow, holder: Value, index: Value) -> Value:
 
 
 def set_item(flow: Flow, holder: Value, index: Value, value: Value) -> None:
-    if not flow.in_library:
+    if not flow.in_library or not isinstance(holder.kind, kinds.List):
         calls.call(flow, operator.setitem, holder, index, value)
         return
     value = flow.stored(value)
-    assert isinstance(holder.kind, kinds.List)
     holder.kind.hold(value.kind)
     flow.do("put", raw(holder), raw(index), values.boxed(value))
 
@@ -138,6 +156,8 @@ def contains(flow: Flow, holder: Value, wanted: Value) -> Value:
     both_known = wanted.is_constant and holder.is_known and captured.is_collection(holder.known)
     if both_known and not isinstance(holder.known, range) and wanted.known == wanted.known:
         return constant(wanted.known in holder.known)
+    if wanted.is_constant and holder.is_constant and wanted.kind is holder.kind is kinds.STR:
+        return constant(wanted.known in holder.known)
     if holder.items is None:
         return calls.call(flow, operator.contains, holder, wanted)
     if len(holder.items) > _MOST_UNROLLED and holder.is_known:
@@ -159,6 +179,8 @@ def contains(flow: Flow, holder: Value, wanted: Value) -> Value:
 
 def unpack(flow: Flow, whole: Value, count: int, star: int | None) -> list[Value]:
     if isinstance(whole.kind, kinds.Tuple) and star is None and len(whole.kind.items) == count:
+        return items_of(flow, whole)
+    if whole.is_known and type(whole.known) is list and star is None and len(whole.known) == count:
         return items_of(flow, whole)
     if not overloads.is_iterable(whole):
         mistakes.as_python_would(flow, registry.unpack, [whole], {})

@@ -8,7 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, singledispatch
 
+from twinudf.compiler import ir
 from twinudf.compiler.front import (
+    attributes,
     calls,
     captured,
     containers,
@@ -21,8 +23,8 @@ from twinudf.compiler.front import (
 )
 from twinudf.compiler.front.flow import Flow, has_tags
 from twinudf.compiler.front.source import Names
-from twinudf.compiler.front.values import Facts, Scope, Value, constant
-from twinudf.compiler.library import registry, splitting
+from twinudf.compiler.front.values import Scope, Value, constant
+from twinudf.compiler.library import dicts, registry, splitting
 from twinudf.compiler.refusal import NotCompiledError
 
 _UNBOUND = (
@@ -64,25 +66,31 @@ def _rest(node: ast.BoolOp) -> ast.expr:
 
 
 def _both(flow: Flow, first: Value, second: Callable[[], Value], is_and: bool) -> Value:
-    proved = dict(first.if_true if is_and else first.if_false)
+    if not is_and:
+        negated = operators.negated
+        return negated(_both(flow, negated(first), lambda: negated(second()), True))
+    if first.is_constant:
+        return second() if first.known else first
+    proved: dict[ir.Expression, frozenset[str]] = dict(first.if_true)
+    left: dict[ir.Expression, frozenset[str]] = {}
 
     def go_on() -> Value:
+        before = dict(flow.bindings)
         value = second()
-        facts: Facts = value.if_true if is_and else value.if_false
-        proved.update({code: tags & proved.get(code, tags) for code, tags in facts.items()})
+        proved.update({code: tags & proved.get(code, tags) for code, tags in value.if_true.items()})
+        if before == flow.bindings and value.is_constant and value.known:
+            left.update(first.if_false)
+        elif before == flow.bindings:
+            shared = value.if_false.keys() & first.if_false.keys()
+            left.update({code: first.if_false[code] | value.if_false[code] for code in shared})
         return value
 
-    if is_and:
-        result = flow.choose(first, go_on, lambda: values.FALSE)
-        return replace(result, if_true=proved) if not result.is_constant else result
-    result = flow.choose(first, lambda: values.TRUE, go_on)
-    return replace(result, if_false=proved) if not result.is_constant else result
+    result = flow.choose(first, go_on, lambda: values.FALSE)
+    return result if result.is_constant else replace(result, if_true=proved, if_false=left)
 
 
 @singledispatch
 def _lower(node: ast.expr, flow: Flow) -> Value:
-    if isinstance(node, ast.DictComp | ast.SetComp):
-        raise captured.built_per_row()
     raise NotCompiledError(f"`{ast.unparse(node)}`")
 
 
@@ -186,15 +194,43 @@ def _(node: ast.List, flow: Flow) -> Value:
 
 @_lower.register
 def _(node: ast.Set, flow: Flow) -> Value:
-    return captured.display(flow, node, lower_all(flow, node.elts), None)
+    items = [flow.copy(item) for item in lower_all(flow, node.elts)]
+    table = captured.display(flow, node, items, None)
+    return table or calls.call(flow, set, calls.unrolled(items))
 
 
 @_lower.register
 def _(node: ast.Dict, flow: Flow) -> Value:
-    if None in node.keys:
-        raise captured.built_per_row()
-    keys = [lower(flow, key) for key in node.keys if key]
-    return captured.display(flow, node, keys, lower_all(flow, node.values))
+    pairs = [
+        (key and flow.copy(lower(flow, key)), flow.copy(lower(flow, value)))
+        for key, value in zip(node.keys, node.values, strict=True)
+    ]
+    keys, held = [key for key, _ in pairs if key], [value for _, value in pairs]
+    if len(keys) == len(held) and (table := captured.display(flow, node, keys, held)):
+        return table
+    made = calls.call(flow, dict)
+    are_distinct = all(key.is_constant for key in keys) and len({k.known for k in keys}) == len(
+        held
+    )
+    for key, value in pairs:
+        if key:
+            calls.call(
+                flow, dicts.add if are_distinct else dicts.put, made, key, flow.stored(value)
+            )
+        else:
+            calls.call(flow, dicts.spread, made, value)
+    return made
+
+
+@_lower.register
+def _(node: ast.SetComp, flow: Flow) -> Value:
+    return calls.call(flow, set, _generator(flow, node, node.elt))
+
+
+@_lower.register
+def _(node: ast.DictComp, flow: Flow) -> Value:
+    pair = ast.copy_location(ast.Tuple([node.key, node.value]), node)
+    return calls.call(flow, dict, _generator(flow, node, pair))
 
 
 @_lower.register
@@ -208,7 +244,7 @@ def _(node: ast.Subscript, flow: Flow) -> Value:
 
 @_lower.register
 def _(node: ast.Attribute, flow: Flow) -> Value:
-    return flow.each([lower(flow, node.value)], lambda v: calls.attribute(flow, v, node.attr))
+    return flow.each([lower(flow, node.value)], lambda v: attributes.attribute(flow, v, node.attr))
 
 
 @_lower.register
@@ -221,18 +257,39 @@ def _(node: ast.Call, flow: Flow) -> Value:
         if any(keyword.arg is None for keyword in node.keywords):
             raise NotCompiledError("`**` in a call", "Name each argument.")
         keywords = {str(keyword.arg): lower(flow, keyword.value) for keyword in node.keywords}
+        if keywords and callee.is_known and callee.known is dict:
+            made = calls.call(flow, dict, *arguments)
+            for name, value in keywords.items():
+                calls.call(flow, dicts.put, made, constant(name), flow.stored(value))
+            return made
         return calls.call_value(flow, callee, [*first, *arguments], keywords)
 
     if not isinstance(method := node.func, ast.Attribute):
         return with_arguments(lower(flow, node.func))
     holder = lower(flow, method.value)
-    return flow.each([holder], lambda v: with_arguments(*calls.method(flow, v, method.attr)))
+    return flow.each([holder], lambda v: with_arguments(*attributes.method(flow, v, method.attr)))
 
 
 def lower_looped(flow: Flow, node: ast.expr) -> Value:
     """What a loop runs over."""
+    if table := as_table(flow, node):
+        return table
     split = _bare_split(node)
     return _of_words(flow, split, splitting.words, lambda v: v) if split else lower(flow, node)
+
+
+def as_table(flow: Flow, node: ast.expr) -> Value | None:
+    """A list of constants that is only looped over is as good as a captured one."""
+    if not isinstance(node, ast.List) or not node.elts:
+        return None
+    if any(isinstance(part, ast.Starred) for part in node.elts):
+        return None
+    found: list[Value] = []
+    emitted = flow.block(lambda: found.extend(lower(flow, part) for part in node.elts))
+    if emitted or not all(value.is_known and not values.is_inlined(value) for value in found):
+        return None
+    known = [value.known for value in found]
+    return constant(flow.unit.once((node, repr(known)), lambda: known))
 
 
 def _bare_split(node: ast.expr) -> ast.expr | None:
@@ -250,7 +307,7 @@ def _of_words(
     holder = lower(flow, node)
 
     def listed(one: Value) -> Value:
-        callee, *first = calls.method(flow, one, "split")
+        callee, *first = attributes.method(flow, one, "split")
         return calls.call_value(flow, callee, first, {})
 
     if not set(holder.kind.members) <= {kinds.STR, kinds.NONE}:
@@ -293,27 +350,30 @@ def _(node: ast.YieldFrom, flow: Flow) -> Value:
 
 @_lower.register
 def _(node: ast.GeneratorExp, flow: Flow) -> Value:
-    return _generator(flow, node)
+    return _generator(flow, node, node.elt)
 
 
 @_lower.register
 def _(node: ast.ListComp, flow: Flow) -> Value:
-    items = _generator(flow, node)
+    items = _generator(flow, node, node.elt)
     made = containers.new_list(flow, 0)
     calls.iterate(flow, items, lambda item: containers.push(flow, made, item))
     return made
 
 
-def _generator(flow: Flow, node: ast.GeneratorExp | ast.ListComp) -> Value:
+def _generator(
+    flow: Flow, node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp, item: ast.expr
+) -> Value:
     outermost = calls.iterable(flow, lower_looped(flow, node.generators[0].iter))
     context = flow.context
     targets = (part for clause in node.generators for part in ast.walk(clause.target))
-    names = Names(frozenset(part.id for part in targets if isinstance(part, ast.Name)))
+    bound = frozenset(part.id for part in targets if isinstance(part, ast.Name))
+    names = Names(bound, once=bound)
 
     def run(consumer: Callable[[Value], None]) -> None:
         def clauses(at: int, source: Value) -> None:
-            def one(item: Value) -> None:
-                statements.assign(flow, node.generators[at].target, item)
+            def one(found: Value) -> None:
+                statements.assign(flow, node.generators[at].target, found)
                 filters(at, node.generators[at].ifs)
 
             calls.iterate(flow, source, one)
@@ -322,9 +382,9 @@ def _generator(flow: Flow, node: ast.GeneratorExp | ast.ListComp) -> Value:
             if tests:
                 flow.when(test(flow, tests[0]), lambda: filters(at, tests[1:]))
             elif at + 1 < len(node.generators):
-                clauses(at + 1, lower(flow, node.generators[at + 1].iter))
+                clauses(at + 1, lower_looped(flow, node.generators[at + 1].iter))
             else:
-                consumer(lower(flow, node.elt))
+                consumer(lower(flow, item))
 
         def whole(_: object) -> None:
             scope = Scope(context.scope.definition, names, context.scope)

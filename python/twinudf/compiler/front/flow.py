@@ -6,16 +6,19 @@ import ast
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from datetime import datetime
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from twinudf.compiler import ir
 from twinudf.compiler.front import kinds, values
 from twinudf.compiler.front.kinds import Kind
 from twinudf.compiler.front.values import Facts, Scope, Value, constant
-from twinudf.compiler.refusal import NotCompiledError, Site
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError, Site
+from twinudf.compiler.zones import LocalZone
 
 Bindings: TypeAlias = dict[tuple[Scope, str], Value]
 Classes: TypeAlias = frozenset[type[BaseException]]
+T = TypeVar("T")
 
 _MOST_STATEMENTS = 500_000  # over all rounds
 _MOST_ROUNDS = 20
@@ -76,7 +79,16 @@ class Context(NamedTuple):
 class Unit:
     """What the functions of one program share."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, site: Site, local_zone: Callable[[], LocalZone], builds_displays: bool
+    ) -> None:
+        self.site, self.local_zone = site, local_zone
+        self.builds_displays, self.has_displays = builds_displays, False
+        """Whether each row builds `{1: 2}`, and whether one was taken for a captured table."""
+        self.mixes_types = False
+        """Whether only the data can say which of several types a value has, as in JSON."""
+        self.set_loop: Site | None = None
+        """Where the order of a set may reach the result."""
         self.cache: dict[Hashable, Any] = {}
         self.reads_messages = False
         self.mistyped = False
@@ -160,7 +172,12 @@ class Flow:
     def bind(self, scope: Scope, name: str, value: Value) -> None:
         if value.items is not None and not value.is_known:
             value = self.stored(value)
-        keeps = value.is_constant and (name in scope.names.once or value.kind is kinds.NONE)
+        if isinstance(value.kind, kinds.Static) and type(value.known) is datetime:
+            value = value if name in scope.names.once else self.stored(value)
+        may_be_a_pattern = value.kind is kinds.STR and value.is_constant and len(value.known) > 1
+        keeps = value.is_constant and (
+            name in scope.names.once or value.kind is kinds.NONE or may_be_a_pattern
+        )
         if value.code is not None and value.kind.rep != "void" and not keeps:
             variable = scope.variable(name, value.kind.rep)
             self.emit(ir.Assign(variable, values.raw(value)))
@@ -181,6 +198,16 @@ class Flow:
             return self.statements
         finally:
             self.statements, self.bindings = before
+
+    def or_with_constants(self, plain: Callable[[], T], otherwise: Callable[[], T]) -> T:
+        """The second is larger, and so is lowered only if the first lacks a constant."""
+        count, bindings = len(self.statements), dict(self.bindings)
+        try:
+            return plain()
+        except NeedsConstantError:
+            del self.statements[count:]
+            self.bindings = bindings
+        return otherwise()
 
     def arrive(self, junction: Junction, value: Value = values.NONE) -> NoReturn:
         if value.items is not None and not value.is_known:

@@ -6,6 +6,7 @@ import operator
 import re
 import string
 from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time
 from itertools import groupby
 from typing import NamedTuple
 
@@ -70,6 +71,8 @@ def field(flow: Flow, value: Value, conversion: str, spec: Value) -> Value:
 def _formatted(flow: Flow, value: Value, text: str) -> Value:
     match = _SPEC.fullmatch(text)
     python = kinds.python_type(value.kind)
+    if python in (date, datetime, time):
+        return calls.call(flow, python.strftime, value, constant(text))
     if not match or max(int(match[6] or 0), int(match[8] or 0)) > _WIDEST:
         raise NotCompiledError(f"the format {text!r}")
     try:
@@ -141,7 +144,7 @@ def percent(flow: Flow, template: Value, operand: Value) -> Value:
     text = _template(template)
     refusal = NotCompiledError(f"the template {text!r} with these values", "Use an f-string.")
     is_tuple = isinstance(operand.kind, kinds.Tuple)
-    if isinstance(operand.kind, kinds.Static):
+    if isinstance(operand.kind, kinds.Static) or (operand.kind.tag == "hashed" and "%(" in text):
         raise refusal
     pending = containers.items_of(flow, operand) if is_tuple else [operand]
     fields = [match for match in _PERCENT.finditer(text) if match[0] != "%%"]

@@ -1,19 +1,26 @@
-"""Calls that the front end lowers itself: the primitives, and built-ins that look at types."""
+"""Lowers the primitives that library/primitives.py declares."""
 
 from __future__ import annotations
 
-import ast
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from types import UnionType
 from typing import Any, TypeAlias
 
 from twinudf.compiler import ir
-from twinudf.compiler.front import containers, errors, formats, kinds, operators, tables, values
-from twinudf.compiler.front.flow import Flow, has_tags
+from twinudf.compiler.front import (
+    calls,
+    containers,
+    errors,
+    formats,
+    kinds,
+    records,
+    tables,
+    values,
+)
+from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value, constant, raw
 from twinudf.compiler.library import primitives
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 Handler: TypeAlias = Callable[[Flow, Sequence[Value], Mapping[str, Value]], Value | None]
 
@@ -23,7 +30,7 @@ HANDLERS: dict[Hashable, Handler] = {}
 _RESULTS = {kind.name: kind for kind in kinds.SCALARS.values()}
 
 
-def _handles(target: Hashable) -> Callable[[Callable[..., Value | None]], None]:
+def handles(target: Hashable) -> Callable[[Callable[..., Value | None]], None]:
     def register(function: Callable[..., Value | None]) -> None:
         signature = inspect.signature(function)
 
@@ -44,7 +51,7 @@ def _handles(target: Hashable) -> Callable[[Callable[..., Value | None]], None]:
 def _primitive(declared: Callable[..., Any], effect: str) -> None:
     result = declared.__annotations__["return"]
 
-    @_handles(declared)
+    @handles(declared)
     def _(flow: Flow, *operands: Value) -> Value:
         assert not any(isinstance(value.kind, kinds.Union) for value in operands), declared
         kind = operands[0].kind if result == "Text" else _RESULTS[result]
@@ -60,17 +67,17 @@ for _declared, _effect in primitives.DECLARED.items():
     _primitive(_declared, _effect)
 
 
-@_handles(primitives.as_bytes)
+@handles(primitives.as_bytes)
 def _(flow: Flow, text: Value) -> Value:
     return Value(kinds.BYTES, raw(text))
 
 
-@_handles(primitives.like)
+@handles(primitives.like)
 def _(flow: Flow, model: Value, text: Value, ascii_only: Value) -> Value:
     return values.operation(model.kind, "as_str", raw(text), raw(ascii_only))
 
 
-@_handles(primitives.count)
+@handles(primitives.count)
 def _(flow: Flow, items: Value) -> Value:
     if isinstance(items.kind, kinds.Tuple):
         return constant(len(items.kind.items))
@@ -79,36 +86,138 @@ def _(flow: Flow, items: Value) -> Value:
     return flow.copy(values.operation(kinds.INT, "count", raw(items)))
 
 
-@_handles(primitives.push)
+@handles(primitives.push)
 def _(flow: Flow, items: Value, item: Value) -> Value:
     containers.push(flow, items, item)
     return values.NONE
 
 
-@_handles(primitives.will_change)
+@handles(primitives.will_change)
 def _(flow: Flow, items: Value) -> Value:
     assert isinstance(items.kind, kinds.List)
     items.kind.mark("changed")
     return values.NONE
 
 
-@_handles(primitives.recast)
+@handles(primitives.recast)
 def _(flow: Flow, value: Value, name: Value) -> Value:
-    plain = (*kinds.SCALARS.values(), kinds.NDARRAY)
-    return Value(next(kind for kind in plain if kind.name == name.known), raw(value))
+    plain = (*kinds.SCALARS.values(), *kinds.COUNTED.values(), kinds.NDARRAY)
+    kind, code = next(kind for kind in plain if kind.name == name.known), raw(value)
+    if isinstance(code, ir.Constant) and kind in kinds.COUNTED.values():
+        return flow.compute(kind, code)
+    return Value(kind, code)
 
 
-@_handles(primitives.refuse)
+@handles(primitives.record)
+def _(flow: Flow, python: Value, *parts: Value, note: Value = values.NONE) -> Value:
+    if not note.is_known:
+        raise NeedsConstantError("a name that is not a constant", "Write it in the call.")
+    return records.new(flow, python.known, parts, note.known)
+
+
+@handles(primitives.part)
+def _(flow: Flow, record: Value, index: Value) -> Value:
+    return records.part(flow, record, index.known)
+
+
+@handles(primitives.set_part)
+def _(flow: Flow, record: Value, index: Value, value: Value) -> Value:
+    flow.do("put", raw(record), raw(index), values.boxed(value))
+    return values.NONE
+
+
+@handles(primitives.notes)
+def _(flow: Flow, record: Value) -> Value:
+    kind = record.kind
+    assert isinstance(kind, kinds.Record)
+    return constant(flow.unit.once(kind.notes, lambda: kind.notes))
+
+
+@handles(primitives.viewed)
+def _(flow: Flow, record: Value, python: Value) -> Value:
+    assert isinstance(record.kind, kinds.Record)
+    return Value(kinds.Record(record.kind.items, python.known), raw(record))
+
+
+@handles(primitives.named)
+def _(flow: Flow, python: Value, items: Value, fields: Value = values.NONE) -> Value:
+    made, kind = flow.stored(items), python.known
+    assert isinstance(made.kind, kinds.Tuple)
+    return Value(kinds.Tuple(made.kind.items, fields.known or kind.__match_args__, kind), made.code)
+
+
+@handles(primitives.mapped)
+def _(flow: Flow, function: Value, items: Value) -> Value:
+    found = (
+        calls.call_value(flow, function, [item], {}) for item in containers.items_of(flow, items)
+    )
+    return values.tuple_of(*map(flow.copy, found))
+
+
+@handles(primitives.unrolled)
+def _(flow: Flow, items: Value) -> Value:
+    return calls.unrolled(containers.items_of(flow, items))
+
+
+@handles(primitives.concatenated)
+def _(flow: Flow, parts: Value) -> Value:
+    return formats.concatenated(flow, containers.items_of(flow, parts))
+
+
+@handles(primitives.erased)
+def _(flow: Flow, value: Value) -> Value:
+    return records.erased(flow, value)
+
+
+@handles(primitives.opened)
+def _(flow: Flow, boxed: Value) -> Value:
+    return records.opened(flow.copy(boxed))
+
+
+@handles(primitives.as_items)
+def _(flow: Flow, items: Value) -> Value:
+    return flow.each([items], lambda one: Value(kinds.BOXED_LIST, raw(one)))
+
+
+@handles(primitives.as_json)
+def _(flow: Flow, boxed: Value) -> Value:
+    return records.as_json(flow, flow.copy(boxed))
+
+
+@handles(primitives.holds_itself)
+def _(flow: Flow, value: Value) -> Value:
+    return constant(kinds.holds_itself(value.kind))
+
+
+@handles(primitives.mixes_types)
+def _(flow: Flow, *held: Value) -> Value:
+    found = [value.kind.element() for value in held if isinstance(value.kind, kinds.List)]
+    flow.unit.mixes_types |= all(len({k.tag for k in x.members} - {"none"}) > 1 for x in found)
+    return values.NONE
+
+
+@handles(primitives.has_no_order)
+def _(flow: Flow) -> Value:
+    flow.unit.set_loop = flow.unit.set_loop or flow.context.site or flow.unit.site
+    return values.NONE
+
+
+@handles(primitives.local_zone)
+def _(flow: Flow) -> Value:
+    return constant(flow.unit.once("local zone", flow.unit.local_zone))
+
+
+@handles(primitives.refuse)
 def _(flow: Flow, construct: Value, way_round: Value) -> Value:
     raise NotCompiledError(construct.known, way_round.known)
 
 
-@_handles(primitives.is_known)
+@handles(primitives.is_known)
 def _(flow: Flow, value: Value) -> Value:
     return constant(value.is_known)
 
 
-@_handles(primitives.type_name)
+@handles(primitives.type_name)
 def _(flow: Flow, value: Value) -> Value:
     def one(member: Value) -> Value:
         return constant(getattr(kinds.python_type(member.kind), "__name__", member.kind.name))
@@ -116,103 +225,16 @@ def _(flow: Flow, value: Value) -> Value:
     return flow.each([value], one)
 
 
-@_handles(primitives.entry)
+@handles(primitives.entry)
 def _(flow: Flow, table: Value, index: Value) -> Value:
     return tables.entry(flow, table.known, index)
 
 
-@_handles(primitives.value_entry)
+@handles(primitives.value_entry)
 def _(flow: Flow, table: Value, index: Value) -> Value:
     return tables.entry(flow, table.known, index, of_values=True)
 
 
-@_handles(primitives.hash_index)
+@handles(primitives.hash_index)
 def _(flow: Flow, table: Value) -> Value:
     return constant(tables.index_of(flow, table.known))
-
-
-def _view(name: str) -> None:
-    @_handles(getattr(dict, name))
-    def _(flow: Flow, table: Value, /) -> Value | None:
-        if not isinstance(table.kind, kinds.Static):
-            return None
-        return constant(flow.unit.once((name, table.kind), getattr(table.known, name)))
-
-
-for _name in ("keys", "values", "items"):
-    _view(_name)
-
-
-@_handles(bool)
-def _(flow: Flow, value: Value = values.FALSE, /) -> Value:
-    return operators.truth(flow, value)
-
-
-@_handles(str)
-def _(flow: Flow, value: Value, /) -> Value | None:
-    return constant(str(value.known)) if value.is_constant else None
-
-
-def _comparison(function: Hashable, op: ast.cmpop) -> None:
-    @_handles(function)
-    def _(flow: Flow, a: Value, b: Value, /) -> Value | None:
-        numbers = a.kind in kinds.NUMBERS and b.kind in kinds.NUMBERS
-        return operators.compare(flow, op, a, b) if numbers else None
-
-
-for _op in (ast.Eq(), ast.Lt(), ast.LtE(), ast.Gt(), ast.GtE()):
-    _comparison(operators.meaning(_op)[0], _op)
-
-
-@_handles(str.maketrans)
-def _(flow: Flow, /, *tables: Value) -> Value:
-    try:
-        if all(table.is_known for table in tables):
-            made = str.maketrans(*(table.known for table in tables))
-            return constant(flow.unit.once((flow.context.node, repr(made)), lambda: made))
-    except (TypeError, ValueError):
-        pass
-    raise NotCompiledError("str.maketrans of these arguments", "Call it outside the function.")
-
-
-@_handles(ord)
-def _(flow: Flow, value: Value, /) -> Value | None:
-    is_one = value.is_constant and value.kind is kinds.STR and len(value.known) == 1
-    return constant(ord(value.known)) if is_one else None
-
-
-@_handles(format)
-def _(flow: Flow, value: Value, spec: Value | None = None, /) -> Value:
-    return formats.field(flow, value, "", spec or constant(""))
-
-
-HANDLERS[str.format] = formats.method
-
-
-@_handles(type)
-def _(flow: Flow, value: Value, /) -> Value:
-    if not all(kinds.python_type(kind) for kind in value.kind.members) or values.is_inlined(value):
-        raise NotCompiledError(f"the type of {value.kind.name}", "Use isinstance.")
-    if isinstance(value.kind, kinds.Union):
-        return constant(values.TypeOf(flow.simple(value)))
-    return constant(kinds.python_type(value.kind))
-
-
-@_handles(isinstance)
-def _(flow: Flow, value: Value, classes: Value, /) -> Value:
-    wanted = classes.known if classes.is_known else None
-    listed = wanted if isinstance(wanted, tuple) else (wanted,)
-    if not all(isinstance(one, type | UnionType) for one in listed):
-        raise NotCompiledError("isinstance with this second argument", "Name the classes here.")
-
-    def fits(kind: kinds.Kind) -> bool:
-        python = kinds.python_type(kind)
-        if not python and flow.in_library:
-            return kind.name == "Row" and tuple in listed
-        if not python or (values.is_inlined(value) and not flow.in_library):
-            raise NotCompiledError(f"isinstance of {kind.name}", "Compare it with None.")
-        return issubclass(python, listed)
-
-    if not isinstance(value.kind, kinds.Union):
-        return constant(fits(value.kind))
-    return has_tags(flow.simple(value), [k.tag for k in value.kind.members if fits(k)])

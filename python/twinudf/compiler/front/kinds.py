@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator, MappingView
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import reduce
 from typing import Any
 
 from twinudf.compiler.ir import Rep
 from twinudf.compiler.refusal import NotCompiledError
 
-TAGS = ("none", "unbound", "bool", "int", "float", "str", "bytes", "list", "tuple")
+TAGS = (
+    *("none", "unbound", "bool", "int", "float", "str", "bytes", "list", "tuple"),
+    *("hashed", "record", "date", "span"),
+)
 """What a boxed value can be, in the order of the run times' tags."""
 
 
@@ -39,6 +43,15 @@ STR = Plain("str", "str", "text", str)
 BYTES = Plain("bytes", "bytes", "text", bytes)
 NUMBERS = (BOOL, INT, FLOAT)
 SCALARS: dict[Any, Plain] = {kind.python: kind for kind in (NONE, BOOL, INT, FLOAT, STR, BYTES)}
+DATE = Plain("date", "date", "int", date)
+SPAN = Plain("timedelta", "span", "int", timedelta)
+COUNTED: dict[Any, Plain] = {date: DATE, timedelta: SPAN}
+"""Days since 1970, and microseconds."""
+
+BOXED = Plain("Boxed", "", "any")
+"""Any value at all, which only the library holds. These are what it finds inside one:"""
+BOXED_LIST = Plain("list", "list", "items", list)
+BOXED_TUPLE = Plain("tuple", "tuple", "items", tuple)
 
 # These share a representation with the above, and next to none of their behaviour.
 VECTOR = Plain("Vector", "list", "items")
@@ -51,13 +64,34 @@ CAUGHT = Plain("Exception", "str", "text")
 class Tuple(Kind):
     items: tuple[Kind, ...]
     fields: tuple[str, ...] | None = None
-    """Those of a Row."""
+    """Those of a Row, or of a named tuple."""
+    python: type | None = tuple
     rep = "items"
     tag = "tuple"
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return "tuple" if self.fields is None else "Row"
+        return self.python.__name__ if self.python else "Row"
+
+
+@dataclass(frozen=True)
+class Record(Kind):
+    """An object of a class that the library implements. Only the library sees its parts."""
+
+    items: tuple[Kind, ...]
+    python: type
+    notes: frozenset[Hashable] = frozenset()
+    """What is known now about the objects that it may be, such as a match's pattern."""
+    rep = "items"
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.python.__name__
+
+    @property
+    def tag(self) -> str:  # type: ignore[override]
+        is_hashed = issubclass(self.python, dict | set | frozenset | MappingView)
+        return "hashed" if is_hashed else "record"
 
 
 @dataclass(frozen=True)
@@ -139,13 +173,13 @@ class List(Kind):
         self.root._uses.update(uses)
         if self.root._uses == {"changed", "shared"}:
             raise NotCompiledError(
-                "a change to a list argument, which another argument may share",
-                "Change a copy: list(...).",
+                "a change to a list or dict argument, which another argument may share",
+                "Change a copy.",
             )
         if self.root._uses >= {"changed", "captured"}:
             raise NotCompiledError(
-                "a change to a captured list, which would last from row to row",
-                "Change a copy: list(...).",
+                "a change to a captured collection, which would last from row to row",
+                "Change a copy.",
             )
 
     def unite(self, other: List) -> None:
@@ -172,8 +206,8 @@ class Lists:
         """The result of a function that had lists of its own."""
         if isinstance(kind, Union):
             return Union(tuple(self.adopt(k, origin, copies) for k in kind.choices))
-        if isinstance(kind, Tuple):
-            return Tuple(tuple(self.adopt(k, origin, copies) for k in kind.items), kind.fields)
+        if isinstance(kind, Tuple | Record):
+            return replace(kind, items=tuple(self.adopt(k, origin, copies) for k in kind.items))
         if not isinstance(kind, List):
             return kind
         if id(kind.root) not in copies:
@@ -202,11 +236,16 @@ def _join_alike(a: Kind, b: Kind) -> Kind:
     if isinstance(a, List) and isinstance(b, List):
         a.unite(b)
     elif isinstance(a, Tuple) and isinstance(b, Tuple) and a is not b:
-        if len(a.items) != len(b.items) or a.fields != b.fields:
-            return Conflict(a, b)
-        items = tuple(map(join, a.items, b.items))
-        return next((k for k in items if isinstance(k, Conflict)), Tuple(items, a.fields))
+        if (len(a.items), a.fields, a.python) == (len(b.items), b.fields, b.python):
+            return _join_parts(a, b)
+    elif isinstance(a, Record) and isinstance(b, Record) and a.python is b.python:
+        return _join_parts(replace(a, notes=a.notes | b.notes), b)
     return a if a == b else Conflict(a, b)
+
+
+def _join_parts(a: Tuple | Record, b: Tuple | Record) -> Kind:
+    items = tuple(map(join, a.items, b.items))
+    return next((k for k in items if isinstance(k, Conflict)), replace(a, items=items))
 
 
 def join_all(kinds: Iterable[Kind]) -> Kind:
@@ -220,14 +259,35 @@ def one_of(members: Iterable[Kind]) -> Kind:
 
 
 def has_lists(kind: Kind) -> bool:
-    inner = kind.items if isinstance(kind, Tuple) else kind.members
+    inner = kind.items if isinstance(kind, Tuple | Record) else kind.members
     return isinstance(kind, List) or any(k is not kind and has_lists(k) for k in inner)
+
+
+def within(kind: Kind) -> Iterator[Kind]:
+    """All that a value of this kind may hold, at any depth."""
+    pending, seen = [kind], set()
+    while pending:
+        outer = pending.pop()
+        if isinstance(outer, List) and id(outer.root) not in seen:
+            seen.add(id(outer.root))
+            inner = outer.element().members
+        elif isinstance(outer, Tuple | Record):
+            inner = tuple(member for item in outer.items for member in item.members)
+        else:
+            inner = outer.choices if isinstance(outer, Union) else ()
+        yield from inner
+        pending += inner
+
+
+def holds_itself(kind: Kind) -> bool:
+    """As the lists and dicts of JSON do."""
+    return isinstance(kind, List | Record) and kind in within(kind)
 
 
 def python_type(kind: Kind) -> type | None:
     """None where the compiler does not have the class itself."""
     if isinstance(kind, Static):
         return type(kind.value)
-    if isinstance(kind, Plain):
+    if isinstance(kind, Plain | Tuple | Record):
         return kind.python
-    return {"list": list, "tuple": tuple}.get(kind.name)
+    return list if isinstance(kind, List) else None

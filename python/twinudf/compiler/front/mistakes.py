@@ -6,16 +6,22 @@ the compiled code raises that too, in this Python's own words.
 
 from __future__ import annotations
 
+import hashlib
+import re
 import warnings
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from typing import Any, NoReturn
+from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
+from zoneinfo import ZoneInfo
 
 from twinudf.compiler.front import errors, kinds, values
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value
 from twinudf.compiler.refusal import NotCompiledError
 
-_SAMPLES: dict[Any, tuple[object, ...]] = {
+_SAMPLES: dict[Any, tuple[Any, ...]] = {
     bool: (True, False, True),
     int: (1, 0, -2),
     float: (1.0, 0.0, -2.5),
@@ -26,7 +32,24 @@ _SAMPLES: dict[Any, tuple[object, ...]] = {
     dict: ({1: 1}, {}, {"a": "b"}),
     set: ({1}, set(), {"a"}),
     frozenset: (frozenset({1}), frozenset(), frozenset({"a"})),
+    date: (date(2000, 1, 1), date(2024, 2, 29), date(1969, 12, 31)),
+    datetime: (
+        datetime(2000, 1, 1),
+        datetime(2024, 2, 29, 1),
+        datetime(1999, 1, 2, tzinfo=timezone.utc),
+    ),
+    time: (time(1), time(), time(23, 59)),
+    timedelta: (timedelta(1), timedelta(), timedelta(-2, 5)),
+    **dict.fromkeys((tzinfo, timezone, ZoneInfo), (timezone.utc,) * 3),
+    re.Match: tuple(re.match("(.?)", text) for text in ("a", "", "1")),
+    type(hashlib.sha256()): (hashlib.sha256(),) * 3,
+    SplitResult: tuple(map(urlsplit, ("a", "", "a://b/c"))),
+    ParseResult: tuple(map(urlparse, ("a", "", "a://b/c"))),
 }
+_SAMPLES |= {kind: tuple(map(kind, _SAMPLES[dict])) for kind in (Counter, OrderedDict)}
+_SAMPLES[defaultdict] = tuple(defaultdict(int, table) for table in _SAMPLES[dict])
+for _view in (dict.keys, dict.values, dict.items):
+    _SAMPLES[type(_view({}))] = tuple(map(_view, _SAMPLES[dict]))
 _TAKE_ITERATORS = (enumerate, zip, map, filter)
 
 
@@ -35,14 +58,18 @@ class _NoSample(Exception):
 
 
 def _of_kind(kind: kinds.Kind, turn: int) -> object:
-    if isinstance(kind, kinds.Tuple) and kind.fields is None:
+    if isinstance(kind, kinds.Tuple) and kind.python is tuple:
         return tuple(_of_kind(item.members[-1], turn) for item in kind.items)
-    if isinstance(kind, kinds.Static) and (callable(kind.value) or kind.name == "Closure"):
+    if isinstance(kind, kinds.Static) and (
+        callable(kind.value) or kind.name in ("Closure", "Method")
+    ):
         return lambda *_: 1
+    if isinstance(kind, kinds.Static) and isinstance(kind.value, re.Pattern | re.RegexFlag):
+        return kind.value
     if (python := kinds.python_type(kind)) not in _SAMPLES:
         raise _NoSample
     sample = _SAMPLES[python][turn]
-    return sample.copy() if isinstance(sample, list) else sample
+    return sample.copy() if isinstance(sample, list | dict | set) else sample
 
 
 def _outcome(
@@ -72,7 +99,10 @@ def as_python_would(
     by_type: tuple[type[Exception], ...] = (TypeError, AttributeError),
 ) -> NoReturn:
     first, *rest = (_outcome(target, arguments, keywords, turn) for turn in range(3))
-    sure = first and first[0] in by_type and all(outcome == first for outcome in rest)
+    is_always = all(outcome == first for outcome in rest)
+    if first and is_always and first[0] in (re.error, IndexError):
+        raise NotCompiledError(f"this call, which always fails: {first[1]}", "Mend it.")
+    sure = first and first[0] in by_type and is_always
     if (
         first
         and sure
@@ -80,7 +110,8 @@ def as_python_would(
         and "<lambda>" not in first[1]
         and "'function'" not in first[1]
     ):
-        flow.unit.mistyped |= all(v.kind is not kinds.NONE for v in arguments)
+        has_none = any(value.kind is kinds.NONE for value in arguments)
+        flow.unit.mistyped |= not has_none and not flow.unit.mixes_types
         errors.fail(flow, *first)
     for value in arguments:
         if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":

@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import ast
 import operator
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Set
 from contextlib import suppress
-from types import UnionType
+from datetime import date, datetime, time, timedelta
+from types import NoneType, UnionType
 from typing import Any
 
-from twinudf.compiler.front import calls, captured, containers, expressions, formats, kinds, values
+from twinudf.compiler import ir
+from twinudf.compiler.front import (
+    calls,
+    captured,
+    containers,
+    errors,
+    expressions,
+    formats,
+    kinds,
+    values,
+)
 from twinudf.compiler.front.flow import Flow, has_tags
 from twinudf.compiler.front.kinds import BOOL, FLOAT, INT
 from twinudf.compiler.front.overloads import as_number
@@ -43,6 +55,20 @@ _OPERATORS: dict[type[ast.AST], tuple[str, str]] = {
 _BITWISE = ast.BitAnd | ast.BitOr | ast.BitXor
 _WRAPPING = {ast.Add: "wrapping_add", ast.Sub: "wrapping_sub", ast.Mult: "wrapping_mul"}
 _LARGEST_FOLDED = 1024
+_FAMILIES = (
+    NoneType,
+    int | float,
+    str,
+    bytes,
+    list,
+    tuple,
+    dict,
+    Set,
+    datetime,
+    date,
+    time,
+    timedelta,
+)
 
 
 def meaning(op: ast.AST) -> tuple[Callable[..., Any], str]:
@@ -72,7 +98,9 @@ def _folded(op: ast.AST, *operands: Value) -> Value | None:
 
 
 def _size(value: Any) -> float:
-    return len(value) if isinstance(value, str | bytes) else abs(value or 0)
+    if isinstance(value, str | bytes):
+        return len(value)
+    return abs(value) if isinstance(value, int | float) else 0
 
 
 def unary(flow: Flow, op: ast.unaryop, operand: Value) -> Value:
@@ -88,7 +116,12 @@ def unary(flow: Flow, op: ast.unaryop, operand: Value) -> Value:
 
 
 def binary(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
-    return flow.each([left, right], lambda a, b: _binary(flow, op, a, b, meaning(op)[0]))
+    def one(a: Value, b: Value) -> Value:
+        if isinstance(op, ast.Mod) and a.kind is kinds.STR and INT in left.kind.members:
+            errors.fail(flow, errors.Fatal, "`%` met a str where a number may be")
+        return _binary(flow, op, a, b, meaning(op)[0])
+
+    return flow.each([left, right], one)
 
 
 def in_place(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
@@ -102,6 +135,8 @@ def _binary(flow: Flow, op: ast.operator, a: Value, b: Value, function: object) 
         return folded
     if isinstance(op, ast.BitOr) and all(_is_class(value) for value in (a, b)) and a is not b:
         return constant(a.known | b.known)
+    if all(isinstance(v.kind, kinds.Static) and type(v.known) is re.RegexFlag for v in (a, b)):
+        return constant(meaning(op)[0](a.known, b.known))
     if isinstance(op, ast.Mod) and a.kind in (kinds.STR, kinds.BYTES):
         return formats.percent(flow, a, b)
     if _is_number(a) and _is_number(b) and symbol:
@@ -212,6 +247,8 @@ def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
         return folded
     if isinstance(op, ast.Eq) and all(v.is_known and isinstance(v.known, type) for v in (a, b)):
         return constant(a.known is b.known)
+    if isinstance(op, ast.Eq) and _are_unlike(a, b):
+        return values.FALSE
     if not (_is_number(a) and _is_number(b)):
         return calls.call(flow, function, a, b)
     kind = FLOAT if FLOAT in (a.kind, b.kind) else INT
@@ -221,6 +258,13 @@ def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
         )
         a, b = (difference, constant(0.0)) if b.kind is FLOAT else (constant(0.0), difference)
     return operation(BOOL, symbol, raw(as_number(a, kind)), raw(as_number(b, kind)))
+
+
+def _are_unlike(*operands: Value) -> bool:
+    """Whether their types alone make them unequal."""
+    classes = [kinds.python_type(value.kind) or object for value in operands]
+    first, second = (next((f for f in _FAMILIES if issubclass(c, f)), None) for c in classes)
+    return bool(first and second and first is not second)
 
 
 def _fits_a_float(value: Value) -> bool:
@@ -246,7 +290,16 @@ def _identical(flow: Flow, a: Value, b: Value) -> Value:
 def negated(test: Value) -> Value:
     if test.is_constant:
         return constant(not test.known)
-    return Value(BOOL, operation(BOOL, "!", raw(test)).code, None, test.if_false, test.if_true)
+    code = raw(test)
+    is_negated = isinstance(code, ir.Operation) and code.name == "!"
+    code = code.operands[0] if is_negated else ir.Operation("bool", "!", (code,))  # type: ignore[union-attr]
+    return Value(BOOL, code, None, test.if_false, test.if_true)
+
+
+def _is_always_true(kind: kinds.Kind) -> bool:
+    if isinstance(kind, kinds.Static):
+        return captured.has_methods(kind.value) and bool(kind.value)
+    return kind.tag in ("record", "date") or (isinstance(kind, kinds.Tuple) and bool(kind.items))
 
 
 def truth(flow: Flow, value: Value) -> Value:
@@ -258,15 +311,19 @@ def truth(flow: Flow, value: Value) -> Value:
         assert value.code
         result = flow.each([value], lambda one: truth(flow, one))
         tags = frozenset(member.tag for member in kind.members)
-        full = (m.tag for m in kind.members if isinstance(m, kinds.Tuple) and m.items)
+        full = (m.tag for m in kind.members if _is_always_true(m))
         facts = {value.code: tags - {"none"}}, {value.code: tags.difference(full)}
         return result if result.is_constant else Value(BOOL, result.code, None, *facts)
     if isinstance(kind, kinds.Tuple):
         return constant(bool(kind.items))
     if value.is_constant or (value.is_known and captured.is_collection(value.known)):
         return constant(bool(value.known))
-    if kind in (INT, FLOAT):
-        return operation(BOOL, "!=", raw(value), raw(as_number(constant(0), kind)))
+    if _is_always_true(kind):
+        return values.TRUE
+    if kind.tag == "hashed":
+        return truth(flow, calls.call(flow, len, value))
+    if kind in (INT, FLOAT, kinds.SPAN):
+        return operation(BOOL, "!=", raw(value), raw(constant(0.0 if kind is FLOAT else 0)))
     if kind in (kinds.STR, kinds.BYTES) or isinstance(kind, kinds.List):
         size = flow.copy(operation(INT, "size" if kind.rep == "text" else "count", raw(value)))
         return operation(BOOL, "!=", raw(size), raw(constant(0)))

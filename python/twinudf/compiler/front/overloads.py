@@ -3,25 +3,42 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, time, timezone, tzinfo
 from functools import cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from twinudf.compiler.front import calls, captured, kinds, mistakes, values
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.source import Definition
 from twinudf.compiler.front.values import Value, constant
-from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
+from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED, ORDER_FREE
 
 _LAZY = (range, enumerate, reversed, zip, map, filter)
+_SIZED = ("str", "bytes", "list", "tuple", "hashed")
+_STORED = ("list", "tuple", "dict", "set", "datetime", "time", "tzinfo")
+_KEYS: type = type({}.keys())
 
 
 def _static(value: Value, *types: type) -> bool:
     return isinstance(value.kind, kinds.Static) and type(value.known) in types
 
 
+def _is_a(*classes: type) -> Callable[[Value], bool]:
+    """A captured one counts if it is of the class itself."""
+
+    def test(value: Value) -> bool:
+        if isinstance(value.kind, kinds.Record):
+            return issubclass(value.kind.python, classes)
+        return _static(value, *classes)
+
+    return test
+
+
 def is_iterable(value: Value) -> bool:
-    sized = value.kind.rep in ("text", "items") and value.kind is not kinds.CAUGHT
+    sized = value.kind.tag in _SIZED and value.kind is not kinds.CAUGHT
     return sized or values.is_iterator(value) or _static(value, *captured.COLLECTIONS)
 
 
@@ -40,7 +57,19 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "range": lambda v: values.is_iterator(v) and v.known.is_range,
     "Table": lambda v: _static(v, *captured.COLLECTIONS),
     "Listed": lambda v: _static(v, list, tuple, range),
-    "dict": lambda v: _static(v, dict),
+    "Lookup": lambda v: _static(v, dict),
+    "dict": _is_a(dict),
+    "set": _is_a(set),
+    "SetLike": _is_a(set, frozenset, _KEYS),
+    "Hashed": lambda v: v.kind.tag == "hashed",
+    "Pattern": lambda v: _static(v, re.Pattern),
+    "Callback": lambda v: (
+        v.is_known and (callable(v.known) or _static(v, values.Closure, values.Method))
+    ),
+    "Split": lambda v: v.kind.name in ("SplitResult", "ParseResult"),
+    "datetime": _is_a(datetime),
+    "time": _is_a(time),
+    "tzinfo": _is_a(tzinfo, timezone, ZoneInfo),
 }
 
 
@@ -85,7 +114,11 @@ def call(
                 return _split(flow, target, arguments, keywords, value)
         receives = not owner or issubclass(kinds.python_type(arguments[0].kind) or object, owner)
         if receives and (fitted := _fitted(flow, definition, bound)) is not None:
+            set_loop = flow.unit.set_loop
             result = calls.invoke(flow, definition, fitted)
+            rounds = target is sum and kinds.FLOAT in result.kind.members
+            if target in ORDER_FREE and "key" not in keywords and not rounds:
+                flow.unit.set_loop = set_loop
             if target is range:
                 result.known.is_range = True
             return result
@@ -139,7 +172,7 @@ def _fitted(
 def _converted(flow: Flow, value: Value, choice: str | None) -> Value:
     if choice in ("int", "Real"):
         return as_number(value, kinds.INT if choice == "int" else kinds.FLOAT)
-    return flow.stored(value) if choice in ("list", "tuple") and value.items is None else value
+    return flow.stored(value) if choice in _STORED and value.items is None else value
 
 
 def as_number(value: Value, kind: kinds.Kind) -> Value:

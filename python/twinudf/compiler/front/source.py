@@ -101,6 +101,14 @@ class Definition:
         once = frozenset(name for name, count in bound.items() if count == 1)
         return Names(frozenset(bound), once, frozenset(walrus))
 
+    @cached_property
+    def only_looped(self) -> frozenset[str]:
+        """The names that are bound once, and read only as the source of a loop."""
+        nodes = list(ast.walk(self.node))
+        sources = [node.iter for node in nodes if isinstance(node, ast.For | ast.comprehension)]
+        reads = (n for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load))
+        return self.names.once - {name.id for name in reads if name not in sources}
+
 
 def _own(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """The nodes that bind and yield in this function, and not in one nested in it."""

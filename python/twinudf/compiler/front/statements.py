@@ -70,7 +70,11 @@ def _(node: ast.Expr, flow: Flow) -> None:
 
 @_lower.register
 def _(node: ast.Assign, flow: Flow) -> None:
-    value = expressions.lower(flow, node.value)
+    names = [getattr(target, "id", "") for target in node.targets]
+    is_looped = flow.context.scope.definition.only_looped.issuperset(names)
+    value = (is_looped and expressions.as_table(flow, node.value)) or expressions.lower(
+        flow, node.value
+    )
     value = flow.copy(value) if len(node.targets) > 1 else value
     for target in node.targets:
         assign(flow, target, value)

@@ -7,19 +7,22 @@ its own cells start. library/tables.py reads the index.
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from twinudf.compiler.front import calls, containers, kinds, operators, values
+from twinudf.compiler.front import calls, containers, kinds, operators, records, values
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.values import Value, constant, operation, raw
 from twinudf.compiler.library import tables
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 MOST_BYTES = 1 << 30
 _DEEPEST = 8
+_LARGEST_INNER_DICT = 256  # a row that reads one builds a copy
+_SCALARS = kinds.SCALARS | kinds.COUNTED
+_NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
 
 
 class Shape(NamedTuple):
@@ -28,6 +31,8 @@ class Shape(NamedTuple):
     scalars: tuple[kinds.Plain, ...]
     in_lists: Shape | None
     in_tuples: tuple[Shape, ...] | None
+    in_dicts: Shape | None
+    """Of their items."""
 
 
 class Packed(NamedTuple):
@@ -38,29 +43,35 @@ class Packed(NamedTuple):
 
 def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
     types = set(map(type, items))
-    if others := types - {*kinds.SCALARS, list, tuple}:
-        raise NotCompiledError(
+    if others := types - {*_SCALARS, *_NESTED}:
+        raise NeedsConstantError(
             f"a captured collection that holds a {others.pop().__name__}",
-            "Hold numbers, strings, lists and tuples. For nested dicts, use tuples as keys.",
+            "Hold numbers, strings, dates, lists, tuples and dicts.",
         )
-    lists, tuples = (
-        [x for x in items if type(x) is t] if t in types else [] for t in (list, tuple)
+    lists, tuples, dicts = (
+        [x for x in items if type(x) is t] if t in types else [] for t in _NESTED
     )
+    if any(len(inner) > _LARGEST_INNER_DICT for inner in dicts):
+        raise NeedsConstantError(
+            f"captured dicts of over {_LARGEST_INNER_DICT} keys inside another collection",
+            "Use one dict, with tuples as keys.",
+        )
     if depth > _DEEPEST or len(set(map(len, tuples))) > 1:
-        raise NotCompiledError(
+        raise NeedsConstantError(
             "captured tuples of several lengths, or lists this deep", "Use lists."
         )
     return Shape(
-        tuple(kind for python, kind in kinds.SCALARS.items() if python in types),
+        tuple(kind for python, kind in _SCALARS.items() if python in types),
         _shape([x for inner in lists for x in inner], depth + 1) if lists else None,
         tuple(_shape(c, depth + 1) for c in zip(*tuples, strict=True)) if tuples else None,
+        _shape([pair for inner in dicts for pair in inner.items()], depth) if dicts else None,
     )
 
 
 def _pack(items: list[Any]) -> Packed:
     shape, text = _shape(items), bytearray()
-    tags = {python: kinds.TAGS.index(kind.tag) for python, kind in kinds.SCALARS.items()}
-    tags |= {list: kinds.TAGS.index("list"), tuple: kinds.TAGS.index("tuple")}
+    tags = {python: kinds.TAGS.index(kind.tag) for python, kind in _SCALARS.items()}
+    tags |= {python: kinds.TAGS.index(tag) for python, tag in _NESTED.items()}
     words: list[int] = []
     heads, floats = [], []
     for item in items:  # it grows as nested items join it
@@ -69,9 +80,11 @@ def _pack(items: list[Any]) -> Packed:
             word = len(text)
             text += item if kind is bytes else _encoded(item)
             size = (len(text) - word) << 1 | item.isascii()
-        elif kind is list or kind is tuple:
+        elif kind in _NESTED:
             size, word = len(item), len(items)
-            items += item
+            items += item.items() if kind is dict else item
+        elif kind in kinds.COUNTED:
+            word = values.counted(item)
         elif kind is float:
             floats.append(len(words))
         elif item is not None:
@@ -116,19 +129,26 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
             return Value(kind, found.code)
         if kind is kinds.FLOAT:
             return operation(kind, "from_bits", raw(word))
-        return values.NONE if kind is kinds.NONE else word if kind is kinds.INT else truth()
+        if kind is kinds.BOOL:
+            return operators.truth(flow, word)
+        return values.NONE if kind is kinds.NONE else Value(kind, word.code)
 
-    def truth() -> Value:
-        return operators.truth(flow, word)
+    def items(inner: Shape) -> Value:
+        def run(consume: Callable[[Value], None]) -> None:
+            places = calls.call(flow, tables.places, head, word)
+            calls.iterate(flow, places, lambda at: consume(_read(flow, packed, inner, at)))
+
+        return constant(values.Iterator(run))
+
+    def a_dict(inner: Shape) -> Value:
+        with flow.inside(path=(*flow.context.path, id(inner))):
+            return records.read_only(flow, calls.call(flow, dict, items(inner)), "captured")
 
     def a_list(inner: Shape) -> Value:
         made = containers.new_list(flow, 0, id(inner))
         assert isinstance(made.kind, kinds.List)
         made.kind.mark("captured")
-        places = calls.call(flow, tables.places, head, word)
-        calls.iterate(
-            flow, places, lambda at: containers.push(flow, made, _read(flow, packed, inner, at))
-        )
+        calls.iterate(flow, items(inner), lambda item: containers.push(flow, made, item))
         return made
 
     def case(tags: Sequence[str]) -> Value:
@@ -139,13 +159,15 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
             return flow.choose(chosen, lambda: case(tags[:1]), lambda: case(tags[1:]))
         if tags[0] == "list" and shape.in_lists:
             return a_list(shape.in_lists)
+        if tags[0] == "hashed" and shape.in_dicts:
+            return a_dict(shape.in_dicts)
         if tags[0] == "tuple" and shape.in_tuples is not None:
             places = (operation(kinds.INT, "+", raw(word), raw(constant(i))) for i in range(2**31))
             pairs = zip(shape.in_tuples, places, strict=False)
             return values.tuple_of(*(_read(flow, packed, inner, at) for inner, at in pairs))
         return scalar(next(kind for kind in shape.scalars if kind.tag == tags[0]))
 
-    nested = {"list": shape.in_lists, "tuple": shape.in_tuples}
+    nested = {"list": shape.in_lists, "tuple": shape.in_tuples, "hashed": shape.in_dicts}
     return case([k.tag for k in shape.scalars] + [t for t, s in nested.items() if s is not None])
 
 
@@ -171,6 +193,8 @@ def _hash(key: Any) -> int:
         return zlib.crc32(key)
     if type(key) is tuple:
         return sum(_hash(item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
+    if type(key) in kinds.COUNTED:
+        key = values.counted(key)
     if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):
         key = int(np.float64(key).view(np.int64))
     return int(key) * tables.MIXER >> 32 & 0xFFFFFFFF if isinstance(key, int | float) else 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 from typing import Any, TypeAlias
 
 from twinudf.compiler import ir
@@ -30,7 +31,7 @@ class Value:
 
     @property
     def is_constant(self) -> bool:
-        return isinstance(self.code, ir.Constant) and self.kind is not kinds.UNBOUND
+        return isinstance(self.code, ir.Constant) and self.kind not in (kinds.UNBOUND, kinds.BOXED)
 
     @property
     def is_known(self) -> bool:
@@ -57,7 +58,7 @@ _SMALL_TUPLE = 8
 def constant(value: object) -> Value:
     if value is None or isinstance(value, bool):
         return NONE if value is None else TRUE if value else FALSE
-    if kind := kinds.SCALARS.get(type(value)):
+    if kind := kinds.SCALARS.get(type(value)) or kinds.COUNTED.get(type(value)):
         return Value(kind, ir.Constant(kind.rep, value))
     if type(value) is tuple and len(value) <= _SMALL_TUPLE:
         return tuple_of(*map(constant, value))
@@ -77,10 +78,20 @@ def raw(value: Value) -> ir.Expression:
     code, kind = value.code, value.kind
     assert code is not None
     if isinstance(code, ir.Constant):
+        code = (
+            ir.Constant("int", counted(code.value)) if type(code.value) in kinds.COUNTED else code
+        )
         check_constant(code.value)
     if code.rep == "any" and kind.rep not in ("any", "void"):
         return ir.Operation(kind.rep, f"unbox_{kind.tag}", (code,))
     return code
+
+
+def counted(value: Any) -> int:
+    found: int = (
+        (value - date(1970, 1, 1)).days if type(value) is date else value // timedelta.resolution
+    )
+    return found
 
 
 def check_constant(value: object) -> None:
@@ -171,11 +182,19 @@ class TypeOf:
     value: Value
 
 
+@dataclass(eq=False)
+class Method:
+    """Such as `counts.get`, as an argument."""
+
+    callee: Value
+    first: tuple[Value, ...]
+
+
 def is_inlined(value: Value) -> bool:
     if value.items is not None:
         return any(map(is_inlined, value.items))
     return isinstance(value.kind, kinds.Static) and isinstance(
-        value.known, Closure | Iterator | TypeOf
+        value.known, Closure | Iterator | TypeOf | Method
     )
 
 

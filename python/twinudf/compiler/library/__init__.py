@@ -3,21 +3,32 @@
 The dialect differs from users' code so that it can implement the checks: `+ - * << >>` on integers
 are unchecked, `//` and `%` truncate, `/` never raises, and indices are trusted.
 `operator.add` and the like give the checked forms. Generators are allowed, and are inlined.
+A function that is marked `folded` is ordinary Python, which the compiler runs on constants.
 """
 
-from twinudf.compiler.library import (
+from twinudf.compiler.library import (  # noqa: F401
+    addresses,
     arithmetic,
     cases,
     catalogue,
     comparing,
+    dates,
+    dicts,
+    digests,
     encoding,
     formatting,
+    hashed,
     iterables,
+    json,
     lists,
     maths,
+    normalizing,
     parsing,
+    radix64,
     ranking,
+    regex,
     searching,
+    sets,
     sorting,
     splitting,
     tables,
@@ -25,24 +36,3 @@ from twinudf.compiler.library import (
     urls,
     vectors,
 )
-
-__all__ = [
-    "arithmetic",
-    "cases",
-    "catalogue",
-    "comparing",
-    "encoding",
-    "formatting",
-    "iterables",
-    "lists",
-    "maths",
-    "parsing",
-    "ranking",
-    "searching",
-    "sorting",
-    "splitting",
-    "tables",
-    "text",
-    "urls",
-    "vectors",
-]

@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
+from datetime import datetime
+from typing import Any
+
 from twinudf.compiler.library import encoding
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.dates import days as dates
+from twinudf.compiler.library.dates import moments, spans
+from twinudf.compiler.library.dates.zones import NAIVE
 from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library.sorting import order_of
+from twinudf.compiler.library.text import codes
+
+_ALL = 0xFFFFFFFF
+_LONGEST_CHAIN = 8
 
 
 def check_text(text: str) -> None:
@@ -22,6 +33,12 @@ def within(number: int, bits: int, wraps: bool) -> int:
     return wrapped
 
 
+def truncated(x: float) -> int:
+    if not -(2.0**63) <= x < 2.0**63:
+        raise p.Fatal("the result is a float that no integer holds")
+    return p.to_int(x)
+
+
 def exact_float(number: int, bits: int) -> float:
     if not -(1 << bits) <= number <= 1 << bits:
         raise p.Fatal(f"the result {number} does not fit the return type's floats")
@@ -30,3 +47,69 @@ def exact_float(number: int, bits: int) -> float:
 
 def flag_as_text(flag: bool) -> str:
     return "true" if flag else "false"
+
+
+def to_date(days: int) -> Any:
+    if not dates.FIRST <= days <= dates.LAST:
+        raise p.Fatal("a date is outside the years 1 to 9999")
+    return dates.date_of(days)
+
+
+def _to_moment(microseconds: int) -> Any:
+    to_date(spans.floor(microseconds, spans.DAY))
+    return moments.made(microseconds, 0, NAIVE, b"")
+
+
+def _to_local(microseconds: int, local: bytes, is_arrow: bool) -> Any:
+    try:
+        moment = moments.local_of(moments.wall_of(_to_moment(microseconds)), local)
+    except ValueError:
+        raise p.Fatal("a timestamp is outside the years 1 to 9999") from None
+    return moment.replace(fold=0) if is_arrow and moment.fold else moment
+
+
+@inline
+def to_datetime(microseconds: int, has_zone: bool, is_arrow: bool) -> Any:
+    if not has_zone:
+        return _to_moment(microseconds)
+    return _to_local(microseconds, p.local_zone().rules, is_arrow)
+
+
+@inline
+def from_datetime(moment: datetime, has_zone: bool, is_arrow: bool) -> int:
+    if has_zone:
+        return moments.stored(moment, p.local_zone().rules, is_arrow)
+    if is_arrow and not moments.is_naive(moment):
+        raise p.Fatal("the result has a time zone where timestamp_ntz is declared")
+    return moments.wall_of(moment)
+
+
+def _java_hash(key: object) -> int:
+    if isinstance(key, bool):
+        return 1231 if key else 1237
+    if isinstance(key, int):
+        return key & _ALL
+    if not isinstance(key, str):
+        return p.refuse("a pickled map with keys of this type", "Pass useArrow=True.")  # type: ignore[no-any-return]
+    code = 0
+    for c in codes(key):
+        if c > 0xFFFF:
+            code = 31 * code + 0xD7C0 + (c >> 10)
+        code = (31 * code + (0xDC00 | c & 0x3FF if c > 0xFFFF else c)) & _ALL
+    return code
+
+
+def as_pickled(pairs: list[Any], has_long_keys: bool) -> list[Any]:
+    """Spark pickles a map by way of a java.util.HashMap, which orders it by bucket."""
+    buckets = 16
+    while 4 * len(pairs) > 3 * buckets:
+        buckets *= 2
+    places: list[int] = []
+    for key, _ in pairs:
+        code = _java_hash(key ^ key >> 32 if has_long_keys and type(key) is int else key)
+        places.append((code ^ code >> 16) & (buckets - 1))
+    order = order_of(places)
+    for at in range(_LONGEST_CHAIN, len(pairs)):
+        if places[p.word32(order, at)] == places[p.word32(order, at - _LONGEST_CHAIN)]:
+            raise p.Fatal("the keys of a pickled map collide too often to know their order")
+    return [pairs[p.word32(order, at)] for at in range(len(pairs))]

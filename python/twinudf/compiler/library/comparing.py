@@ -5,8 +5,8 @@ from __future__ import annotations
 import operator
 from typing import Any
 
+from twinudf.compiler.library import nested, text
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import text
 from twinudf.compiler.library.registry import Items, Plain, Text, implements, inline
 
 
@@ -38,6 +38,8 @@ def _common_prefix(a: Items, b: Items) -> int:
 def equal_items(a: Items, b: Items, /) -> bool:
     if isinstance(a, list) != isinstance(b, list) or p.count(a) != p.count(b):
         return False
+    if p.holds_itself(a) and p.holds_itself(b):
+        return nested.equal(p.erased(a), p.erased(b))
     return _common_prefix(a, b) == p.count(a)
 
 
@@ -66,6 +68,8 @@ def _ordering(compare: Any) -> None:
 
     @implements(compare)
     def of_lists(a: list[Any], b: list[Any], /) -> Any:
+        if p.holds_itself(a) and p.holds_itself(b):
+            raise p.Fatal("two arrays from JSON were put in order")
         return of_items(a, b)
 
     @implements(compare)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 from typing import Any
 
-from twinudf.compiler.library import decimals, unicode
+from twinudf.compiler.library import decimals, nested, unicode
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import Text, implements, inline
 from twinudf.compiler.library.text import codes, store_code
@@ -92,6 +92,8 @@ def _quoted(text: Text, only_ascii: bool) -> str:
 
 @implements(repr)
 def show_items(items: list[Any] | tuple[Any, ...], /) -> str:
+    if p.holds_itself(items):
+        return nested.show(p.erased(items))
     inner = ", ".join([repr(item) for item in items])
     if isinstance(items, list):
         return f"[{inner}]"

@@ -7,7 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from twinudf.compiler.library.registry import Function, Text
+from twinudf.compiler.library.registry import Boxed, Function, Text
 
 
 class Fatal(BaseException):
@@ -139,4 +139,23 @@ def type_name(value: Any) -> str: ...
 def entry(table: Any, index: int) -> Any: ...
 def value_entry(table: Any, index: int) -> Any: ...
 def hash_index(table: Any) -> bytes: ...
+def record(kind: type, *parts: Any, note: Any = None) -> Any: """The compiler keeps the note."""
+def part(record: Any, index: int) -> Any: ...
+def set_part(record: Any, index: int, value: Any) -> None: """With one of the same kind."""
+def notes(record: Any) -> Any: """Of all the objects that it may be."""
+def viewed(record: Any, kind: type) -> Any: """The same parts, as an object of another class."""
+def named(kind: type, items: tuple[Any, ...], fields: Any = None) -> Any: """As a named tuple."""
+def mapped(function: Any, items: Any) -> tuple[Any, ...]: """Of a tuple, with no loop."""
+def unrolled(items: tuple[Any, ...]) -> Any: """A loop over this has a body for each item."""
+def concatenated(parts: tuple[str, ...]) -> str: ...
+def erased(value: Any) -> Boxed: ...
+def opened(boxed: Boxed) -> Any: """To be read only. The items of its containers are Boxed."""
+def as_items(items: Any) -> Any: """An opened list or tuple, as a list."""
+def as_json(boxed: Boxed) -> Any: ...
+def holds_itself(value: Any) -> bool: """Whether its kind does, so that it may nest to any depth."""
+
+# These tell the program something, so no function that programs share may call them.
+def mixes_types(*held: list[Any]) -> None: """The data decides a type, or that of these items."""
+def has_no_order() -> None: """A set is looped over."""
+def local_zone() -> Any: """That of Spark's Python workers."""
 # fmt: on

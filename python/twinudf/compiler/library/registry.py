@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -23,6 +24,17 @@ Table: TypeAlias = Any
 """Any captured collection."""
 Listed: TypeAlias = Any
 """A captured list, tuple or range."""
+Lookup: TypeAlias = Any
+"""A captured dict. `dict` and `set` are those of a row, and a captured one is copied to fit."""
+Hashed: TypeAlias = Any
+"""A row's dict, set, or view of a dict."""
+SetLike: TypeAlias = Any
+"""A set, a frozenset or a dict's keys, captured or not."""
+Callback: TypeAlias = Any
+Split: TypeAlias = Any
+"""What urlsplit or urlparse gives."""
+Boxed: TypeAlias = Any
+"""A value whose type the compiler does not follow."""
 # Spark ML's vectors, and what NumPy makes of them.
 Vector: TypeAlias = Any
 ndarray: TypeAlias = Any
@@ -38,6 +50,9 @@ OMITTED: Any = Omitted()
 IMPLEMENTATIONS: dict[Hashable, list[Any]] = {}
 """The first whose annotations fit is taken."""
 INLINED: set[object] = set()
+FOLDED: dict[object, str] = {}
+ORDER_FREE: set[object] = {sorted, min, max, sum, any, all, len, operator.contains}
+"""What gives the same whatever the order of a set that it loops over."""
 
 
 def implements(*targets: Hashable) -> Callable[[Function], Function]:
@@ -57,6 +72,16 @@ def inline(function: Function) -> Function:
     """So that its constant arguments stay constants."""
     INLINED.add(function)
     return function
+
+
+def folded(what: str) -> Callable[[Function], Function]:
+    """The compiler runs it, on constants. `what` names the argument in a refusal."""
+
+    def register(function: Function) -> Function:
+        FOLDED[function] = what
+        return function
+
+    return register
 
 
 class Lazy(Generic[T]):
@@ -79,9 +104,26 @@ def said(mistake: Callable[[], object]) -> str:
     """This Python's message, since they change from version to version."""
     try:
         mistake()
-    except (ArithmeticError, LookupError, ValueError) as error:
+    except Exception as error:
         return str(error)
     raise AssertionError("it raised nothing")
+
+
+def wording(mistake: Callable[[], object], *samples: object) -> str:
+    """That message as a template, with a numbered field for each of the samples that it shows."""
+    template = said(mistake)
+    for number, sample in enumerate(samples):
+        template = template.replace(str(sample), f"{{{number}}}")
+    return template
+
+
+def accepts(attempt: Callable[[], object]) -> bool:
+    """Whether this Python does."""
+    try:
+        attempt()
+    except ValueError:
+        return False
+    return True
 
 
 def slice_of(whole: Any, start: Any, stop: Any, step: Any) -> Any:

@@ -6,7 +6,7 @@ import operator
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, implements, inline, text_method
+from twinudf.compiler.library.registry import Lookup, Text, implements, inline, text_method
 from twinudf.compiler.library.text import byte_of, length, matches_at, offset, width_at
 
 _LONG_PART = 16
@@ -160,7 +160,7 @@ def replace(text: Text, old: Text, new: Text, most: int = -1, /) -> Text:
 
 @implements(str.translate)
 @inline
-def translate(text: str, table: dict[int, Any], /) -> str:
+def translate(text: str, table: Lookup | dict[int, Any], /) -> str:
     return "".join([_translated(table.get(ord(c), c)) for c in text])
 
 

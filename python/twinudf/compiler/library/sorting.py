@@ -11,12 +11,12 @@ from twinudf.compiler.library.registry import implements, inline
 
 
 def _has_nan(key: Any) -> bool:
-    if isinstance(key, (list, tuple)):
+    if isinstance(key, (list, tuple)) and not p.holds_itself(key):
         return any(_has_nan(part) for part in key)
     return isinstance(key, float) and key != key
 
 
-def _order_of(keys: list[Any]) -> bytes:
+def order_of(keys: list[Any]) -> bytes:
     """Their places, as 32-bit words."""
     count = p.count(keys)
     order, merged = p.buffer(4 * count), p.buffer(4 * count)
@@ -54,7 +54,7 @@ def in_order(items: Iterable[Any], /, *, key: Any = None, reverse: int = 0) -> l
         given.reverse()
         if key is not None:
             keys.reverse()
-    order = _order_of(keys)
+    order = order_of(keys)
     result = [given[p.word32(order, at)] for at in range(p.count(given))]
     if reverse:
         result.reverse()

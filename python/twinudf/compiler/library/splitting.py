@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -253,3 +254,8 @@ def expandtabs(text: str, /, tabsize: int = 8) -> str:
 @implements(bytes.expandtabs)
 def expand_byte_tabs(data: bytes, /, tabsize: int = 8) -> bytes:
     return expandtabs(data.decode("latin-1"), tabsize).encode("latin-1")
+
+
+@implements(string.capwords)
+def capitalized_words(s: str, sep: str | None = None) -> str:
+    return (sep or " ").join([word.capitalize() for word in s.split(sep)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import zlib
 from collections.abc import Iterator
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ import numpy as np
 from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.registry import Listed, Table, implements, inline
+from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline
 
 MIXER = 0x1E3779B97F4A7C15
 _ALL = 0xFFFFFFFF
 _CRC = np.array(
     [zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256)], np.uint32
 ).tobytes()
+_FULL_NAMES = {name: f"collections.{name}" for name in ("defaultdict", "OrderedDict")}
 _HASHED: tuple[type, ...] = (set, frozenset, dict, type({}.keys()))
 
 
@@ -59,13 +61,27 @@ def hash_of(key: Any) -> int:
         return hash_of(p.to_int(key) if is_whole else p.to_bits(key))
     if isinstance(key, int):
         return p.wrapping_mul(int(key), MIXER) >> 32 & _ALL
-    if isinstance(key, list):
-        raise TypeError("unhashable type: 'list'")
+    if isinstance(key, (list, dict, set)):
+        raise TypeError(f"unhashable type: '{_FULL_NAMES.get(p.type_name(key), p.type_name(key))}'")
+    if isinstance(key, datetime):
+        return hash_of(p.part(key, 0) >> 1) if key.tzinfo is None else 0
+    if isinstance(key, (date, timedelta)):
+        return hash_of(p.recast(key, "int"))
     return 0 if key is None else p.refuse("a key of this type", "Convert it first.")
+
+
+@inline
+def hashable(key: Any) -> Any:
+    if not (key is None or isinstance(key, (str, bytes, int, float))):
+        hash_of(key)
+    if isinstance(key, (list, dict, set)):
+        raise p.Fatal("twinudf has a bug: it has hashed a container")
+    return key
 
 
 def _position(table: Table, key: Any) -> int:
     """Or -1."""
+    key = hashable(key)
     index = p.hash_index(table)
     bucket = (hash_of(key) & (p.word32(index, 0) - 1)) + 1
     for at in range(p.word32(index, bucket), p.word32(index, bucket + 1)):
@@ -78,20 +94,20 @@ def _position(table: Table, key: Any) -> int:
 @implements(operator.contains)
 @inline
 def contains(table: Table, key: object, /) -> bool:
-    if not isinstance(table, _HASHED) and isinstance(key, (list, tuple)):
+    if not isinstance(table, _HASHED) and isinstance(key, (list, tuple, dict, set)):
         return any(same(p.entry(table, at), key) for at in range(len(table)))
     return _position(table, key) >= 0
 
 
 @implements(dict.get)
 @inline
-def get(table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
+def get(table: Lookup, key: Any, default: Any = None, /) -> Any:
     position = _position(table, key)
     return default if position < 0 else p.value_entry(table, position)
 
 
 @implements(operator.getitem)
-def look_up(table: dict[Any, Any], key: Any, /) -> Any:
+def look_up(table: Lookup, key: Any, /) -> Any:
     position = _position(table, key)
     if position < 0:
         raise KeyError(key)
@@ -107,6 +123,6 @@ def item(table: Listed, index: int, /) -> Any:
 @implements(iter)
 def each(table: Table, /) -> Iterator[Any]:
     if isinstance(table, (set, frozenset)):
-        p.refuse("a loop over a set, whose order differs from process to process", "Use a list.")
+        p.has_no_order()
     for at in range(len(table)):
         yield p.entry(table, at)

@@ -36,6 +36,10 @@ public record Option(String name, String wanted, Rule rule, long value) implemen
     return value;
   }
 
+  public boolean takes(Object given) {
+    return encode(given).isPresent();
+  }
+
   /** Empty if it is not allowed. */
   OptionalLong encode(Object given) {
     if (given == null) {

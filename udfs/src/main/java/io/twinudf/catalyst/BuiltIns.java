@@ -118,11 +118,12 @@ final class BuiltIns {
             distance));
   }
 
-  /** Null if an option is not a literal yet. */
+  /** Null if an option is not a literal yet, or is one that ours does not take. */
   private static Expression call(Definition definition, List<Expression> arguments) {
     int count = definition.parameters().size();
     for (int i = count; i < arguments.size(); i++) {
-      if (!(arguments.get(i) instanceof Literal literal)) {
+      if (!(arguments.get(i) instanceof Literal literal)
+          || !definition.options().get(i - count).takes(literal.value())) {
         return null;
       }
       definition = definition.withOption(i - count, true, literal.value());

@@ -4,6 +4,10 @@ package io.twinudf.compiled;
 public abstract class Boxes extends Numbers {
   private record Bytes(Text text) {}
 
+  private record Date(long days) {}
+
+  private record Span(long microseconds) {}
+
   private static final Object UNBOUND = new Object();
 
   public static Object unbound() {
@@ -79,7 +83,7 @@ public abstract class Boxes extends Numbers {
   }
 
   public static boolean is_list(Object x) {
-    return x instanceof Items items && !items.tuple;
+    return x instanceof Items items && items.tag == Items.LIST;
   }
 
   public static Object box_list(Items x) {
@@ -91,7 +95,7 @@ public abstract class Boxes extends Numbers {
   }
 
   public static boolean is_tuple(Object x) {
-    return x instanceof Items items && items.tuple;
+    return x instanceof Items items && items.tag == Items.TUPLE;
   }
 
   public static Object box_tuple(Items x) {
@@ -100,5 +104,53 @@ public abstract class Boxes extends Numbers {
 
   public static Items unbox_tuple(Object x) {
     return (Items) x;
+  }
+
+  public static boolean is_hashed(Object x) {
+    return x instanceof Items items && items.tag == Items.HASHED;
+  }
+
+  public static Object box_hashed(Items x) {
+    return x;
+  }
+
+  public static Items unbox_hashed(Object x) {
+    return (Items) x;
+  }
+
+  public static boolean is_record(Object x) {
+    return x instanceof Items items && items.tag == Items.RECORD;
+  }
+
+  public static Object box_record(Items x) {
+    return x;
+  }
+
+  public static Items unbox_record(Object x) {
+    return (Items) x;
+  }
+
+  public static boolean is_date(Object x) {
+    return x instanceof Date;
+  }
+
+  public static Object box_date(long x) {
+    return new Date(x);
+  }
+
+  public static long unbox_date(Object x) {
+    return ((Date) x).days;
+  }
+
+  public static boolean is_span(Object x) {
+    return x instanceof Span;
+  }
+
+  public static Object box_span(long x) {
+    return new Span(x);
+  }
+
+  public static long unbox_span(Object x) {
+    return ((Span) x).microseconds;
   }
 }

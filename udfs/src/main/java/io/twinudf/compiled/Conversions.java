@@ -5,10 +5,13 @@ import java.util.function.UnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -44,18 +47,23 @@ final class Conversions {
     if (type instanceof StructType struct) {
       Reader[] fields = readers(struct);
       return (from, at) ->
-          new Items(read(fields, from.getStruct(at, fields.length)), fields.length, true);
+          new Items(read(fields, from.getStruct(at, fields.length)), fields.length, Items.TUPLE);
     }
     if (type instanceof ArrayType array) {
       Reader element = reader(array.elementType());
       return (from, at) -> list(from.getArray(at), element);
     }
+    if (type instanceof MapType map) {
+      Reader key = reader(map.keyType());
+      Reader value = reader(map.valueType());
+      return (from, at) -> pairs(from.getMap(at), key, value);
+    }
     return switch (type.typeName()) {
       case "boolean" -> SpecializedGetters::getBoolean;
       case "byte" -> (from, at) -> (long) from.getByte(at);
       case "short" -> (from, at) -> (long) from.getShort(at);
-      case "integer" -> (from, at) -> (long) from.getInt(at);
-      case "long" -> SpecializedGetters::getLong;
+      case "integer", "date" -> (from, at) -> (long) from.getInt(at);
+      case "long", "timestamp", "timestamp_ntz" -> SpecializedGetters::getLong;
       case "float" -> (from, at) -> (double) from.getFloat(at);
       case "double" -> SpecializedGetters::getDouble;
       case "string" -> (from, at) -> text(from.getUTF8String(at));
@@ -71,7 +79,18 @@ final class Conversions {
     for (int i = 0; i < values.length; i++) {
       values[i] = element.orNull(array, i);
     }
-    return new Items(values, values.length, false);
+    return new Items(values, values.length, Items.LIST);
+  }
+
+  private static Items pairs(MapData map, Reader key, Reader value) {
+    ArrayData keys = map.keyArray();
+    ArrayData values = map.valueArray();
+    Object[] pairs = new Object[map.numElements()];
+    for (int i = 0; i < pairs.length; i++) {
+      pairs[i] =
+          new Items(new Object[] {key.read(keys, i), value.orNull(values, i)}, 2, Items.TUPLE);
+    }
+    return new Items(pairs, pairs.length, Items.LIST);
   }
 
   private static Text whole(byte[] bytes) {
@@ -97,7 +116,7 @@ final class Conversions {
     for (int i = 0; i < values.numElements(); i++) {
       dense[indices.getInt(i)] = values.getDouble(i);
     }
-    return new Items(dense, dense.length, false);
+    return new Items(dense, dense.length, Items.LIST);
   }
 
   static UnaryOperator<Object> writer(DataType type) {
@@ -116,21 +135,31 @@ final class Conversions {
     }
     if (type instanceof ArrayType array) {
       UnaryOperator<Object> element = writer(array.elementType());
-      return value -> {
-        Object[] values = new Object[((Items) value).count];
-        Arrays.setAll(values, i -> element.apply(((Items) value).values[i]));
-        return new GenericArrayData(values);
-      };
+      return value -> array(value, element);
+    }
+    if (type instanceof MapType map) {
+      UnaryOperator<Object> key = writer(map.keyType());
+      UnaryOperator<Object> held = writer(map.valueType());
+      return value ->
+          new ArrayBasedMapData(
+              array(value, pair -> key.apply(((Items) pair).values[0])),
+              array(value, pair -> held.apply(((Items) pair).values[1])));
     }
     return switch (type.typeName()) {
       case "byte" -> value -> ((Long) value).byteValue();
       case "short" -> value -> ((Long) value).shortValue();
-      case "integer" -> value -> ((Long) value).intValue();
+      case "integer", "date" -> value -> ((Long) value).intValue();
       case "float" -> value -> ((Double) value).floatValue();
       case "string" -> value -> string((Text) value);
       case "binary" -> value -> string(Boxes.unbox_bytes(value)).getBytes();
       default -> value -> value;
     };
+  }
+
+  private static ArrayData array(Object list, UnaryOperator<Object> element) {
+    Object[] values = new Object[((Items) list).count];
+    Arrays.setAll(values, i -> element.apply(((Items) list).values[i]));
+    return new GenericArrayData(values);
   }
 
   private static UTF8String string(Text text) {

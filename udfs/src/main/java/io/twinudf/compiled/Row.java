@@ -200,12 +200,24 @@ public abstract class Row extends Boxes {
 
   public final Items new_list(long room) {
     steps += 2 * room + 2;
-    return new Items(room == 0 ? NO_VALUES : new Object[(int) room], 0, false);
+    return new Items(room == 0 ? NO_VALUES : new Object[(int) room], 0, Items.LIST);
   }
 
   public final Items new_tuple(long count) {
+    return filled(count, Items.TUPLE);
+  }
+
+  public final Items new_hashed(long count) {
+    return filled(count, Items.HASHED);
+  }
+
+  public final Items new_record(long count) {
+    return filled(count, Items.RECORD);
+  }
+
+  private Items filled(long count, byte tag) {
     steps += 2 * count + 2;
-    return new Items(new Object[(int) count], (int) count, true);
+    return new Items(new Object[(int) count], (int) count, tag);
   }
 
   public static long count(Items items) {

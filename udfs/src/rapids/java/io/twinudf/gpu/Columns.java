@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -163,6 +165,9 @@ final class Columns {
     if (type instanceof StructType struct) {
       return Arrays.stream(struct.fields()).map(StructField::dataType).toList();
     }
+    if (type instanceof MapType map) { // cuDF holds a list of pairs
+      return List.of(new StructType().add("key", map.keyType()).add("value", map.valueType()));
+    }
     return type instanceof ArrayType array ? List.of(array.elementType()) : List.of();
   }
 
@@ -172,6 +177,14 @@ final class Columns {
         HostColumnVector host = one.copyToHost()) {
       return valueAt(host, 0, type);
     }
+  }
+
+  private static ArrayData elements(
+      HostColumnVectorCore lists, long row, HostColumnVectorCore child, DataType type) {
+    return new GenericArrayData(
+        LongStream.range(lists.getStartListOffset(row), lists.getEndListOffset(row))
+            .mapToObj(at -> valueAt(child, at, type))
+            .toArray());
   }
 
   private static Object valueAt(HostColumnVectorCore column, long row, DataType type) {
@@ -184,17 +197,19 @@ final class Columns {
       Arrays.setAll(fields, i -> valueAt(column.getChildColumnView(i), row, inner.get(i)));
       return new GenericInternalRow(fields);
     }
+    if (type instanceof MapType map) {
+      HostColumnVectorCore pairs = column.getChildColumnView(0);
+      return new ArrayBasedMapData(
+          elements(column, row, pairs.getChildColumnView(0), map.keyType()),
+          elements(column, row, pairs.getChildColumnView(1), map.valueType()));
+    }
     return switch (type.typeName()) {
-      case "array" ->
-          new GenericArrayData(
-              LongStream.range(column.getStartListOffset(row), column.getEndListOffset(row))
-                  .mapToObj(at -> valueAt(column.getChildColumnView(0), at, inner.get(0)))
-                  .toArray());
+      case "array" -> elements(column, row, column.getChildColumnView(0), inner.get(0));
       case "boolean" -> column.getBoolean(row);
       case "byte" -> column.getByte(row);
       case "short" -> column.getShort(row);
-      case "integer" -> column.getInt(row);
-      case "long" -> column.getLong(row);
+      case "integer", "date" -> column.getInt(row);
+      case "long", "timestamp" -> column.getLong(row);
       case "float" -> column.getFloat(row);
       case "double" -> column.getDouble(row);
       case "binary" -> column.getBytesFromList(row);

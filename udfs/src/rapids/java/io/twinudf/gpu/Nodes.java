@@ -12,6 +12,7 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
@@ -93,7 +94,7 @@ final class Nodes implements AutoCloseable {
 
   private static void lay(DataType type, int list, List<long[]> layout) {
     boolean text = type instanceof StringType || type instanceof BinaryType;
-    boolean array = type instanceof ArrayType;
+    boolean array = type instanceof ArrayType || type instanceof MapType;
     int width = text ? 1 : Columns.children(type).isEmpty() ? type.defaultSize() : 0;
     int above = array ? layout.size() : list;
     layout.add(new long[] {0, 0, 0, width, text || array ? 1 : 0, list, 0, 0, 0});

@@ -11,7 +11,7 @@ public record IpInCidr() implements Twin.Binary<UTF8String, UTF8String, Boolean>
     int prefix = base.readPrefix();
     if (!base.isWhole() || prefix < 0 || prefix > base.width) {
       throw new IllegalArgumentException(
-          "ip_in_cidr: network must be like 10.0.0.0/8 or 2001:db8::/32, and one of %d bytes is not."
+          "ip_in_cidr: network must be like 10.0.0.0/8 or 2001:db8::/32, got %d other bytes."
               .formatted(network.numBytes()));
     }
     Address own = new Address(address);

@@ -1,0 +1,109 @@
+"""Objects of the library's classes, and values that nest to any depth."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from datetime import datetime, time, timedelta, timezone, tzinfo
+
+from twinudf.compiler import zones
+from twinudf.compiler.front import calls, captured, containers, kinds, values
+from twinudf.compiler.front.flow import Flow
+from twinudf.compiler.front.values import Value, constant, raw
+from twinudf.compiler.library.dates import zones as in_library
+from twinudf.compiler.refusal import NotCompiledError
+
+_JSON_SCALARS = (kinds.NONE, kinds.BOOL, kinds.INT, kinds.FLOAT, kinds.STR)
+_DATETIME = kinds.Record((kinds.INT, kinds.INT, kinds.BYTES), datetime)
+
+
+def _dict_of(keys: kinds.Kind, held: kinds.Kind) -> kinds.Record:
+    """As library/hashed.py lays it out."""
+    return kinds.Record((keys, held, kinds.BYTES, kinds.INT), dict)
+
+
+_OPENED = kinds.Union(
+    (
+        *(*_JSON_SCALARS, kinds.BYTES, kinds.BOXED_LIST, kinds.BOXED_TUPLE),
+        *(_dict_of(kinds.BOXED_LIST, kinds.BOXED_LIST), _DATETIME, kinds.DATE, kinds.SPAN),
+    )
+)
+
+
+def new(flow: Flow, python: type, parts: Sequence[Value], note: Hashable = None) -> Value:
+    parts = [flow.stored(part) for part in parts]
+    notes = frozenset(() if note is None else (note,))
+    kind = kinds.Record(tuple(part.kind for part in parts), python, notes)
+    made = containers.allocated(flow, kind, f"new_{kind.tag}", len(parts))
+    for index, part in enumerate(parts):
+        flow.do("put", raw(made), raw(constant(index)), values.boxed(part))
+    return made
+
+
+def part(flow: Flow, record: Value, index: int) -> Value:
+    record = flow.stored(record)
+    assert isinstance(record.kind, kinds.Record)
+    whole = Value(kinds.Tuple(record.kind.items), raw(record))
+    return containers.unchecked_item(flow, whole, constant(index))
+
+
+def of_captured(flow: Flow, value: Value) -> Value | None:
+    """A row's own copy of a captured object."""
+    known = value.known
+    if type(known) in (dict, set, frozenset):
+        with flow.inside(path=(*flow.context.path, id(known))):
+            return read_only(flow, calls.call(flow, type(known), value), "captured")
+    if type(known) not in captured.RECORDS:
+        return None
+    if isinstance(known, tzinfo):
+        return new(flow, tzinfo, _zone_parts(known))
+    if type(known) is time and known.tzinfo:
+        raise NotCompiledError("a time with a zone", "Use a datetime.")
+    moment = known if type(known) is datetime else datetime.combine(datetime(1970, 1, 1), known)
+    wall = (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta.resolution
+    zone = _zone_parts(known.tzinfo) if type(known) is datetime else []
+    return new(flow, type(known), [constant(2 * wall + known.fold), *zone])
+
+
+def _zone_parts(zone: tzinfo | None) -> list[Value]:
+    if zone is None:
+        return [constant(in_library.NAIVE), constant(b"")]
+    if type(zone) not in captured.RECORDS:
+        raise NotCompiledError(f"a time zone of {type(zone).__module__}", "Use zoneinfo.")
+    offset = values.counted(zone.utcoffset(None)) if isinstance(zone, timezone) else 0
+    return [constant(offset), constant(zones.rules_of(zone))]
+
+
+def read_only(flow: Flow, table: Value, use: str) -> Value:
+    """A dict or a set that has just been filled, as one whose later changes are refused."""
+    assert isinstance(table.kind, kinds.Record)
+    parts = list(table.kind.items)
+    for at, filled in enumerate(parts):
+        if isinstance(filled, kinds.List):
+            parts[at] = marked = flow.lists.made_at((*flow.origin, use, at))
+            marked.hold(filled.element())
+            marked.mark(use)
+    return Value(replace(table.kind, items=tuple(parts)), table.code)
+
+
+def erased(flow: Flow, value: Value) -> Value:
+    value = flow.stored(value)
+    for kind in (*value.kind.members, *kinds.within(value.kind)):
+        is_dict = isinstance(kind, kinds.Record) and issubclass(kind.python, dict)
+        is_sequence = isinstance(kind, kinds.List | kinds.Tuple)
+        if kind not in (*_OPENED.members, kinds.BOXED) and not is_dict and not is_sequence:
+            raise NotCompiledError(f"a {kind.name} in JSON", "Convert it to a list or a string.")
+    return Value(kinds.BOXED, values.boxed(value))
+
+
+def opened(boxed: Value) -> Value:
+    return Value(_OPENED, boxed.code)
+
+
+def as_json(flow: Flow, boxed: Value) -> Value:
+    """Its lists and dicts all share one kind, which holds itself."""
+    items, keys = (flow.lists.made_at((*flow.origin, name)) for name in ("items", "keys"))
+    keys.hold(kinds.STR)
+    items.hold(kind := kinds.join_all([*_JSON_SCALARS, items, _dict_of(keys, items)]))
+    flow.unit.mixes_types = True
+    return Value(kind, boxed.code)

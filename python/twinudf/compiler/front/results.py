@@ -1,0 +1,114 @@
+"""From what a function returns to what Spark would store.
+
+Spark coerces in one way when it pickles and in another with Arrow. Both are tested.
+"""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from functools import partial
+
+from twinudf.compiler.columns import BITS, DATED, ColumnType
+from twinudf.compiler.front import calls, containers, errors, kinds, values
+from twinudf.compiler.front.arguments import KINDS
+from twinudf.compiler.front.flow import Flow
+from twinudf.compiler.front.values import Value, constant
+from twinudf.compiler.library import columns
+from twinudf.compiler.library.dates import days
+from twinudf.compiler.refusal import WrongResultError
+
+_EXACT_BITS = {"float": 24, "double": 53}
+_SHOWN_BY_ARROW = ("float", "bytes", "list", "dict", "date", "datetime", "time", "timedelta")
+_NULL_IF_PICKLED = ("bool", "int", "float", "str", "list", "dict")
+
+
+def _fits(kind: kinds.Kind, column: ColumnType) -> bool:
+    """Whether it can be stored as it is."""
+    if isinstance(kind, kinds.Union):
+        return all(_fits(member, column) for member in kind.members)
+    if kind is kinds.NONE:
+        return column.nullable
+    if isinstance(kind, kinds.List):
+        return column.name == "array" and _fits(kind.element(), column.children[0])
+    is_whole = BITS.get(column.name, 64) == 64 and column.name not in DATED
+    return kind is KINDS.get(column.name) and is_whole
+
+
+def conformed(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value:
+    if _fits(value.kind, column):
+        return value
+    several = [kind for kind in value.kind.members if kind is not kinds.NONE][1:]
+    is_mixed = flow.unit.mixes_types and bool(several)
+    with flow.inside(path=("result", id(column))):
+        return flow.each([value], partial(_coerced, flow, column, arrow, is_mixed))
+
+
+def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value: Value) -> Value:
+    kind = value.kind
+    if _fits(kind, column):
+        return value
+    if kind is kinds.NONE:
+        errors.fail(flow, errors.Fatal, "the result has None where its type allows no NULL")
+    if found := (_nested if column.children else _scalar)(flow, value, column, arrow):
+        return found
+    if not is_mixed:
+        raise WrongResultError(
+            f"a result that may be {kind.name} where {column.name} is declared",
+            "Convert the result, or change returnType.",
+            flow.unit.returned_at.get(kind.name),
+        )
+    if arrow and kind is kinds.FLOAT and column.name in BITS:
+        return conformed(flow, calls.call(flow, columns.truncated, value), column, arrow)
+    is_number = column.name in (*BITS, *_EXACT_BITS, "boolean")
+    if arrow or not is_number or kind.name not in _NULL_IF_PICKLED:
+        errors.fail(
+            flow, errors.Fatal, f"the result is {kind.name} where {column.name} is declared"
+        )
+    return conformed(flow, values.NONE, column, arrow)
+
+
+def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
+    kind, python = value.kind, kinds.python_type(value.kind)
+    if kind is kinds.INT and column.name in BITS:
+        options = map(constant, (BITS[column.name], not arrow))
+        return calls.call(flow, columns.within, value, *options)
+    if kind is kinds.INT and column.name in _EXACT_BITS:
+        if not arrow:
+            return conformed(flow, values.NONE, column, arrow)
+        return calls.call(flow, columns.exact_float, value, constant(_EXACT_BITS[column.name]))
+    if column.name == "string" and kind is kinds.BOOL:
+        return calls.call(flow, columns.flag_as_text, value)
+    if column.name == "string" and (kind is kinds.INT or (arrow and kind.name in _SHOWN_BY_ARROW)):
+        return calls.call(flow, str, value)
+    if column.name == "date" and python in (date, datetime):
+        return calls.call(flow, days.number_of, flow.stored(value))
+    if column.name in DATED and python is datetime:
+        options = map(constant, (column.name == "timestamp", arrow))
+        return calls.call(flow, columns.from_datetime, flow.stored(value), *options)
+    return None
+
+
+def _nested(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
+    python = kinds.python_type(value.kind)
+    # Spark cannot unpickle the other subclasses.
+    is_dict = python is dict or (python and issubclass(python, dict) and (arrow or column.fields))
+    if column.name == "map" and is_dict:
+        value = calls.call(flow, python.items, value)  # type: ignore[union-attr]
+    elif column.name == "struct" and is_dict:
+        fields = [calls.call(flow, dict.get, value, constant(name)) for name in column.fields]
+        value = values.tuple_of(*map(flow.copy, fields))
+    elif column.name != "struct" and (column.name, python) != ("array", list):
+        return None
+    if column.name != "struct":
+        made = containers.new_list(flow, 0)
+
+        def add(item: Value) -> None:
+            containers.push(flow, made, conformed(flow, item, column.children[0], arrow))
+
+        calls.iterate(flow, value, add)
+        return made
+    kind = value.kind
+    if not isinstance(kind, kinds.Tuple) or len(kind.items) != len(column.children):
+        return None
+    pairs = zip(containers.items_of(flow, value), column.children, strict=True)
+    return values.tuple_of(*(flow.copy(conformed(flow, *pair, arrow)) for pair in pairs))

@@ -1,0 +1,16 @@
+"""Text of a size that is not known beforehand. The caller keeps the buffer and how much it used."""
+
+from __future__ import annotations
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.registry import Text
+
+
+def with_room(made: bytes, used: int, extra: int) -> bytes:
+    lacking = used + extra - p.size(made)
+    return p.extended(made, max(lacking, p.size(made))) if lacking > 0 else made
+
+
+def finished(model: Text, made: bytes, used: int) -> Text:
+    kept = p.view(made, 0, used)
+    return p.like(model, kept, kept.isascii())

@@ -1,0 +1,215 @@
+"""Runs a pattern's table over bytes, by backtracking in Python's order.
+
+A search that has worked for long starts to note each choice that it has made at each position, and
+makes none twice. From then on its time is at most the table's size times the text's.
+"""
+
+from __future__ import annotations
+
+import re
+
+from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library.text import before, code_at, width_at
+
+# The table is 32-bit words: a header, the steps, and then their sets.
+_ENTRY, _STARTS, _SLOTS, _CHOICES, _ONLY_AT_START, HEADER = range(6)
+OP, NEXT, A, B, MEMBERS, FOLLOWS, CHOICE, WIDTH = range(8)
+BYTE, CHARACTER, MATCH, AHEAD, BEHIND, END, BOUNDARY, SAVE, SPLIT, RUN = range(10)
+ENDLESS = 2**32 - 1
+# A set has a mark for each first byte and for the end of the text, and then its edges.
+SET_BYTES, WHOLE, WIDE = 260, 1, 2
+
+ANYWHERE, AT_START, TO_THE_END, NOT_EMPTY = 0, 1, 2, 4
+LAST_GROUP = 0
+_FIRST_DEPTH = 6
+_PATIENCE = 16  # steps for each byte, before it takes notes
+_EMPTY_IS_NO_BOUNDARY = bool(re.match(r"\B", ""))
+
+
+@inline
+def slot(group: int) -> int:
+    """Of its start, which that of its end follows. Each holds a position plus 1, or 0."""
+    return 1 + 2 * group
+
+
+def new_slots(table: bytes) -> bytes:
+    """With room after them for the choices that are still open."""
+    return p.buffer(4 * (p.word32(table, _SLOTS) + 3 * _FIRST_DEPTH))
+
+
+def kept(table: bytes, slots: bytes) -> bytes:
+    made = p.buffer(4 * p.word32(table, _SLOTS))
+    p.copy(made, 0, p.view(slots, 0, p.size(made)))
+    return made
+
+
+def _width_if_wide(table: bytes, members: int, text: str, at: int) -> int:
+    code, edges = code_at(text, at), (members + SET_BYTES) >> 2
+    low, high = 0, p.word32(table, edges)
+    while low < high:
+        middle = (low + high) >> 1
+        if p.word32(table, edges + 1 + middle) <= code:
+            low = middle + 1
+        else:
+            high = middle
+    return width_at(text, at) * (low & 1)
+
+
+def _width(table: bytes, members: int, text: bytes, at: int) -> int:
+    """Of the character there if it is a member, or else 0."""
+    mark = table[members + text[at]] if at < p.size(text) else 0
+    return _width_if_wide(table, members, p.recast(text, "str"), at) if mark == WIDE else mark
+
+
+def _precedes(table: bytes, members: int, text: bytes, at: int, is_utf8: bool) -> bool:
+    if at == 0:
+        return False
+    start = before(p.recast(text, "str"), at) if is_utf8 else at - 1
+    return _width(table, members, text, start) > 0
+
+
+def _holds(table: bytes, step: int, text: bytes, at: int, is_utf8: bool) -> bool:
+    op, members = p.word32(table, step + OP), p.word32(table, step + MEMBERS)
+    if op == END:
+        found = at == p.size(text) or (at + 1 == p.size(text) and text[at] == 10)
+    elif op == BOUNDARY and not text and not _EMPTY_IS_NO_BOUNDARY:
+        return False
+    else:
+        ahead = op != BEHIND and _width(table, members, text, at) > 0
+        found = ahead != (op != AHEAD and _precedes(table, members, text, at, is_utf8))
+    return found == p.word32(table, step + A)
+
+
+@inline
+def _may_start(table: bytes, starts: int, text: bytes, at: int) -> bool:
+    return table[starts + (text[at] if at < p.size(text) else 256)] != 0
+
+
+def _new_notes(table: bytes, text: bytes) -> bytes:
+    notes = p.buffer(4 * (p.word32(table, _CHOICES) * (p.size(text) + 1) // 32 + 1))
+    for word in range(p.size(notes) >> 2):
+        p.store32(notes, word, 0)
+    return notes
+
+
+def _is_repeated(table: bytes, step: int, notes: bytes, at: int) -> bool:
+    """Notes that this choice is being made here."""
+    bit = at * p.word32(table, _CHOICES) + p.word32(table, step + CHOICE)
+    byte = notes[bit >> 3]
+    p.store(notes, bit >> 3, byte | 1 << (bit & 7))
+    return byte >> (bit & 7) & 1 == 1
+
+
+def _run_of(table: bytes, members: int, text: bytes, at: int, least: int, most: int) -> int:
+    """Where it ends, or -1."""
+    taken = 0
+    while taken < most:
+        width = _width(table, members, text, at)
+        if width == 0:
+            break
+        at, taken = at + width, taken + 1
+    return at if taken >= least else -1
+
+
+def _noted_run(table: bytes, step: int, text: bytes, at: int, notes: bytes) -> int:
+    """An endless run need not go where an earlier one has been."""
+    while not _is_repeated(table, step, notes, at):
+        width = _width(table, p.word32(table, step + MEMBERS), text, at)
+        if width == 0:
+            return at
+        at += width
+    return at - 1 if p.word32(table, step + FOLLOWS) != 0 else -1
+
+
+def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int) -> bool:
+    """An open choice is three words on the stack: its step, and what that needs to go back."""
+    size, bottom, starts = p.size(text), p.word32(table, _SLOTS), p.word32(table, _STARTS)
+    last = start if how & AT_START or p.word32(table, _ONLY_AT_START) else size
+    stack, notes, patience = slots, b"", _PATIENCE * (size - start + 16)
+    first, step, at, top = start - 1, 0, -1, bottom
+    while True:
+        while at < 0:  # it has failed
+            patience -= 1
+            if patience < 0:
+                p.check_steps()
+                notes = notes or _new_notes(table, text)
+            if top == bottom:
+                first += 1
+                while first <= last and not _may_start(table, starts, text, first):
+                    first += 1
+                if first > last:
+                    return False
+                for word in range(bottom):
+                    p.store32(slots, word, 0)
+                step, at = p.word32(table, _ENTRY), first
+                break
+            top -= 3
+            step, one, two = (
+                p.word32(stack, top),
+                p.word32(stack, top + 1),
+                p.word32(stack, top + 2),
+            )
+            op = p.word32(table, step + OP)
+            if op == SAVE:
+                p.store32(slots, p.word32(table, step + A), one)
+                p.store32(slots, LAST_GROUP, two)
+            elif op == SPLIT:
+                step, at = p.word32(table, step + A), one
+            else:
+                follows = p.word32(table, step + FOLLOWS)
+                while one >= two and not _may_start(table, follows, text, one):
+                    one -= 1
+                if one > two:
+                    p.store32(stack, top + 1, one - 1)
+                    top += 3
+                step, at = p.word32(table, step + NEXT), one if one >= two else -1
+
+        op, a = p.word32(table, step + OP), p.word32(table, step + A)
+        following, one, two = p.word32(table, step + NEXT), -1, 0
+        if op == BYTE:
+            at = at + 1 if at < size and text[at] == a else -1
+        elif op == CHARACTER:
+            width = _width(table, p.word32(table, step + MEMBERS), text, at)
+            at = at + width if width > 0 else -1
+        elif op == SAVE:
+            if top > bottom:
+                one, two = p.word32(slots, a), p.word32(slots, LAST_GROUP)
+            p.store32(slots, a, at + 1)
+            if a & 1 == 0:
+                p.store32(slots, LAST_GROUP, (a >> 1) - 1)
+        elif op == SPLIT:
+            if notes and _is_repeated(table, step, notes, at):
+                at = -1
+            elif not _may_start(table, p.word32(table, step + FOLLOWS), text, at):
+                following = a
+            elif _may_start(table, p.word32(table, step + B), text, at):
+                one = at
+            patience -= 1
+        elif op == RUN:
+            members, most = p.word32(table, step + MEMBERS), p.word32(table, step + B)
+            two = at = _run_of(table, members, text, at, a, a)
+            if at >= 0 and most > a:
+                if not notes or (most != ENDLESS and not _is_repeated(table, step, notes, at)):
+                    at = _run_of(table, members, text, at, 0, most - a)
+                else:
+                    at = _noted_run(table, step, text, at, notes) if most == ENDLESS else -1
+                patience -= max(at - two, 0)
+                if p.word32(table, step + FOLLOWS) != 0:  # going back picks where it ends
+                    one, at = at, -1
+        elif op != MATCH:
+            at = at if _holds(table, step, text, at, is_utf8) else -1
+        elif (how & TO_THE_END and at < size) or (how & NOT_EMPTY and at == start):
+            at = -1
+        else:
+            p.store32(slots, slot(0), first + 1)
+            p.store32(slots, slot(0) + 1, at + 1)
+            return True
+        if one >= 0:
+            if 4 * (top + 3) > p.size(stack):
+                stack = p.extended(stack, p.size(stack))
+            p.store32(stack, top, step)
+            p.store32(stack, top + 1, one)
+            p.store32(stack, top + 2, two)
+            top += 3
+        step = following
