@@ -109,7 +109,7 @@ str(day(n))
 day(n).replace(day=m) ;; day(n) in HOLIDAYS ;; day(n) == moment(n) ;; day(n) < moment(m)
 day(n) + 1
 max(day(n), date(2020, 1, 1)) ;; sorted({day(v) for v in ns})
-calendar.monthrange(n % 9999 + 1, m)
+[*map(int, calendar.monthrange(n % 9999 + 1, m))]
 timedelta(n, m) ;; timedelta(seconds=x) ;; timedelta(days=x, hours=y, microseconds=n % 3)
 span(n) * m
 str(span(n)) ;; span(n).total_seconds() ;; (span(n).days, span(n).seconds) ;; span(n) / m

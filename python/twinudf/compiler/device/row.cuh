@@ -128,6 +128,12 @@ struct Row {
     while (at < text.size && static_cast<signed char>(text.data[at]) > 32) ++at;
     return at;
   }
+  TWIN_FUNCTION static long end_of_marked(Text text, long at, Text marks, long first, long mark) {
+    const Byte* table = place(marks, first, 256);
+    int next = int(at);
+    while (next < text.size && table[text.data[next]] == mark) ++next;
+    return next;
+  }
   TWIN_FUNCTION Text flip_letters(Text text, long first) {
     int at = 0;
     while (at < text.size && Byte(text.data[at] - first) >= 26) ++at;
@@ -218,6 +224,9 @@ struct Row {
   TWIN_FUNCTION static long wrapping_sub(Unsigned a, Unsigned b) { return long(a - b); }
   TWIN_FUNCTION static long wrapping_mul(Unsigned a, Unsigned b) { return long(a * b); }
   TWIN_FUNCTION static long wrapping_shl(Unsigned a, long bits) { return long(a << bits); }
+  TWIN_FUNCTION static long rotated32(unsigned word, int bits) {
+    return word << bits | word >> (32 - bits);
+  }
   TWIN_FUNCTION static double to_float(long a) { return double(a); }
   TWIN_FUNCTION static long to_int(double x) { return long(x); }
 #ifdef __CUDACC__

@@ -20,9 +20,12 @@ from twinudf.compiler.library.registry import (
     folded,
     implements,
     inline,
+    wording,
 )
 from twinudf.compiler.library.tables import hashable
 from twinudf.compiler.refusal import NotCompiledError
+
+_NO_PAIR = wording(lambda: dict([None]), 0)  # type: ignore[list-item]
 
 
 def _method(name: str) -> Callable[[Function], Function]:
@@ -38,7 +41,7 @@ def add(table: dict[Any, Any], key: Any, value: Any) -> None:
 
 @implements(operator.setitem)
 def put(table: dict[Any, Any], key: Any, value: Any, /) -> None:
-    key = hashable(key)
+    key = hashable(key, table)
     at = hashed.position(table, key)
     if at < 0:
         add(table, key, value)
@@ -144,9 +147,7 @@ for _name in ("keys", "values", "items"):
 
 def _pair(item: object, number: int) -> Any:
     if not isinstance(item, (list, tuple, str)):
-        raise TypeError(
-            f"cannot convert dictionary update sequence element #{number} to a sequence"
-        )
+        raise TypeError(_NO_PAIR.format(number))
     if len(item) != 2:
         raise ValueError(
             f"dictionary update sequence element #{number} has length {len(item)}; 2 is required"
@@ -238,7 +239,7 @@ def _tally(counts: Counter[Any], items: Any, change: Any) -> None:
         key, amount = item if isinstance(items, dict) else (item, 1)
         at, values = hashed.find(counts, key), p.part(counts, VALUES)
         if at < 0:
-            add(counts, hashable(key), change(0, amount))
+            add(counts, hashable(key, counts), change(0, amount))
         else:
             values[at] = change(values[at], amount)
 
@@ -269,6 +270,8 @@ def counted(items: Lookup | Iterable[Any] | None = None, /) -> Any:
 
 @implements(Counter.most_common)
 def most_common(counts: Counter[Any], /, n: int | None = None) -> list[Any]:
+    if n == 1 and counts:
+        return [max(counts.items(), key=lambda item: item[1])]
     ranked = sorted(counts.items(), key=lambda item: item[1], reverse=True)
     return ranked if n is None else ranked[: max(n, 0)]
 

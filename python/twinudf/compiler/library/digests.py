@@ -17,6 +17,7 @@ from twinudf.compiler.refusal import NotCompiledError
 
 HASH: Any = type(hashlib.sha256())
 _ALL = 0xFFFFFFFF
+_left = p.rotated32
 _PRIMES = [n for n in range(2, 312) if all(n % d for d in range(2, n))]
 
 
@@ -29,11 +30,6 @@ _TURNS = bytes([7, 12, 17, 22, 5, 9, 14, 20, 4, 11, 16, 23, 6, 10, 15, 21])
 _COUNTING = _words([0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0])
 _SQUARE_ROOTS = _words(math.isqrt(n << 64) for n in _PRIMES[:8])
 _CUBE_ROOTS = _words(n ** (1 / 3) * 2**32 for n in _PRIMES)
-
-
-@inline
-def _left(word: int, bits: int) -> int:
-    return (word << bits | word >> 32 - bits) & _ALL
 
 
 @inline

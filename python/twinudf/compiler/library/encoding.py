@@ -44,7 +44,7 @@ def handling(errors: str) -> int:
 @inline
 def encode(text: str, /, encoding: str = "utf-8", errors: str = "strict") -> bytes:
     limit, mode = _limit(encoding), handling(errors)
-    return p.as_bytes(text) if limit == 0 else _narrowed(text, limit, mode)
+    return p.as_bytes(text) if limit == 0 or p.is_ascii(text) else _narrowed(text, limit, mode)
 
 
 def _narrowed(text: str, limit: int, mode: int) -> bytes:

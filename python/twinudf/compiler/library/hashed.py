@@ -13,7 +13,7 @@ from twinudf.compiler.library.registry import Hashed, implements, inline, said
 from twinudf.compiler.library.tables import hash_of, hashable
 
 _INDEX, _REMOVALS = 2, 3
-_FEW = 8
+_FEW = 16
 
 
 def _grow_in_a_loop(table: Any) -> None:
@@ -51,7 +51,7 @@ def position(table: Hashed, key: Any) -> int:
 
 @inline
 def find(table: Hashed, key: Any) -> int:
-    return position(table, hashable(key))
+    return position(table, hashable(key, table))
 
 
 def _enter(index: bytes, code: int, at: int) -> None:

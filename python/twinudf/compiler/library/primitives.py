@@ -50,6 +50,9 @@ def flip_letters(text: Text, first: int) -> bytes: """The case of the 26 bytes f
 @_ordered
 def end_of_ink(text: Text, at: int) -> int: """The next byte that is not in 33..127, or the size."""
 @_ordered
+def end_of_marked(text: Text, at: int, marks: bytes, first: int, mark: int) -> int:
+    """The next byte for which marks[first + byte] is not `mark`, or the size."""
+@_ordered
 def word32(words: bytes, index: int) -> int: """Unsigned. `words` is a whole buffer or constant."""
 @_ordered
 def word64(words: bytes, index: int) -> int: ...
@@ -68,6 +71,8 @@ def wrapping_sub(a: int, b: int) -> int: ...
 def wrapping_mul(a: int, b: int) -> int: ...
 @_pure
 def wrapping_shl(a: int, bits: int) -> int: ...
+@_pure
+def rotated32(word: int, bits: int) -> int: """The low 32 bits, to the left by 1 to 31."""
 @_pure
 def high_product(a: int, b: int) -> int: """The upper half of the signed 128 bits."""
 @_pure

@@ -24,7 +24,7 @@ def _implements(*targets: Any) -> Callable[[Function], Function]:
 
 @inline
 def _add(items: Any, item: Any) -> None:
-    item = hashable(item)
+    item = hashable(item, items)
     if hashed.position(items, item) < 0:
         hashed.append(items, item)
 

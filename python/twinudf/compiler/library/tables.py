@@ -13,7 +13,7 @@ import numpy as np
 from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline
+from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline, wording
 
 MIXER = 0x1E3779B97F4A7C15
 _ALL = 0xFFFFFFFF
@@ -21,6 +21,7 @@ _CRC = np.array(
     [zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256)], np.uint32
 ).tobytes()
 _FULL_NAMES = {name: f"collections.{name}" for name in ("defaultdict", "OrderedDict")}
+_NO_KEY, _NO_MEMBER = wording(lambda: {[]: 0}, "list"), wording(lambda: {[]}, "list")
 _HASHED: tuple[type, ...] = (set, frozenset, dict, type({}.keys()))
 
 
@@ -71,17 +72,20 @@ def hash_of(key: Any) -> int:
 
 
 @inline
-def hashable(key: Any) -> Any:
-    if not (key is None or isinstance(key, (str, bytes, int, float))):
-        hash_of(key)
+def hashable(key: Any, table: Any) -> Any:
     if isinstance(key, (list, dict, set)):
-        raise p.Fatal("twinudf has a bug: it has hashed a container")
+        name = _FULL_NAMES.get(p.type_name(key), p.type_name(key))
+        raise TypeError(
+            (_NO_MEMBER if isinstance(table, (set, frozenset)) else _NO_KEY).format(name)
+        )
+    if isinstance(key, tuple):
+        hash_of(key)
     return key
 
 
 def _position(table: Table, key: Any) -> int:
     """Or -1."""
-    key = hashable(key)
+    key = hashable(key, table)
     index = p.hash_index(table)
     bucket = (hash_of(key) & (p.word32(index, 0) - 1)) + 1
     for at in range(p.word32(index, bucket), p.word32(index, bucket + 1)):

@@ -17,7 +17,7 @@ MONTHS = "January February March April May June July August September October No
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS, _WEEKDAYS = MONTHS.split(), WEEKDAYS.split()
 _SHORTHANDS = {
-    "c": "%a %b %e %H:%M:%S %Y",
+    "c": "%a %b %e %H:%M:%S %-Y",
     "D": "%m/%d/%y",
     "F": "%Y-%m-%d",
     "h": "%b",

@@ -15,6 +15,7 @@ from twinudf.compiler.library.text import matches_at, store_code
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _MINUS, _PLUS, _POINT, _U = b'"\\,:-+.u'
 _LIST, _LIST_END, _DICT, _DICT_END = b"[]{}"
 _ESCAPES, _ESCAPED = b'"\\/bfnrt', b'"\\/\b\f\n\r\t'
+_IS_SPECIAL = bytes(byte < 32 or byte in (_QUOTE, _BACKSLASH) for byte in range(256))
 _PLAIN_DIGITS = 18
 _NAMES_A_LAST_COMMA = "comma" in said(lambda: json.loads("[1,]"))
 _BAD_ESCAPE_AT_THE_END = "escape" in said(lambda: json.loads('"\\u0041'))
@@ -62,7 +63,7 @@ def _unit(data: bytes, at: int) -> int:
 def _end_of_string(data: bytes, start: int) -> int:
     """Where its closing quote is, made negative if it has escapes."""
     at, sign = start + 1, 1
-    while at < p.size(data):
+    while (at := p.end_of_marked(data, at, _IS_SPECIAL, 0, 0)) < p.size(data):
         byte = data[at]
         if byte == _QUOTE:
             return sign * at

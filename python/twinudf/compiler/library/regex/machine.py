@@ -101,6 +101,15 @@ def _is_repeated(table: bytes, step: int, notes: bytes, at: int) -> bool:
     return byte >> (bit & 7) & 1 == 1
 
 
+def _endless_run(table: bytes, members: int, text: bytes, at: int) -> int:
+    while True:
+        at = p.end_of_marked(text, at, table, members, WHOLE)
+        width = _width(table, members, text, at)
+        if width == 0:
+            return at
+        at += width
+
+
 def _run_of(table: bytes, members: int, text: bytes, at: int, least: int, most: int) -> int:
     """Where it ends, or -1."""
     taken = 0
@@ -136,8 +145,8 @@ def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how
                 notes = notes or _new_notes(table, text)
             if top == bottom:
                 first += 1
-                while first <= last and not _may_start(table, starts, text, first):
-                    first += 1
+                if first < last:
+                    first = p.end_of_marked(text, first, table, starts, 0)
                 if first > last:
                     return False
                 for word in range(bottom):
@@ -190,10 +199,14 @@ def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how
             members, most = p.word32(table, step + MEMBERS), p.word32(table, step + B)
             two = at = _run_of(table, members, text, at, a, a)
             if at >= 0 and most > a:
-                if not notes or (most != ENDLESS and not _is_repeated(table, step, notes, at)):
-                    at = _run_of(table, members, text, at, 0, most - a)
+                if most == ENDLESS and not notes:
+                    at = _endless_run(table, members, text, at)
+                elif most == ENDLESS:
+                    at = _noted_run(table, step, text, at, notes)
+                elif notes and _is_repeated(table, step, notes, at):
+                    at = -1
                 else:
-                    at = _noted_run(table, step, text, at, notes) if most == ENDLESS else -1
+                    at = _run_of(table, members, text, at, 0, most - a)
                 patience -= max(at - two, 0)
                 if p.word32(table, step + FOLLOWS) != 0:  # going back picks where it ends
                     one, at = at, -1

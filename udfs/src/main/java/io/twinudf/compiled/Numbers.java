@@ -22,6 +22,10 @@ public abstract class Numbers {
     return a << bits;
   }
 
+  public static long rotated32(long word, long bits) {
+    return Integer.rotateLeft((int) word, (int) bits) & 0xFFFFFFFFL;
+  }
+
   public static long high_product(long a, long b) {
     return Math.multiplyHigh(a, b);
   }

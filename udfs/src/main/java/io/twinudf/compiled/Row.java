@@ -170,6 +170,18 @@ public abstract class Row extends Boxes {
     return Math.min(place, end) - text.start;
   }
 
+  public static long end_of_marked(Text text, long at, Text marks, long first, long mark) {
+    byte[] data = text.data;
+    byte[] table = marks.data;
+    int base = marks.start + (int) first;
+    int place = text.start + (int) at;
+    int end = text.start + text.size;
+    while (place < end && table[base + (data[place] & 0xFF)] == (byte) mark) {
+      place++;
+    }
+    return place - text.start;
+  }
+
   /** Eight bytes at a time, and so the copy is padded. A short word often needs no copy. */
   public final Text flip_letters(Text text, long first) {
     int same = 0;
