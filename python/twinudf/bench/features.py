@@ -25,6 +25,10 @@ Job = Callable[[DataFrame], DataFrame]
 
 _GROWTH, _ALLOWED = 10, 1.2
 _GPU_ROWS_A_SECOND = 15e6
+_PLUGIN_SETTINGS = {
+    "spark.rapids.sql.concurrentGpuTasks": 4,
+    "spark.rapids.sql.concurrentGpuTasks.dynamic": False,
+}
 
 
 def _ours(df: DataFrame) -> DataFrame:
@@ -86,7 +90,7 @@ class _Table:
 
 @contextmanager
 def _tables(device: str, rows: int) -> Iterator[tuple[_Table, _Table]]:
-    spark = bench_session(device)
+    spark = bench_session(device, _PLUGIN_SETTINGS)
     with tempfile.TemporaryDirectory(prefix="twinudf-bench-") as folder:
         small, large = (
             _Table(criteo.generate(spark, count), count, Path(folder, name))

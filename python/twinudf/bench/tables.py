@@ -24,7 +24,7 @@ from twinudf.spark.jar import has_plugin
 SHORT_ROW_BYTES = 60
 
 
-def bench_session(device: str) -> SparkSession:
+def bench_session(device: str, settings: Mapping[str, object] | None = None) -> SparkSession:
     conf = {
         "spark.driver.memory": f"{max(2, (os.cpu_count() or 1) // 2)}g",
         "spark.sql.catalogImplementation": "in-memory",
@@ -35,7 +35,7 @@ def bench_session(device: str) -> SparkSession:
         "spark.rapids.memory.gpu.allocFraction": 0.5,  # the rest is for Python workers
         "spark.twinudf.replaceBuiltins": False,
     }
-    spark = twinudf.session(conf=conf)
+    spark = twinudf.session(conf={**conf, **(settings or {})})
     if device == "gpu" and not has_plugin(spark):
         raise SetupError("This suite needs the RAPIDS plugin, and the session started without it.")
     spark.conf.set("spark.rapids.sql.enabled", device == "gpu")

@@ -14,7 +14,8 @@ from twinudf.compiler.columns import ColumnType
 MOST_NODES = 48
 """As in device/frame.hpp."""
 
-_LONGEST_INLINED = 40  # lines; NVRTC would take seconds over all the copies of longer ones
+# In lines. NVRTC would take seconds over all the copies of longer functions.
+_LONGEST_INLINED, _LONGEST_IN_A_LARGE_PROGRAM, _LARGE_PROGRAM = 40, 20, 1500
 _COLUMNS = {
     "boolean": "Flags",
     "byte": "Ints<signed char>",
@@ -48,7 +49,9 @@ class _Cuda(Printer):
     NOTHING, NONE = "{}", "none()"
 
     def head(self, lines: int) -> str:
-        return "TWIN_APART" if lines > _LONGEST_INLINED else "TWIN_FUNCTION"
+        if lines <= _LONGEST_IN_A_LARGE_PROGRAM:
+            return "TWIN_FUNCTION"
+        return "TWIN_APART" if lines > _LONGEST_INLINED else "TWIN_MIDDLING"
 
     def constant_use(self, constant: Pooled) -> str:
         return f"{constant.name}()"
@@ -99,7 +102,10 @@ def source(
         node += len(list(column.nodes()))
     call = f"{name}({', '.join(f'a{at}' for at in range(len(given)))})"
     methods = "\n\n".join(reversed(printer.methods))
+    middling = "TWIN_APART" if methods.count("\n") > _LARGE_PROGRAM else "TWIN_FUNCTION"
     return f"""#include "kernel.cuh"
+
+#define TWIN_MIDDLING {middling}
 
 namespace twin::compiled {{
 
