@@ -159,7 +159,8 @@ def test_timestamps_with_no_zone(spark, arrow):
 @pytest.mark.smoke
 def test_maps_and_dicts(frame, arrow):
     words = [[(f"{k}é😀"[: k % 5], k or None) for k in range(n)] for n in (0, 3, 5)]
-    words += [[(f"key {k}", k) for k in range(n)] for n in (12, 13, 100)]
+    words += [[(f"key {k}", k) for k in range(n)] for n in (*range(1, 8), 12, 13, 100)]
+    words += [[(key, 1) for key in "abdzq"[:n]] for n in range(2, 6)]
     numbers = [[(k * 7**k - 9, [str(k)]) for k in range(len(row) % 20)] for row in words]
     df = frame(
         {
@@ -185,6 +186,7 @@ def test_results_whose_type_only_the_json_knows(frame, arrow):
         if arrow
         else '{"n": "1", "s": false, "l": [2.5, {}]}'
     ]
+    texts += ['{"s": 1.5}', '{"s": -1234.0625, "l": "xy"}'][: 2 - arrow]
     calls = [
         (lambda j: json.loads(j).get("n"), "int", "j"),
         (lambda j: json.loads(j).get("n"), "double", "j"),

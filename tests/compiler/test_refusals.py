@@ -14,8 +14,8 @@ from support import twins
 from support.programs import defined
 from twinudf import NotCompiledError
 
-ABOVE = """import collections, html, json, random, re, numpy as np; from datetime import datetime
-SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float64(2), collections.Counter()
+ABOVE = """import collections, hashlib, html, json, random, re; from datetime import datetime
+import numpy as np; SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float64(2), collections.Counter()
 def udf(s, n):
 """
 
@@ -33,6 +33,7 @@ def udf(s, n):
         ("return str(datetime.strptime(s, s))", "a format that is not a constant"),
         ("return datetime.min.strftime('%Q')", "the directive %Q"),
         ("return json.dumps({s})", "a set in JSON"),
+        ("return str(int(hashlib.md5(s.encode()).hexdigest(), 16) / 7)", "a whole digest"),
         ("STOP.add(s)", "captured"),
         ("return str(random.random())", "random"),
         ("return str(np.log(n))", "numpy"),
@@ -69,6 +70,9 @@ def test_a_change_to_a_list_that_may_be_passed_twice():
     [
         ("''.join(set(s))", True),
         ("max(set(s), key=s.count)", True),
+        ("str(min(enumerate(set(s))))", True),
+        ("str(sum(len(list(set(w))[0]) for w in s.split()))", True),
+        ("hit if any((hit := c) > 'a' for c in set(s)) else ''", True),
         ("[w for w in STOP if w in s][0]", True),
         ("''.join(sorted(set(s) | STOP))", False),
         ("str(any(w in s for w in STOP) and len({c.lower() for c in set(s)}))", False),

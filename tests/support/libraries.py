@@ -44,6 +44,7 @@ c.update(s)
 c.subtract(t)
 c[s] += 2
 del c[t]
+c += Counter(ws)
 keys = c.keys()
 c["late"] = 1
 return dict(c), list(keys)
@@ -51,7 +52,9 @@ return dict(c), list(keys)
 d = {k: k * k for k in range(n % 300)}
 alias = d if f else {}
 alias[m] = -1
-return len(d), d.get(m), d.get(float(m % 50)), sum(d.values())
+for k in range(0, len(d), 3):
+    d[d.pop(k) % 7 + 1000] = 0
+return len(d), d.get(m), d.get(float(m % 50)), d, [k in d for k in range(40)]
 """)
 SETS = listed("""
 sorted(set(s)) ;; len(set(ws)) ;; sorted(set(s) & set(t)) ;; sorted(set(s) | {t + "!"})
@@ -159,6 +162,7 @@ json.loads(s)["a"][0] ;; json.loads(s) == json.loads(t) ;; len(json.loads(s))
 "a" in json.loads(s)
 [v["a"] for v in json.loads(s)] ;; sorted(json.loads(s)) ;; sum(json.loads(s))
 float(json.loads(s))
+type(json.loads(s)).__name__
 json.loads(s) * 2 ;; str(json.loads(s)) ;; {k: type(v) is list for k, v in json.loads(s).items()}
 json.dumps(json.loads(s)) ;; json.dumps(json.loads(s), indent=2, sort_keys=True, ensure_ascii=False)
 json.dumps({s: [n, x, f, None], n: (t, ws), x: {}}, separators=(",", ":")) ;; json.dumps(b)
@@ -176,6 +180,8 @@ return json.dumps(data)
 CODECS = listed("""
 hashlib.md5(b * (n % 70)).hexdigest() ;; hashlib.sha1(b * (n % 70)).digest() ;; hashlib.md5(s)
 hashlib.sha256(b"a" * (n % 130)).hexdigest() ;; hashlib.new("sha256", s.encode()).hexdigest()
+int(hashlib.md5(b).hexdigest(), 16) % (n % 2**59) ;; int(hashlib.md5(b).hexdigest()[:15], 16)
+int(s, 16) % n ;; int(s * 9, 16) % 2**32 if s.isalnum() else 0
 zlib.crc32(b) ;; base64.b64encode(b) ;; base64.urlsafe_b64encode(s.encode())
 base64.b64decode(s + t)
 base64.urlsafe_b64decode(s + "=" * (n % 4)) ;; base64.b64decode(base64.b64encode(b) + b)
@@ -218,7 +224,8 @@ TEXTS = {
     "addresses": listed("""
         https://User:pw@Example.COM:8080/a/b;p?q=1&r=a+b%21&q=#top ;; //host ;; a/b:c
         mailto:x@y.z
-        http://[2001:DB8::1]:80/ ;; http://[::1 ;; http://[host]/ ;; http://a:99999 ;; http://a:8o/
+        http://[2001:DB8::1]:80/ ;; http://[::1
+        //[::ffff:1.2.3.4] ;; http://[host]/ ;; http://a:99999 ;; http://a:8o/
         HTTP://é.fr/#a?b ;; http://a℀b/ ;; 1a:b ;; ?a=1;b=2&&c ;; www.example.com/x;y/z ;; ftp://@:/
     """),
 }

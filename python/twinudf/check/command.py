@@ -16,8 +16,8 @@ from twinudf.check.reading import Found, Reader
 from twinudf.compiler import NotCompiledError, compile_function, declared
 from twinudf.compiler.refusal import SET_ORDER, UndefinedNameError, WrongResultError
 
-_LATER = ("timestamp", "date", "map<string,string>", "map<string,double>")
-_GUESSES = ("string", "bigint", "double", "array<string>", "array<double>", *_LATER)
+_PLAIN = ("string", "bigint", "double", "array<string>", "array<double>")
+_GUESSES = (*_PLAIN, "timestamp", "date", "map<string,string>", "map<string,double>")
 _PYTHONS_OWN = r"\b(timedelta|Decimal)\b(?!\.)"
 _MOST_GUESSES = 125
 _COMPILES, _PYTHON, _UNKNOWN = "compiles", "stays Python", "cannot be judged here"
@@ -62,7 +62,7 @@ def _judge(found: Found) -> tuple[str, str]:
         if hint := re.search(_PYTHONS_OWN, str(function.__annotations__.get(name))):
             return _PYTHON, f": {name} is a {hint[0]}, which is not compiled."
     choices = [[None] if name in hints else _GUESSES for name in names]
-    alike = ([None if name in hints else guess for name in names] for guess in _GUESSES)
+    alike = ([None if name in hints else guess for name in names] for guess in _PLAIN)
     wrong_result = None
     for guesses in itertools.islice(
         itertools.chain(alike, itertools.product(*choices)), _MOST_GUESSES

@@ -22,7 +22,8 @@ from twinudf.compiler.front import captured
 
 _TYPES = {n: v for n, v in vars(types).items() if n.endswith("Type") or n == "StructField"}
 _HARMLESS = (
-    "bool bytes dict enumerate float frozenset int len list max min range set sorted str tuple zip"
+    "bool bytes dict enumerate float frozenset int len list map max min range set sorted str "
+    "tuple zip"
 )
 _CONSTANTS = ("math", "string", "re", "datetime", "zoneinfo")
 _MAKERS = (re.compile, re.escape, date, datetime, time, timedelta, timezone, ZoneInfo)

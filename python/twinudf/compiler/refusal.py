@@ -30,7 +30,9 @@ class NotCompiledError(TypeError):
     def __init__(self, construct: str, way_round: str = "", site: Site | None = None) -> None:
         super().__init__(construct, way_round, site)
         self.construct, self.site = construct, site
-        self.way_round = way_round or "Write it with what docs/language.md lists."
+        self.way_round = (
+            way_round or "Write it with what docs/language.md and standard-library.md list."
+        )
 
     @property
     def cause(self) -> str:

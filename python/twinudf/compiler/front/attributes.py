@@ -16,12 +16,15 @@ from twinudf.compiler.front import (
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.kinds import Kind
 from twinudf.compiler.front.values import Value, constant
+from twinudf.compiler.library import primitives
 from twinudf.compiler.library.registry import IMPLEMENTATIONS
 from twinudf.compiler.refusal import NotCompiledError
 
 
 def attribute(flow: Flow, holder: Value, name: str) -> Value:
     kind = holder.kind
+    if name == "__name__" and holder.is_known and isinstance(holder.known, values.TypeOf):
+        return calls.call(flow, primitives.type_name, holder.known.value)
     if isinstance(kind, kinds.Static):
         return captured.attribute(flow, kind.value, name)
     if isinstance(kind, kinds.Tuple) and name in (kind.fields or ()) and not _row_has(name):

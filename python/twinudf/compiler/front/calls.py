@@ -27,7 +27,7 @@ from twinudf.compiler.front.kinds import Kind
 from twinudf.compiler.front.source import Definition, FunctionNode
 from twinudf.compiler.front.values import Closure, Scope, Value, constant
 from twinudf.compiler.library import hashed
-from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS, INLINED
+from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS, INLINED, ORDER_FREE
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 Arguments: TypeAlias = Mapping[str, Value]
@@ -55,6 +55,12 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     if not isinstance(callee.kind, kinds.Static):
         raise NotCompiledError(f"a call of {callee.kind.name}")
     target = callee.known
+    is_free = isinstance(target, Hashable) and target in ORDER_FREE and "key" not in keywords
+    with flow.unit.ignoring_order(is_free or (flow.unit.ignores_order and flow.in_library)):
+        return _call_target(flow, target, arguments, keywords)
+
+
+def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
     if isinstance(target, Closure):
         bound = _bound(target.definition, target.defaults, arguments, keywords)
         return invoke(flow, target.definition, bound, target.scope)

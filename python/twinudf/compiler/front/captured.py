@@ -27,6 +27,7 @@ _OURS = ("twinudf.compiler", "twinudf.bench")
 RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
 """The classes of captured objects that a row can hold, and what it holds them as."""
 _CLASSES = (date, timedelta, Counter, OrderedDict, re.RegexFlag, *RECORDS)
+_ROWS = (("pyspark.sql", "Row"), ("pyspark.sql.types", "Row"))
 _ROW_BY_ROW = ("now", "utcnow", "today", "time", "time_ns")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 COLLECTIONS = (list, tuple, range, set, frozenset, dict, *VIEWS)
@@ -78,13 +79,15 @@ def attribute(flow: Flow, holder: Any, wanted: str) -> Value:
         return constant(flow.unit.once(id(holder), lambda: holder.value))
     if isinstance(holder, ModuleType):
         module = holder.__name__
+        if (module, wanted) in _ROWS:
+            return constant(holder.Row)
         if is_refused(module) and module not in MODULES and not module.startswith(_OURS):
             raise unknown_module(f"{holder.__name__}.{wanted}")
     elif not (
         has_methods(holder)
         or any(holder is known for known in _CLASSES)
         or getattr(holder, "__module__", None) == "builtins"
-        or kind.__module__.startswith(_OURS[0])
+        or (flow.in_library and kind.__module__.startswith(_OURS[0]))
     ):
         raise NotCompiledError(
             f"`.{wanted}` of a captured {kind.__name__}",

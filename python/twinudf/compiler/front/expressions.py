@@ -14,6 +14,7 @@ from twinudf.compiler.front import (
     calls,
     captured,
     containers,
+    digests,
     errors,
     formats,
     kinds,
@@ -156,9 +157,9 @@ def _(node: ast.UnaryOp, flow: Flow) -> Value:
 
 @_lower.register
 def _(node: ast.BinOp, flow: Flow) -> Value:
-    return operators.masked(flow, node) or operators.binary(
-        flow, node.op, lower(flow, node.left), lower(flow, node.right)
-    )
+    if found := operators.masked(flow, node) or digests.remainder(flow, node):
+        return found
+    return operators.binary(flow, node.op, lower(flow, node.left), lower(flow, node.right))
 
 
 @_lower.register
@@ -264,6 +265,7 @@ def _(node: ast.Call, flow: Flow) -> Value:
             return made
         return calls.call_value(flow, callee, [*first, *arguments], keywords)
 
+    digests.check_width(flow, node)
     if not isinstance(method := node.func, ast.Attribute):
         return with_arguments(lower(flow, node.func))
     holder = lower(flow, method.value)
@@ -357,7 +359,8 @@ def _(node: ast.GeneratorExp, flow: Flow) -> Value:
 def _(node: ast.ListComp, flow: Flow) -> Value:
     items = _generator(flow, node, node.elt)
     made = containers.new_list(flow, 0)
-    calls.iterate(flow, items, lambda item: containers.push(flow, made, item))
+    with flow.unit.ignoring_order(False):
+        calls.iterate(flow, items, lambda item: containers.push(flow, made, item))
     return made
 
 
@@ -391,6 +394,8 @@ def _generator(
             with flow.inside(context, scope=scope, handler=flow.context.handler):
                 clauses(0, outermost)
 
-        flow.meet(whole)
+        assigns = any(isinstance(part, ast.NamedExpr) for part in ast.walk(node))
+        with flow.unit.ignoring_order(flow.unit.ignores_order and not assigns):
+            flow.meet(whole)
 
     return constant(values.Iterator(run))

@@ -89,6 +89,8 @@ class Unit:
         """Whether only the data can say which of several types a value has, as in JSON."""
         self.set_loop: Site | None = None
         """Where the order of a set may reach the result."""
+        self.ignores_order = False
+        """Whether the loop that is being lowered feeds `sorted` or the like."""
         self.cache: dict[Hashable, Any] = {}
         self.reads_messages = False
         self.mistyped = False
@@ -96,6 +98,14 @@ class Unit:
         self.returned_at: dict[str, Site | None] = {}
         """For a refusal: the last `return` that gave each type."""
         self.statements = 0
+
+    @contextmanager
+    def ignoring_order(self, does: bool) -> Iterator[None]:
+        before, self.ignores_order = self.ignores_order, does
+        try:
+            yield
+        finally:
+            self.ignores_order = before
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
         if key not in self.cache:

@@ -198,8 +198,18 @@ def _(flow: Flow, *held: Value) -> Value:
 
 @handles(primitives.has_no_order)
 def _(flow: Flow) -> Value:
-    flow.unit.set_loop = flow.unit.set_loop or flow.context.site or flow.unit.site
+    if not flow.unit.ignores_order:
+        flow.unit.set_loop = flow.unit.set_loop or flow.context.site or flow.unit.site
     return values.NONE
+
+
+@handles(primitives.counted_over)
+def _(flow: Flow, items: Value) -> Value:
+    def run(consume: Callable[[Value], None]) -> None:
+        with flow.unit.ignoring_order(False):
+            calls.iterate(flow, items, consume)
+
+    return constant(values.Iterator(run))
 
 
 @handles(primitives.local_zone)

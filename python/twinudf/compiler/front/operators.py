@@ -7,7 +7,7 @@ import operator
 import re
 from collections.abc import Callable, Set
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 from types import NoneType, UnionType
 from typing import Any
 
@@ -68,6 +68,7 @@ _FAMILIES = (
     date,
     time,
     timedelta,
+    tzinfo,
 )
 
 

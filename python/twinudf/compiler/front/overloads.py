@@ -14,7 +14,7 @@ from twinudf.compiler.front import calls, captured, kinds, mistakes, values
 from twinudf.compiler.front.flow import Flow
 from twinudf.compiler.front.source import Definition
 from twinudf.compiler.front.values import Value, constant
-from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED, ORDER_FREE
+from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
 
 _LAZY = (range, enumerate, reversed, zip, map, filter)
 _SIZED = ("str", "bytes", "list", "tuple", "hashed")
@@ -114,11 +114,7 @@ def call(
                 return _split(flow, target, arguments, keywords, value)
         receives = not owner or issubclass(kinds.python_type(arguments[0].kind) or object, owner)
         if receives and (fitted := _fitted(flow, definition, bound)) is not None:
-            set_loop = flow.unit.set_loop
             result = calls.invoke(flow, definition, fitted)
-            rounds = target is sum and kinds.FLOAT in result.kind.members
-            if target in ORDER_FREE and "key" not in keywords and not rounds:
-                flow.unit.set_loop = set_loop
             if target is range:
                 result.known.is_range = True
             return result

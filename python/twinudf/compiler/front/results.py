@@ -19,7 +19,7 @@ from twinudf.compiler.refusal import WrongResultError
 
 _EXACT_BITS = {"float": 24, "double": 53}
 _SHOWN_BY_ARROW = ("float", "bytes", "list", "dict", "date", "datetime", "time", "timedelta")
-_NULL_IF_PICKLED = ("bool", "int", "float", "str", "list", "dict")
+_JSON = ("bool", "int", "float", "str", "list", "dict")
 
 
 def _fits(kind: kinds.Kind, column: ColumnType) -> bool:
@@ -59,11 +59,12 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
         )
     if arrow and kind is kinds.FLOAT and column.name in BITS:
         return conformed(flow, calls.call(flow, columns.truncated, value), column, arrow)
-    is_number = column.name in (*BITS, *_EXACT_BITS, "boolean")
-    if arrow or not is_number or kind.name not in _NULL_IF_PICKLED:
-        errors.fail(
-            flow, errors.Fatal, f"the result is {kind.name} where {column.name} is declared"
-        )
+    if not arrow and kind is kinds.FLOAT and column.name == "string":
+        return calls.call(flow, columns.as_java_shows, value)
+    is_converted = any(node.name in ("struct", *DATED) for node in column.nodes())
+    if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
+        message = f"the result is {kind.name} where {column.name} is declared. Convert it"
+        errors.fail(flow, errors.Fatal, message)
     return conformed(flow, values.NONE, column, arrow)
 
 

@@ -23,6 +23,8 @@ _CHECKS_BRACKETS = not accepts(lambda: parse.urlsplit("//[x]"))
 _SIGNED_PORTS = accepts(lambda: parse.urlsplit("//a:+1").port)
 _BRACKETED = re.compile(r"(?:[^\[\]]*@)?\[([^\[\]@]*)\](?::[^\[\]@]*)?")
 _HEXTETS = re.compile(r"(?:[0-9a-fA-F]{1,4}(?::[0-9a-fA-F]{1,4})*)?")
+_OCTET = "(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_IPV4_END = re.compile(rf":{_OCTET}(?:\.{_OCTET}){{3}}\Z")
 _NO_ADDRESS = re.compile(r"(?!v)[0-9a-fA-F:.]*[^0-9a-fA-F:.%].*|[0-9a-fA-F:]*")
 # The characters past ASCII that NFKC turns into something with a delimiter.
 _HIDDEN = lazy(
@@ -35,7 +37,7 @@ _HIDDEN = lazy(
 
 
 def _is_ipv6(host: str) -> bool:
-    head, gap, tail = host.partition("::")
+    head, gap, tail = _IPV4_END.sub(":0:0", host).partition("::")
     if not (_HEXTETS.fullmatch(head) and _HEXTETS.fullmatch(tail)):
         return False
     count = head.count(":") + tail.count(":") + bool(head) + bool(tail)

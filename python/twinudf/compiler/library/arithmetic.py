@@ -10,7 +10,7 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.primitives import Fatal
 from twinudf.compiler.library.registry import Real, implements, inline, said
 
-LEAST, MOST = -(2**63), 2**63 - 1
+LEAST = -(2**63)
 EXACT = 2**53
 """Floats hold every integer up to this."""
 TOO_LARGE = "an integer went past 64 bits, which a compiled UDF cannot hold"

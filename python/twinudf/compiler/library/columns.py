@@ -16,6 +16,7 @@ from twinudf.compiler.library.text import codes
 
 _ALL = 0xFFFFFFFF
 _LONGEST_CHAIN = 8
+_SURE_DIGITS = 15
 
 
 def check_text(text: str) -> None:
@@ -37,6 +38,14 @@ def truncated(x: float) -> int:
     if not -(2.0**63) <= x < 2.0**63:
         raise p.Fatal("the result is a float that no integer holds")
     return p.to_int(x)
+
+
+def as_java_shows(x: float) -> str:
+    """Within these bounds Double.toString is Python's repr."""
+    text = repr(x)
+    if not (x == 0 or 1e-3 <= abs(x) < 1e7) or len(text) > _SURE_DIGITS:
+        raise p.Fatal("the result is float where string is declared. Convert it with str()")
+    return text
 
 
 def exact_float(number: int, bits: int) -> float:
@@ -101,7 +110,7 @@ def _java_hash(key: object) -> int:
 
 def as_pickled(pairs: list[Any], has_long_keys: bool) -> list[Any]:
     """Spark pickles a map by way of a java.util.HashMap, which orders it by bucket."""
-    buckets = 16
+    buckets = 1
     while 4 * len(pairs) > 3 * buckets:
         buckets *= 2
     places: list[int] = []

@@ -25,7 +25,7 @@ from twinudf.compiler.library.registry import (
 from twinudf.compiler.library.tables import hashable
 from twinudf.compiler.refusal import NotCompiledError
 
-_NO_PAIR = wording(lambda: dict([None]), 0)  # type: ignore[list-item]
+_NO_PAIR = wording(lambda: dict([None]), 0)  # type: ignore[arg-type]
 
 
 def _method(name: str) -> Callable[[Function], Function]:
@@ -288,14 +288,20 @@ def elements(counts: Counter[Any], /) -> Iterable[Any]:
             yield key
 
 
-def _multiset(target: Any, combine: Any) -> None:
+def _multiset(target: Any, in_place: Any, combine: Any) -> None:
     @implements(target)
     def of(a: Counter[Any], b: Counter[Any], /) -> Any:
         both = [(key, combine(count, b[key])) for key, count in a.items()]
         both += [(key, combine(0, count)) for key, count in b.items() if key not in a]
         return _filled(Counter(), [item for item in both if item[1] > 0])
 
+    @implements(in_place)
+    def into(a: Counter[Any], b: Counter[Any], /) -> Any:
+        kept = of(a, b)
+        a.clear()
+        return _filled(a, kept)
 
-_multiset(operator.add, operator.add)
-_multiset(operator.sub, operator.sub)
-_multiset(operator.and_, lambda mine, theirs: mine if mine < theirs else theirs)
+
+_multiset(operator.add, operator.iadd, operator.add)
+_multiset(operator.sub, operator.isub, operator.sub)
+_multiset(operator.and_, operator.iand, lambda mine, theirs: mine if mine < theirs else theirs)

@@ -14,6 +14,7 @@ from twinudf.compiler.library.tables import hash_of, hashable
 
 _INDEX, _REMOVALS = 2, 3
 _FEW = 16
+_GONE = 2**32 - 1
 
 
 def _grow_in_a_loop(table: Any) -> None:
@@ -35,15 +36,24 @@ def length(table: Hashed, /) -> int:
     return p.count(p.part(table, KEYS))
 
 
+@inline
+def _slots(index: bytes) -> int:
+    """An index is 32-bit words: a power of two of slots, and then how many are in use.
+
+    A slot holds 0, or _GONE, or a position plus 1. They are probed in turn.
+    """
+    return (p.size(index) >> 2) - 1
+
+
 def position(table: Hashed, key: Any) -> int:
-    """Or -1. The index is 32-bit words, each a position plus 1, probed in turn."""
+    """Or -1."""
     keys, index = p.part(table, KEYS), p.part(table, _INDEX)
     is_small = not index
-    mask = (p.size(index) >> 2) - 1
+    mask = -1 if is_small else _slots(index) - 1
     slot = 0 if is_small else hash_of(key) & mask
     while slot < p.count(keys) if is_small else p.word32(index, slot) != 0:
         at = slot if is_small else p.word32(index, slot) - 1
-        if same(keys[at], key):
+        if at != _GONE - 1 and same(keys[at], key):
             return at
         slot = (slot + 1) & mask
     return -1
@@ -55,14 +65,15 @@ def find(table: Hashed, key: Any) -> int:
 
 
 def _enter(index: bytes, code: int, at: int) -> None:
-    mask = (p.size(index) >> 2) - 1
-    while p.word32(index, code & mask) != 0:
+    slots = _slots(index)
+    while p.word32(index, code & (slots - 1)) != 0:
         code += 1
-    p.store32(index, code & mask, at + 1)
+    p.store32(index, code & (slots - 1), at + 1)
+    p.store32(index, slots, p.word32(index, slots) + 1)
 
 
 def _empty_index(count: int) -> bytes:
-    index = p.buffer(8 << count.bit_length())
+    index = p.buffer((16 << (count - 1).bit_length()) + 4)
     for slot in range(p.size(index) >> 2):
         p.store32(index, slot, 0)
     return index
@@ -73,33 +84,33 @@ def append(table: Hashed, key: Any) -> None:
     keys, index = p.part(table, KEYS), p.part(table, _INDEX)
     keys.append(key)
     count = p.count(keys)
-    if count > _FEW:
+    if index or count > _FEW:
         first = count - 1
-        if 8 * count > p.size(index):
+        if not index or 2 * p.word32(index, _slots(index)) >= _slots(index):
             index, first = _empty_index(count), 0
             p.set_part(table, _INDEX, index)
         for at in range(first, count):
             _enter(index, hash_of(keys[at]), at)
 
 
-def _has_lost_keys(table: Hashed) -> None:
-    """The next key to arrive rebuilds the index."""
-    p.set_part(table, _INDEX, b"")
-    p.set_part(table, _REMOVALS, p.part(table, _REMOVALS) + 1)
-
-
 def remove_at(table: Hashed, at: int) -> None:
     del p.part(table, KEYS)[at]
     if isinstance(table, dict):
         del p.part(table, VALUES)[at]
-    _has_lost_keys(table)
+    index = p.part(table, _INDEX)
+    for slot in range(_slots(index)):
+        held = p.word32(index, slot)
+        if at < held < _GONE:
+            p.store32(index, slot, _GONE if held == at + 1 else held - 1)
+    p.set_part(table, _REMOVALS, p.part(table, _REMOVALS) + 1)
 
 
 def clear(table: Hashed, /) -> None:
     p.part(table, KEYS).clear()
     if isinstance(table, dict):
         p.part(table, VALUES).clear()
-    _has_lost_keys(table)
+    p.set_part(table, _INDEX, b"")
+    p.set_part(table, _REMOVALS, p.part(table, _REMOVALS) + 1)
 
 
 @inline

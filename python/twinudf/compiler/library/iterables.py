@@ -66,7 +66,7 @@ def numbered(iterable: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Any
 
 def _numbered(items: Iterable[Any], start: int) -> Iterator[tuple[int, Any]]:
     done = 0
-    for item in items:
+    for item in p.counted_over(items):
         yield done if p.is_known(start) and start == 0 else arithmetic.add(start, done), item
         done += 1  # noqa: SIM113
 
@@ -115,7 +115,7 @@ def pairs(a: Iterable[Any], b: Items | Listed | Text, /) -> Iterator[tuple[Any, 
 def pairs_with_iterator(a: Items | Listed | Text, b: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
     first, at = _indexable(a), 0
     if len(first) > 0:
-        for second in b:
+        for second in p.counted_over(b):
             yield first[at], second
             at += 1
             if at >= len(first):

@@ -57,7 +57,7 @@ def _shown_leaf(boxed: Boxed) -> str:
     leaf = p.opened(boxed)
     if leaf is None or isinstance(leaf, (int, float, str)):
         return repr(leaf)
-    raise p.Fatal("the text of JSON that holds a value which JSON has not")
+    raise p.Fatal("str() met a date, tuple or bytes that was added to a value from JSON")
 
 
 def show(whole: Boxed) -> str:
@@ -86,7 +86,7 @@ def _is_same_leaf(first: Boxed, second: Boxed) -> bool:
         if a != a and b != b:
             raise p.Fatal("a container compared two NaNs, which Python does by their identity")
         return a == b
-    raise p.Fatal("a comparison of JSON that holds a value which JSON has not")
+    raise p.Fatal("== met a date, tuple or bytes that was added to a value from JSON")
 
 
 def equal(first: Boxed, second: Boxed) -> bool:

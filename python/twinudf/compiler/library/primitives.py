@@ -162,5 +162,6 @@ def holds_itself(value: Any) -> bool: """Whether its kind does, so that it may n
 # These tell the program something, so no function that programs share may call them.
 def mixes_types(*held: list[Any]) -> None: """The data decides a type, or that of these items."""
 def has_no_order() -> None: """A set is looped over."""
+def counted_over(items: Any) -> Any: """For a loop in which their order shows."""
 def local_zone() -> Any: """That of Spark's Python workers."""
 # fmt: on

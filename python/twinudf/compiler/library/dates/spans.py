@@ -8,10 +8,13 @@ from typing import Any
 
 from twinudf.compiler.library import arithmetic
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import implements, inline, said
+from twinudf.compiler.library.registry import implements, inline, said, wording
 
 SECOND = 1_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
+_MOST_DAYS = timedelta.max.days
+_TOO_LONG = wording(lambda: timedelta(1234567890), 1234567890)
+_PAST_AN_INT = said(lambda: timedelta(2**40))
 _BY_ZERO = said(lambda: timedelta(1) / 0)
 
 
@@ -52,6 +55,13 @@ def _left_over(amount: float, unit: int) -> float:
     return 0.0 if isinstance(amount, int) else _fraction(_fraction(amount) * unit)
 
 
+def _check_size(days: float) -> None:
+    if arithmetic.is_finite(days) and not -_MOST_DAYS <= days < _MOST_DAYS + 1:
+        if not -(2.0**31) <= days < 2.0**31:
+            raise OverflowError(_PAST_AN_INT)
+        raise OverflowError(_TOO_LONG.format(p.to_int(p.c_floor(days))))
+
+
 @implements(timedelta)
 @inline
 def new(
@@ -63,6 +73,10 @@ def new(
     hours: int | float = 0,
     weeks: int | float = 0,
 ) -> Any:
+    clock = (
+        (hours * 60.0 + minutes) * 60 + seconds + milliseconds / 1e3 + microseconds / 1e6
+    ) / 86400
+    _check_size(weeks * 7.0 + days + clock)
     total, left = 0, 0.0
     for amount, unit in p.unrolled(
         (
