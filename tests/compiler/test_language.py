@@ -71,7 +71,7 @@ def test_any_arguments(device, rows):
     assert_same(batch(tuple(PROPERTIES)).differences(rows, device))
 
 
-@pytest.mark.parametrize(("seed", "family"), enumerate(["programs", "programs", *FAMILIES]))
+@pytest.mark.parametrize(("seed", "family"), [*enumerate(["programs"] * 2 + [*FAMILIES])])
 def test_random_programs(seed, family, device):
     cases, rows, refusals = random_programs.batch(seed, 30, family)
     assert_same(cases.differences(rows, device))
