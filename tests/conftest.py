@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from importlib.util import find_spec
@@ -24,6 +25,7 @@ PYTHON_ROUTES = [
     for route in ("compute", "arrow", "pandas")
     for place in ("cpu", "gpu", *["cudf"] * (route == "compute"))
 ]
+gc.set_threshold(100_000)  # the compiler makes many small objects, and few cycles
 
 
 @pytest.hookimpl(tryfirst=True)

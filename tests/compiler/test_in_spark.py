@@ -124,9 +124,10 @@ def dated(frame):
     )
 
 
-@pytest.fixture(params=["UTC", "America/St_Johns"])
-def zone(request, spark, monkeypatch):
+@pytest.fixture(params=["UTC", pytest.param("America/St_Johns", marks=pytest.mark.smoke)])
+def zone(request, spark, monkeypatch, setting):
     """Of the Python workers, which the session's own zone does not change."""
+    setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
     monkeypatch.setitem(spark.sparkContext.environment, "TZ", request.param)
     monkeypatch.setitem(compiling._callbacks, spark.sparkContext, {})
     workers_zone.cache_clear()
@@ -134,7 +135,6 @@ def zone(request, spark, monkeypatch):
     workers_zone.cache_clear()
 
 
-@pytest.mark.smoke
 @pytest.mark.usefixtures("zone")
 def test_dates_and_timestamps(dated, arrow):
     calls = [
