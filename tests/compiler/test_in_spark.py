@@ -350,6 +350,7 @@ def test_in_other_sessions_and_streams(spark, frame, tmp_path):
     assert spark.newSession().range(5, 6).select(negated("id")).first()[0] == -5
 
 
+@pytest.mark.slow
 @isolated
 def test_an_error_reaches_a_driver_that_got_the_jar_late(tmp_path):
     spark = SparkSession.builder.master("local[1]").getOrCreate()

@@ -222,6 +222,7 @@ def test_one_class_or_no_rows(anywhere, group):
     assert rows_of(per_group(anywhere(table[:0]), group="q", metrics="mrr")) == []
 
 
+@pytest.mark.slow
 def test_the_evaluator_in_a_saved_cross_validator(spark, tmp_path):
     from pyspark.ml.classification import NaiveBayes
     from pyspark.ml.evaluation import BinaryClassificationEvaluator

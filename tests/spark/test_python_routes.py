@@ -92,6 +92,7 @@ def test_nulls_constants_and_grouping(table):
     assert set(grouped.collect()) == {(2, "a%20b%2520c"), (None, None)}
 
 
+@pytest.mark.slow
 def test_deep_nesting_stays_small(table):
     text, price = F.col("text"), F.col("price")
     for _ in range(8):
@@ -151,8 +152,8 @@ def test_asking_for_a_gpu_that_is_not_there(spark):
 
 @pytest.mark.skipif(find_spark().version < "4", reason="PySpark 3.5 holds no Connect server")
 @pytest.mark.skipif(not find_spec("grpc_status"), reason="Connect's client is not installed")
-@isolated
 @pytest.mark.slow
+@isolated
 def test_spark_connect(tmp_path):
     builder = SparkSession.builder.config("spark.connect.grpc.binding.address", "127.0.0.1")
     spark = builder.remote("local[2]").getOrCreate()
