@@ -181,6 +181,7 @@ CODECS = listed("""
 hashlib.md5(b * (n % 70)).hexdigest() ;; hashlib.sha1(b * (n % 70)).digest() ;; hashlib.md5(s)
 hashlib.sha256(b"a" * (n % 130)).hexdigest() ;; hashlib.new("sha256", s.encode()).hexdigest()
 int(hashlib.md5(b).hexdigest(), 16) % (n % 2**59) ;; int(hashlib.md5(b).hexdigest()[:15], 16)
+int(s) % 97 ;; int(x) % 7 ;; int(str(n % 1000) * 20) % 97
 int(s, 16) % n ;; int(s * 9, 16) % 2**32 if s.isalnum() else 0
 zlib.crc32(b) ;; base64.b64encode(b) ;; base64.urlsafe_b64encode(s.encode())
 base64.b64decode(s + t)

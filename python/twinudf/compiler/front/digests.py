@@ -1,4 +1,4 @@
-"""`int(digest, 16)`, which is past 64 bits for every row unless it is cut down at once."""
+"""`int` of a digest or an account number, which is past 64 bits unless it is cut down at once."""
 
 from __future__ import annotations
 
@@ -7,29 +7,30 @@ from typing import Any
 
 from twinudf.compiler.front import calls, expressions
 from twinudf.compiler.front.flow import Flow
-from twinudf.compiler.front.values import Value
+from twinudf.compiler.front.values import Value, constant
 from twinudf.compiler.library import digests
 from twinudf.compiler.refusal import NotCompiledError
 
 _DIGITS = 32  # of the shortest digest
 
 
-def _hex_text(flow: Flow, node: ast.expr) -> ast.expr | None:
+def _parsed(flow: Flow, node: ast.expr, base: int) -> ast.expr | None:
+    """The argument, if it is a user's call of `int` in that base."""
     match node:
-        case ast.Call(ast.Name("int"), [text, ast.Constant(16)], []):
-            callee = expressions.lower(flow, node.func)
-            return text if callee.is_known and callee.known is int else None
+        case ast.Call(ast.Name("int"), [text, *rest], []) if not flow.in_library:
+            callee, bases = expressions.lower(flow, node.func), list(map(ast.unparse, rest))
+            is_int = callee.is_known and callee.known is int and not isinstance(text, ast.Starred)
+            return text if is_int and bases == ([] if base == 10 else [str(base)]) else None
     return None
 
 
 def remainder(flow: Flow, node: ast.BinOp) -> Value | None:
-    if (
-        flow.in_library
-        or not isinstance(node.op, ast.Mod)
-        or not (text := _hex_text(flow, node.left))
-    ):
-        return None
-    return calls.call(flow, digests.remainder, *expressions.lower_all(flow, [text, node.right]))
+    bases = (16, 10) if isinstance(node.right, ast.Constant) else (16,)
+    for base in bases if isinstance(node.op, ast.Mod) else ():
+        if text := _parsed(flow, node.left, base):
+            operands = expressions.lower_all(flow, [text, node.right])
+            return calls.call(flow, digests.remainder, *operands, constant(base))
+    return None
 
 
 def _is_short(node: ast.AST) -> bool:
@@ -49,7 +50,7 @@ def _is_short(node: ast.AST) -> bool:
 
 
 def check_width(flow: Flow, node: ast.Call) -> None:
-    if flow.in_library or not (text := _hex_text(flow, node)) or _is_short(text):
+    if not (text := _parsed(flow, node, 16)) or _is_short(text):
         return
     parts = list(ast.walk(flow.context.scope.definition.node))
     cut = [part.value for part in parts if isinstance(part, ast.Subscript) and _is_short(part)]

@@ -20,6 +20,7 @@ from twinudf.compiler.refusal import NotCompiledError
 HASH: Any = type(hashlib.sha256())
 MOST_DIGITS = 15
 """In hexadecimal, that are sure to fit an int."""
+_LONGEST = 4300  # Python refuses more decimal digits
 _ALL = 0xFFFFFFFF
 _left = p.rotated32
 _PRIMES = [n for n in range(2, 312) if all(n % d for d in range(2, n))]
@@ -190,22 +191,22 @@ def crc32(data: bytes, /) -> int:
 
 
 @inline
-def remainder(text: Any, modulus: Any) -> Any:
-    """int(text, 16) % modulus"""
+def remainder(text: Any, modulus: Any, base: int) -> Any:
+    """int(text, base) % modulus"""
     if isinstance(text, str) and isinstance(modulus, int):
-        left = _long_remainder(text, int(modulus))
+        left = _long_remainder(text, int(modulus), base)
         if left >= 0:
             return left
-    return operator.mod(int(text, 16), modulus)
+    return operator.mod(int(text) if base == 10 else int(text, base), modulus)
 
 
-def _long_remainder(text: str, modulus: int) -> int:
+def _long_remainder(text: str, modulus: int, base: int) -> int:
     """Or -1."""
-    if p.size(text) <= MOST_DIGITS or not 0 < modulus <= 2**59:
+    if not MOST_DIGITS < p.size(text) <= _LONGEST or not 0 < modulus <= 2**59:
         return -1
     left = 0
     for byte in p.as_bytes(text):
-        if digit_value(byte) > 15:
+        if digit_value(byte) >= base:
             return -1
-        left = (left << 4 | digit_value(byte)) % modulus
+        left = (left * base + digit_value(byte)) % modulus
     return left
