@@ -63,12 +63,6 @@ def _(flow: Flow, /, *tables: Value) -> Value:
     raise NotCompiledError("str.maketrans of these arguments", "Call it outside the function.")
 
 
-@handles(ord)
-def _(flow: Flow, value: Value, /) -> Value | None:
-    is_one = value.is_constant and value.kind is kinds.STR and len(value.known) == 1
-    return constant(ord(value.known)) if is_one else None
-
-
 @handles(format)
 def _(flow: Flow, value: Value, spec: Value | None = None, /) -> Value:
     return formats.field(flow, value, "", spec or constant(""))

@@ -93,10 +93,12 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
 
 def _of_constant_texts(target: Any, arguments: Sequence[Value]) -> Value | None:
     """So that patterns and formats can be put together inside a function."""
-    is_pure = target is len or getattr(target, "__objclass__", None) is str
-    known = [value.known for value in arguments if value.is_known]
-    parts = [x for item in known for x in (item if type(item) in (list, tuple) else [item])]
-    if is_pure and len(known) == len(arguments) and all(type(part) is str for part in parts):
+    is_pure = target is len or target is ord or getattr(target, "__objclass__", None) is str
+    if not is_pure or not all(value.is_known for value in arguments):
+        return None
+    known = [value.known for value in arguments]
+    parts = (x for item in known for x in (item if type(item) in (list, tuple) else [item]))
+    if all(type(part) is str for part in parts):
         with suppress(TypeError, ValueError, LookupError):
             if (found := constant(target(*known))).is_constant:
                 return found

@@ -27,24 +27,28 @@ _MOST_UNROLLED = 8
 _INDEXED = (dict, list, tuple)
 
 
-def allocated(flow: Flow, kind: kinds.Kind, name: str, size: int) -> Value:
+def _allocated(flow: Flow, kind: kinds.Kind, name: str, size: int) -> Value:
     made = flow.copy(operation(kind, name, raw(constant(size))))
     errors.check(flow, errors.FATAL)
     return made
 
 
 def new_list(flow: Flow, room: int, part: object = None) -> Value:
-    return allocated(flow, flow.lists.made_at((*flow.origin, part)), "new_list", room)
+    return _allocated(flow, flow.lists.made_at((*flow.origin, part)), "new_list", room)
+
+
+def filled(flow: Flow, kind: kinds.Kind, items: list[Value]) -> Value:
+    """A new tuple or record, of stored items."""
+    made = _allocated(flow, kind, f"new_{kind.tag}", len(items))
+    for index, item in enumerate(items):
+        flow.do("put", raw(made), raw(constant(index)), values.boxed(item))
+    return made
 
 
 def materialise(flow: Flow, value: Value) -> Value:
     if value.items is not None:
         items = [flow.stored(item) for item in value.items]
-        kind = kinds.Tuple(tuple(item.kind for item in items))
-        made = allocated(flow, kind, "new_tuple", len(items))
-        for index, item in enumerate(items):
-            flow.do("put", raw(made), raw(constant(index)), values.boxed(item))
-        return made
+        return filled(flow, kinds.Tuple(tuple(item.kind for item in items)), items)
     if type(value.known) is tuple:
         return materialise(flow, values.tuple_of(*map(constant, value.known)))
     if type(value.known) is list:

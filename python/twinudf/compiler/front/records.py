@@ -34,10 +34,7 @@ def new(flow: Flow, python: type, parts: Sequence[Value], note: Hashable = None)
     parts = [flow.stored(part) for part in parts]
     notes = frozenset(() if note is None else (note,))
     kind = kinds.Record(tuple(part.kind for part in parts), python, notes)
-    made = containers.allocated(flow, kind, f"new_{kind.tag}", len(parts))
-    for index, part in enumerate(parts):
-        flow.do("put", raw(made), raw(constant(index)), values.boxed(part))
-    return made
+    return containers.filled(flow, kind, parts)
 
 
 def part(flow: Flow, record: Value, index: int) -> Value:

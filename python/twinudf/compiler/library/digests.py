@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from twinudf.compiler.library import parsing, tables
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import tables
 from twinudf.compiler.library.parsing import digit_value
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
@@ -20,7 +20,6 @@ from twinudf.compiler.refusal import NotCompiledError
 HASH: Any = type(hashlib.sha256())
 MOST_DIGITS = 15
 """In hexadecimal, that are sure to fit an int."""
-_LONGEST = 4300  # Python refuses more decimal digits
 _ALL = 0xFFFFFFFF
 _left = p.rotated32
 _PRIMES = [n for n in range(2, 312) if all(n % d for d in range(2, n))]
@@ -202,7 +201,7 @@ def remainder(text: Any, modulus: Any, base: int) -> Any:
 
 def _long_remainder(text: str, modulus: int, base: int) -> int:
     """Or -1."""
-    if not MOST_DIGITS < p.size(text) <= _LONGEST or not 0 < modulus <= 2**59:
+    if not MOST_DIGITS < p.size(text) <= parsing.MOST_DIGITS or not 0 < modulus <= 2**59:
         return -1
     left = 0
     for byte in p.as_bytes(text):

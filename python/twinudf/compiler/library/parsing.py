@@ -11,7 +11,7 @@ from twinudf.compiler.library.registry import Text, implements, said
 from twinudf.compiler.library.text import code_at, is_narrow, width_at
 
 _BAD_BASE = said(lambda: int("1", 1))
-_MOST_DIGITS = 4300
+MOST_DIGITS = 4300
 _PLUS, _MINUS, _POINT, _UNDERSCORE, _E = b"+-._e"
 _LOWER = 0x20
 
@@ -32,7 +32,7 @@ def _in_ascii(text: Text) -> bytes:
     return kept.strip()
 
 
-def _peek(text: bytes, at: int) -> int:
+def peek(text: bytes, at: int) -> int:
     return text[at] if at < p.size(text) else 0
 
 
@@ -48,15 +48,15 @@ def parse_int(text: Text, /, base: int = 10) -> int:
     if base != 0 and not 2 <= base <= 36:
         raise ValueError(_BAD_BASE)
     plain = _in_ascii(text)
-    negative = _peek(plain, 0) == _MINUS
-    at = 1 if negative or _peek(plain, 0) == _PLUS else 0
-    letter = _peek(plain, at + 1) | _LOWER if _peek(plain, at) == ZERO else 0
+    negative = peek(plain, 0) == _MINUS
+    at = 1 if negative or peek(plain, 0) == _PLUS else 0
+    letter = peek(plain, at + 1) | _LOWER if peek(plain, at) == ZERO else 0
     marked = 16 if letter == ord("x") else 8 if letter == ord("o") else 2 * (letter == ord("b"))
     radix, only_zero = base, False
     if marked != 0 and (base == 0 or base == marked):
-        radix, at = marked, at + 2 + (_peek(plain, at + 2) == _UNDERSCORE)
+        radix, at = marked, at + 2 + (peek(plain, at + 2) == _UNDERSCORE)
     elif base == 0:
-        radix, only_zero = 10, _peek(plain, at) == ZERO
+        radix, only_zero = 10, peek(plain, at) == ZERO
     below, overflowed, after_digit = 0, False, False  # negative, so that the least int fits
     while at < p.size(plain):
         digit = digit_value(plain[at])
@@ -67,7 +67,7 @@ def parse_int(text: Text, /, base: int = 10) -> int:
             overflowed = True
         elif after_digit:
             below = below * radix - digit
-    if at > _MOST_DIGITS:
+    if at > MOST_DIGITS:
         raise p.Fatal(arithmetic.TOO_LARGE)
     if at < p.size(plain) or not after_digit or (only_zero and below != 0):
         raise ValueError(f"invalid literal for int() with base {base}: {text!r:.200}")
@@ -90,10 +90,10 @@ def zero() -> int:
 def _digits(plain: bytes, at: int, into: bytes, used: int) -> int:
     """Copies a run of digits, in which single underscores may stand. It gives the new `at`, and
     in the upper half the new `used`, since a tuple would take memory."""
-    while ZERO <= _peek(plain, at) <= NINE:
+    while ZERO <= peek(plain, at) <= NINE:
         p.store(into, used, plain[at])
         used, at = used + 1, at + 1
-        if _peek(plain, at) == _UNDERSCORE and ZERO <= _peek(plain, at + 1) <= NINE:
+        if peek(plain, at) == _UNDERSCORE and ZERO <= peek(plain, at + 1) <= NINE:
             at += 1
     return at | used << 32
 
@@ -101,17 +101,17 @@ def _digits(plain: bytes, at: int, into: bytes, used: int) -> int:
 @implements(float)
 def parse_float(text: Text, /) -> float:
     plain = _in_ascii(text)
-    sign = -1.0 if _peek(plain, 0) == _MINUS else 1.0
-    start = 1 if sign < 0 or _peek(plain, 0) == _PLUS else 0
+    sign = -1.0 if peek(plain, 0) == _MINUS else 1.0
+    start = 1 if sign < 0 or peek(plain, 0) == _PLUS else 0
     digits = p.buffer(p.size(plain))
     both = _digits(plain, start, digits, 0)
     point = both >> 32
-    if _peek(plain, both & 0xFFFFFFFF) == _POINT:
+    if peek(plain, both & 0xFFFFFFFF) == _POINT:
         both = _digits(plain, (both & 0xFFFFFFFF) + 1, digits, point)
     at, used = both & 0xFFFFFFFF, both >> 32
-    if used > 0 and _peek(plain, at) | _LOWER == _E:
-        downward = _peek(plain, at + 1) == _MINUS
-        both = _digits(plain, at + 1 + (downward or _peek(plain, at + 1) == _PLUS), digits, used)
+    if used > 0 and peek(plain, at) | _LOWER == _E:
+        downward = peek(plain, at + 1) == _MINUS
+        both = _digits(plain, at + 1 + (downward or peek(plain, at + 1) == _PLUS), digits, used)
         exponent = 0
         for i in range(used, both >> 32):
             exponent = min(10 * exponent + digits[i] - ZERO, 2**40)

@@ -53,7 +53,7 @@ def end_of_ink(text: Text, at: int) -> int: """The next byte that is not in 33..
 def end_of_marked(text: Text, at: int, marks: bytes, first: int, mark: int) -> int:
     """The next byte for which marks[first + byte] is not `mark`, or the size."""
 @_ordered
-def word32(words: bytes, index: int) -> int: """Unsigned. `words` is a whole buffer or constant."""
+def word32(words: bytes, index: int) -> int: """Unsigned. `words` starts on a word's boundary."""
 @_ordered
 def word64(words: bytes, index: int) -> int: ...
 @_ordered

@@ -9,6 +9,7 @@ from typing import Any
 from twinudf.compiler.library import dicts, encoding, nested, parsing
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.decimals import NINE, ZERO
+from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import Boxed, implements, inline, said
 from twinudf.compiler.library.text import matches_at, store_code
 
@@ -32,11 +33,6 @@ def _reject(what: str, data: bytes, at: int) -> Any:
     raise json.JSONDecodeError(_message(what, data, at))  # type: ignore[call-arg]
 
 
-@inline
-def _peek(data: bytes, at: int) -> int:
-    return data[at] if at < p.size(data) else 0
-
-
 def _after_space(data: bytes, at: int) -> int:
     while at < p.size(data) and data[at] <= 32 and (1 << data[at]) & 0x100002600 != 0:
         at += 1
@@ -53,7 +49,7 @@ def _unit(data: bytes, at: int) -> int:
     """Of the escape whose `u` is there."""
     code = 0
     for place in range(at + 1, at + 5):
-        digit = parsing.digit_value(_peek(data, place))
+        digit = parsing.digit_value(peek(data, place))
         if digit > 15 or (place + 1 == p.size(data) and _BAD_ESCAPE_AT_THE_END):
             _reject("Invalid \\uXXXX escape", data, at)
         code = code << 4 | digit
@@ -110,16 +106,16 @@ def _string(text: str, start: int, end: int) -> str:
 
 def _end_of_number(data: bytes, at: int) -> int:
     """Made negative for a float, and 0 if there is none."""
-    at += _peek(data, at) == _MINUS
-    whole = at + 1 if _peek(data, at) == ZERO else _after_digits(data, at)
+    at += peek(data, at) == _MINUS
+    whole = at + 1 if peek(data, at) == ZERO else _after_digits(data, at)
     if whole == at:
         return 0
     at = whole
-    if _peek(data, at) == _POINT and ZERO <= _peek(data, at + 1) <= NINE:
+    if peek(data, at) == _POINT and ZERO <= peek(data, at + 1) <= NINE:
         at = _after_digits(data, at + 1)
-    if _peek(data, at) | 0x20 == ord("e"):
-        digits = at + 1 + (_peek(data, at + 1) == _MINUS or _peek(data, at + 1) == _PLUS)
-        at = _after_digits(data, digits) if ZERO <= _peek(data, digits) <= NINE else at
+    if peek(data, at) | 0x20 == ord("e"):
+        digits = at + 1 + (peek(data, at + 1) == _MINUS or peek(data, at + 1) == _PLUS)
+        at = _after_digits(data, digits) if ZERO <= peek(data, digits) <= NINE else at
     return at if at == whole else -at
 
 
@@ -145,7 +141,7 @@ def _word_at(data: bytes, at: int) -> tuple[Boxed, int]:
         return p.erased(False), at + 5
     if _is_at(data, at, b"NaN"):
         return p.erased(nan), at + 3
-    is_negative = _peek(data, at) == _MINUS
+    is_negative = peek(data, at) == _MINUS
     if not _is_at(data, at + is_negative, b"Infinity"):
         _reject("Expecting value", data, at)
     return p.erased(-inf if is_negative else inf), at + is_negative + 8
@@ -159,14 +155,14 @@ def _parsed(text: str) -> Boxed:
     at, key = _after_space(data, 0), ""
     while True:
         if isinstance(holder, dict):
-            if _peek(data, at) != _QUOTE:
+            if peek(data, at) != _QUOTE:
                 _reject("Expecting property name enclosed in double quotes", data, at)
             end = _end_of_string(data, at)
             key, at = _string(text, at, end), _after_space(data, abs(end) + 1)
-            if _peek(data, at) != _COLON:
+            if peek(data, at) != _COLON:
                 _reject("Expecting ':' delimiter", data, at)
             at = _after_space(data, at + 1)
-        byte, inner = _peek(data, at), holder
+        byte, inner = peek(data, at), holder
         opens = byte in (_DICT, _LIST)
         if opens:
             inner = {} if byte == _DICT else []
@@ -189,18 +185,18 @@ def _parsed(text: str) -> Boxed:
             nested.check_depth(outer)
             p.push(outer, holder)
             holder = inner
-        while outer and _peek(data, at) == (_DICT_END if isinstance(holder, dict) else _LIST_END):
+        while outer and peek(data, at) == (_DICT_END if isinstance(holder, dict) else _LIST_END):
             holder, at, opens = outer.pop(), _after_space(data, at + 1), False
         if not outer:
             if at < p.size(data):
                 _reject("Extra data", data, at)
             return root[1]
         if not opens:
-            if _peek(data, at) != _COMMA:
+            if peek(data, at) != _COMMA:
                 _reject("Expecting ',' delimiter", data, at)
             comma, at = at, _after_space(data, at + 1)
             is_dict = isinstance(holder, dict)
-            if _NAMES_A_LAST_COMMA and _peek(data, at) == (_DICT_END if is_dict else _LIST_END):
+            if _NAMES_A_LAST_COMMA and peek(data, at) == (_DICT_END if is_dict else _LIST_END):
                 name = "object" if is_dict else "array"
                 _reject("Illegal trailing comma before end of " + name, data, comma)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import unicode
 from twinudf.compiler.library.registry import inline
 from twinudf.compiler.library.text import before, code_at, width_at
 
@@ -45,15 +46,9 @@ def kept(table: bytes, slots: bytes) -> bytes:
 
 
 def _width_if_wide(table: bytes, members: int, text: str, at: int) -> int:
-    code, edges = code_at(text, at), (members + SET_BYTES) >> 2
-    low, high = 0, p.word32(table, edges)
-    while low < high:
-        middle = (low + high) >> 1
-        if p.word32(table, edges + 1 + middle) <= code:
-            low = middle + 1
-        else:
-            high = middle
-    return width_at(text, at) * (low & 1)
+    start = members + SET_BYTES + 4
+    edges = p.view(table, start, start + 4 * p.word32(table, (start >> 2) - 1))
+    return width_at(text, at) * unicode.has(edges, code_at(text, at))
 
 
 def _width(table: bytes, members: int, text: bytes, at: int) -> int:
