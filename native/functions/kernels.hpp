@@ -23,6 +23,7 @@
 #include "functions/single_precision.hpp"
 #include "functions/url_decode.hpp"
 #include "functions/url_encode.hpp"
+#include "functions/vocabulary_id.hpp"
 #include "functions/word_count.hpp"
 
 namespace twin {
@@ -85,6 +86,7 @@ twin_column run_kernel(const twin_request& request) {
       {"vector_l2_distance", 2, single_pairs<Single::distance>},
       {"vector_norm", 1, single_norm},
       {"vector_normalize", 1, single_normalize},
+      {"vocabulary_id", 2, vocabulary_id},
       {"word_count", 1, word_count},
   };
   for (const auto& kernel : kernels) {

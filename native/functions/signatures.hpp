@@ -6,15 +6,10 @@
 #pragma once
 
 #include "core/lanes.hpp"
+#include "core/mixing.hpp"
 #include "drivers/rows.hpp"
 
 namespace twin {
-
-TWIN_INLINE uint64_t mixed(uint64_t z) {
-  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
-  z = (z ^ z >> 27) * 0x94D049BB133111EB;
-  return z ^ z >> 31;
-}
 
 class Shingles {
  public:

@@ -2,15 +2,20 @@
 
 import datetime
 import random
+import re
 from collections import Counter
 from math import nan
 
 import pyarrow as pa
 import pytest
 
+import twinudf
 from support.inputs import strings
+from support.routes import Workers
 from twinudf import features as ops
 from twinudf.features import Workflow
+from twinudf.features.spark import vocabularies
+from twinudf.spark import jar, plans
 
 SMALL_AND_LARGE = pytest.mark.parametrize("broadcast_bytes", [1 << 20, 0])
 
@@ -158,3 +163,56 @@ def test_hashes_are_sparks(frame, both):
     assert len(set(found["i_X_wide"])) == 72  # equal values do not cancel
     assert found["unseen"] == [1, *(2 + bucket for bucket in found["s"][1:])]
     assert sorted(found["s id"]) == [1, *range(3, 74)]
+
+
+def test_the_kernel_that_finds_ids(kernels):
+    rng = random.Random(2)
+    texts = {rng.randbytes(rng.randrange(4)).rjust(size, b"\0") for size in [*range(20)] * 200}
+    numbers = {0, -1, 2**63 - 1, -(2**63), *(rng.getrandbits(20) << 40 for _ in range(999))}
+    for column, values in ((strings, sorted(texts)), (pa.array, sorted(numbers))):
+        rng.shuffle(values)
+        for size in (0, 1, len(values) // 2):
+            table = pa.array([vocabularies.packed(column(values)[1 : size + 1])])
+            found = kernels(
+                "vocabulary_id", column([None, None, *values])[1:], table, options=[size, 5, 9]
+            )
+            assert found == [None, 4, *range(5, 5 + size), *[4] * (len(values) - size - 1)]
+
+
+@pytest.mark.smoke
+def test_a_small_vocabulary_needs_no_join(spark, frame, both):
+    def names():
+        return spark.sql("SHOW USER FUNCTIONS LIKE '*vocabulary*'").collect()
+
+    long = "a key of over eight bytes"
+    table = {"s": [long, long[:-1] + "z", "", None], "l": [[7, None, -1], [], None, [8]]}
+    given = {"s": ["", long], "l": [-1, 7]}
+    columns = [
+        ["s", "l"] >> ops.Categorify(vocabs=given),
+        ["l"] >> ops.Categorify(vocabs={"l": [-1]}, num_buckets=9) >> ops.Rename(name="hashed"),
+    ]
+    found = both(workflow := Workflow(columns), table)
+    assert found["s"] == [4, 2, 3, 1]
+    assert found["l"] == [[4, 1, 3], [], None, [2]]
+    result = workflow.transform(frame(table))
+    assert not re.search("Join|Exchange", plans.text_of(result))
+    assert [(use.function, use.device) for use in twinudf.explain(result)] == [
+        ("vocabulary_id", "gpu" if jar.plugin_is_on(spark) else "cpu")
+    ]
+    assert not names()
+
+
+@pytest.mark.rapids_udf_example_native
+def test_a_session_on_a_python_route_joins(spark, tmp_path):
+    workflow = Workflow(["id"] >> ops.Categorify(vocabs={"id": [1]}))
+    with Workers.opened(spark, tmp_path, "pandas", "cpu") as workers:
+        result = workflow.transform(workers.spark.range(2))
+        assert "Join" in plans.text_of(result)
+        assert [row.id for row in result.collect()] == [2, 3]
+
+
+@pytest.mark.parametrize("key", [b"\xff", "\ufffd".encode(), b"a"])
+def test_invalid_text_keeps_its_id_where_spark_evaluates_early(spark, key):
+    df = spark.sql(f"SELECT * FROM VALUES (string(X'{key.hex()}')), (string(X'fe')) AS t(s)")
+    workflow = Workflow(["s"] >> ops.Categorify(vocabs={"s": strings([key])}))
+    assert [row.s for row in workflow.transform(df).collect()] == [3, 2]

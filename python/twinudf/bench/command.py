@@ -8,9 +8,11 @@ import os
 import platform
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from importlib import import_module
 from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,10 +29,20 @@ class Suite(NamedTuple):
     """In this package: a function from Options to Results."""
     modules: tuple[str, ...] = ()
     needs_gpu: bool = False
+    alone: bool = False
+    """It starts Spark with settings of its own, so it runs in a new process."""
 
     def run(self, options: Options) -> Iterator[Result]:
+        if self.alone:
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                yield from process.submit(_results_of, self._replace(alone=False), options).result()
+            return
         module, function = self.entry.split(".")
         yield from getattr(import_module(f"twinudf.bench.{module}"), function)(options)
+
+
+def _results_of(suite: Suite, options: Options) -> list[Result]:
+    return list(suite.run(options))
 
 
 SUITES = {
@@ -68,7 +80,12 @@ SUITES = {
     "metrics-cpu": Suite("metrics beside XGBoost", "metrics.on_cpu", ("xgboost",)),
     "metrics-spark-gpu": Suite("under the plugin", "metrics_spark.on_gpu", ("pyspark",), True),
     "metrics-spark-cpu": Suite("beside RankingEvaluator", "metrics_spark.on_cpu", ("pyspark",)),
-    "features-gpu": Suite("Criteo beside our own CPU run", "features.on_gpu", ("pyspark",), True),
+    "features-gpu": Suite(
+        "Criteo beside our own CPU run", "features.on_gpu", ("pyspark",), True, True
+    ),
+    "features-pool": Suite(
+        "Criteo in 2 GiB of the GPU", "features.in_a_small_pool", ("pyspark",), True, True
+    ),
     "features-cpu": Suite("Criteo beside Spark ML", "features.on_cpu", ("pyspark",)),
     "loader": Suite("beside PyArrow and PyTorch's DataLoader", "loader.run", ("pyspark",)),
     "serving": Suite("Criteo's workflow in memory, on one core", "serving.run", ("pyspark",)),
@@ -104,7 +121,7 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--clicks",
         type=_positive,
-        help="Criteo's rows (200M for features-gpu, 5M for features-cpu, 1M for others)",
+        help="Criteo's rows (features-gpu: 200M, features-pool: 40M, features-cpu: 5M, others: 1M)",
     )
     parser.add_argument("--vectors", type=_positive, default=100_000, help="for pca (100,000)")
     parser.add_argument("--width", type=_positive, default=2048, help="of those vectors (2,048)")

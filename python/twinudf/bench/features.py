@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow.parquet as pq
 from pyspark.ml import Pipeline
 from pyspark.ml.feature import Imputer, StandardScaler, StringIndexer, VectorAssembler
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from twinudf.bench.options import Options
@@ -25,8 +26,16 @@ Job = Callable[[DataFrame], DataFrame]
 
 _GROWTH, _ALLOWED = 10, 1.2
 _GPU_ROWS_A_SECOND = 15e6
-_PLUGIN_SETTINGS = {
-    "spark.rapids.sql.concurrentGpuTasks": 4,
+_POOL_BYTES = 2 << 30
+_FOR_SPEED = {
+    "spark.sql.files.maxPartitionBytes": "512m",
+    "spark.sql.shuffle.partitions": 16,
+}
+_FOR_A_SMALL_POOL = {
+    "spark.rapids.memory.gpu.allocSize": _POOL_BYTES,
+    "spark.rapids.memory.gpu.minAllocFraction": 0,
+    "spark.rapids.sql.batchSizeBytes": "128m",
+    "spark.rapids.sql.concurrentGpuTasks": 1,
     "spark.rapids.sql.concurrentGpuTasks.dynamic": False,
 }
 
@@ -62,6 +71,10 @@ class _Table:
         self.size = sum(file.stat().st_size for file in (folder / "input").glob("*.parquet"))
         self._df = df.sparkSession.read.parquet(str(folder / "input"))
 
+    def bytes_in_memory(self) -> float:
+        sample = pq.read_table(min(self._df.inputFiles()))
+        return float(sample.nbytes * self.rows / len(sample))
+
     def warm_up(self, job: Job) -> None:
         first = self._df.sparkSession.read.parquet(min(self._df.inputFiles()))
         job(first).write.mode("overwrite").parquet(self._output)
@@ -89,8 +102,7 @@ class _Table:
 
 
 @contextmanager
-def _tables(device: str, rows: int) -> Iterator[tuple[_Table, _Table]]:
-    spark = bench_session(device, _PLUGIN_SETTINGS)
+def _tables(spark: SparkSession, rows: int) -> Iterator[tuple[_Table, _Table]]:
     with tempfile.TemporaryDirectory(prefix="twinudf-bench-") as folder:
         small, large = (
             _Table(criteo.generate(spark, count), count, Path(folder, name))
@@ -108,7 +120,7 @@ def _own_results(small: _Table, large: _Table, case: str) -> Result:
 
 
 def on_cpu(options: Options) -> Iterator[Result]:
-    with _tables("cpu", options.clicks or 5_000_000) as (small, large):
+    with _tables(bench_session("cpu"), options.clicks or 5_000_000) as (small, large):
         yield (ours := _own_results(small, large, "Criteo, cpu"))
         small.seconds(_sparks)
         yield Result(
@@ -118,10 +130,23 @@ def on_cpu(options: Options) -> Iterator[Result]:
 
 def on_gpu(options: Options) -> Iterator[Result]:
     """The CPU runs a tenth of the rows, and its time is scaled up."""
-    with _tables("gpu", options.clicks or 200_000_000) as (small, large):
+    with _tables(bench_session("gpu", _FOR_SPEED), options.clicks or 200_000_000) as (small, large):
         yield (ours := _own_results(small, large, "Criteo, gpu"))
         figures = "features", ours.case, large.size, ours.seconds
         yield Result(*figures, "15M rows/s", large.rows / _GPU_ROWS_A_SECOND, 1)
         bench_session("cpu")
         small.warm_up(_ours)
         yield Result(*figures, "twinudf on the CPU", small.seconds(_ours) * _GROWTH, 8)
+
+
+def in_a_small_pool(options: Options) -> Iterator[Result]:
+    """The target is that it completes, so its time is set beside the one for 15M rows/s."""
+    spark, rows = bench_session("gpu", _FOR_A_SMALL_POOL), options.clicks or 40_000_000
+    jvm: Any = spark._jvm
+    pool = jvm.ai.rapids.cudf.Rmm.getPoolSize()
+    check(0 < pool <= _POOL_BYTES, "The size of the plugin's pool")
+    with tempfile.TemporaryDirectory(prefix="twinudf-bench-") as folder:
+        table = _Table(criteo.generate(spark, rows), rows, Path(folder))
+        figures = "features", "Criteo, 2 GiB pool", table.size, table.seconds(_ours)
+        sizes = {"data_over_pool": table.bytes_in_memory() / pool}
+        yield Result(*figures, "15M rows/s", rows / _GPU_ROWS_A_SECOND, None, sizes)

@@ -24,7 +24,12 @@ ALLOC_FRACTION = "spark.rapids.memory.gpu.allocFraction"
 
 _PLACE = "spark.master", "spark.submit.deployMode"
 
-SESSION_DEFAULTS = {"spark.sql.catalogImplementation": "hive", COLUMNAR_INPUT: "false"}
+SESSION_DEFAULTS = {
+    "spark.sql.catalogImplementation": "hive",
+    COLUMNAR_INPUT: "false",
+    # HotSpot only interprets a method of more bytes, and Spark makes one for a wide projection.
+    "spark.sql.codegen.hugeMethodLimit": "8000",
+}
 
 
 def launch_settings(

@@ -165,9 +165,17 @@ class Encode(Work):
         return {"vocabulary": vocabulary, "size": size + added}
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
+        vocabulary = self._vocabulary(state)
+        function = query.id_function(vocabulary, self.first_id)
+
         def encode(*values: Sql) -> str:
             keys = list(map(sql.key, values))
-            (found,) = query.lookup(self._vocabulary(state), keys, ["id"], nulls_match=self.combo)
+            if not function:
+                (found,) = query.lookup(vocabulary, keys, ["id"], nulls_match=self.combo)
+            elif self.buckets == 1:  # the id below the first is then the one for unseen values
+                return f"coalesce({function}({keys[0]}), {NULL_ID}L)"
+            else:
+                found = f"nullif({function}({keys[0]}), {self.first_id - 1}L)"
             unseen = f"{FIRST_UNSEEN_ID}L"
             if self.buckets > 1:
                 unseen += f" + {sql.bucket(keys, self.buckets)}"
@@ -176,7 +184,8 @@ class Encode(Work):
 
         if self.combo:
             return [encode(*inputs)]
-        return [query.per_element(x, encode) if is_list(x.type) else encode(x) for x in inputs]
+        per_element = sql.each if function else query.per_element
+        return [per_element(x, encode) if is_list(x.type) else encode(x) for x in inputs]
 
     def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
         vocabulary = self._vocabulary(state)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from twinudf.features.datatypes import Type
-from twinudf.features.spark import frames
+from twinudf.features.spark import frames, vocabularies
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
@@ -37,6 +38,7 @@ class Query:
         """A column that ascends in the order in which Spark read the rows."""
         self._numbers = count()
         self._calls: list[_Call] = []
+        self._functions = ExitStack()
 
     def new_name(self) -> str:
         return f"c{next(self._numbers)}"
@@ -49,7 +51,8 @@ class Query:
             self.df = self.df.where(condition)
         names = [self.new_name() for _ in expressions]
         aliased = [f"{x} AS {name}" for x, name in zip(expressions, names, strict=True)]
-        self.df = self.df.selectExpr(*aliased, *filter(None, [self.identity, self.position]))
+        with self._functions:
+            self.df = self.df.selectExpr(*aliased, *filter(None, [self.identity, self.position]))
         return names
 
     def lookup(
@@ -71,6 +74,15 @@ class Query:
         other = self.space.read(table, names).hint(way)
         self.df = self.df.join(other, F.expr(" AND ".join(tests)), "left")
         return [names[name] for name in wanted]
+
+    def id_function(self, vocabulary: Table, first: int) -> str | None:
+        """The name of a function from a key to its id, or to `first - 1` for an unseen key. None
+        if the vocabulary needs `lookup`."""
+        if not vocabularies.can_be_function(self.space, vocabulary):
+            return None
+        return self._functions.enter_context(
+            vocabularies.registered(self.space.spark, vocabulary, first)
+        )
 
     def per_element(self, x: Sql, build: Callable[[Sql], str]) -> str:
         """`sql.each` for an expression that needs `lookup`. Each element becomes a row for a

@@ -64,7 +64,8 @@ class Workspace:
 
     def is_small(self, table: Table) -> bool:
         """A small table is broadcast, and the driver may hold it."""
-        return self.stored(table).size <= self._broadcast_bytes
+        most = self._broadcast_bytes
+        return table.is_held_within(most) or self.stored(table).size <= most
 
     def read(self, table: Table, names: Mapping[str, str] | None = None) -> DataFrame:
         """All its columns, or those in `names` under their new names."""

@@ -82,6 +82,10 @@ class Table:
         self._arrow = self.read()
         return self._arrow
 
+    def is_held_within(self, size: int) -> bool:
+        """Whether its rows are in memory, in no more bytes than that."""
+        return self._arrow is not None and self._arrow.nbytes <= size
+
     def write(self, folder: Location) -> Stored:
         """Copies it, a file at a time."""
         if self.stored:

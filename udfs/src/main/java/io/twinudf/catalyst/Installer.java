@@ -21,15 +21,19 @@ public final class Installer {
    * {@code <name>} where that name is free.
    */
   public void install(SparkSession session) {
-    FunctionRegistry registry = session.sessionState().functionRegistry();
-    List<String> taken = names(registry);
+    List<String> taken = names(session.sessionState().functionRegistry());
     for (Definition definition : Catalogue.ALL) {
       for (String name : namesFor(definition, taken)) {
-        Reflection.call(
-            registry, "createOrReplaceTempFunction", name, new Builder(definition), "scala_udf");
+        register(session, name, definition);
       }
     }
     addRule(session);
+  }
+
+  static void register(SparkSession session, String name, Definition definition) {
+    Object registry = session.sessionState().functionRegistry();
+    Reflection.call(
+        registry, "createOrReplaceTempFunction", name, new Builder(definition), "scala_udf");
   }
 
   static synchronized void addRule(SparkSession session) {

@@ -56,7 +56,9 @@ public final class Batch implements AutoCloseable {
     }
   }
 
-  /** The passed columns, and a column of one row in the place of each constant. */
+  /**
+   * The passed columns, a column of one row in the place of each constant, and the twin's table.
+   */
   private List<ColumnVector> arguments() {
     List<ColumnVector> arguments = new ArrayList<>(Arrays.asList(passed));
     for (int i = 0; i < call.argumentTypes().size(); i++) {
@@ -69,6 +71,12 @@ public final class Batch implements AutoCloseable {
         arguments.set(i, Columns.widened(arguments.get(i), wanted, call.name()));
         temporaries.add(arguments.get(i));
       }
+    }
+    byte[] table = call.twin().kernelTable();
+    if (table != null) {
+      ColumnVector uploaded = ColumnVector.fromUTF8Strings(table);
+      temporaries.add(uploaded);
+      arguments.add(uploaded);
     }
     return arguments;
   }

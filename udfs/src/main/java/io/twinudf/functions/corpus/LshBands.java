@@ -1,6 +1,7 @@
 package io.twinudf.functions.corpus;
 
 import io.twinudf.Twin;
+import io.twinudf.functions.Mixing;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
@@ -27,12 +28,12 @@ public record LshBands(int bands) implements Twin.Unary<ArrayData, ArrayData> {
               + ".");
     }
     long[] keys = new long[bands];
-    Arrays.setAll(keys, band -> Shingles.mixed(band + 1));
+    Arrays.setAll(keys, band -> Mixing.mixed(band + 1));
     for (int i = 0; i < size; i++) {
       if (signature.isNullAt(i)) {
         return null;
       }
-      keys[i / width] = Shingles.mixed(keys[i / width] + signature.getInt(i));
+      keys[i / width] = Mixing.mixed(keys[i / width] + signature.getInt(i));
     }
     return UnsafeArrayData.fromPrimitiveArray(keys);
   }

@@ -1,6 +1,7 @@
 package io.twinudf.functions.corpus;
 
 import io.twinudf.Twin;
+import io.twinudf.functions.Mixing;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -26,7 +27,7 @@ public record Minhash(Shingles shingles, int hashes, long seed)
     }
     int[] factors = new int[hashes], addends = new int[hashes], least = new int[hashes];
     for (int i = 0; i < hashes; i++) {
-      long key = Shingles.mixed(Shingles.mixed(seed) + (i + 1) * 0x9E3779B97F4A7C15L);
+      long key = Mixing.mixed(Mixing.mixed(seed) + (i + 1) * 0x9E3779B97F4A7C15L);
       factors[i] = (int) (key >>> 32) | 1;
       addends[i] = (int) key;
       least[i] = Integer.MAX_VALUE;

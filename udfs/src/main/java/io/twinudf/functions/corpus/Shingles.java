@@ -1,5 +1,6 @@
 package io.twinudf.functions.corpus;
 
+import io.twinudf.functions.Mixing;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -9,12 +10,6 @@ record Shingles(int size, boolean words) implements Serializable {
   /** From a function's first two options. */
   static Shingles of(List<Long> options) {
     return new Shingles(options.get(0).intValue(), options.get(1) == 0);
-  }
-
-  static long mixed(long z) {
-    z = (z ^ z >>> 30) * 0xBF58476D1CE4E5B9L;
-    z = (z ^ z >>> 27) * 0x94D049BB133111EBL;
-    return z ^ z >>> 31;
   }
 
   long[] hashes(UTF8String text) {
@@ -39,7 +34,7 @@ record Shingles(int size, boolean words) implements Serializable {
           hash = added(hash, bytes[at++] & 0xFF);
         } while (at < bytes.length && continues(bytes[at]));
       }
-      hashes[first] = mixed(hash);
+      hashes[first] = Mixing.mixed(hash);
     }
     return hashes;
   }

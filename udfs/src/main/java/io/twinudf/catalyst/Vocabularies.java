@@ -1,0 +1,36 @@
+package io.twinudf.catalyst;
+
+import io.twinudf.Definition;
+import io.twinudf.Definition.Signature;
+import io.twinudf.Kind;
+import io.twinudf.functions.features.Vocabulary;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+
+/** Gives a workflow's vocabulary a name in SQL, for as long as a query takes to resolve. */
+public final class Vocabularies {
+  private static final List<Signature> SIGNATURES =
+      List.of(
+          new Signature(Kind.LONG, List.of(Kind.STRING)),
+          new Signature(Kind.LONG, List.of(Kind.LONG)));
+
+  /** The packed keys come in a file, since py4j would carry them as text. */
+  public Vocabulary broadcast(JavaSparkContext context, String file, long first)
+      throws IOException {
+    return new Vocabulary(context.broadcast(Files.readAllBytes(Path.of(file))), first);
+  }
+
+  public void register(SparkSession session, String name, Vocabulary vocabulary) {
+    Definition definition =
+        new Definition(vocabulary.kernel(), List.of("value"), List.of(), SIGNATURES, vocabulary);
+    Installer.register(session, name, definition);
+  }
+
+  public void drop(SparkSession session, String name) {
+    session.sessionState().catalog().dropTempFunction(name, false);
+  }
+}
