@@ -65,20 +65,16 @@ struct KeyIndex {
 };
 
 struct VocabularyId {
-  TWIN_INLINE int64_t operator()(Bytes key) const {
-    return first + index.find(key, word_at(key, 0));
-  }
-  TWIN_INLINE int64_t operator()(int64_t key) const {
-    return first + index.find({nullptr, 8}, key);
-  }
+  TWIN_INLINE int64_t operator()(Bytes key) const { return id(index.find(key, word_at(key, 0))); }
+  TWIN_INLINE int64_t operator()(int64_t key) const { return id(index.find({nullptr, 8}, key)); }
+  TWIN_INLINE int64_t id(int64_t place) const { return place < 0 ? unseen : first + place; }
 
   KeyIndex index;
-  int64_t first;
+  int64_t first, unseen;
 };
 
 /// The columns are the values, and one row of packed keys that starts its buffer. The options are
-/// the number of keys, the first key's id, and a seed for the hash. Any other value gets `first`
-/// - 1.
+/// the number of keys, the first key's id, the id of any other value, and a seed for the hash.
 template <class Device>
 twin_column vocabulary_id(Device& device) {
   const int64_t keys = device.option_within(0, 0, max_size / 4);
@@ -86,11 +82,11 @@ twin_column vocabulary_id(Device& device) {
   while (slots <= 2 * keys) slots *= 2;
   const KeyIndex index{
       Strings(device.column(1)).bytes, device.template allocate<KeyIndex::Slot>(slots),
-      static_cast<uint64_t>(slots - 1), static_cast<uint64_t>(device.option(2, 0))};
+      static_cast<uint64_t>(slots - 1), static_cast<uint64_t>(device.option(3, 0))};
   device.fill(index.slots, 0, slots * sizeof(KeyIndex::Slot));
   device.for_each(keys, [=] TWIN_HD(int64_t place) { index.insert(place); });
 
-  const VocabularyId id{index, device.option(1, 0)};
+  const VocabularyId id{index, device.option(1, 0), device.option(2, -1)};
   const twin_column& values = device.column(0);
   if (values.type == TWIN_INT64)
     return map_values(device, TWIN_INT64, id, Numbers<int64_t>(values));

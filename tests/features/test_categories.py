@@ -174,9 +174,9 @@ def test_the_kernel_that_finds_ids(kernels):
         for size in (0, 1, len(values) // 2):
             table = pa.array([vocabularies.packed(column(values)[1 : size + 1])])
             found = kernels(
-                "vocabulary_id", column([None, None, *values])[1:], table, options=[size, 5, 9]
+                "vocabulary_id", column([None, None, *values])[1:], table, options=[size, 5, 2, 9]
             )
-            assert found == [None, 4, *range(5, 5 + size), *[4] * (len(values) - size - 1)]
+            assert found == [None, 2, *range(5, 5 + size), *[2] * (len(values) - size - 1)]
 
 
 @pytest.mark.smoke
@@ -212,7 +212,10 @@ def test_a_session_on_a_python_route_joins(spark, tmp_path):
 
 
 @pytest.mark.parametrize("key", [b"\xff", "\ufffd".encode(), b"a"])
-def test_invalid_text_keeps_its_id_where_spark_evaluates_early(spark, key):
+def test_invalid_text_keeps_its_id(spark, frame, key):
+    """Spark evaluates a projection of VALUES itself, through a plain UDF."""
     df = spark.sql(f"SELECT * FROM VALUES (string(X'{key.hex()}')), (string(X'fe')) AS t(s)")
     workflow = Workflow(["s"] >> ops.Categorify(vocabs={"s": strings([key])}))
     assert [row.s for row in workflow.transform(df).collect()] == [3, 2]
+    lists = frame({"s": pa.ListArray.from_arrays([0, 3], strings([key, b"\xfe", None]))})
+    assert workflow.transform(lists).first().s == [3, 2, 1]

@@ -12,6 +12,7 @@ import twinudf
 from support.isolated import isolated
 from twinudf import artifacts
 from twinudf import functions as T
+from twinudf.features import Categorify, Workflow
 
 WORDS = "SELECT sum(word_count(repeat('a ', id))) FROM range(0, 10, 1, 4)"
 
@@ -39,6 +40,20 @@ def test_running_sessions_with_executors_in_other_jvms(tmp_path):
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(lambda: second.sql(WORDS).first()[0]).result() == 45
     assert spark.sql(WORDS).first()[0] == 45
+
+
+@pytest.mark.slow
+@isolated
+def test_a_workflow_brings_the_jar_to_each_new_cluster_and_takes_no_name(tmp_path):
+    os.environ.setdefault("SPARK_SCALA_VERSION", "2.13")
+    workflow = Workflow(["id"] >> Categorify(vocabs={"id": [1]}), work_dir=tmp_path)
+    for _ in range(2):
+        spark = SparkSession.builder.master("local-cluster[1,1,1024]").getOrCreate()
+        result = workflow.transform(spark.range(2))
+        assert [row.id for row in result.collect()] == [2, 3]
+        assert [use.function for use in twinudf.explain(result)] == ["vocabulary_id"]
+        assert not spark.catalog.functionExists("word_count")
+        spark.stop()
 
 
 @pytest.mark.smoke

@@ -81,10 +81,10 @@ SUITES = {
     "metrics-spark-gpu": Suite("under the plugin", "metrics_spark.on_gpu", ("pyspark",), True),
     "metrics-spark-cpu": Suite("beside RankingEvaluator", "metrics_spark.on_cpu", ("pyspark",)),
     "features-gpu": Suite(
-        "Criteo beside our own CPU run", "features.on_gpu", ("pyspark",), True, True
+        "Criteo beside our own CPU run", "features.on_gpu", ("pyspark",), True, alone=True
     ),
     "features-pool": Suite(
-        "Criteo in 2 GiB of the GPU", "features.in_a_small_pool", ("pyspark",), True, True
+        "Criteo in 2 GiB of the GPU", "features.in_a_small_pool", ("pyspark",), True, alone=True
     ),
     "features-cpu": Suite("Criteo beside Spark ML", "features.on_cpu", ("pyspark",)),
     "loader": Suite("beside PyArrow and PyTorch's DataLoader", "loader.run", ("pyspark",)),

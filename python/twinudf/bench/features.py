@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -29,7 +30,8 @@ _GPU_ROWS_A_SECOND = 15e6
 _POOL_BYTES = 2 << 30
 _FOR_SPEED = {
     "spark.sql.files.maxPartitionBytes": "512m",
-    "spark.sql.shuffle.partitions": 16,
+    "spark.sql.shuffle.partitions": os.cpu_count(),
+    "spark.rapids.memory.pinnedPool.size": "12g",
 }
 _FOR_A_SMALL_POOL = {
     "spark.rapids.memory.gpu.allocSize": _POOL_BYTES,

@@ -22,6 +22,7 @@ _PLUGIN_JAR = "com/nvidia/spark/RapidsUDF.class"
 _INSTALLER = "io.twinudf.catalyst.Installer"
 
 _copying = threading.Lock()
+_folders_of_copies: set[str] = set()
 
 
 def has_plugin(spark: SparkSession) -> bool:
@@ -40,13 +41,16 @@ def load_jar(spark: SparkSession) -> None:
             spark.addArtifacts(_jar_for(spark))
         return
     loader = _class_loader(spark)
-    if not loader.getParent().getResource(_OUR_JAR):
+    found = loader.getParent().getResource(_OUR_JAR)
+    # A thread keeps the loader of a context that has stopped, and the new executors lack its jar.
+    if not found or any(folder in found.toString() for folder in [*_folders_of_copies]):
         # ADD JAR misreads a path with a space in it, so it gets a copy in Spark's own folder.
         source = Path(_jar_for(spark))
         copy = Path(spark.sparkContext._temp_dir, source.name)
         with _copying:
             if not copy.exists():
                 shutil.copyfile(source, copy)
+                _folders_of_copies.add(copy.parent.name)
         spark.sql(f'ADD JAR "{copy.as_uri()}"')
 
     if loader.getResource(_OUR_RAPIDS_JAR) and not loader.getResource(_PLUGIN_JAR):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 
 ROUTES = ("jvm", "arrow", "pandas")
 
+_JAR_LOADED = "spark.twinudf.jarLoaded"
+
+_first_use = threading.RLock()
 _pairs: dict[int, Pair] = {}  # to register them again when the route or the device changes
 
 
@@ -82,9 +86,25 @@ def register(
 
 
 def ensure_registered(spark: SparkSession) -> Registration:
-    if not (registration := registration_of(spark)):
-        register(spark)
+    with _first_use:
+        if not (registration := registration_of(spark)):
+            register(spark)
     return registration or ensure_registered(spark)
+
+
+def reach_jar(spark: SparkSession) -> bool:
+    """Whether the session takes the jvm route. One that has no route yet gets the jar if it allows
+    it, and no function, so that its own SQL means what it did."""
+    with _first_use:
+        if registration := registration_of(spark):
+            return registration.route == "jvm"
+        if not spark.conf.get(_JAR_LOADED, None):
+            try:
+                jar.load_jar(spark)
+            except (PySparkException, Py4JError):
+                return False
+            spark.conf.set(_JAR_LOADED, "true")
+    return True
 
 
 def check_route(route: str | None) -> None:

@@ -166,25 +166,25 @@ class Encode(Work):
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
         vocabulary = self._vocabulary(state)
-        function = query.id_function(vocabulary, self.first_id)
+        id_of = query.id_function(vocabulary, self.first_id, FIRST_UNSEEN_ID)
 
         def encode(*values: Sql) -> str:
             keys = list(map(sql.key, values))
-            if not function:
-                (found,) = query.lookup(vocabulary, keys, ["id"], nulls_match=self.combo)
-            elif self.buckets == 1:  # the id below the first is then the one for unseen values
-                return f"coalesce({function}({keys[0]}), {NULL_ID}L)"
-            else:
-                found = f"nullif({function}({keys[0]}), {self.first_id - 1}L)"
+            is_null = " AND ".join(f"{key} IS NULL" for key in keys)
             unseen = f"{FIRST_UNSEEN_ID}L"
             if self.buckets > 1:
                 unseen += f" + {sql.bucket(keys, self.buckets)}"
-            is_null = " AND ".join(f"{key} IS NULL" for key in keys)
-            return f"coalesce({found}, IF({is_null}, {NULL_ID}L, {unseen}))"
+            if not id_of:
+                (found,) = query.lookup(vocabulary, keys, ["id"], nulls_match=self.combo)
+                return f"coalesce({found}, IF({is_null}, {NULL_ID}L, {unseen}))"
+            if self.buckets == 1:
+                return f"coalesce({id_of(*keys)}, {NULL_ID}L)"
+            # Every bucket is below the vocabulary's ids.
+            return f"IF({is_null}, {NULL_ID}L, greatest({id_of(*keys)}, {unseen}))"
 
         if self.combo:
             return [encode(*inputs)]
-        per_element = sql.each if function else query.per_element
+        per_element = sql.each if id_of else query.per_element
         return [per_element(x, encode) if is_list(x.type) else encode(x) for x in inputs]
 
     def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:

@@ -36,9 +36,10 @@ class Query:
         """On the training data: a column with a pseudo-random number for each row."""
         self.position: str | None = None
         """A column that ascends in the order in which Spark read the rows."""
+        self.functions = ExitStack()
+        """Close it after `project`, to free the names that `id_function` took."""
         self._numbers = count()
         self._calls: list[_Call] = []
-        self._functions = ExitStack()
 
     def new_name(self) -> str:
         return f"c{next(self._numbers)}"
@@ -51,8 +52,7 @@ class Query:
             self.df = self.df.where(condition)
         names = [self.new_name() for _ in expressions]
         aliased = [f"{x} AS {name}" for x, name in zip(expressions, names, strict=True)]
-        with self._functions:
-            self.df = self.df.selectExpr(*aliased, *filter(None, [self.identity, self.position]))
+        self.df = self.df.selectExpr(*aliased, *filter(None, [self.identity, self.position]))
         return names
 
     def lookup(
@@ -75,13 +75,12 @@ class Query:
         self.df = self.df.join(other, F.expr(" AND ".join(tests)), "left")
         return [names[name] for name in wanted]
 
-    def id_function(self, vocabulary: Table, first: int) -> str | None:
-        """The name of a function from a key to its id, or to `first - 1` for an unseen key. None
-        if the vocabulary needs `lookup`."""
+    def id_function(self, vocabulary: Table, first: int, unseen: int) -> vocabularies.IdOf | None:
+        """As `vocabularies.function`, or None if the vocabulary needs `lookup`."""
         if not vocabularies.can_be_function(self.space, vocabulary):
             return None
-        return self._functions.enter_context(
-            vocabularies.registered(self.space.spark, vocabulary, first)
+        return self.functions.enter_context(
+            vocabularies.function(self.space, vocabulary, first, unseen)
         )
 
     def per_element(self, x: Sql, build: Callable[[Sql], str]) -> str:

@@ -88,15 +88,16 @@ def run(
     # A projection for each wave keeps an expression from being copied into all that use it.
     for turn, wave in enumerate([[], *plan.waves], -1):
         conditions = []
-        for step in wave:
-            inputs = [column(feature.slot) for feature in step.inputs]
-            outputs = step.work.in_sql(query, inputs, fitted.states.get(step, {}))
-            if step.work.drops_rows:
-                conditions += outputs
-            else:
-                texts |= {(step, index): text for index, text in enumerate(outputs)}
-        live = [slot for slot in texts if last_use.get(slot, -1) > turn]
-        names = query.project([texts[slot] for slot in live], conditions)
+        with query.functions:
+            for step in wave:
+                inputs = [column(feature.slot) for feature in step.inputs]
+                outputs = step.work.in_sql(query, inputs, fitted.states.get(step, {}))
+                if step.work.drops_rows:
+                    conditions += outputs
+                else:
+                    texts |= {(step, index): text for index, text in enumerate(outputs)}
+            live = [slot for slot in texts if last_use.get(slot, -1) > turn]
+            names = query.project([texts[slot] for slot in live], conditions)
         texts = dict(zip(live, names, strict=True))
     return query, {slot: column(slot) for slot in texts}, named(plan.outputs, fields)
 

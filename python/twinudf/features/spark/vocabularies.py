@@ -4,75 +4,83 @@ from __future__ import annotations
 
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyspark.sql import SparkSession
 
-from twinudf.features import arrays
+from twinudf.features import arrays, sql
 from twinudf.features.datatypes import LONG
 from twinudf.features.spark.workspace import Workspace
+from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
 from twinudf.spark import jar
-from twinudf.spark.registration import ensure_registered
-from twinudf.spark.state import is_connect
 
 _FUNCTIONS = "io.twinudf.catalyst.Vocabularies"
-_MOST_BYTES = 256 << 20  # the GPU twin uploads them for each batch
+_MOST_BYTES = 256 << 20  # the GPU twin takes them anew for each batch
+_SLOT_BYTES = 64  # for each key, at most
 
-# Each table's Vocabulary in the JVM, and the context that broadcast it.
-_broadcast: WeakKeyDictionary[Table, tuple[object, Any]] = WeakKeyDictionary()
+IdOf = Callable[[Sql], str]
+
+
+class _Broadcast(NamedTuple):
+    context: object
+    twin: Any
+    is_clean: bool
+
+
+_broadcasts: WeakKeyDictionary[Table, _Broadcast] = WeakKeyDictionary()
 
 
 def can_be_function(space: Workspace, vocabulary: Table) -> bool:
+    kinds = [vocabulary.types[key] for key in vocabulary.keys]
+    if (
+        kinds not in ([pa.string()], [LONG])
+        or not space.is_small(vocabulary)
+        or not space.has_twins
+    ):
+        return False
+    keys = vocabulary.arrow()["k0"]
+    return bool(keys.nbytes + _SLOT_BYTES * len(keys) <= _MOST_BYTES)
+
+
+@contextmanager
+def function(space: Workspace, vocabulary: Table, first: int, unseen: int) -> Iterator[IdOf]:
+    """From a key to its id, and from NULL to NULL. The vocabulary's ids count up from `first`.
+
+    A query that resolves it meanwhile keeps it.
+    """
     spark = space.spark
-    return (
-        [vocabulary.types[key] for key in vocabulary.keys] in ([pa.string()], [LONG])
-        and not is_connect(spark)
-        and space.is_small(vocabulary)
-        and ensure_registered(spark).route == "jvm"
-        and (jar.has_gpu_twins(spark) or not jar.plugin_is_on(spark))
-        and vocabulary.arrow().nbytes <= _MOST_BYTES
-        and _is_clean(vocabulary.arrow()["k0"])
-    )
+    context, functions = spark.sparkContext, jar.new_instance(spark, _FUNCTIONS)
+    sent = _broadcasts.get(vocabulary)
+    if not sent or sent.context is not context:
+        rows = vocabulary.arrow()
+        keys = arrays.whole(rows["k0"]).take(pc.sort_indices(rows["id"]))
+        with tempfile.NamedTemporaryFile(dir=context._temp_dir) as file:
+            file.write(packed(keys))
+            file.flush()
+            twin = functions.broadcast(context._jsc, file.name, first, unseen)
+        sent = _broadcasts[vocabulary] = _Broadcast(context, twin, _is_clean(keys))
+    name = f"twin_vocabulary_{uuid.uuid4().hex}"
+    functions.register(spark._jsparkSession, name, sent.twin, not jar.plugin_is_on(spark))
+    try:
+        yield lambda key: f"{name}({key if sent.is_clean else sql.cast(key, pa.binary())})"
+    finally:
+        functions.drop(spark._jsparkSession, name)
 
 
-def _is_clean(keys: pa.ChunkedArray) -> bool:
-    """Where Spark falls back to a plain UDF, it puts U+FFFD in place of invalid UTF-8. That can
-    change an id only if a key has one or the other."""
+def _is_clean(keys: pa.Array) -> bool:
+    """Where Spark falls back to a plain UDF, it puts U+FFFD in place of a string's invalid UTF-8.
+    That can change an id only if a key has one or the other."""
     try:
         keys.validate(full=True)
     except pa.ArrowInvalid:
         return False
     return keys.type == LONG or not pc.any(pc.match_substring(keys, "\ufffd")).as_py()
-
-
-@contextmanager
-def registered(spark: SparkSession, vocabulary: Table, first: int) -> Iterator[str]:
-    """The SQL name of a function from a key to its id. A query that has resolved it keeps it.
-
-    The ids count up from `first`, and an unseen key gives `first - 1`.
-    """
-    context, functions = spark.sparkContext, jar.new_instance(spark, _FUNCTIONS)
-    owner, twin = _broadcast.get(vocabulary, (None, None))
-    if owner is not context:
-        rows = vocabulary.arrow()
-        with tempfile.NamedTemporaryFile(dir=context._temp_dir) as file:
-            file.write(packed(arrays.whole(rows["k0"]).take(pc.sort_indices(rows["id"]))))
-            file.flush()
-            twin = functions.broadcast(context._jsc, file.name, first)
-        _broadcast[vocabulary] = context, twin
-    name = f"twin_vocabulary_{uuid.uuid4().hex}"
-    functions.register(spark._jsparkSession, name, twin)
-    try:
-        yield name
-    finally:
-        functions.drop(spark._jsparkSession, name)
 
 
 def packed(keys: pa.Array) -> bytes:

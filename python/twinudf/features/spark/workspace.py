@@ -19,6 +19,8 @@ from twinudf.features.spark import frames
 from twinudf.features.storage import locations
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, refuse_repeats
+from twinudf.spark import jar
+from twinudf.spark.registration import reach_jar
 from twinudf.spark.state import is_connect
 
 # Tallies are worked on side by side, since a large one takes jobs of its own.
@@ -45,6 +47,16 @@ class Workspace:
         raise SetupError(
             "A workflow needs a folder that this process and the executors can all reach. "
             "Pass work_dir to Workflow or to Workflow.load."
+        )
+
+    @cached_property
+    def has_twins(self) -> bool:
+        """Whether the jar's functions can run here, on the device that the queries run on."""
+        spark = self.spark
+        return (
+            not is_connect(spark)
+            and reach_jar(spark)
+            and (jar.has_gpu_twins(spark) or not jar.plugin_is_on(spark))
         )
 
     def new_folder(self) -> Location:

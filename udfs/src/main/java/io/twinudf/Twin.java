@@ -9,7 +9,7 @@ import org.apache.spark.sql.types.DataType;
 
 /**
  * A function's row logic, on Spark's internal values, and the name of its kernel. It never sees a
- * null argument. Implementations are records, since Spark compares expressions by equality.
+ * null argument. Spark compares expressions by equality, so most implementations are records.
  */
 public interface Twin extends Serializable {
   /** The name in native/functions/kernels.hpp: by default the class's, in snake case. */

@@ -1,42 +1,53 @@
 package io.twinudf.functions.features;
 
 import io.twinudf.Twin;
+import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Categorify's id of a string or a long: {@code first} plus its place among the keys, or {@code
- * first - 1} if it is none of them. It equals only itself, which spares comparing the keys.
+ * Categorify's id of a string, a binary or a long: {@code first} plus its place among the keys, or
+ * {@code unseen}. It equals only itself, which spares comparing the keys.
  */
 public final class Vocabulary implements Twin.Unary<Object, Long> {
   private static final long serialVersionUID = 1;
 
   /** An executor hashes a vocabulary once, however many tasks it runs. */
-  private static final Map<byte[], long[]> SLOTS = new WeakHashMap<>();
+  private static final Map<byte[], long[]> SLOTS = Collections.synchronizedMap(new WeakHashMap<>());
 
   private final Broadcast<byte[]> keys;
   private final long first;
+  private final long unseen;
   private transient KeyIndex index;
 
   /**
    * @param keys distinct, and packed as {@link KeyIndex} describes
    */
-  public Vocabulary(Broadcast<byte[]> keys, long first) {
+  public Vocabulary(Broadcast<byte[]> keys, long first, long unseen) {
     this.keys = keys;
     this.first = first;
+    this.unseen = unseen;
   }
 
   @Override
   public Long apply(Object value) {
-    KeyIndex known = index;
-    if (known == null) {
-      byte[] packed = keys.value();
-      synchronized (SLOTS) {
-        index = known = new KeyIndex(packed, SLOTS.computeIfAbsent(packed, KeyIndex::slotsOf));
-      }
+    if (index == null) {
+      index = indexOf(keys.value());
     }
-    return first + known.find(value);
+    int place = index.find(value instanceof byte[] bytes ? UTF8String.fromBytes(bytes) : value);
+    return place < 0 ? unseen : first + place;
+  }
+
+  /** Only the tasks that need these keys wait for them. */
+  private static KeyIndex indexOf(byte[] packed) {
+    synchronized (packed) {
+      if (!SLOTS.containsKey(packed)) {
+        SLOTS.put(packed, KeyIndex.slotsOf(packed));
+      }
+      return new KeyIndex(packed, SLOTS.get(packed));
+    }
   }
 
   @Override
@@ -46,7 +57,7 @@ public final class Vocabulary implements Twin.Unary<Object, Long> {
 
   @Override
   public long[] kernelOptions() {
-    return new long[] {KeyIndex.count(keys.value()), first, KeyIndex.SEED};
+    return new long[] {KeyIndex.count(keys.value()), first, unseen, KeyIndex.SEED};
   }
 
   @Override
