@@ -44,6 +44,15 @@ TWIN_INLINE Characters split_characters(Lanes lanes, Bytes text, bool ascii, uin
   return {into, count};
 }
 
+/// The result of a row that the caller must work out itself, as Twin.Partial in Java does.
+constexpr int32_t left_to_caller = INT32_MIN;
+
+/// A measure that leaves some rows to the caller overloads this.
+template <class Measure>
+TWIN_INLINE bool leaves_to_caller(const Measure&, Bytes, Bytes) {
+  return false;
+}
+
 /// How many rows a pass has left for the next, and the most bytes in one.
 struct Leftover {
   uint32_t count, longest;
@@ -64,6 +73,10 @@ struct PairPass {
     const Bytes a = left[row], b = right[row];
     if (!rows) {
       const bool present = left.valid(row) && right.valid(row);
+      if (present && leaves_to_caller(measure, a, b)) {
+        results[row] = left_to_caller;
+        return {-1, a, b};
+      }
       if (!present || a.size * b.size > Measure::most_cells) {
         verdicts.record(row, present ? Verdict::failure : Verdict::value);
         results[row] = {};

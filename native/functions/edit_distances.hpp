@@ -48,6 +48,22 @@ struct Distance {
   int64_t threshold = -1;
 };
 
+/// Stands in for Spark's own function, which has no limit of size. See SparkLevenshtein.java.
+struct SparkLevenshtein : BitParallel<PlainEdits, Distance> {};
+
+/// Whether the text may end in a character that Spark would read on past the text's padding.
+TWIN_INLINE bool may_be_overread(Bytes text) {
+  const int64_t padded = (text.size + 7) & ~int64_t{7};
+  for (int64_t at = greater<int64_t>(padded - 3, 0); at < text.size; ++at) {
+    if (at + 1 + (text[at] >= 0xC2) + (text[at] >= 0xE0) + (text[at] >= 0xF0) > padded) return true;
+  }
+  return false;
+}
+
+TWIN_INLINE bool leaves_to_caller(const SparkLevenshtein&, Bytes a, Bytes b) {
+  return a.size * b.size > SparkLevenshtein::most_cells || may_be_overread(a) || may_be_overread(b);
+}
+
 /// The longest common subsequence, which grows at each clear bit (Hyyrö, 2004).
 template <class Word>
 struct Common {
@@ -91,6 +107,11 @@ struct Hamming {
 template <class Device>
 twin_column levenshtein(Device& device) {
   return measure_pairs(device, BitParallel<PlainEdits, Distance>{{device.option(0, -1)}});
+}
+
+template <class Device>
+twin_column spark_levenshtein(Device& device) {
+  return measure_pairs(device, SparkLevenshtein{{{device.option(0, -1)}}});
 }
 
 template <class Device>

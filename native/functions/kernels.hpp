@@ -73,6 +73,7 @@ twin_column run_kernel(const twin_request& request) {
       {"reciprocal_rank", 2, ranking<Measure::reciprocal_rank>},
       {"simhash", 1, simhash},
       {"soundex", 1, soundex},
+      {"spark_levenshtein", 2, spark_levenshtein},
       {"strip_accents", 1, strip_accents},
       {"try_url_decode", 1, url_decode<Verdict::null>},
       {"unbase64", 1, unbase64},

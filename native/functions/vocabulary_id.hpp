@@ -33,6 +33,14 @@ struct KeyIndex {
     return {packed + offsets[0], offsets[1] - offsets[0]};
   }
 
+  /// Whether the key's offsets, and the bytes that they point to, lie before `end`.
+  TWIN_INLINE bool holds(int64_t place, const uint8_t* end) const {
+    const int64_t size = end - packed;
+    if (4 * (place + 2) > size) return false;
+    const auto* offsets = reinterpret_cast<const int32_t*>(packed) + place;
+    return 0 <= offsets[0] && offsets[0] <= offsets[1] && offsets[1] <= size;
+  }
+
   TWIN_INLINE uint64_t hash(Bytes key, uint64_t head) const {
     uint64_t hash = mixed(seed ^ head);
     for (int64_t at = 8; at < key.size; at += 8) hash = mixed(hash ^ word_at(key, at));
@@ -80,11 +88,17 @@ twin_column vocabulary_id(Device& device) {
   const int64_t keys = device.option_within(0, 0, max_size / 4);
   int64_t slots = 1;
   while (slots <= 2 * keys) slots *= 2;
-  const KeyIndex index{
-      Strings(device.column(1)).bytes, device.template allocate<KeyIndex::Slot>(slots),
-      static_cast<uint64_t>(slots - 1), static_cast<uint64_t>(device.option(3, 0))};
+  const Strings table(device.column(1));
+  const KeyIndex index{table.bytes, device.template allocate<KeyIndex::Slot>(slots),
+                       static_cast<uint64_t>(slots - 1),
+                       static_cast<uint64_t>(device.option(3, 0))};
   device.fill(index.slots, 0, slots * sizeof(KeyIndex::Slot));
-  device.for_each(keys, [=] TWIN_HD(int64_t place) { index.insert(place); });
+  Report* report = new_report(device);
+  device.for_each(device.rows() ? keys : 0, [=] TWIN_HD(int64_t place) {
+    if (!index.holds(place, table[0].data + table[0].size)) return raise_to(&report->failure, 1);
+    index.insert(place);
+  });
+  require(!device.read(report).failure, "the keys are not packed as the options say");
 
   const VocabularyId id{index, device.option(1, 0), device.option(2, -1)};
   const twin_column& values = device.column(0);

@@ -179,6 +179,15 @@ def test_the_kernel_that_finds_ids(kernels):
             assert found == [None, 2, *range(5, 5 + size), *[2] * (len(values) - size - 1)]
 
 
+def test_the_kernel_refuses_keys_that_are_not_packed(kernels):
+    sound = vocabularies.packed(strings([b"a", b"bc"]))
+    for table, keys in ((sound[:-1], 2), (sound, 9), (b"\xff\xff\xff\x7f\0\0\0\x80", 1)):
+        with pytest.raises(Exception, match="not packed as the options say"):
+            kernels(
+                "vocabulary_id", strings([b"a"] * 2), pa.array([table]), options=[keys, 5, 2, 9]
+            )
+
+
 @pytest.mark.smoke
 def test_a_small_vocabulary_needs_no_join(spark, frame, both):
     def names():

@@ -152,3 +152,11 @@ def test_sparks_vector_functions_to_the_last_bit(kernels, sparks, spark, kernel,
     options = [["inf", "1", "2"].index(degree)] if degree else []
     expected = sparks(f"vector_{kernel}(c0, {f'float({degree!r})' if degree else 'c1'})", *columns)
     assert repr(kernels(f"vector_{kernel}", *columns, options=options)) == repr(expected)
+
+
+def test_the_kernel_for_sparks_levenshtein_leaves_the_hard_rows(kernels):
+    left = -(2**31)
+    a = strings([b"kitten", b"123456\xe2\x82", b"12345\xe2\x82", b"a" * 70_000, b"1234567\xf0"])
+    b = strings([b"sitting", b"x", b"\xe2\x82", b"b" * 70_000, None])
+    assert kernels("spark_levenshtein", a, b, options=[-1]) == [3, left, 5, left, None]
+    assert kernels("spark_levenshtein", a, b, options=[3]) == [3, left, -1, left, None]

@@ -82,3 +82,11 @@ def test_sparks_own_functions_stay_on_the_gpu(queries, setting):
     assert {use.device for use in twinudf.explain(table.selectExpr(*calls), show=False)} == {"gpu"}
     setting("spark.rapids.sql.enabled", "false")
     assert found == builtins.answers(table, calls)
+
+
+def test_sparks_own_functions_take_any_text(queries, setting):
+    table, calls = builtins.hard_texts(queries)
+    found = builtins.answers(table, calls)
+    assert {use.device for use in twinudf.explain(table.selectExpr(*calls), show=False)} == {"gpu"}
+    setting("spark.rapids.sql.enabled", "false")
+    assert found == builtins.answers(table.repartition(1), calls)

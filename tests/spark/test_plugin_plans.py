@@ -90,6 +90,12 @@ def test_the_plugin_accepts_every_function(tmp_path):
     assert compiled.first()[0] == "A%20B"
 
     check_built_ins(spark, builtins.table(route))
+    table, calls = builtins.hard_texts(route)
+    assert_accepted(table.selectExpr(*calls))
+    found = builtins.answers(table, calls)
+    assert found["levenshtein(s, t, 9)"] == (7, 2, 2, 3, 1)
+    spark.conf.set("spark.twinudf.replaceBuiltins", "false")
+    assert found == builtins.answers(table.repartition(1), calls)
 
 
 def check_built_ins(spark, table):

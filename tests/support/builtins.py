@@ -2,6 +2,8 @@
 
 import pyarrow as pa
 
+from support.inputs import strings
+
 _CALLS = """
 url_decode(s) ;; url_encode(s) ;; levenshtein(s, t) ;; levenshtein(s, 'kitten', 3) ;; soundex(s)
 levenshtein(s, t, n) ;; levenshtein(s, t, -1) ;; base64(s) ;; base64(unhex(t)) ;; unbase64(s)
@@ -47,3 +49,17 @@ def left_alone(spark):
 def answers(df, calls):
     rows = sorted(df.selectExpr("id", *calls).collect(), key=lambda row: row[0])
     return dict(zip(["id", *calls], zip(*rows, strict=True), strict=True))
+
+
+def hard_texts(queries):
+    """Invalid UTF-8, last characters that are cut short, and a pair too long for the kernel."""
+    pairs = [
+        (bytes.fromhex("252D31254333E282"), bytes.fromhex("E4B8AD7AE282")),
+        (b"\xff,a\xc1", b"\xfe,\xff,a\xc1"),
+        (b"\xff", b"\xfe,\xff"),
+        (b"kitten", b"sitting"),
+        (b"ab" * 35_000, b"ab" * 100 + b"x" + b"ab" * 34_900),
+    ]
+    table = queries.table(*map(strings, zip(*pairs, strict=True))).toDF("id", "s", "t")
+    calls = ["levenshtein(s, t, 9)", "find_in_set(s, t)", "binary(soundex(s))", "url_encode(s)"]
+    return table, calls

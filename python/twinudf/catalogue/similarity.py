@@ -51,8 +51,8 @@ ENTRIES = (
         "A distance above `threshold` gives -1.",
         ("kitten", "sitting", 3),
         options=(Number("threshold", default=-1, least=0, most=2**31 - 1),),
-        versus_spark="It equals Spark's `levenshtein`, which has no limit of size "
-        "and gives NULL for a NULL threshold.",
+        versus_spark="It equals Spark's `levenshtein`, which has no limit of size, gives NULL for "
+        "a NULL threshold, and reads past a string whose last character is cut short.",
     ),
     _measure(
         "osa_distance",

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.types.UTF8String;
 
 /**
  * A function with its types settled.
@@ -29,13 +31,19 @@ public record Call(
     return LongStream.concat(own, LongStream.of(twin.kernelOptions())).toArray();
   }
 
-  /** One row's result, from Spark's internal values of the arguments that are not constants. */
+  /**
+   * One row's result, from Spark's internal values of the arguments that are not constants. A
+   * string may come as its bytes.
+   */
   public Object evaluate(Object... passed) {
     Object[] arguments = new Object[argumentTypes.size()];
     for (int i = 0, next = 0; i < arguments.length; i++) {
       arguments[i] = constants.containsKey(i) ? constants.get(i) : passed[next++];
       if (arguments[i] == null) {
         return null;
+      }
+      if (arguments[i] instanceof byte[] bytes && argumentTypes.get(i) instanceof StringType) {
+        arguments[i] = UTF8String.fromBytes(bytes);
       }
     }
     return twin.evaluate(arguments);

@@ -39,6 +39,11 @@ public interface Twin extends Serializable {
 
   Object evaluate(Object[] arguments);
 
+  /** A function to INT whose kernel gives {@link #LEFT} for rare rows, which the CPU works out. */
+  interface Partial extends Twin {
+    int LEFT = Integer.MIN_VALUE;
+  }
+
   /** A function of one argument. */
   interface Unary<A, R> extends Twin, Function<A, R> {
     @Override

@@ -23,14 +23,17 @@ public final class Values {
 
   /** One row's result, from and to plain Java values. Internal values pass as they are. */
   public static Object evaluate(Call call, Object... arguments) {
+    Object result = evaluateKeepingBytes(call, arguments);
+    return result instanceof UTF8String text ? text.toString() : result;
+  }
+
+  /** The same, but a string result stays a UTF8String, which can hold invalid UTF-8. */
+  public static Object evaluateKeepingBytes(Call call, Object... arguments) {
     Object[] internal = new Object[arguments.length];
     for (int i = 0; i < arguments.length; i++) {
       internal[i] = toInternal(arguments[i]);
     }
     Object result = call.evaluate(internal);
-    if (result instanceof UTF8String text) {
-      return text.toString();
-    }
     if (result instanceof ArrayData array) {
       return Arrays.asList(array.toObjectArray(((ArrayType) call.resultType()).elementType()));
     }

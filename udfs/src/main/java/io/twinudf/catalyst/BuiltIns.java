@@ -2,6 +2,7 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
+import io.twinudf.functions.similarity.SparkLevenshtein;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,9 @@ final class BuiltIns {
           "FindInSet", Catalogue.FIND_IN_SET,
           "Mask", Catalogue.MASK,
           "SoundEx", Catalogue.SOUNDEX);
+
+  private static final Definition LEVENSHTEIN =
+      Catalogue.LEVENSHTEIN.with(new SparkLevenshtein(-1));
 
   private BuiltIns() {}
 
@@ -96,7 +100,7 @@ final class BuiltIns {
 
   /** Spark's threshold may be a column, NULL or negative. */
   private static Expression levenshtein(List<Expression> arguments) {
-    Expression distance = call(Catalogue.LEVENSHTEIN, arguments.subList(0, 2));
+    Expression distance = call(LEVENSHTEIN, arguments.subList(0, 2));
     if (arguments.size() == 2) {
       return distance;
     }
@@ -104,7 +108,7 @@ final class BuiltIns {
     if (threshold instanceof Literal literal
         && literal.value() instanceof Integer most
         && most >= 0) {
-      return call(Catalogue.LEVENSHTEIN, arguments);
+      return call(LEVENSHTEIN, arguments);
     }
     if (!arguments.stream().allMatch(Expression::deterministic)) {
       return null; // each is evaluated twice below

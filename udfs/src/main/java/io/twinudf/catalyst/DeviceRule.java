@@ -7,12 +7,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+import scala.Option;
 import scala.runtime.AbstractPartialFunction;
 
 /**
@@ -64,7 +68,7 @@ final class DeviceRule extends Rule<LogicalPlan> {
     }
     List<Expression> children = Reflection.fromScala(Reflection.call(udf, "children"));
     if (gpu) {
-      return bindConstants(udf, ours.call(), children);
+      return forThePlugin(udf, ours.call(), children);
     }
     return children.size() > 2 // the JDK has no interface for those
         ? udf
@@ -72,18 +76,31 @@ final class DeviceRule extends Rule<LogicalPlan> {
   }
 
   /** The plugin would expand a literal to a whole column, so the UDF takes it along instead. */
-  private static Expression bindConstants(ScalaUDF udf, Call call, List<Expression> children) {
+  private static Expression forThePlugin(ScalaUDF udf, Call call, List<Expression> children) {
     Map<Integer, Object> constants = new HashMap<>();
     List<Expression> columns = new ArrayList<>();
+    boolean hasColumn = !children.stream().allMatch(DeviceRule::isConstant);
     for (int i = 0; i < children.size(); i++) {
-      if (children.get(i) instanceof Literal literal && literal.value() != null) {
-        constants.put(i, literal.value());
+      if (hasColumn && isConstant(children.get(i))) {
+        constants.put(i, ((Literal) children.get(i)).value());
       } else {
-        columns.add(children.get(i));
+        columns.add(asBytes(children.get(i)));
       }
     }
-    return constants.isEmpty() || columns.isEmpty()
-        ? udf
-        : Udf.expression(call.withConstants(constants), columns);
+    return columns.equals(children) ? udf : Udf.expression(call.withConstants(constants), columns);
+  }
+
+  private static boolean isConstant(Expression child) {
+    return child instanceof Literal literal && literal.value() != null;
+  }
+
+  /**
+   * Where the plugin leaves an operator on the CPU, a ScalaUDF gets its strings as Java's, in which
+   * U+FFFD has replaced any invalid UTF-8. Bytes arrive as they are.
+   */
+  private static Expression asBytes(Expression child) {
+    return child.dataType() instanceof StringType
+        ? new Cast(child, DataTypes.BinaryType, Option.empty())
+        : child;
   }
 }

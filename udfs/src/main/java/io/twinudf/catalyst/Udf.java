@@ -40,7 +40,7 @@ interface Udf extends Columnar {
   record Unary(Call call) implements Udf, Function1<Object, Object> {
     @Override
     public Object apply(Object a) {
-      return Values.evaluate(call, a);
+      return Values.evaluateKeepingBytes(call, a);
     }
   }
 
@@ -48,7 +48,7 @@ interface Udf extends Columnar {
   record Binary(Call call) implements Udf, Function2<Object, Object, Object> {
     @Override
     public Object apply(Object a, Object b) {
-      return Values.evaluate(call, a, b);
+      return Values.evaluateKeepingBytes(call, a, b);
     }
   }
 
@@ -56,7 +56,7 @@ interface Udf extends Columnar {
   record Ternary(Call call) implements Udf, Function3<Object, Object, Object, Object> {
     @Override
     public Object apply(Object a, Object b, Object c) {
-      return Values.evaluate(call, a, b, c);
+      return Values.evaluateKeepingBytes(call, a, b, c);
     }
   }
 
@@ -64,7 +64,7 @@ interface Udf extends Columnar {
   record Quaternary(Call call) implements Udf, Function4<Object, Object, Object, Object, Object> {
     @Override
     public Object apply(Object a, Object b, Object c, Object d) {
-      return Values.evaluate(call, a, b, c, d);
+      return Values.evaluateKeepingBytes(call, a, b, c, d);
     }
   }
 }

@@ -5,6 +5,7 @@ import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.Scalar;
 import io.twinudf.Call;
 import io.twinudf.Resolver;
+import io.twinudf.Twin;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,7 +35,23 @@ public final class Batch implements AutoCloseable {
       }
     }
     try (Batch batch = new Batch(call, rows, columns)) {
-      return batch.run();
+      return call.twin() instanceof Twin.Partial ? batch.finishedOnCpu() : batch.run();
+    }
+  }
+
+  private ColumnVector finishedOnCpu() {
+    try (ColumnVector result = run();
+        Scalar mark = Scalar.fromInt(Twin.Partial.LEFT);
+        ColumnVector left = result.equalTo(mark);
+        HostRows host = HostRows.chosen(left, passed)) {
+      if (host.count() == 0) {
+        return result.incRefCount();
+      }
+      int[] answers = new int[host.count()];
+      Arrays.setAll(answers, row -> (Integer) call.evaluate(host.values(row)));
+      try (ColumnVector uploaded = ColumnVector.fromInts(answers)) {
+        return host.scatter(uploaded, result);
+      }
     }
   }
 

@@ -187,7 +187,7 @@ final class Columns {
             .toArray());
   }
 
-  private static Object valueAt(HostColumnVectorCore column, long row, DataType type) {
+  static Object valueAt(HostColumnVectorCore column, long row, DataType type) {
     if (column.isNull(row)) {
       return null;
     }

@@ -14,9 +14,6 @@ record Pair(int[] longer, int[] shorter, boolean ascii) {
   /** The limit of the measures that compare a word of characters at once. */
   static final int BIT_PARALLEL = 32;
 
-  private static final String SPARKS_OWN =
-      " If the query calls Spark's own, set spark.twinudf.replaceBuiltins=false.";
-
   static Pair of(UTF8String a, UTF8String b) {
     int[] first = characters(a);
     int[] second = characters(b);
@@ -32,8 +29,7 @@ record Pair(int[] longer, int[] shorter, boolean ascii) {
       throw new IllegalArgumentException(
           "%s: the sizes of a and b must multiply to at most 2^%d (%d KiB each), got %d and %d bytes."
                   .formatted(function, limit, 1 << limit / 2 - 10, a.numBytes(), b.numBytes())
-              + " Cut them with substring."
-              + (function.equals("levenshtein") ? SPARKS_OWN : ""));
+              + " Cut them with substring.");
     }
     return of(a, b);
   }
