@@ -1,7 +1,9 @@
 """twinudf.udf beside PySpark's own, in a session. With a GPU that session has the plugin."""
 
+import importlib
 import json
 import math
+import sys
 import warnings
 from collections import Counter
 from contextlib import contextmanager
@@ -18,7 +20,6 @@ from pyspark.sql import types as T
 import twinudf
 from support.isolated import isolated
 from support.programs import defined
-from twinudf.spark import compiling
 from twinudf.spark.conversion import workers_zone
 from twinudf.spark.jar import plugin_is_on
 from twinudf.spark.state import version_of
@@ -129,7 +130,6 @@ def zone(request, spark, monkeypatch, setting):
     """Of the Python workers, which the session's own zone does not change."""
     setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
     monkeypatch.setitem(spark.sparkContext.environment, "TZ", request.param)
-    monkeypatch.setitem(compiling._callbacks, spark.sparkContext, {})
     workers_zone.cache_clear()
     yield
     workers_zone.cache_clear()
@@ -244,7 +244,7 @@ def test_what_arrow_cannot_hold_is_an_error(spark, shift, kind):
 
 @pytest.mark.smoke
 def test_as_a_decorator_and_in_sql(spark, df):
-    @twinudf.udf
+    @twinudf.udf("array<string>")
     def initials(name: str | None) -> list[str]:
         """The first letters."""
         return [word[0] for word in (name or "").split()[:2]]
@@ -318,15 +318,73 @@ def test_captured_values_are_those_of_the_first_call(spark):
     assert spark.range(30_000, 30_001).select(columns).first() == (30_000, -1)
 
 
-def test_an_equal_udf_is_compiled_once(spark):
-    def functions_after(step):
-        assert (
-            spark.range(1).select(twinudf.udf(lambda n: n + step, "int")("id")).first()[0] == step
-        )
-        return len(compiling._callbacks[spark.sparkContext])
+def test_an_equal_udf_is_the_same_expression(spark):
+    def query(step):
+        return spark.range(1).select(twinudf.udf(lambda n: n + step, "int")("id"))
 
-    first = functions_after(1)
-    assert [functions_after(1), functions_after(2)] == [first, first + 1]
+    first = query(1)
+    assert [first.sameSemantics(query(step)) for step in (1, 2)] == [True, False]
+
+
+def test_a_new_udf_runs_the_code_and_values_of_now(spark, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    file = tmp_path / "edited_rules.py"
+    file.write_text("LIMIT = 5\ndef rule(n):\n    return n + 1\n")
+    rules = importlib.import_module("edited_rules")
+
+    def answers():
+        functions = rules.rule, lambda n: rules.rule(n) * rules.LIMIT
+        return spark.range(1).select([twinudf.udf(f, "int")("id") for f in functions]).first()
+
+    assert answers() == (1, 5)
+    file.write_text("LIMIT = 5\ndef rule(n):\n    return n + 2\n")
+    importlib.reload(rules)
+    assert answers() == (2, 10)
+    rules.LIMIT = 7
+    assert answers() == (2, 14)
+
+
+def test_a_function_that_pyspark_sends_as_a_broadcast(spark):
+    codes = {f"key {n}": n for n in range(150_000)}
+    found = twinudf.udf(lambda n: codes[f"key {n}"], "int", strict=True)
+    assert spark.range(149_999, 150_000).select(found("id")).first()[0] == 149_999
+
+
+@pytest.mark.slow
+@isolated
+def test_captured_data_is_freed_with_its_udf(tmp_path):
+    """Together the tables are more than the driver's heap."""
+    spark = twinudf.session(master="local[1]", device="cpu", conf={"spark.driver.memory": "500m"})
+    for turn in range(26):
+        shared = spark.sparkContext.broadcast([f"{turn}{n:0999}" for n in range(20_000)])
+        size = twinudf.udf(lambda n, shared=shared: len(shared.value[n]), "int", strict=True)
+        assert spark.range(2).select(F.max(size("id"))).first()[0] == 999 + len(str(turn))
+        shared.destroy()
+
+
+@pytest.mark.parametrize(
+    ("hint", "spelled"),
+    [("int", "bigint"), ("list[float] | None", "array<double>"), ("dict", "<type>")],
+)
+def test_a_return_hint_never_changes_the_columns_type(spark, hint, spelled):
+    function = defined(f"def udf(s) -> {hint}:\n    return None\n")
+    with pytest.raises(TypeError, match=rf'@udf\("{spelled}"\) .* or @udf\("string"\)'):
+        twinudf.udf(function)
+    assert twinudf.udf(function, "int").returnType == T.IntegerType()
+    for text in ("str", "str | None", "'str'"):
+        assert twinudf.udf(defined(f"def udf(s) -> {text}: pass\n")).returnType == T.StringType()
+
+
+@pytest.mark.smoke
+def test_explain_takes_a_stream(spark):
+    stream = spark.readStream.format("rate").load().withWatermark("timestamp", "1 minute")
+    words = twinudf.functions.word_count(F.col("value").cast("string"))
+    calls = twinudf.udf(lambda n: -n, "long")("value").alias("n"), words.alias("words")
+    query = stream.dropDuplicatesWithinWatermark().select(*calls)
+    device = "gpu" if plugin_is_on(spark) else "cpu"
+    found = {(use.function, use.device) for use in twinudf.explain(query, show=False)}
+    assert found == {("<lambda>", device), ("word_count", device)}
 
 
 @pytest.mark.smoke

@@ -1,7 +1,10 @@
 """The command that `twinudf submit` builds, against a Spark and a plugin that are only files."""
 
 import shlex
+import subprocess
+import sys
 import zipfile
+from importlib.util import find_spec
 
 import pytest
 
@@ -175,6 +178,20 @@ def test_clusters(home, options, expected):
     assert theirs == "env.zip"
     with zipfile.ZipFile(ours.removeprefix("file://").removesuffix("#twinudf")) as package:
         assert {"__init__.py", "lib/libtwinudf.so"} <= set(package.namelist())
+
+
+@pytest.mark.skipif(not find_spec("cuda"), reason="NVRTC is not installed")
+def test_a_driver_in_the_cluster_compiles_for_the_gpu_from_the_archive(home):
+    archive = conf_of("--master", "yarn", "--deploy-mode", "cluster")["spark.archives"]
+    with zipfile.ZipFile(archive.removeprefix("file://").removesuffix("#twinudf")) as package:
+        package.extractall(home / "container" / "twinudf")
+    (job := home / "container" / "job.py").write_text(
+        "from twinudf import compiler\n"
+        "program = compiler.compile_function(lambda s: s.upper(), ['string'], 'string')\n"
+        "print(compiler.__file__, len(program.ptx()) > 0)\n"
+    )
+    printed = subprocess.check_output([sys.executable, job], text=True)
+    assert printed.split() == [str(job.parent / "twinudf/compiler/__init__.py"), "True"]
 
 
 def test_slices_within_the_users_limits():

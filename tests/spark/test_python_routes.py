@@ -1,5 +1,6 @@
 """What is particular to the arrow and pandas routes, on classic Spark and on Spark Connect."""
 
+import math
 import os
 import warnings
 from decimal import Decimal
@@ -56,9 +57,10 @@ def check_queries(table, route):
     )
     assert in_sql.collect() == expected
     names = {"word_count", "url_decode", "cosine_similarity", "decimal_fraction"}
-    for query in (result, in_sql):
+    sql_route = route if route == "jvm" else best_route(table.sparkSession)
+    for query, taken in ((result, route), (in_sql, sql_route)):
         found = twinudf.explain(query, show=False)
-        assert {(p.function, p.route) for p in found} == {(name, route) for name in names}
+        assert {(p.function, p.route) for p in found} == {(name, taken) for name in names}
     return found
 
 
@@ -102,20 +104,55 @@ def test_deep_nesting_stays_small(table):
     assert result.first() == ("a b%20c", Decimal("-0.25"))
 
 
-def test_pairs(table, request):
+def test_pairs(table):
     spark = table.sparkSession
     twice = twinudf.paired("bigint")(lambda text, n: len(text) * n)
     twinudf.register(spark, functions={"twice": twice})
     result = table.select(twice("text", table.number), F.expr("twice(text, 2)"))
     assert result.collect() == [(7, 14), (None, None)]
-    (placement,) = twinudf.explain(result)
-    assert (placement.route, placement.reason) == (request.node.callspec.id, "It has no GPU twin.")
-    same, odd = twinudf.paired("bigint")(lambda n: n), 2**53 + 1
-    assert table.select(same(F.when(F.col("id") == 0, odd))).collect() == [(odd,), (None,)]
+    assert {use.reason for use in twinudf.explain(result)} == {"It has no GPU twin."}
     twinudf.register(spark, route="pandas", device="auto")
-    assert twinudf.explain(table.selectExpr("twice(text, 2)"))[0].route == "pandas"
+    assert table.selectExpr("twice(text, 3)").first()[0] == 21
     with pytest.raises(TypeError, match="func takes values"):
         twice(3)
+
+
+@pytest.mark.smoke
+def test_a_pair_gets_nan_and_large_integers_as_they_are(spark, tmp_path):
+    odd = 2**53 + 1
+    columns = (
+        [odd, None, 1],
+        [math.nan, 0.1, None],
+        [[math.nan, None], [], [1.5]],
+        [[odd, None]] * 3,
+    )
+    shown = twinudf.paired("string")(repr)
+    with routes.Workers.opened(spark, tmp_path, "pandas", "cpu") as route:
+        twinudf.register(route.spark, functions={"shown": shown})
+        table = route.table(*map(pa.array, columns))
+        names = table.columns[1:]
+        for calls in ([shown(n) for n in names], [F.expr(f"shown({n})") for n in names]):
+            found = list(zip(*sorted(table.select("id", *calls).collect()), strict=True))[1:]
+            assert found == [tuple(None if x is None else repr(x) for x in c) for c in columns]
+
+
+@pytest.mark.smoke
+def test_sql_never_takes_nan_for_null(spark, tmp_path):
+    """It gives the jvm route's answer or, where Spark has only pandas UDFs, an error."""
+    calls = {
+        "twin_ndcg(array(1D, double('nan'), 3D), array(1, 2, 0))": "NaN",
+        "twin_atan2(double('nan'), 1D)": math.nan,
+        "twin_normalize(array(double('inf'), 1D))[0]": math.nan,
+        "twin_gopher_quality(string(NULL)) IS NULL": True,
+    }
+    with routes.Workers.opened(spark, tmp_path, "pandas", "cpu") as route:
+        for call, expected in calls.items():
+            query = route.spark.range(1).selectExpr(call)
+            if best_route(spark) == "pandas" or expected == "NaN":
+                with pytest.raises(Exception, match=r"NaN|NULL struct"):
+                    query.collect()
+            else:
+                assert repr(query.first()[0]) == repr(expected)
 
 
 @pytest.mark.smoke
@@ -132,6 +169,10 @@ def test_changing_routes_leaves_the_users_own_names(spark, tmp_path):
             "theirs",
             "%20",
         )
+        session.udf.register("word_count", lambda text: "theirs too")
+        for again in ("pandas", "jvm"):
+            twinudf.register(session, route=again)
+            assert table.selectExpr("word_count(text)").first()[0] == "theirs too"
 
 
 def test_the_plans_text_agrees_with_the_plan(queries):

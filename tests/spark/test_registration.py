@@ -81,7 +81,11 @@ def test_class_names_after_register(tmp_path):
 def test_the_extension_alone(tmp_path):
     settings = {"spark.jars": twinudf.jar_path(), "spark.sql.extensions": "io.twinudf.Extensions"}
     spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-    result = spark.newSession().sql(WORDS)
+    asking = spark.newSession()
+    assert not spark.catalog.functionExists("word_count")
+    assert spark.sql(WORDS.replace("word_count", "twin_word_count")).first()[0] == 45
+    asking.conf.set("spark.twinudf.bareNames", "true")
+    result = asking.sql(WORDS)
     assert result.first()[0] == 45
     assert "WordCount[].apply" in result._jdf.queryExecution().optimizedPlan().toString()
 

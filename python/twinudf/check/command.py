@@ -54,8 +54,10 @@ def _judge(found: Found) -> tuple[str, str]:
         return _UNKNOWN, ": its return type is known only when the job runs."
     hints = declared.hints_of(function)
     try:
-        returned = hints.get("return", "string") if result is None else declared.of_type(result)
-    except ValueError as error:
+        if result is None:
+            declared.check_return_hint(function)
+        returned = declared.of_type("string" if result is None else result)
+    except (TypeError, ValueError) as error:
         return _PYTHON, f": {error}"
     names = declared.required_of(function)
     for name in names:

@@ -26,6 +26,7 @@ _ALIASES = {
     "real": "float",
     "timestamp_ltz": "timestamp",
 }
+_MAY_BE_TEXT = re.compile(r"(typing\.)?(str|Any|Literal\[('[^']*'(, )?)+\])")
 _TOKEN = re.compile(r"`[^`]*`|\w+(?:\([^)]*\))?|\S")
 
 
@@ -54,6 +55,30 @@ def hints_of(function: Any) -> dict[str, Any]:
         except Exception:  # a hint may be any expression
             continue
     return found
+
+
+def check_return_hint(function: Any) -> None:
+    """For a UDF with no returnType, whose column PySpark makes a string whatever the hint says."""
+    hint = getattr(function, "__annotations__", {}).get("return", str)
+    hinted = hints_of(function).get("return")
+    written = hint if isinstance(hint, str) else inspect.formatannotation(hint)
+    if hinted == "string" or _MAY_BE_TEXT.fullmatch(written):
+        return
+    name, meant = getattr(function, "__name__", "the UDF"), to_ddl(hinted) if hinted else "<type>"
+    raise TypeError(
+        f"{name} is hinted to return {written} and has no returnType, so PySpark would give a "
+        f'string column. Write @udf("{meant}") for the hinted type, or @udf("string") to keep that.'
+    )
+
+
+def to_ddl(kind: Any) -> str:
+    if isinstance(kind, str):
+        return "bigint" if kind == "long" else kind
+    inner = [f"{field['name']}:{to_ddl(field['type'])}" for field in kind.get("fields", ())]
+    inner += [
+        to_ddl(kind[part]) for part in ("elementType", "keyType", "valueType") if part in kind
+    ]
+    return f"{kind['type']}<{','.join(inner)}>"
 
 
 def required_of(function: Any) -> list[str]:

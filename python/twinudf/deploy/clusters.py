@@ -14,6 +14,7 @@ from twinudf.errors import SetupError
 DISCOVERY_SCRIPT = Path(__file__).with_name("discover_gpus.py")
 
 _PACKAGE = Path(__file__).parents[1]
+_LEFT_OUT = (".jar", ".pyc")
 _DEFAULT_CORES = 8
 _IN_SPARKS_IMAGES = "/opt/spark/examples/src/main/scripts/getGpusResources.sh"
 _GPU = "spark.executor.resource.gpu."
@@ -94,7 +95,7 @@ def _count(key: str, value: str) -> int:
 
 def package_archive() -> Path:
     """The package without its jars, zipped once for each content."""
-    files = sorted([*_PACKAGE.rglob("*.py"), *_PACKAGE.glob("lib/*.so")])
+    files = sorted(f for f in _PACKAGE.rglob("*") if f.is_file() and f.suffix not in _LEFT_OUT)
     digest = hashlib.sha256()
     for file in files:
         digest.update(f"{file.relative_to(_PACKAGE)}\0".encode() + file.read_bytes())

@@ -20,6 +20,7 @@ from twinudf.native.library import cuda_version
 COLUMNAR_INPUT = "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled"
 
 EXTENSION = "io.twinudf.Extensions"
+BARE_NAMES = "spark.twinudf.bareNames"
 ALLOC_FRACTION = "spark.rapids.memory.gpu.allocFraction"
 
 _PLACE = "spark.master", "spark.submit.deployMode"

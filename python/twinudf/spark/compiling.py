@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
@@ -16,157 +16,153 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
 from twinudf.compiler import NotCompiledError, Program, compile_function, declared
-from twinudf.compiler.refusal import SET_ORDER, site_of
+from twinudf.compiler.refusal import SET_ORDER, Site, site_of
 from twinudf.errors import NotCompiledWarning, SetOrderWarning, SetupError
-from twinudf.spark import jar
+from twinudf.spark import jar, pickled
 from twinudf.spark.conversion import Conversion, conversion, workers_zone
-from twinudf.spark.registration import ensure_registered
-from twinudf.spark.snapshot import Snapshot
+from twinudf.spark.registration import reach_jar
 from twinudf.spark.state import is_connect, version_of
 
 LEFT_TO_PYTHON: dict[str, tuple[str, str, str]] = {}
 """For `explain`: a name, a cause and a way round, by the JVM's identity of a function, or with no
 JVM by name."""
 
-_callbacks: dict[SparkContext, dict[str, _Callback]] = {}
+_DISPATCHER = "twin_udf"
 
 
 class Compilation:
     """One UDF, with what it had captured when it was first used, as Spark's own keeps it."""
 
     def __init__(self, function: Any, python: Any, strict: bool, sql_name: str = "") -> None:
-        self._function, self._python, self._strict = function, python, strict
-        self._name = sql_name or python.__name__
-        self._warned: set[str] = set()
+        self._function, self._python = function, python
+        self._verdicts = _Verdicts(sql_name or python.__name__, site_of(function), strict)
+        self._builder: tuple[SparkContext, Any] | None = None
 
     def column(
         self, spark: SparkSession, columns: Sequence[Column | str], named: Mapping[str, Any]
     ) -> Column:
-        if refusal := self._unreachable(spark, named):
-            self._leave_to_python(self._name, refusal)
+        if self._stays_python(spark, named):
             column: Column = self._python(*columns, **named)
             return column
-        name, callbacks = self._hidden_name, _callbacks.setdefault(spark.sparkContext, {})
-        is_old = version_of(spark) < (4, 0)
-        if name not in callbacks or is_old:
-            callback = callbacks.get(name) or self._callback(spark)
-            callback.builder.registerForAll(spark._jsparkSession, name, callback)
-            callbacks[name] = callback
-        if is_old:
-            return F.call_function(name, *columns)
+        if not self._builder or self._builder[0] is not spark.sparkContext:
+            self._builder = spark.sparkContext, self._new_builder(spark)
+        handle, jvm = self._builder[1].handle(spark._jsparkSession), _jvm(spark.sparkContext)
+        if version_of(spark) < (4, 0):
+            return F.call_function(_DISPATCHER, Column(jvm.Column(handle)), *columns)
         from pyspark.sql.internal import InternalFunction
 
-        return InternalFunction._invoke_internal_function_over_columns(name, *columns)
+        first = Column(jvm.org.apache.spark.sql.classic.ExpressionUtils.column(handle))
+        return InternalFunction._invoke_internal_function_over_columns(_DISPATCHER, first, *columns)
 
     def register(self, spark: SparkSession) -> None:
-        if refusal := self._unreachable(spark, {}):
-            self._leave_to_python(self._name, refusal)
-            spark.udf.register(self._name, self._python)
+        if self._stays_python(spark, {}):
+            spark.udf.register(self._verdicts.name, self._python)
         else:
-            callback = self._callback(spark)
-            callback.builder.register(spark._jsparkSession, self._name, callback)
+            self._new_builder(spark).register(spark._jsparkSession)
 
-    @cached_property
-    def _snapshot(self) -> Snapshot:
-        return Snapshot(self._function)
-
-    @cached_property
-    def _hidden_name(self) -> str:
-        """The same for an equal UDF, so that one made in a loop is compiled and kept once."""
-        python = self._python
-        options = self._name, self._strict, python.evalType, python.deterministic, python.returnType
-        return (
-            "twin_udf_" + hashlib.sha256(repr(options).encode() + self._snapshot.data).hexdigest()
-        )
-
-    def _unreachable(
-        self, spark: SparkSession, named: Mapping[str, Any]
-    ) -> NotCompiledError | None:
+    def _stays_python(self, spark: SparkSession, named: Mapping[str, Any]) -> bool:
         if is_connect(spark):
-            return NotCompiledError("a UDF under Spark Connect", "Use a classic session.")
-        if named:
-            return NotCompiledError("a call with named columns", "Pass them by position.")
-        if ensure_registered(spark).route != "jvm":
-            return NotCompiledError("a UDF without twinudf's jar", 'Register with route="jvm".')
-        return None
+            refusal = NotCompiledError("a UDF under Spark Connect", "Use a classic session.")
+        elif named:
+            refusal = NotCompiledError("a call with named columns", "Pass them by position.")
+        elif not reach_jar(spark):
+            refusal = NotCompiledError("a UDF without twinudf's jar", 'Register with route="jvm".')
+        else:
+            return False
+        self._verdicts.leave_to_python(self._verdicts.name, refusal)
+        return True
 
-    def _callback(self, spark: SparkSession) -> _Callback:
-        snapshot = self._snapshot
-        chosen: dict[object, Any] = {}
-
-        def choose(described: str) -> Any:
-            types = json.loads(described)
-            key = described, conversion(spark, self._python.evalType, types)
-            if key not in chosen:
-                chosen[key] = self._choose(spark, builder, snapshot, types, key[1])
-            return chosen[key]
-
+    def _new_builder(self, spark: SparkSession) -> Any:
+        python = self._python
+        options = python.returnType, self._verdicts.name, python.evalType, python.deterministic
+        in_jvm = type(python._unwrapped)(self._function, *options)._judf
         ensure_callback_server_started(spark.sparkContext._gateway)
         builder = jar.new_instance(spark, "io.twinudf.catalyst.CompiledBuilder")
-        return _Callback(builder, choose)
+        return builder.of(in_jvm, _Callback(spark, self._verdicts))
 
-    def _leave_to_python(self, key: str, refusal: NotCompiledError) -> None:
-        site = refusal.site = refusal.site or site_of(self._function)
+
+class _Verdicts:
+    """Tells the user, once, what became of a UDF."""
+
+    def __init__(self, name: str, site: Site, strict: bool) -> None:
+        self.name, self.site, self._strict = name, site, strict
+        self._warned: set[str] = set()
+
+    def leave_to_python(self, key: str, refusal: NotCompiledError) -> None:
+        site = refusal.site = refusal.site or self.site
         if self._strict:
             raise refusal
-        LEFT_TO_PYTHON[key] = self._name, refusal.cause, refusal.way_round
-        self._warn(f"{self._name} runs as a Python UDF. {refusal}", site.file, site.line)
+        LEFT_TO_PYTHON[key] = self.name, refusal.cause, refusal.way_round
+        self.warn(f"runs as a Python UDF. {refusal}", site)
 
-    def _warn(
-        self, message: str, file: str, line: int, kind: type[Warning] = NotCompiledWarning
-    ) -> None:
-        if message not in self._warned:
-            warnings.warn_explicit(message, kind, file, line)
-            self._warned.add(message)
+    def warn(self, verdict: str, site: Site, kind: type[Warning] = NotCompiledWarning) -> None:
+        if verdict not in self._warned:
+            warnings.warn_explicit(f"{self.name} {verdict}", kind, site.file, site.line)
+            self._warned.add(verdict)
 
-    def _choose(
-        self,
-        spark: SparkSession,
-        builder: Any,
-        snapshot: Snapshot,
-        types: list[Any],
-        way: Conversion,
-    ) -> Any:
-        """The JVM's Program, or Spark's own Python function."""
-        function, result = self._function, self._python.returnType
+
+class _Callback:
+    """What CompiledBuilder calls. It holds neither the function nor anything of the builder's,
+    since py4j frees it late, and could not free a cycle through both heaps at all."""
+
+    class Java:
+        implements = ("java.util.function.BiFunction",)
+
+    def __init__(self, spark: SparkSession, verdicts: _Verdicts) -> None:
+        self._spark, self._verdicts = spark, verdicts
+
+    def apply(self, builder: Any, described: str) -> Any:
+        """The JVM's Program, or Spark's own Python function. An exception would lose its text on
+        the way, so it gives that."""
+        types = json.loads(described)
+        way = conversion(self._spark, builder.python().pythonEvalType(), types)
+        key, notes = f"{described} {way}", builder.notes()
         try:
+            if key not in notes:
+                notes[key] = self._choose(builder, types, way)
+        except (NotCompiledError, Warning) as error:
+            return str(error)
+        return notes[key]
+
+    def _choose(self, builder: Any, types: list[Any], way: Conversion) -> Any:
+        context, python = self._spark.sparkContext, builder.python()
+        try:
+            way.check()
             try:
-                function = snapshot.function()
+                broadcasts = python.func().broadcastVars()
+                function = pickled.function_of(context, builder.command(), broadcasts)
             except Exception as error:
                 construct = f"a captured value that does not load on the driver ({error!r})"
                 raise NotCompiledError(construct, "Capture plain data.") from error
-            way.check()
-            zone = partial(workers_zone, spark.sparkContext)
-            program = compile_function(
-                function, types, result.jsonValue(), arrow=way.arrow, local_zone=zone
-            )
-            if site := program.set_loop:
-                self._warn(f"{self._name} {SET_ORDER}", site.file, site.line, SetOrderWarning)
-            return self._load(spark, builder, program, types)
+            result, zone = json.loads(python.dataType().json()), partial(workers_zone, context)
+            program = compile_function(function, types, result, arrow=way.arrow, local_zone=zone)
+            if program.set_loop:
+                self._verdicts.warn(SET_ORDER, program.set_loop, SetOrderWarning)
+            return self._load(builder, program, types)
         except NotCompiledError as refusal:
-            python = type(self._python._unwrapped)(
-                function, result, self._name, self._python.evalType, self._python.deterministic
-            )._judf
-            jvm: Any = spark._jvm
-            self._leave_to_python(f"python:{jvm.System.identityHashCode(python.func())}", refusal)
+            identity = _jvm(context).System.identityHashCode(python.func())
+            self._verdicts.leave_to_python(f"python:{identity}", refusal)
             return python
 
-    def _load(self, spark: SparkSession, builder: Any, program: Program, types: list[Any]) -> Any:
+    def _load(self, builder: Any, program: Program, types: list[Any]) -> Any:
+        """An equal program that is still in use is taken again, whatever function it came from."""
+        context, python = self._spark.sparkContext, builder.python()
         ptx, no_kernel = b"", program.no_cuda or "this session has no RAPIDS plugin"
-        if program.cuda and jar.has_plugin(spark):
+        if program.cuda and jar.has_plugin(self._spark):
             try:
                 ptx, no_kernel = program.ptx(), ""
             except SetupError as error:
                 no_kernel = str(error).partition(".")[0]
-                self._warn(f"{self._name} runs on the CPU. {error}", *site_of(self._function)[:2])
+                self._verdicts.warn(f"runs on the CPU. {error}", self._verdicts.site)
+        arguments = json.dumps(declared.struct_of((f"_{at}", t) for at, t in enumerate(types)))
+        parts = program.java.encode(), program.constants, ptx, no_kernel.encode()
+        declaration = python.name(), arguments, python.dataType().json(), python.udfDeterministic()
+        digest = hashlib.sha256(repr((context.applicationId, declaration)).encode())
+        for part in parts:
+            digest.update(hashlib.sha256(part).digest())
         try:
-            return builder.program(
-                spark.sparkContext._jsc,
-                self._name,
-                json.dumps(declared.struct_of((f"_{at}", t) for at, t in enumerate(types))),
-                self._python.returnType.json(),
-                self._python.deterministic,
-                *(program.java.encode(), program.constants, ptx, no_kernel.encode()),
+            return builder.inUse(digest.hexdigest()) or builder.program(
+                context._jsc, digest.hexdigest(), arguments, *parts
             )
         except Py4JJavaError as error:
             cause = str(error.java_exception.getMessage()).partition("\n")[0][:200]
@@ -174,17 +170,5 @@ class Compilation:
             raise NotCompiledError(construct, "Split it.") from None
 
 
-class _Callback:
-    """What CompiledBuilder calls. An exception would lose its text on the way, so it gives that."""
-
-    class Java:
-        implements = ("java.util.function.Function",)
-
-    def __init__(self, builder: Any, choose: Callable[[str], Any]) -> None:
-        self.builder, self._choose = builder, choose
-
-    def apply(self, described: str) -> Any:
-        try:
-            return self._choose(described)
-        except (NotCompiledError, Warning) as error:
-            return str(error)
+def _jvm(context: SparkContext) -> Any:
+    return context._jvm

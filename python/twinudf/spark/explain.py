@@ -10,6 +10,7 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
+from twinudf.catalogue import FUNCTIONS
 from twinudf.compute import costs
 from twinudf.deploy.machine import find_gpu
 from twinudf.deploy.settings import EXTENSION
@@ -79,6 +80,8 @@ def _jvm_placements(df: DataFrame) -> list[Placement]:
         return []
     finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")
     query = df._jdf.queryExecution()
+    if df.isStreaming:
+        return _stream_placements(df, [u for u in finder.written(query) if not _is_python(u)])
     placements = [_place(df, use) for use in finder.planned(query) if not _is_python(use)]
     planned = {placement.function for placement in placements}
     reason = "Spark evaluated it on the driver while planning, or found it unused."
@@ -86,6 +89,17 @@ def _jvm_placements(df: DataFrame) -> list[Placement]:
         Placement(use.function(), "jvm", "none", reason)
         for use in finder.written(query)
         if use.function() not in planned and not _is_python(use)
+    ]
+
+
+def _stream_placements(df: DataFrame, written: list[Any]) -> list[Placement]:
+    """Spark plans a stream that has not started only in order to print it."""
+    text = plans.text_of(df)
+    names = [use.function() for use in written]
+    on_gpu = dict(plans.gpu_uses(text, [*names, *FUNCTIONS]))
+    return [
+        *(_on_gpu(name, operator) for name, operator in on_gpu.items()),
+        *(_on_cpu(df, use) for use in written if use.function() not in on_gpu),
     ]
 
 
@@ -109,7 +123,7 @@ def _not_compiled(df: DataFrame, plan: str) -> list[Placement]:
 
 def _connect_placements(df: DataFrame) -> list[Placement]:
     return [
-        Placement(name, "jvm", "gpu", f"A CUDA kernel inside {operator}.")
+        _on_gpu(name, operator)
         if on_gpu
         else Placement(name, "jvm", "cpu", *_why_on_cpu(df, df.sparkSession))
         for name, operator, on_gpu in plans.jvm_uses(plans.settled_text_of(df))
@@ -153,7 +167,15 @@ def _worker_device(spark: SparkSession, device: str, name: str) -> tuple[str, st
 
 def _place(df: DataFrame, use: Any) -> Placement:
     if use.expression() in _GPU_EXPRESSIONS and not use.bridged():
-        return Placement(use.function(), "jvm", "gpu", f"A CUDA kernel inside {use.operator()}.")
+        return _on_gpu(use.function(), use.operator())
+    return _on_cpu(df, use)
+
+
+def _on_gpu(name: str, operator: str) -> Placement:
+    return Placement(name, "jvm", "gpu", f"A CUDA kernel inside {operator}.")
+
+
+def _on_cpu(df: DataFrame, use: Any) -> Placement:
     if use.noKernel() and jar.plugin_is_on(df.sparkSession):
         return Placement(use.function(), "jvm", "cpu", f"It has no GPU twin: {use.noKernel()}.")
     return Placement(use.function(), "jvm", "cpu", *_why_on_cpu(df, df.sparkSession))
@@ -171,7 +193,7 @@ def _why_on_cpu(df: DataFrame, spark: SparkSession) -> tuple[str, str]:
         return "This session has no RAPIDS plugin.", "start it with `twinudf submit --device gpu`."
     if not jar.plugin_is_on(spark):
         return "The plugin is switched off.", "set spark.rapids.sql.enabled=true."
-    if is_connect(spark):
+    if is_connect(spark) or df.isStreaming:
         return "The plugin left it on the CPU.", "set spark.rapids.sql.explain=NOT_ON_GPU for why."
     if not jar.has_gpu_twins(spark):
         return "twinudf's CPU jar is loaded.", "pass twinudf.jar_path(rapids=True) to --jars."

@@ -12,7 +12,7 @@ from pyspark.sql import SparkSession
 
 from twinudf.artifacts import jar_path
 from twinudf.deploy.plugin import PLUGIN_CLASS
-from twinudf.deploy.settings import EXTENSION
+from twinudf.deploy.settings import BARE_NAMES, EXTENSION
 from twinudf.errors import SetupError
 from twinudf.spark.state import is_connect
 
@@ -66,10 +66,15 @@ def load_jar(spark: SparkSession) -> None:
         )
 
 
-def install(spark: SparkSession, *, again: bool) -> None:
+def install(spark: SparkSession, *, again: bool, bare: bool) -> None:
     """Has the loaded jar register the functions and the optimizer rule."""
     if again or not (is_connect(spark) and _has_extension(spark)):
         _run_installer(spark, "install")
+        if bare:
+            _run_installer(spark, "addBareNames")
+    elif bare:  # such a server may refuse java_method, and its extension acts after any query
+        spark.conf.set(BARE_NAMES, "true")
+        spark.sql("SELECT 1")
 
 
 def uninstall_extension(spark: SparkSession) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from pyspark.sql import DataFrame
@@ -59,22 +59,36 @@ def python_uses(plan: str, registration: Registration) -> Iterator[tuple[str, st
                 yield registration.names[name], route, registration.device
             elif name.startswith(PREFIX):
                 yield name.removeprefix(PREFIX), route, device or "auto"
+    for name in re.findall(r"(\w+)\(", " ".join(re.findall(r"BatchEvalPython (.*)", plan))):
+        if name in registration.pairs:
+            yield registration.names[name], "python", "cpu"
 
 
 def jvm_uses(plan: str) -> Iterator[tuple[str, str, bool]]:
     """The name and the operator of each use on the jvm route, and whether it is on the GPU."""
-    for operator, details in re.findall(r"^[^A-Za-z\n]*(\w+)(.*)", plan, re.MULTILINE):
-        if "EvalPython" in operator or "Scan" in operator:  # a scan only mentions its filters
-            continue
+    for name, operator in gpu_uses(plan, FUNCTIONS):
+        yield name, operator, True
+    for operator, details in _operators(plan):
         called = _called(details)
         for name, function in FUNCTIONS.items():
-            if f"gpu_{name}" in called:  # as the plugin prints a UDF that it has taken
-                yield name, operator, True
             is_bare = name in called and name not in SPARKS_OWN
             if is_bare or re.search(rf"\b{function.class_name}\[|kernel={name},", details):
                 yield name, operator, False
 
 
+def gpu_uses(plan: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The name and the operator of each of these UDFs that the plugin has taken."""
+    for operator, details in _operators(plan):
+        called = _called(details)
+        yield from ((name, operator) for name in names if f"gpu_{name}" in called)
+
+
+def _operators(plan: str) -> Iterator[tuple[str, str]]:
+    for operator, details in re.findall(r"^[^A-Za-z\n]*(\w+)(.*)", plan, re.MULTILINE):
+        if "EvalPython" not in operator and "Scan" not in operator:  # a scan only mentions filters
+            yield operator, details
+
+
 def _called(text: str) -> list[str]:
     """A call has a column's #id inside its brackets. A column that is named after one has not."""
-    return re.findall(r"(\w+)\((?=[^)]*#)", text)
+    return re.findall(r"([\w<>]+)\((?=[^)]*#)", text)

@@ -24,17 +24,10 @@ from twinudf.deploy.settings import ALLOC_FRACTION, COLUMNAR_INPUT
 from twinudf.errors import SetupError
 from twinudf.native.column import ARROW_TYPES
 from twinudf.pairs import Pair
-from twinudf.spark import typed
+from twinudf.spark import pandas_losses, typed
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.state import Registration, is_local, version_of
-from twinudf.spark.worker import (
-    FRACTION,
-    WITH_NANS,
-    CatalogueFunction,
-    Compute,
-    Worker,
-    with_exact_integers,
-)
+from twinudf.spark.worker import FRACTION, WITH_NANS, CatalogueFunction, Compute, Worker
 
 PAIR, ROWS_ONLY = "pair_", "rows_"
 
@@ -68,9 +61,14 @@ def install(spark: SparkSession, registration: Registration, free: Sequence[str]
     lenient = version_of(spark) < (4, 0) or spark.sql(probe).collect()[0][0]
     names = {PREFIX + name: name for name in FUNCTIONS} | {name: name for name in free}
     registration = replace(registration, lenient_escapes=lenient, names=registration.names | names)
+    # SQL cannot pack its arguments for pandas, so it takes Arrow wherever Spark has it.
+    in_sql = replace(registration, route=best_route(spark))
     for sql_name, name in names.items():
-        compute = CatalogueFunction(name, _options(spark, registration, FUNCTIONS[name]))
-        spark.udf.register(sql_name, _udf(spark, registration, name, compute, _declared(name)))
+        options = _options(spark, registration, FUNCTIONS[name])
+        compute: Compute = CatalogueFunction(name, options)
+        if in_sql.route == "pandas":
+            compute = partial(pandas_losses.refusing, name, compute)
+        spark.udf.register(sql_name, _udf(spark, in_sql, name, compute, _declared(name)))
     return registration
 
 
@@ -114,28 +112,42 @@ def pack(function: Function, position: int, argument: Column) -> list[Column]:
     return [argument, F.when(has_nan, F.transform(doubles, lambda element: F.isnan(element)))]
 
 
-def pair_udf(
-    spark: SparkSession, registration: Registration, pair: Pair, wrap: bool = False
-) -> Any:
-    if not pair.gpu_func:  # the session's device is for the functions that have a choice
-        registration = replace(registration, device="cpu")
-    registration = replace(registration, route=_pair_route(spark, registration))
-    compute = partial(with_exact_integers, pair.compute) if wrap else pair.compute
-    return _udf(spark, registration, name_of(pair), compute, pair.return_type)
+def pair_udf(spark: SparkSession, registration: Registration, pair: Pair) -> Any:
+    """For SQL. Where Spark has no Arrow UDF, only a pickled one gets the values as they are."""
+    if best_route(spark) == "arrow":
+        return _pair_udf(spark, registration, pair, pair.compute)
+    if pair.gpu_func and registration.device == "gpu":
+        compute = partial(pandas_losses.refusing_gaps, pair.name, pair.compute)
+        return _pair_udf(spark, registration, pair, compute)
+
+    def row(*values):  # type: ignore[no-untyped-def]  # Spark would read hints for its type
+        return pair.compute(*([value] for value in values), device="cpu")[0]
+
+    row.__name__ = PREFIX + name_of(pair)
+    return F.udf(row, pair.return_type, useArrow=False)
 
 
 def pair_column(
     spark: SparkSession, registration: Registration, pair: Pair, columns: Sequence[Column]
 ) -> Column:
-    """pandas turns integers into floats when one is NULL, so they also travel as text."""
-    wrap = _pair_route(spark, registration) == "pandas"
-    texts = [F.when(F.typeof(c).endswith("int"), c.cast("string")) for c in columns if wrap]
-    result: Column = pair_udf(spark, registration, pair, wrap)(*columns, *texts)
+    """For pandas, numbers also travel as text, which keeps NaN and each digit of an integer."""
+    compute: Compute = pair.compute
+    if best_route(spark) == "pandas":
+        kinds = [F.typeof(column) for column in columns]
+        texts = [
+            F.when(kind.rlike(r"^(array<)?(\w*int|float|double)>?$"), column.cast("string"))
+            for kind, column in zip(kinds, columns, strict=True)
+        ]
+        compute = partial(pandas_losses.restored, pair.name, compute)
+        columns = [*columns, *texts, *kinds]
+    result: Column = _pair_udf(spark, registration, pair, compute)(*columns)
     return result
 
 
-def _pair_route(spark: SparkSession, registration: Registration) -> str:
-    return best_route(spark) if registration.route == "jvm" else registration.route
+def _pair_udf(spark: SparkSession, registration: Registration, pair: Pair, compute: Compute) -> Any:
+    device = registration.device if pair.gpu_func else "cpu"  # for those that have a choice
+    registration = replace(registration, route=best_route(spark), device=device)
+    return _udf(spark, registration, name_of(pair), compute, pair.return_type)
 
 
 def name_of(pair: Pair) -> str:

@@ -16,7 +16,7 @@ from twinudf.catalogue import FUNCTIONS
 from twinudf.deploy.machine import check_device, find_gpu
 from twinudf.errors import SetupError
 from twinudf.pairs import Pair
-from twinudf.spark import jar, python_routes
+from twinudf.spark import bare_names, jar, python_routes
 from twinudf.spark.state import Registration, activate, is_connect, is_local, registration_of
 
 if TYPE_CHECKING:
@@ -37,13 +37,25 @@ def register(
     device: str | None = None,
     functions: Mapping[str, Pair | CompiledUdf] | None = None,
 ) -> None:
-    """Registers each function as `twin_<name>`, and as `<name>` where that name is free.
+    """Registers each function as `twin_<name>`, and as `<name>` while the user has no function of
+    that name.
 
     It works on a running session and is safe to repeat: what is left out stays as it was. With no
     `route` it tries "jvm", and warns if it must fall back to "arrow" or "pandas". `device` is where
     Python workers compute: "auto" (the default), "cpu" or "gpu". `functions` gives SQL names to
     pairs and to compiled UDFs.
     """
+    _register(spark, route, device, functions, bare=True)
+
+
+def _register(
+    spark: SparkSession,
+    route: str | None = None,
+    device: str | None = None,
+    functions: Mapping[str, Pair | CompiledUdf] | None = None,
+    *,
+    bare: bool = False,
+) -> None:
     check_route(route)
     check_device(device or "auto")
     pairs = {name: f for name, f in (functions or {}).items() if isinstance(f, Pair)}
@@ -58,8 +70,10 @@ def register(
     if device == "gpu" and is_local(spark) and not is_connect(spark) and not find_gpu():
         raise SetupError("A GPU was asked for, and nvidia-smi finds none. Check the driver.")
 
+    if bare:
+        bare_names.watch(spark)
     if wanted.route in ("", "jvm"):
-        wanted = _try_jar(spark, wanted)
+        wanted = _try_jar(spark, wanted, bare)
     if wanted.route == "jvm" and device == "gpu" and not jar.has_plugin(spark):
         raise SetupError(
             "A GPU was asked for, and the jvm route reaches it only through the RAPIDS plugin. "
@@ -67,7 +81,7 @@ def register(
         )
     if wanted.route != "jvm":
         python_routes.check(spark, wanted)
-        free = _free_names(spark, before)
+        free = bare_names.free_names(spark) if bare else []
         jar.uninstall_extension(spark)
         wanted = python_routes.install(spark, wanted, free)
     earlier = {name: _pairs[key] for name, key in before.pairs.items() if key in _pairs}
@@ -86,9 +100,10 @@ def register(
 
 
 def ensure_registered(spark: SparkSession) -> Registration:
+    """Adds no bare name, so that the session's own SQL means what it did."""
     with _first_use:
         if not (registration := registration_of(spark)):
-            register(spark)
+            _register(spark)
     return registration or ensure_registered(spark)
 
 
@@ -112,13 +127,13 @@ def check_route(route: str | None) -> None:
         raise ValueError(f"route must be one of {', '.join(ROUTES)}, got {route!r}.")
 
 
-def _try_jar(spark: SparkSession, wanted: Registration) -> Registration:
+def _try_jar(spark: SparkSession, wanted: Registration, bare: bool) -> Registration:
     ours = [name for name, function in wanted.names.items() if function in FUNCTIONS]
     try:
         jar.load_jar(spark)
         for name in ours:  # or the jar would find the bare names taken
             spark.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {name}")
-        jar.install(spark, again=bool(ours))
+        jar.install(spark, again=bool(ours), bare=bare)
     except (PySparkException, Py4JError) as error:
         refusal = str(getattr(error, "java_exception", error)).strip().partition("\n")[0][:300]
         if wanted.route:
@@ -130,19 +145,8 @@ def _try_jar(spark: SparkSession, wanted: Registration) -> Registration:
         warnings.warn(
             f"twinudf takes the {route} route, which is slower, because this session refuses its "
             f'jar: {refusal} Pass route="{route}" to choose it without this warning.',
-            stacklevel=3,
+            stacklevel=4,
         )
         return replace(wanted, route=route, fallback=refusal)
     pairs = {name: function for name, function in wanted.names.items() if name not in ours}
     return replace(wanted, route="jvm", names=pairs)
-
-
-def _free_names(spark: SparkSession, before: Registration) -> list[str]:
-    """The bare names that are unused, or ours."""
-    return [
-        name
-        for name in FUNCTIONS
-        if before.names.get(name) == name
-        or not spark.catalog.functionExists(name)
-        or (spark.catalog.getFunction(name).className or "").startswith("io.twinudf.")
-    ]

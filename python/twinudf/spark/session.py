@@ -9,7 +9,7 @@ from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
 from twinudf.deploy.machine import check_device, find_spark
-from twinudf.deploy.settings import SESSION_DEFAULTS, launch_settings, python_variables
+from twinudf.deploy.settings import BARE_NAMES, SESSION_DEFAULTS, launch_settings, python_variables
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.registration import check_route, register
 
@@ -35,6 +35,7 @@ def session(
         key: str(value).lower() if isinstance(value, bool) else str(value)
         for key, value in (conf or {}).items()
     }
+    settings.setdefault(BARE_NAMES, "true")  # for the sessions that newSession makes
     if master:
         settings["spark.master"] = master
     if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:

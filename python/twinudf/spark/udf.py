@@ -10,7 +10,7 @@ from typing import Any, overload
 
 from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.types import DataType, StringType, _parse_datatype_json_value
+from pyspark.sql.types import DataType, StringType
 
 from twinudf.compiler import Program, compile_function, declared
 from twinudf.spark.compiling import Compilation
@@ -44,8 +44,9 @@ def udf(
 ) -> CompiledUdf | Callable[[Function], CompiledUdf]:
     """Takes what `pyspark.sql.functions.udf` takes, and compiles the function to Java and CUDA.
 
-    With no `returnType` the return hint gives it, and with neither it is a string. What cannot be
-    compiled runs as the Python UDF that it was, with a warning; with `strict` it is an error.
+    With no `returnType` the result is a string, and a return hint that says otherwise is an error.
+    What cannot be compiled runs as the Python UDF that it was, with a warning; with `strict` it is
+    an error.
     """
     if f is None or isinstance(f, DataType | str):
         declared_type = returnType if f is None else f
@@ -63,8 +64,8 @@ class CompiledUdf:
             raise TypeError(f"udf takes a function, got {type(func).__name__}.")
         functools.update_wrapper(self, func, updated=())
         self.func, self.strict = func, strict
-        if return_type is None and (hinted := declared.hints_of(func).get("return")):
-            return_type = _parse_datatype_json_value(hinted)
+        if return_type is None:
+            declared.check_return_hint(func)
         self._return_type, self._arrow = StringType() if return_type is None else return_type, arrow
         self._made: Any = None
         self._compilation: Compilation | None = None

@@ -93,8 +93,6 @@ class CatalogueFunction:
             arguments = (
                 _with_constants(arrays) if function.takes_vector(0) else list(arrays[:count])
             )
-            if Kind.LONG in function.takes(0):
-                arguments[0] = _exact_integers(self.name, arguments[0])
         else:
             passed = list(arrays)
             arguments = [
@@ -127,25 +125,6 @@ class CatalogueFunction:
             chunks = getattr(array, "chunks", [array])
             return pa.chunked_array([chunk.view(pa.string()) for chunk in chunks])
         return array
-
-
-def with_exact_integers(compute: Compute, *arrays: pa.Array, device: str) -> pa.Array:
-    """The second half of `arrays` holds, as text, those of the first that are integers."""
-    half = len(arrays) // 2
-    exact = [
-        text.cast(pa.int64()) if text.null_count < len(text) else array
-        for array, text in zip(arrays[:half], arrays[half:], strict=True)
-    ]
-    return compute(*exact, device=device)
-
-
-def _exact_integers(name: str, array: pa.Array) -> pa.Array:
-    """In SQL on the pandas route, integers with a NULL among them arrive as floats."""
-    if array.type != pa.float64() or not array.null_count:
-        return array
-    if (pc.max(pc.abs(array)).as_py() or 0) >= 2**53:
-        raise ValueError(f"{name}: pandas has rounded an integer. Call twinudf.functions.{name}.")
-    return array.cast(pa.int64())
 
 
 def _with_constants(arrays: Sequence[pa.Array]) -> list[Any]:

@@ -158,6 +158,7 @@ def _in_library(function: FunctionType) -> Definition:
 
 def _trees(function: FunctionType) -> Iterator[ast.Module]:
     file = function.__code__.co_filename
+    linecache.checkcache(file)  # the module may have been edited and reloaded
     lines = linecache.getlines(file, function.__globals__)
     texts = ["".join(lines)] if lines else _typed() if file == _PROMPT_FILE else []
     for text in texts:

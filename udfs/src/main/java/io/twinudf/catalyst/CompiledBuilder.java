@@ -3,9 +3,12 @@ package io.twinudf.catalyst;
 import static java.util.stream.Collectors.joining;
 
 import io.twinudf.compiled.Program;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -13,68 +16,120 @@ import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.execution.python.UserDefinedPythonFunction;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.ObjectType;
 import org.apache.spark.sql.types.StructType;
 import scala.Function1;
+import scala.reflect.ClassTag$;
 import scala.runtime.AbstractFunction1;
 
-/** The entry of a twinudf.udf in a function registry. It asks Python, which has the compiler. */
+/**
+ * Builds the calls of one twinudf.udf. It asks Python, which has the compiler.
+ *
+ * <p>It alone holds the function and what was compiled from it. A column carries it as its first
+ * argument, so all of that is freed with the last column or plan that uses it, as PySpark's is.
+ */
 public final class CompiledBuilder extends AbstractFunction1<Object, Expression> {
-  private Function<String, Object> python;
+  private static final String DISPATCHER = "twin_udf";
+  private static final Map<String, WeakReference<Program>> IN_USE = new ConcurrentHashMap<>();
+
+  private final Map<String, Object> notes = new ConcurrentHashMap<>();
+  private UserDefinedPythonFunction python;
+  private BiFunction<CompiledBuilder, String, Object> compiler;
 
   /**
-   * @param compiler from a JSON list of the arguments' types, with null for a named argument, to a
-   *     Program, to Spark's own Python function, or to the text of an error
+   * @param compiler from this and a JSON list of the arguments' types, with null for a named
+   *     argument, to a Program, to Spark's own Python function, or to the text of an error
    */
-  public void register(SparkSession session, String name, Function<String, Object> compiler) {
-    python = compiler;
-    Object registry = session.sessionState().functionRegistry();
-    Reflection.call(registry, "createOrReplaceTempFunction", name, this, "scala_udf");
+  public CompiledBuilder of(
+      UserDefinedPythonFunction python, BiFunction<CompiledBuilder, String, Object> compiler) {
+    this.python = python;
+    this.compiler = compiler;
+    return this;
+  }
+
+  public UserDefinedPythonFunction python() {
+    return python;
+  }
+
+  /** The pickled function. */
+  public byte[] command() {
+    Object bytes = Reflection.call(python.func(), "command");
+    return (byte[]) Reflection.call(bytes, "toArray", ClassTag$.MODULE$.apply(byte.class));
+  }
+
+  /** What the compiler wants to remember of this function. */
+  public Map<String, Object> notes() {
+    return notes;
+  }
+
+  public void register(SparkSession session) {
+    Installer.register(session, python.name(), this);
   }
 
   /**
-   * For a Column, which any session may come to resolve. Spark 4 has one registry for all. In Spark
-   * 3.5 it goes to sessions yet to be made, and to this thread's.
+   * The first argument of a column's call to {@code twin_udf}, which any session may come to
+   * resolve. Spark 4 has one registry for all. In Spark 3.5 the name goes to sessions yet to be
+   * made, and to this thread's.
    */
-  public void registerForAll(SparkSession session, String name, Function<String, Object> compiler) {
-    python = compiler;
+  public Expression handle(SparkSession session) {
     boolean old = session.version().startsWith("3.");
-    Object registry = Reflection.call(FunctionRegistry$.MODULE$, old ? "builtin" : "internal");
-    ExpressionInfo info = new ExpressionInfo(getClass().getName(), name);
-    ((FunctionRegistry) registry).registerFunction(new FunctionIdentifier(name), info, builder());
+    Object shared = Reflection.call(FunctionRegistry$.MODULE$, old ? "builtin" : "internal");
+    addDispatcher((FunctionRegistry) shared);
     if (old) {
-      register(session, name, compiler);
-      register(SparkSession.active(), name, compiler);
+      addDispatcher(session.sessionState().functionRegistry());
+      addDispatcher(SparkSession.active().sessionState().functionRegistry());
+    }
+    return new Literal(this, new ObjectType(Function1.class));
+  }
+
+  private static void addDispatcher(FunctionRegistry registry) {
+    FunctionIdentifier name = new FunctionIdentifier(DISPATCHER);
+    if (!registry.functionExists(name)) {
+      ExpressionInfo info = new ExpressionInfo(CompiledBuilder.class.getName(), DISPATCHER);
+      Reflection.call(registry, "registerFunction", name, info, new Dispatcher());
     }
   }
 
-  /** Its argument is a Seq, which is another class in each Scala. */
-  @SuppressWarnings("unchecked")
-  private <T> Function1<T, Expression> builder() {
-    return (Function1<T, Expression>) this;
+  /** It names only Scala's interface, since a later context loads our classes anew. */
+  private static final class Dispatcher extends AbstractFunction1<Object, Object> {
+    @Override
+    public Object apply(Object sequence) {
+      List<Expression> arguments = Reflection.fromScala(sequence);
+      @SuppressWarnings("unchecked")
+      var builder = (Function1<Object, Object>) ((Literal) arguments.remove(0)).value();
+      return builder.apply(Reflection.toScala(arguments));
+    }
+  }
+
+  /** The program with this digest of its content, if some plan or function still holds it. */
+  public Program inUse(String digest) {
+    IN_USE.values().removeIf(program -> program.get() == null);
+    return IN_USE.getOrDefault(digest, new WeakReference<>(null)).get();
   }
 
   /** Loads it here too, so that the driver finds what the JVM refuses. */
   public Program program(
       JavaSparkContext context,
-      String name,
+      String digest,
       String arguments,
-      String result,
-      boolean deterministic,
       byte[] java,
       byte[] constants,
       byte[] ptx,
       byte[] noKernel) {
     Program program =
         new Program(
-            name,
+            python.name(),
             (StructType) DataType.fromJson(arguments),
-            DataType.fromJson(result),
-            deterministic,
+            python.dataType(),
+            python.udfDeterministic(),
             new String(noKernel, StandardCharsets.UTF_8),
             context.broadcast(new byte[][] {java, constants, ptx}));
     program.code();
+    IN_USE.put(digest, new WeakReference<>(program));
     return program;
   }
 
@@ -82,7 +137,8 @@ public final class CompiledBuilder extends AbstractFunction1<Object, Expression>
   public Expression apply(Object sequence) {
     List<Expression> arguments = Reflection.fromScala(sequence);
     Object chosen =
-        python.apply(
+        compiler.apply(
+            this,
             arguments.stream()
                 .map(a -> a instanceof NamedArgumentExpression ? "null" : a.dataType().json())
                 .collect(joining(",", "[", "]")));
@@ -93,5 +149,10 @@ public final class CompiledBuilder extends AbstractFunction1<Object, Expression>
     return chosen instanceof Program program
         ? CompiledUdf.of(program, arguments)
         : (Expression) Reflection.call(chosen, "builder", sequence);
+  }
+
+  @Override
+  public String toString() {
+    return python.name();
   }
 }

@@ -7,33 +7,33 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
-import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Function1;
 import scala.Tuple3;
 import scala.runtime.AbstractFunction1;
+import scala.runtime.BoxedUnit;
 
 /** Puts the functions and the optimizer rule into sessions. */
 public final class Installer {
   private static final String PREFIX = "twin_";
 
-  /**
-   * Installs into a running session; safe to repeat. Each function is {@code twin_<name>}, and also
-   * {@code <name>} where that name is free.
-   */
+  /** Installs into a running session, each function as {@code twin_<name>}; safe to repeat. */
   public void install(SparkSession session) {
-    List<String> taken = names(session.sessionState().functionRegistry());
     for (Definition definition : Catalogue.ALL) {
-      for (String name : namesFor(definition, taken)) {
-        register(session, name, definition);
-      }
+      register(session, PREFIX + definition.name(), new Builder(definition));
     }
     addRule(session);
   }
 
-  static void register(SparkSession session, String name, Definition definition) {
+  public void addBareNames(SparkSession session) {
+    new BareNames().add(session);
+  }
+
+  static void register(SparkSession session, String name, Function1<Object, Expression> builder) {
     Object registry = session.sessionState().functionRegistry();
-    Reflection.call(
-        registry, "createOrReplaceTempFunction", name, new Builder(definition), "scala_udf");
+    Reflection.call(registry, "createOrReplaceTempFunction", name, builder, "scala_udf");
   }
 
   static synchronized void addRule(SparkSession session) {
@@ -64,14 +64,19 @@ public final class Installer {
 
   /** Installs into sessions that are yet to be built. */
   public void inject(SparkSessionExtensions extensions) {
-    List<String> taken = names(FunctionRegistry$.MODULE$.builtin());
     for (Definition definition : Catalogue.ALL) {
-      for (String name : namesFor(definition, taken)) {
-        ExpressionInfo info = new ExpressionInfo(definition.twin().getClass().getName(), name);
-        Object function = new Tuple3<>(new FunctionIdentifier(name), info, new Builder(definition));
-        Reflection.call(extensions, "injectFunction", function);
-      }
+      String name = PREFIX + definition.name();
+      ExpressionInfo info = new ExpressionInfo(definition.twin().getClass().getName(), name);
+      Object function = new Tuple3<>(new FunctionIdentifier(name), info, new Builder(definition));
+      Reflection.call(extensions, "injectFunction", function);
     }
+    extensions.injectCheckRule(
+        new AbstractFunction1<>() {
+          @Override
+          public Function1<LogicalPlan, BoxedUnit> apply(SparkSession session) {
+            return new BareNamesOnRequest(session);
+          }
+        });
     extensions.injectPreCBORule(
         new AbstractFunction1<>() {
           @Override
@@ -81,16 +86,37 @@ public final class Installer {
         });
   }
 
-  private static List<FunctionIdentifier> identifiers(FunctionRegistry registry) {
+  /**
+   * An injected function would be a built-in, which from Spark 4.2 hides the user's own. So bare
+   * names are added when the analyzer is made or, if they are asked for later, after its next plan.
+   */
+  private static final class BareNamesOnRequest extends AbstractFunction1<LogicalPlan, BoxedUnit> {
+    private final SparkSession session;
+    private volatile boolean added;
+
+    BareNamesOnRequest(SparkSession session) {
+      this.session = session;
+      apply(null);
+    }
+
+    @Override
+    public BoxedUnit apply(LogicalPlan ignored) {
+      if (!added && Boolean.parseBoolean(session.conf().get(BareNames.SETTING, "false"))) {
+        added = true;
+        new BareNames().add(session);
+      }
+      return BoxedUnit.UNIT;
+    }
+  }
+
+  static List<FunctionIdentifier> identifiers(FunctionRegistry registry) {
     return Reflection.fromScala(Reflection.call(registry, "listFunction"));
   }
 
-  private static List<String> names(FunctionRegistry registry) {
-    return identifiers(registry).stream().map(FunctionIdentifier::funcName).toList();
-  }
-
-  private static List<String> namesFor(Definition definition, List<String> taken) {
-    String name = definition.name();
-    return taken.contains(name) ? List.of(PREFIX + name) : List.of(PREFIX + name, name);
+  static List<String> names(FunctionRegistry registry) {
+    return identifiers(registry).stream()
+        .filter(name -> name.database().isEmpty() || name.catalog().contains("system"))
+        .map(FunctionIdentifier::funcName)
+        .toList();
   }
 }

@@ -5,11 +5,12 @@ import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import scala.collection.Iterator;
 import scala.collection.immutable.$colon$colon;
 import scala.collection.immutable.Nil$;
 
-/** Calls by name and argument count, and Scala's sequences, whose type differs by version. */
+/** Calls by name and arguments, and Scala's sequences, whose type differs by version. */
 final class Reflection {
   private Reflection() {}
 
@@ -68,9 +69,19 @@ final class Reflection {
     throw (E) (e instanceof InvocationTargetException ? e.getCause() : e);
   }
 
+  private static boolean takes(Class<?>[] types, Object[] arguments) {
+    return types.length == arguments.length
+        && IntStream.range(0, types.length)
+            .allMatch(
+                i ->
+                    arguments[i] == null
+                        || types[i].isPrimitive()
+                        || types[i].isInstance(arguments[i]));
+  }
+
   private static <E extends Executable> E find(E[] members, String name, Object[] arguments) {
     return Arrays.stream(members)
-        .filter(m -> m.getName().equals(name) && m.getParameterCount() == arguments.length)
+        .filter(m -> m.getName().equals(name) && takes(m.getParameterTypes(), arguments))
         .findFirst()
         .orElseThrow(
             () ->

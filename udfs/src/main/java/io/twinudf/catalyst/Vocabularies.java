@@ -32,7 +32,7 @@ public final class Vocabularies {
     }
     Definition definition =
         new Definition(vocabulary.kernel(), List.of("value"), List.of(), SIGNATURES, vocabulary);
-    Installer.register(session, name, definition);
+    Installer.register(session, name, new Builder(definition));
   }
 
   public void drop(SparkSession session, String name) {
