@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import Vectors
 from sklearn import decomposition
 
+from twinudf.features.storage import locations
 from twinudf.ml import PCA, PCAModel
 
 ROWS = np.random.default_rng(0).normal(size=(300, 6)) @ np.random.default_rng(1).normal(size=(6, 6))
@@ -48,6 +50,49 @@ def test_it_stands_in_for_sparks_in_a_saved_pipeline(frame, tmp_path):
     )
     np.testing.assert_allclose(found * signs, expected, atol=1e-9)
     np.testing.assert_allclose(ours.stages[0].explainedVariance, theirs.explainedVariance)
+
+
+def test_overwriting_leaves_a_whole_model_and_the_users_files(spark, tmp_path, monkeypatch):
+    path = str(shutil.copytree(Path(__file__).with_name("saved-v1") / "pca", tmp_path / "saved"))
+    Path(path, "notes.txt").write_text("mine")
+    old, new = PCAModel.load(path), PCAModel(np.eye(2), np.ones(2), np.zeros(2))._set(k=2)
+    real = locations._Arrow.write
+
+    def found_after_failing_at(part):
+        def write(self, content):
+            if part in self.uri:
+                raise OSError("no space left")
+            real(self, content)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(locations._Arrow, "write", write)
+            with pytest.raises(OSError, match="no space"):
+                new.write().overwrite().save(path)
+        model = PCAModel.load(path)
+        return model.getK(), model.pc
+
+    assert found_after_failing_at("saved") == (1, old.pc)
+    assert found_after_failing_at("metadata") == (2, new.pc)
+    old.write().overwrite().save(path)
+    assert PCAModel.load(path).pc == old.pc
+    with pytest.raises(FileExistsError, match="overwrite"):
+        pca().save(path)
+    pca().write().overwrite().save(path)
+    assert PCA.load(path).getK() == 3
+    assert Path(path, "notes.txt").read_text() == "mine"
+    Path(path, "components.parquet").write_text("mine")
+    with pytest.raises(FileExistsError, match="not a model's"):
+        new.write().overwrite().save(path)
+
+
+def test_overwriting_on_a_path_that_only_hadoop_knows(spark, tmp_path):
+    hadoop = spark.sparkContext._jsc.hadoopConfiguration()
+    hadoop.set("fs.viewfs.mounttable.pca.link./data", tmp_path.as_uri())
+    for k in (1, 2):
+        model = PCAModel(np.eye(2, k), np.ones(k), np.zeros(2))._set(k=k)
+        model.write().overwrite().save("viewfs://pca/data/saved")
+        assert PCAModel.load("viewfs://pca/data/saved").pc == model.pc
+    assert not list(tmp_path.rglob("*draft*"))
 
 
 def test_version_1_opens_and_takes_sparse_and_null_rows(spark):

@@ -6,12 +6,15 @@ import os
 import sys
 import weakref
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from twinudf.errors import SetupError
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns, Feature, Selection
 from twinudf.features.memory import inverse
@@ -21,6 +24,7 @@ from twinudf.features.plan import Plan
 from twinudf.features.profile import ColumnProfile
 from twinudf.features.schema import Field, Schema, check_present
 from twinudf.features.storage import codec, saved
+from twinudf.features.storage.copies import Copy
 from twinudf.features.storage.given import in_spark, names_of
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
@@ -212,7 +216,7 @@ class Workflow:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes JSON and Parquet into a folder. It replaces a workflow that is there, which stays
-        whole if this fails."""
+        whole if this fails, and leaves all other files."""
         body, tables = codec.encode(self._plan.outputs, self._fitted)
         self._read_given_tables()
         body["broadcast_bytes"] = self._broadcast_bytes
@@ -227,15 +231,18 @@ class Workflow:
         work_dir: str | os.PathLike[str] | None = None,
     ) -> Workflow:
         """`allow_functions` names the functions of LambdaOp and Filter that may be imported, such
-        as "my_module.clean", or is True for any."""
+        as "my_module.clean", or is True for any. The result does not need the folder."""
         folder = Location.of(path)
         allowed = [allow_functions] if isinstance(allow_functions, str) else allow_functions
-        body, tables = saved.load(folder)
+        body, tables = saved.load(folder, partial(_own_copy, work_dir))
         try:
             outputs, fitted = codec.decode(body, tables, allowed)
         except (LookupError, TypeError, ValueError) as error:
             raise saved.damaged(folder, f"a step cannot be read ({error!r})") from error
         return _made(outputs, fitted, work_dir, body["broadcast_bytes"])
+
+    def _as(self, kind: type[Workflow]) -> Workflow:
+        return _made(self._plan.outputs, self._fitted, self._work_dir, self._broadcast_bytes, kind)
 
     def _need_fit(self) -> Fitted:
         if self._fitted is None:
@@ -265,12 +272,25 @@ class Workflow:
                 self._workspace(table.pending.frame.sparkSession).stored(table)
 
     def _copy_large(self, table: Table, folder: Location) -> Stored:
-        """Executors do it if there are any, so that it does not pass through this process."""
-        sessions = sys.modules.get("pyspark.sql")
-        if not (spark := sessions and sessions.SparkSession.getActiveSession()):
-            return table.write(folder)
-        space = self._workspace(spark)
-        return space.stored(space.write(space.read(table), folder))
+        spark = _active_session()
+        return self._workspace(spark).copy(table, folder) if spark else table.write(folder)
+
+
+def _active_session() -> Any:
+    sessions = sys.modules.get("pyspark.sql")
+    return sessions and sessions.SparkSession.getActiveSession()
+
+
+def _own_copy(work_dir: str | os.PathLike[str] | None, table: Table) -> Table:
+    """Of a saved table. Executors copy one that is not on this machine, if they have a folder."""
+    assert table.stored
+    if not table.stored.folder.is_local and (spark := _active_session()):
+        from twinudf.features.spark.workspace import Workspace
+
+        with suppress(SetupError):
+            space = Workspace(spark, None if work_dir is None else os.fspath(work_dir), 0)
+            return Table(table.types, space.copy(table))
+    return Table(table.types, Copy(table.stored.contents(), table.stored.columns))
 
 
 def _profiled(fitted: Fitted) -> list[str]:
@@ -282,10 +302,10 @@ def _made(
     fitted: Fitted | None,
     work_dir: str | os.PathLike[str] | None,
     broadcast_bytes: int,
+    kind: type[Workflow] = Workflow,
 ) -> Workflow:
     """A process that serves a workflow must not import PySpark for it."""
-    kind: type[Workflow] = Workflow
-    if sys.modules.get("pyspark"):
+    if kind is Workflow and sys.modules.get("pyspark"):
         from twinudf.features.spark import stages
 
         kind = stages.WorkflowModel if fitted else stages.WorkflowEstimator

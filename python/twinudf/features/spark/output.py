@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from twinudf.features.ops import options
 from twinudf.features.storage.given import in_spark
+from twinudf.features.storage.locations import Location
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -38,6 +40,8 @@ def write_parquet(
     options.choice("write_parquet: mode", mode, ("error", "overwrite", "append", "ignore"))
     number = F.lit(options.whole("write_parquet: seed", seed, -(2**63), 2**63 - 1)).cast("long")
     count: list[Any] = [] if files is None else [options.whole("write_parquet: files", files, 1)]
+    if mode == "overwrite":
+        _check_not_read(df, path)
 
     rows, _ = frames.numbered(df)
     if shuffle == "full":
@@ -50,3 +54,18 @@ def write_parquet(
             rows = rows.sortWithinPartitions("key")
     writer = rows.drop("key").toDF(*df.columns).write.mode(mode)
     (writer.option("maxRecordsPerFile", 0) if count else writer).parquet(os.fspath(path))
+
+
+def _check_not_read(df: DataFrame, path: str | os.PathLike[str]) -> None:
+    """Spark would delete the files first, and then fail to read them."""
+
+    def plain(uri: str) -> str:
+        return os.path.realpath(uri.removeprefix("file:")) if uri.startswith("file:") else uri
+
+    text = os.fspath(path)
+    folder = plain(text if "://" in text else Location.of(text).uri).rstrip("/")
+    if any(f"{plain(unquote(file))}/".startswith(f"{folder}/") for file in df.inputFiles()):
+        raise ValueError(
+            f"write_parquet: the DataFrame reads files in {text}, which overwriting would delete "
+            "first. Write to another folder."
+        )

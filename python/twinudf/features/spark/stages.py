@@ -8,10 +8,11 @@ from typing import Any
 
 from pyspark.ml import Estimator, Model
 from pyspark.ml.param import Params
-from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLWritable, MLWriter
+from pyspark.ml.util import DefaultParamsReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession
 
 from twinudf.features.storage.locations import Location
+from twinudf.features.storage.stages import METADATA, StageWriter
 from twinudf.features.workflow import Workflow
 
 ALLOWED_FUNCTIONS = "spark.twinudf.allowFunctions"
@@ -38,10 +39,13 @@ class _Stage(Workflow, Params, MLWritable):
         listed = (spark.conf.get(ALLOWED_FUNCTIONS, None) if spark else None) or ""
         allowed = allow_functions or [name.strip() for name in listed.split(",")]
         workflow = Workflow.load(path, allow_functions=allowed, work_dir=work_dir)
-        if spark and "metadata" in Location.of(path).listing():
-            assert isinstance(workflow, Params)
+        if spark and (Location.of(path) / METADATA).is_folder():
             described = DefaultParamsReader.loadMetadata(os.fspath(path), spark.sparkContext)
-            workflow._resetUid(described["uid"])
+            # A pipeline must fit an estimator afresh, even one that was saved after a fit.
+            is_estimator = described["class"].endswith(f".{WorkflowEstimator.__name__}")
+            stage = workflow._as(WorkflowEstimator) if is_estimator else workflow
+            assert isinstance(stage, _Stage)
+            return stage._resetUid(described["uid"])
         return workflow
 
 
@@ -60,18 +64,9 @@ class WorkflowModel(_Stage, Model):
         return result
 
 
-class _Writer(MLWriter):
-    def __init__(self, stage: _Stage) -> None:
-        super().__init__()
-        self._stage = stage
-
-    def _handleOverwrite(self, path: str) -> None:
-        """Spark would delete the earlier workflow before it has the new one."""
-
-    def saveImpl(self, path: str) -> None:
-        folder = Location.of(path)
+class _Writer(StageWriter):
+    def save_data(self, folder: Location, described: str) -> None:
         if folder.listing() and not self.shouldOverwrite:
             raise FileExistsError(f"{folder} exists. Use write().overwrite().")
-        self._stage.save(path)
-        (folder / "metadata").delete()
-        DefaultParamsWriter.saveMetadata(self._stage, path, self.sc)
+        assert isinstance(self.instance, Workflow)
+        self.instance.save(folder.uri)

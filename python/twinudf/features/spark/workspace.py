@@ -81,7 +81,8 @@ class Workspace:
 
     def read(self, table: Table, names: Mapping[str, str] | None = None) -> DataFrame:
         """All its columns, or those in `names` under their new names."""
-        folder, files, columns = self.stored(table)
+        folder, files, columns = stored = self.stored(table)
+        stored.check()
         names = names or {name: name for name in table.types}
         reader = self.spark.read.schema(
             frames.spark_schema({columns[name]: table.types[name] for name in names})
@@ -96,6 +97,13 @@ class Workspace:
         writer(df).parquet(folder.uri)
         columns = {name: name for name in df.columns}
         return Table(frames.types_of(df, df.columns), Stored.found(folder, columns))
+
+    def copy(self, table: Table, folder: Location | None = None) -> Stored:
+        """Executors do it, so that the rows do not pass through this process."""
+        folder = folder or self.new_folder()
+        writer(self.read(table)).parquet(folder.uri)
+        self.stored(table).check()  # it may have lost a file before Spark listed them
+        return Stored.found(folder, {name: name for name in table.types})
 
 
 def writer(df: DataFrame) -> DataFrameWriter:

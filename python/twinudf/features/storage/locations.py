@@ -6,13 +6,16 @@ import atexit
 import os
 import re
 import sys
+import uuid
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pyarrow import fs
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]+:(?=/)")
+_RENAMING = {"hdfs", "viewfs", "webhdfs", "swebhdfs", "abfs", "abfss"}
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,19 @@ class Location(ABC):
 
     @abstractmethod
     def rename(self, name: str) -> None:
-        """Within its folder, to a name that is free."""
+        """Within its folder. A name that is taken raises FileExistsError."""
+
+    @abstractmethod
+    def replace(self, content: bytes) -> None:
+        """Writes it so that a reader gets all of the old content or all of the new."""
 
     @abstractmethod
     def delete(self) -> None: ...
 
     def delete_at_exit(self) -> None:
-        atexit.register(self.delete)
+        """Of this process, and not of one that is forked from it."""
+        owner = os.getpid()
+        atexit.register(lambda: os.getpid() == owner and self.delete())
 
 
 def arrow_path(text: str) -> tuple[Any, str]:
@@ -82,6 +91,11 @@ def arrow_path(text: str) -> tuple[Any, str]:
 def local(path: str) -> Location:
     path = os.path.abspath(path)
     return _Arrow(f"file:{path}", fs.LocalFileSystem(), path)
+
+
+def _draft_name() -> str:
+    """Spark passes over it."""
+    return f".draft-{uuid.uuid4().hex}"
 
 
 def _spark_context() -> Any:
@@ -114,13 +128,34 @@ class _Arrow(Location):
             file.write(content)
 
     def rename(self, name: str) -> None:
-        self.system.move(self.path, f"{self.path.rpartition('/')[0]}/{name}")
+        target = self._beside(name)
+        if self.is_local:
+            with suppress(OSError):  # some file systems have no links
+                os.link(self.path, target.path)  # unlike a move, it takes no name that is in use
+                return self.delete()
+        if self.system.get_file_info(target.path).type != fs.FileType.NotFound:
+            raise FileExistsError(f"{target} exists.")
+        self.system.move(self.path, target.path)
+
+    def replace(self, content: bytes) -> None:
+        draft = self._beside(_draft_name())
+        try:
+            draft.write(content)
+            self._beside(f".{self.path.rpartition('/')[2]}.crc").delete()  # Hadoop's, of the old
+            self.system.move(draft.path, self.path)
+        finally:
+            draft.delete()
 
     def delete(self) -> None:
-        kind = self.system.get_file_info(self.path).type
-        if kind != fs.FileType.NotFound:
+        while (kind := self.system.get_file_info(self.path).type) != fs.FileType.NotFound:
             is_folder = kind == fs.FileType.Directory
-            (self.system.delete_dir if is_folder else self.system.delete_file)(self.path)
+            with suppress(FileNotFoundError):  # another process is deleting it too
+                (self.system.delete_dir if is_folder else self.system.delete_file)(self.path)
+                return
+
+    def _beside(self, name: str) -> _Arrow:
+        uri, path = (f"{whole.rpartition('/')[0]}/{name}" for whole in (self.uri, self.path))
+        return _Arrow(uri, self.system, path)
 
 
 @dataclass(frozen=True)
@@ -154,8 +189,27 @@ class _Hadoop(Location):
             stream.close()
 
     def rename(self, name: str) -> None:
-        if not self.system.rename(self._path, self.path_class(self._path.getParent(), name)):
-            raise OSError(f"Cannot rename {self} to {name}.")
+        target = self.path_class(self._path.getParent(), name)
+        if self.system.exists(target) or not self.system.rename(self._path, target):
+            kind = FileExistsError if self.system.exists(target) else OSError
+            raise kind(f"Cannot rename {self} to {name}.")
+
+    def replace(self, content: bytes) -> None:
+        """HDFS shows a file while it is written, and only a FileContext renames over another. An
+        object store shows it once it is whole."""
+        if self.system.getUri().getScheme() not in _RENAMING:
+            return self.write(content)
+        context = _spark_context()
+        hadoop = context._jvm.org.apache.hadoop.fs
+        options = context._gateway.new_array(hadoop.Options.Rename, 1)
+        options[0] = hadoop.Options.Rename.OVERWRITE
+        files = hadoop.FileContext.getFileContext(self.system.getUri(), self.system.getConf())
+        draft = replace(self, uri=f"{self.uri.rpartition('/')[0]}/{_draft_name()}")
+        try:
+            draft.write(content)
+            files.rename(draft._path, self._path, options)
+        finally:
+            draft.delete()
 
     def delete(self) -> None:
         self.system.delete(self._path, True)

@@ -1,8 +1,4 @@
-"""A saved workflow's folder: `workflow-N.json`, and a folder under `tables` for each table.
-
-A save writes its tables under new names, renames its JSON into place with the next N, and only then
-deletes what the last one left. So the highest N is always whole, on any file system.
-"""
+"""A saved workflow's folder: a manifest, and a folder under `tables` for each table."""
 
 from __future__ import annotations
 
@@ -16,13 +12,13 @@ from typing import Any
 
 from twinudf.errors import SavedWorkflowError
 from twinudf.features import datatypes
+from twinudf.features.storage import manifests
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, parse
 
-FORMAT, VERSION = "twinudf workflow", 1
+VERSION = 1
 
-_MANIFEST = re.compile(r"workflow-(\d+)\.json")
-_TABLE = re.compile(r"[0-9a-f]{32}")
+_DRAFT = re.compile(r"draft-[0-9a-f]{32}")
 _FILE = re.compile(r"[\w.-]+\.parquet")
 
 
@@ -32,63 +28,80 @@ def save(
     tables: Sequence[Table],
     copy_large: Callable[[Table, Location], Stored],
 ) -> None:
-    limit, earlier = body["broadcast_bytes"], _manifests(folder)
-    fresh = [folder / "tables" / uuid.uuid4().hex for _ in tables]
+    limit = body["broadcast_bytes"]
+    names = [uuid.uuid4().hex for _ in tables]
+    fresh = [folder / "tables" / name for name in names]
     draft = folder / f"draft-{uuid.uuid4().hex}"
     try:
+        draft.write(b"")  # so that `load` can tell a first save from a folder that is damaged
         stored = [_store(*pair, limit, copy_large) for pair in zip(tables, fresh, strict=True)]
         described = [_describe(*pair, limit) for pair in zip(tables, stored, strict=True)]
         content = {**body, "tables": described}
-        head = {"format": FORMAT, "version": VERSION, "checksum": _checksum(content)}
+        head = {"format": manifests.FORMAT, "version": VERSION, "checksum": _checksum(content)}
         draft.write(json.dumps(head | content, indent=1).encode() + b"\n")
-        draft.rename(f"workflow-{max(earlier, default=0) + 1}.json")
+        manifests.publish(folder, draft)
     except BaseException:
         with suppress(Exception):
-            if _manifests(folder) == earlier:
-                for leftover in (draft, *fresh):
+            draft.delete()
+            if all(manifest.tables.isdisjoint(names) for manifest in manifests.read(folder)):
+                for leftover in fresh:
                     leftover.delete()
         raise
-    for name in earlier.values():
-        (folder / name).delete()
-    kept = {table["folder"] for table in described}
-    for name in (folder / "tables").listing():
-        if _TABLE.fullmatch(name) and name not in kept:
-            (folder / "tables" / name).delete()
+    manifests.delete_replaced(folder)
 
 
 def _store(
     table: Table, folder: Location, limit: int, copy_large: Callable[[Table, Location], Stored]
 ) -> Stored:
-    if not table.stored:
-        return table.write(folder)
-    if table.stored.folder.uri.rpartition("/")[0] == folder.uri.rpartition("/")[0]:
-        return table.stored  # it was loaded from here
-    return table.write(folder) if table.stored.size <= limit else copy_large(table, folder)
+    if table.stored and table.stored.size > limit and not table.copy:
+        return copy_large(table, folder)
+    return table.write(folder)
 
 
 def _describe(table: Table, stored: Stored, limit: int) -> dict[str, Any]:
     """A small table has a digest, and `load` reads it at once."""
-    contents = ((stored.folder / name).read() for name in stored.files)
     return {
         "folder": stored.folder.uri.rpartition("/")[2],
         "files": [[name, size] for name, size in stored.files.items()],
-        "sha256": _digest(list(contents)) if stored.size <= limit else None,
+        "sha256": _digest(list(stored.contents())) if stored.size <= limit else None,
         "columns": [[n, stored.columns[n], datatypes.to_json(t)] for n, t in table.types.items()],
     }
 
 
-def load(folder: Location) -> tuple[dict[str, Any], list[Table]]:
-    manifests = _manifests(folder)
-    if not manifests:
-        if "tables" in folder.listing():
-            raise damaged(folder, "its workflow-N.json is missing")
-        raise FileNotFoundError(f"There is no saved workflow in {folder}.")
-    name = manifests[max(manifests)]
+def load(
+    folder: Location, keep_large: Callable[[Table], Table]
+) -> tuple[dict[str, Any], list[Table]]:
+    """No table needs the folder afterwards: `keep_large` copies those that are not read."""
+
+    def attempt() -> tuple[dict[str, Any], list[Table]]:
+        body = _body(folder, _newest(folder))
+        tables = [_open(folder, table) for table in body["tables"]]
+        return body, [keep_large(table) if table.stored else table for table in tables]
+
+    return manifests.despite_saves(folder, attempt)
+
+
+def _newest(folder: Location) -> manifests.Manifest:
+    found = manifests.read(folder)
+    if ours := [manifest for manifest in found if manifest.is_ours]:
+        return ours[-1]
+    names = folder.listing()
+    if any(map(_DRAFT.fullmatch, names)):
+        raise FileNotFoundError(f"There is no saved workflow in {folder}: a save has not finished.")
+    if found:
+        return found[-1]  # to say what is wrong with it
+    if "tables" in names:
+        raise damaged(folder, "its workflow-N.json is missing")
+    raise FileNotFoundError(f"There is no saved workflow in {folder}.")
+
+
+def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
+    name = manifest.name
     try:
-        body = json.loads((folder / name).read())
+        body = json.loads(manifest.content)
     except ValueError as error:
         raise damaged(folder, f"{name} is not JSON ({error})") from None
-    if not isinstance(body, dict) or body.pop("format", None) != FORMAT:
+    if not isinstance(body, dict) or body.pop("format", None) != manifests.FORMAT:
         raise damaged(folder, f"{name} does not describe a workflow")
     if (version := body.pop("version", None)) != VERSION:
         if not (isinstance(version, int) and version > VERSION):
@@ -99,12 +112,12 @@ def load(folder: Location) -> tuple[dict[str, Any], list[Table]]:
         )
     if body.pop("checksum", None) != _checksum(body):
         raise damaged(folder, f"{name} has changed since it was saved")
-    return body, [_open(folder, table) for table in body["tables"]]
+    return body
 
 
 def _open(root: Location, table: Mapping[str, Any]) -> Table:
     files = dict(table["files"])
-    if not (_TABLE.fullmatch(table["folder"]) and all(map(_FILE.fullmatch, files))):
+    if not (manifests.TABLE.fullmatch(table["folder"]) and all(map(_FILE.fullmatch, files))):
         raise damaged(root, "it names a file outside its tables")
     where = f"tables/{table['folder']}"
     stored = Stored.found(root / where, {name: held for name, held, _ in table["columns"]})
@@ -125,13 +138,6 @@ def _open(root: Location, table: Mapping[str, Any]) -> Table:
 
 def damaged(folder: Location, cause: str) -> SavedWorkflowError:
     return SavedWorkflowError(f"The workflow in {folder} is damaged: {cause}.")
-
-
-def _manifests(folder: Location) -> dict[int, str]:
-    return {
-        int(match[1]): match[0]
-        for match in filter(None, map(_MANIFEST.fullmatch, folder.listing()))
-    }
 
 
 def _checksum(body: Mapping[str, Any]) -> str:

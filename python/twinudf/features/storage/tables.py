@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from twinudf.features import arrays
 from twinudf.features.datatypes import Type
+from twinudf.features.storage.copies import Copy
 from twinudf.features.storage.locations import Location
 from twinudf.native.host import Index
 
@@ -34,6 +35,18 @@ class Stored(NamedTuple):
     def size(self) -> int:
         return sum(self.files.values())
 
+    def contents(self) -> Iterator[bytes]:
+        self.check()
+        return ((self.folder / name).read() for name in self.files)
+
+    def check(self) -> None:
+        """Spark would take a folder that has lost its files for a table with fewer rows."""
+        if self.files and not self.files.items() <= self.folder.listing().items():
+            raise FileNotFoundError(
+                f"A workflow's table in {self.folder} has been deleted or changed. Fit or load "
+                "the workflow again, with a work_dir that nothing else clears."
+            )
+
 
 class Pending(NamedTuple):
     """A user's DataFrame, which no job has read yet."""
@@ -45,10 +58,13 @@ class Pending(NamedTuple):
 class Table:
     """Its rows never change. The keys are k0, k1 and so on, of the types that `sql.key` gives."""
 
-    def __init__(self, types: Mapping[str, Type], source: pa.Table | Stored | Pending) -> None:
+    def __init__(
+        self, types: Mapping[str, Type], source: pa.Table | Stored | Copy | Pending
+    ) -> None:
         self.types = dict(types)
         self.keys = [name for name in types if name[0] == "k" and name[1:].isdigit()]
         self.stored = source if isinstance(source, Stored) else None
+        self.copy = source if isinstance(source, Copy) else None
         self.pending = source if isinstance(source, Pending) else None
         self._arrow = source.combine_chunks() if isinstance(source, pa.Table) else None
         self._indexes: dict[tuple[str, ...], Index] = {}
@@ -73,9 +89,9 @@ class Table:
         """All its rows, which it does not keep."""
         if self._arrow is not None:
             return self._arrow
-        assert self.stored
-        folder, files, columns = self.stored
-        return parse([(folder / name).read() for name in files], columns, self.types)
+        files = self.copy or self.stored
+        assert files
+        return parse(files.contents(), files.columns, self.types)
 
     def arrow(self) -> pa.Table:
         """All its rows, which it keeps."""
@@ -88,15 +104,19 @@ class Table:
 
     def write(self, folder: Location) -> Stored:
         """Copies it, a file at a time."""
-        if self.stored:
-            for name in self.stored.files:
-                (folder / name).write((self.stored.folder / name).read())
-            return self.stored._replace(folder=folder)
-        sink = pa.BufferOutputStream()
-        pq.write_table(self.arrow(), sink, write_page_checksum=True, store_schema=False)
-        content = sink.getvalue().to_pybytes()
-        (folder / "part.parquet").write(content)
-        return Stored(folder, {"part.parquet": len(content)}, {name: name for name in self.types})
+        contents: Iterable[bytes]
+        if files := self.copy or self.stored:
+            contents, columns = files.contents(), files.columns
+        else:
+            sink = pa.BufferOutputStream()
+            pq.write_table(self.arrow(), sink, write_page_checksum=True, store_schema=False)
+            contents, columns = [sink.getvalue().to_pybytes()], {name: name for name in self.types}
+        sizes = {}
+        for number, content in enumerate(contents):
+            name = f"part-{number:05}.parquet" if number else "part.parquet"
+            (folder / name).write(content)
+            sizes[name] = len(content)
+        return Stored(folder, sizes, columns)
 
     def check_unique(self, what: str) -> None:
         distinct = len(self.arrow().group_by(self.keys).aggregate([]))
@@ -133,7 +153,7 @@ class Table:
 
 
 def parse(
-    contents: Sequence[bytes], columns: Mapping[str, str], types: Mapping[str, Type]
+    contents: Iterable[bytes], columns: Mapping[str, str], types: Mapping[str, Type]
 ) -> pa.Table:
     schema = pa.schema(types.items())
     parts = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,7 @@ from pyspark.ml.functions import array_to_vector, vector_to_array
 from pyspark.ml.linalg import DenseMatrix, DenseVector, VectorUDT
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.param.shared import HasInputCol, HasOutputCol
-from pyspark.ml.util import (
-    DefaultParamsReadable,
-    DefaultParamsReader,
-    DefaultParamsWritable,
-    DefaultParamsWriter,
-)
+from pyspark.ml.util import DefaultParamsReadable, DefaultParamsReader
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, FloatType, NumericType
@@ -28,13 +24,14 @@ from twinudf.deploy.machine import check_device
 from twinudf.features.ops import options
 from twinudf.features.schema import check_present
 from twinudf.features.storage.locations import Location
+from twinudf.features.storage.stages import ParamsWritable, StageWriter
 from twinudf.metrics.distributed import column_named
 from twinudf.ml.pca import distributed, scatter
 
 _DATA, _VERSION = "components.parquet", b"1"
 
 
-class _Params(HasInputCol, HasOutputCol, DefaultParamsWritable):
+class _Params(HasInputCol, HasOutputCol, ParamsWritable):
     k = Param(Params._dummy(), "k", "the number of components", TypeConverters.toInt)
     device = Param(Params._dummy(), "device", "auto, cpu or gpu", TypeConverters.toString)
 
@@ -112,7 +109,7 @@ class PCAModel(Model, _Params, DefaultParamsReadable["PCAModel"]):
             result = result.alias("y", metadata={"ml_attr": {"num_attrs": len(self._shares)}})
         return dataset.withColumn(self.getOutputCol(), result)
 
-    def write(self) -> DefaultParamsWriter:
+    def write(self) -> StageWriter:
         return _Writer(self)
 
     @classmethod
@@ -156,17 +153,27 @@ class PCA(Estimator[PCAModel], _Params, DefaultParamsReadable["PCA"]):
         return self._copyValues(model._resetUid(self.uid))
 
 
-class _Writer(DefaultParamsWriter):
-    def saveImpl(self, path: str) -> None:
-        """The first row is the mean, and each of the others a component."""
+class _Writer(StageWriter):
+    def save_data(self, folder: Location, described: str) -> None:
+        """The first row is the mean, and each of the others a component. The Params are in this
+        file too, so that a load never pairs them with another save's components."""
         model = self.instance
         assert isinstance(model, PCAModel)
+        if _DATA in folder.listing() and not _is_ours(folder / _DATA):
+            raise FileExistsError(f"{folder / _DATA} is not a model's. Move it, or save elsewhere.")
         rows = {"values": [model._mean, *model._components.T], "share": [None, *model._shares]}
         content = io.BytesIO()
-        table = pa.table(rows, metadata={"version": _VERSION})
+        table = pa.table(rows, metadata={"version": _VERSION, "stage": described})
         pq.write_table(table, content, write_page_checksum=True)
-        super().saveImpl(path)
-        (Location.of(path) / _DATA).write(content.getvalue())
+        (folder / _DATA).replace(content.getvalue())
+
+
+def _is_ours(file: Location) -> bool:
+    try:
+        schema = pq.read_schema(pa.BufferReader(file.read()))
+    except pa.ArrowInvalid:
+        return False
+    return schema.names == ["values", "share"] and b"version" in (schema.metadata or {})
 
 
 class _Reader(DefaultParamsReader[PCAModel]):
@@ -180,8 +187,13 @@ class _Reader(DefaultParamsReader[PCAModel]):
             raise TypeError(f"{path} holds a {type(model).__name__}, not a PCAModel.")
         content = pa.BufferReader((Location.of(path) / _DATA).read())
         table = pq.ParquetFile(content, page_checksum_verification=True).read()
-        if (table.schema.metadata or {}).get(b"version") != _VERSION:
+        notes = table.schema.metadata or {}
+        if notes.get(b"version") != _VERSION:
             raise ValueError(f"The model in {path} comes from a newer twinudf. Upgrade twinudf.")
+        if b"stage" in notes:
+            described = json.loads(notes[b"stage"])
+            model = PCAModel()._resetUid(described["uid"])
+            self.getAndSetParams(model, described)
         model._mean, *components = table["values"].to_numpy()
         model._components, model._shares = np.stack(components, 1), table["share"][1:].to_numpy()
         return model
