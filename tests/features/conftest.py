@@ -9,10 +9,10 @@ def both(frame):
     """A workflow's columns, which must be the same from Spark and from Arrow. Where Spark may
     reorder the rows, the workflow passes a column `row` through."""
 
-    def run(workflow, columns):
-        result = workflow.transform(frame(columns))
+    def run(workflow, columns, **options):
+        result = workflow.transform(frame(columns), **options)
         rows = (result.orderBy("row") if "row" in result.columns else result).collect()
-        local = workflow.transform(pa.table(columns))
+        local = workflow.transform(pa.table(columns), **options)
         assert result.columns == local.column_names
         assert [types_of(field.dataType) for field in result.schema] == local.schema.types
         in_spark = {name: [row[name] for row in rows] for name in result.columns}

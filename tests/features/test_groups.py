@@ -31,7 +31,7 @@ def test_statistics_by_key_cover_all_the_data_so_far(frame, both):
     )
     workflow.partial_fit(frame(first)).partial_fit(frame(second))
     new = {"k": ["a", None, "b", "new"], "j": [1] * 4, "z": [1] * 4}
-    found = both(workflow, new)
+    found = both(workflow, new, training=False)
     assert [found[f"k_y_{stat}"][0] for stat in stats[1:]] == pytest.approx(
         [12, 4, 13**0.5, 13, 1, 8]
     )
@@ -64,7 +64,7 @@ def test_target_encoding_leaves_out_a_rows_own_fold(frame):
         assert len(set(values[key::2])) == 3
         for _, value in own:
             assert value == pytest.approx(np.mean([y for y, other in own if other != value]))
-    assert encoded(frame(table, files=3), training=True) == values
+    assert encoded(frame(table, files=3)) == values
     assert encoded(train.drop("y")) == pytest.approx([4095 / 12] * 24)
 
 

@@ -28,6 +28,10 @@ def rounded(rows):
     return json.loads(json.dumps(rows), parse_float=lambda text: round(float(text), 6))
 
 
+def in_memory(workflow, **options):
+    return rounded(workflow.transform(pa.table(workflows.TABLE), **options).to_pylist())
+
+
 def collected(df, key):
     return rounded([row.asDict() for row in df.orderBy(key).collect()])
 
@@ -41,8 +45,10 @@ def test_version_1_has_every_step_and_opens_whole(frame):
     manifests = [json.loads(file.read_text()) for file in V1.glob("*/workflow-*.json")]
     assert {step["work"] for m in manifests for step in m["steps"]} == set(codec.WORKS)
     workflow, df = load(V1 / "rows"), frame(workflows.TABLE)
-    assert rounded(workflow.transform(pa.table(workflows.TABLE)).to_pylist()) == ANSWERS["rows"]
-    assert collected(workflow.transform(df, training=True), "row") == ANSWERS["training"]
+    assert in_memory(workflow, training=False) == ANSWERS["rows"]
+    assert in_memory(workflow) == collected(workflow.transform(df), "row") == ANSWERS["training"]
+    with pytest.raises(ValueError, match="whether it was fitted on 'more'"):
+        workflow.transform(df.selectExpr("*", "1 AS more"))
     assert collected(load(V1 / "sessions").transform(df), "user") == ANSWERS["sessions"]
     workflow.partial_fit(df)
     assert workflow.vocabulary("id")["value"].to_pylist() == ["a", "b", "é"]
@@ -92,7 +98,7 @@ def test_a_failed_save_leaves_the_earlier_one(folder, monkeypatch, method):
     with pytest.raises(ValueError, match=r"Cannot save the function .*lambda"):
         Workflow(["a"] >> ops.LambdaOp(lambda x: x)).save(folder)
     assert sorted(folder.rglob("*")) == before
-    assert rounded(load(folder).transform(pa.table(workflows.TABLE)).to_pylist()) == ANSWERS["rows"]
+    assert in_memory(load(folder)) == ANSWERS["training"]
 
     (folder / "notes.txt").write_text("mine")
     other.save(folder)
@@ -116,7 +122,7 @@ def test_functions_load_only_when_allowed():
     [
         ("*.json", lambda b: b[:-99], "is not JSON"),
         ("*.json", lambda b: b"[]", "does not describe a workflow"),
-        ("*.json", lambda b: b.replace(b'"version": 1', b'"version": 2'), "newer.* Upgrade"),
+        ("*.json", lambda b: b.replace(b'"version": 1', b'"version": 3'), "newer.* Upgrade"),
         ("*.json", lambda b: b.replace(b'"buckets": 3', b'"buckets": 4'), "has changed"),
         ("*.json", None, "workflow-N.json is missing"),
         ("tables/*/*.parquet", None, r"\.parquet is missing"),

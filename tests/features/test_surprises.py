@@ -19,11 +19,11 @@ def test_folds_stay_with_the_training_rows(frame):
 
     folded = encoded(workflow.transform(df))
     assert len(set(folded)) > 1
-    assert encoded(workflow.transform(df.selectExpr("*", "1 AS z"), training=True)) == folded
+    assert encoded(workflow.transform(df.selectExpr("*", "1 AS z"))) == folded
     assert encoded(workflow.select(workflow.output_names).transform(df)) == folded
     assert len(set(encoded(workflow.partial_fit(df.limit(1)).transform(df)))) > 1
     with pytest.raises(ValueError, match="'row' is missing"):
-        workflow.select("TE_k_y").transform(df.drop("row"), training=True)
+        workflow.select("TE_k_y").transform(df.drop("row"))
 
 
 def test_times_with_no_zone(frame, setting, tmp_path):

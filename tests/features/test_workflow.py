@@ -191,7 +191,8 @@ def test_a_pipeline(spark, tmp_path):
     model.write().overwrite().save(str(tmp_path / "model"))
     loaded = PipelineModel.load(str(tmp_path / "model"))
     assert loaded.stages[0].uid == model.stages[0].uid
-    assert loaded.transform(train).where("label = 1").first()[0] == pytest.approx(11 / 21)
+    assert loaded.transform(train).where("label = 1").first()[0] == 0.5
+    assert loaded.transform(train.drop("label").where("k = 1")).first()[0] == pytest.approx(11 / 21)
 
 
 def test_shuffled_output(spark, tmp_path):
@@ -235,7 +236,9 @@ def test_real_clicks(both, frame):
         [keys] >> ops.TargetEncoding("click"),
         "row",
     ]
-    found = both(Workflow(columns).fit(frame(table, files=2)), table)
+    workflow = Workflow(columns).fit(frame(table, files=2))
+    both(workflow, table)
+    found = both(workflow, table.drop_columns("click"))
     groups = table.to_pandas().groupby(keys)["click"]
     wanted = (groups.transform("sum") + 20 * groups.obj.mean()) / (groups.transform("count") + 20)
     assert found["TE_policy_campaign_item_id_click"] == pytest.approx(wanted.tolist())

@@ -146,7 +146,7 @@ def test_the_service_gives_what_transform_does(fitted, tmp_path, name, columns):
     answer = service(request_for(columns))
     assert answer.keys() <= {tensor.name for tensor in service.outputs()}
     served = {n: tensors.decode(n, kind, answer) for n, kind in service.output_types().items()}
-    assert pa.table(served) == fitted[name].transform(pa.table(columns))
+    assert pa.table(served) == fitted[name].transform(pa.table(columns), training=False)
 
 
 def test_export_mistakes(fitted, frame, tmp_path):
@@ -190,7 +190,7 @@ def test_a_model_is_served_its_loaders_columns(frame, tmp_path):
 
 def test_served_features_equal_sparks(server, fitted, frame):
     served = triton.Client(server, "every").infer(pa.table(NEW))
-    in_spark = fitted["every"].transform(frame(NEW)).orderBy("row").collect()
+    in_spark = fitted["every"].transform(frame(NEW), training=False).orderBy("row").collect()
     assert served.to_pylist() == [row.asDict() for row in in_spark]
     assert triton.Client(server, "every").infer(pd.DataFrame(NEW)).index.tolist() == [0, 1, 2, 4]
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Callable, Iterable, Sequence
-from itertools import repeat
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from xxhash import xxh64_intdigest
 from twinudf.features.datatypes import DOUBLE, Type, is_list, key_type
 
 _SPARK_SEED = 42
+_LONG_DIGITS = 18
 _WIDEST = pa.string().id, pa.int64().id
 _DTYPES = {
     pa.from_numpy_dtype(dtype).id: dtype
@@ -92,25 +93,72 @@ def nulls(x: pa.Array) -> Any:
     return x.is_null().to_numpy(zero_copy_only=False) if x.null_count else np.zeros(len(x), bool)
 
 
+def constant(value: int, rows: int, dtype: Any = np.int32) -> pa.Array:
+    return pa.array(np.full(rows, value, dtype))
+
+
+def row_hash(values: Sequence[pa.Array], rows: int) -> pa.Array:
+    parts = (part for i, x in enumerate(values) for part in (x, constant(i, rows)))
+    return xxhash64([constant(0, rows), *parts])
+
+
 def bucket(keys: Sequence[pa.Array], count: int) -> Any:
-    """Spark's xxhash64 is XXH64 of a value's bytes, seeded with the hash of the values before."""
-    hashes: Iterable[int] = repeat(_SPARK_SEED, len(keys[0]))
-    for position, x in enumerate(keys):
-        if len(keys) > 1:
-            hashes = map(xxh64_intdigest, repeat(struct.pack("<q", position)), hashes)
-        hashes = [
-            seed if value is None else xxh64_intdigest(value, seed)
-            for value, seed in zip(_bytes(x), hashes, strict=True)
-        ]
-    return np.array(hashes, np.uint64).view(np.int64) % count
+    if len(keys) > 1:
+        keys = [part for i, x in enumerate(keys) for part in (constant(i, len(x), np.int64), x)]
+    return xxhash64(keys).to_numpy() % count
+
+
+def xxhash64(columns: Sequence[pa.Array]) -> pa.Array:
+    """Spark's is XXH64 of a value's bytes, seeded with the hash of the values before."""
+    hashes = [_SPARK_SEED] * len(columns[0])
+    for x in columns:
+        if pa.types.is_nested(x.type):
+            hashes = [reduce(_chained, *pair) for pair in zip(_leaves(x), hashes, strict=True)]
+        else:
+            hashes = [
+                seed if value is None else xxh64_intdigest(value, seed)
+                for value, seed in zip(_bytes(x), hashes, strict=True)
+            ]
+    return wrap(np.array(hashes, np.uint64), pa.int64())
+
+
+def _chained(seed: int, value: bytes) -> int:
+    return xxh64_intdigest(value, seed)
 
 
 def _is_float(x: pa.Array) -> bool:
     return bool(pa.types.is_floating(x.type))
 
 
+def _leaves(x: pa.Array) -> list[list[bytes]]:
+    """The bytes of each plain value in each row."""
+    if pa.types.is_struct(x.type):
+        return [[*chain(*row)] for row in zip(*map(_leaves, x.flatten()), strict=True)]
+    if is_list(x.type):
+        items = iter(_leaves(x.flatten()))
+        return [[*chain(*islice(items, size))] for size in lengths(x)]
+    return [[] if value is None else [value] for value in _bytes(x)]
+
+
 def _bytes(x: pa.Array) -> Any:
-    if x.type != pa.string():
-        x = x.cast(pa.int32()) if x.type == pa.bool_() else x
-        x = x.view(pa.binary(x.type.byte_width))
-    return (x.view(pa.binary()) if x.type == pa.string() else x).to_numpy(zero_copy_only=False)
+    if x.type in (pa.string(), pa.binary()):
+        return x.view(pa.binary()).to_numpy(zero_copy_only=False)
+    if x.type == pa.null():
+        return x.to_pylist()
+    if pa.types.is_decimal(x.type):
+        held = x.view(pa.binary(x.type.byte_width)).to_pylist()
+        return [digits and _decimal_bytes(digits, x.type.precision) for digits in held]
+    if _is_float(x):  # with one zero and one NaN
+        values = x.to_numpy(zero_copy_only=False)
+        x = pa.array(np.where(np.isnan(values), np.nan, values + 0), x.type, mask=nulls(x))
+    elif x.type.bit_width < 32:
+        x = x.cast(pa.int32())
+    return x.view(pa.binary(x.type.byte_width)).to_numpy(zero_copy_only=False)
+
+
+def _decimal_bytes(digits: bytes, precision: int) -> bytes:
+    """Those of a long, if that holds the type, or else of Java's BigInteger."""
+    if precision <= _LONG_DIGITS:
+        return digits[:8]
+    number = int.from_bytes(digits, "little", signed=True)
+    return number.to_bytes(max(number, ~number).bit_length() // 8 + 1, "big", signed=True)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
 from twinudf.features.datatypes import Type
+from twinudf.features.folds import Folds
+from twinudf.features.graph import Step
 from twinudf.features.plan import States
 from twinudf.features.profile import ColumnProfile
 
@@ -15,10 +17,15 @@ class Fitted:
     types: Mapping[str, Type] = field(default_factory=dict)
     """Of the input columns."""
     states: States = field(default_factory=dict)
-    targets: Sequence[str] = ()
-    """The input columns that have no say in which fold a row is in."""
-    hashed: Sequence[str] | None = None
-    """The training data's other columns, whose hash decides that. None stands for all."""
+    folds: Folds | None = None
     zone: str = "UTC"
     """The session's time zone, in which a time that has none is read."""
     profile: Mapping[str, ColumnProfile] = field(default_factory=dict)
+
+    def out_of_fold_in(self, steps: Collection[Step]) -> Fitted:
+        """Every other step loses its tally by fold, and so gives the plain formula."""
+        states = {
+            step: {name: x for name, x in state.items() if name != "folds" or step in steps}
+            for step, state in self.states.items()
+        }
+        return replace(self, states=states)

@@ -66,6 +66,14 @@ def named(features: Iterable[Feature], fields: Mapping[Slot, Field]) -> list[Fie
     return [replace(fields[feature.slot], name=feature.name) for feature in features]
 
 
+def value_inputs(features: Iterable[Feature]) -> list[str]:
+    """The input columns that give them their values. `Plan.inputs` adds those that pick rows."""
+    slots = list(dict.fromkeys(feature.slot for feature in features))
+    for step, _ in slots:
+        slots += [f.slot for f in (step.inputs if step else ()) if f.slot not in slots]
+    return list(dict.fromkeys(str(name) for step, name in slots if step is None))
+
+
 def conform(name: str, given: Type, fitted: Mapping[str, Type]) -> Type:
     """The type to read the column as."""
     kind = datatypes.accepted(given, fitted.get(name, given))

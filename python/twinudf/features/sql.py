@@ -85,6 +85,11 @@ def element_keys(x: Sql) -> Sql:
     return Sql(each(x, lambda e: key(e).text), shaped_like(x.type, key_type(element(x.type))))
 
 
+def row_hash(values: Sequence[str]) -> str:
+    """xxhash64 skips a NULL, so each value has its position after it."""
+    return f"xxhash64({', '.join(['0', *(f'{x}, {i}' for i, x in enumerate(values))])})"
+
+
 def bucket(keys: Sequence[Sql], count: int) -> str:
     """xxhash64 skips a NULL, so among several keys each follows its position."""
     parts = [keys[0].text] if len(keys) == 1 else [f"{i}L, {k}" for i, k in enumerate(keys)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import weakref
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from twinudf.errors import SetupError
+from twinudf.features import labels
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns, Feature, Selection
 from twinudf.features.memory import inverse
@@ -35,13 +35,6 @@ if TYPE_CHECKING:
     from twinudf.features.spark.workspace import Workspace
 
 BROADCAST_BYTES = 16 << 20
-
-
-class _Frames(tuple[Any, ...]):
-    """Weak references to DataFrames, which a pickle leaves behind."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Frames, ()
 
 
 class Workflow:
@@ -75,13 +68,13 @@ class Workflow:
         self._given_tables = [x for w in works for x in vars(w).values() if isinstance(x, Table)]
         self._fitted: Fitted | None = None
         self._program: Program | None = None
-        self._training_data = _Frames()
+        self._unlabelled: dict[tuple[frozenset[str], ...], Workflow] = {}
 
     def fit(
         self, df: DataFrame, params: Any = None, *, profile: bool | str | Sequence[str] = False
     ) -> Workflow:
         """Fits it afresh, and returns a copy that later fits leave alone. `params` is Spark ML's,
-        and a workflow has none.
+        and fitting reads none.
 
         `profile` also keeps a profile of every input column, or of those named, for
         `twinudf.ml.drift`. It reads the data twice more.
@@ -90,16 +83,13 @@ class Workflow:
         names = inputs if profile is True else options.listed(profile or [])
         check_present(names, inputs, "The workflow's input")
         fitted = self._fit_more(df, Fitted(), list(dict.fromkeys(names)))
-        copy = _made(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
-        self._training_data = copy._training_data = _Frames([weakref.ref(df)])
-        return copy
+        return _made(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
 
     def partial_fit(self, df: DataFrame) -> Workflow:
         """Adds more data. Statistics and the profile cover all of it, and vocabularies grow while
         old ids stay."""
         before = self._fitted or Fitted()
         self._fit_more(df, before, _profiled(before))
-        self._training_data = _Frames([*self._training_data, weakref.ref(df)])
         return self
 
     def _fit_more(self, df: DataFrame, before: Fitted, profiled: Sequence[str]) -> Fitted:
@@ -117,29 +107,42 @@ class Workflow:
             profile = profiles.take(space, outputs, df, fitted, profiled, before.profile)
             fitted = replace(fitted, profile=profile)
         self._read_given_tables()
-        self._fitted, self._program = fitted, None
+        self._fitted, self._program, self._unlabelled = fitted, None, {}
         return fitted
 
     def transform(self, data: Any, params: Any = None, *, training: bool | None = None) -> Any:
         """The output columns of a Spark DataFrame or, with no Spark, of a table in memory.
 
-        With `training`, TargetEncoding is out of fold. That is the default only for the very
-        DataFrame objects that were fitted.
+        TargetEncoding is out of fold if the data has its target. `training` decides that instead.
+        Data with no label gives all the outputs but the label.
         """
+        given = names_of(data)
+        workflow = self._without_labels({*self._plan.inputs}.difference(given))
         if not in_spark(data):
-            if training:
-                raise TypeError("training=True needs the Spark DataFrame that was fitted.")
-            return self._in_memory().transform(data)
+            return workflow._in_memory().transform(data, training)
         from twinudf.features.spark.transform import transform
 
-        fitted = self._state()
-        if training is None:
-            training = any(data is seen() for seen in self._training_data)
         space = self._workspace(data.sparkSession)
-        return transform(space, self._plan, fitted, data, training=training)
+        return transform(space, workflow._plan, workflow._state(), data, training=training)
+
+    def _without_labels(self, absent: Collection[str], named: Collection[str] = ()) -> Workflow:
+        """One that does not need those of the `absent` columns that are only labels."""
+        if not absent:
+            return self
+        named = frozenset([*named, *self._named_labels()])
+        if (key := (frozenset(absent), named)) not in self._unlabelled:
+            outputs, fitted = labels.without(self._plan.outputs, self._fitted, absent, named)
+            if not outputs:
+                return self
+            self._unlabelled[key] = _made(outputs, fitted, self._work_dir, self._broadcast_bytes)
+        return self._unlabelled[key]
+
+    def _named_labels(self) -> Collection[str]:
+        """Outputs that are known to be labels from outside the workflow."""
+        return ()
 
     def fit_transform(self, df: DataFrame, *, profile: bool | str | Sequence[str] = False) -> Any:
-        return self.fit(df, profile=profile).transform(df)
+        return self.fit(df, profile=profile).transform(df, training=True)
 
     def inverse_transform(self, data: Any) -> Any:
         """Turns Categorify's ids back into values, in the columns that are named as its outputs.
@@ -197,13 +200,11 @@ class Workflow:
         kept = Columns(tuple((f,) for f in self._plan.outputs))[options.listed(names)].features
         fitted = self._fitted
         if fitted:
-            inputs = Plan(kept).inputs
-            fitted = replace(
-                fitted, profile={n: p for n, p in fitted.profile.items() if p.column in inputs}
-            )
-        copy = _made(kept, fitted, self._work_dir, self._broadcast_bytes)
-        copy._training_data = self._training_data
-        return copy
+            inputs, steps = Plan(kept).inputs, Plan(kept, fitting=True).steps
+            profile = {name: p for name, p in fitted.profile.items() if p.column in inputs}
+            folds = fitted.folds if any(step.work.needs_identity for step in steps) else None
+            fitted = replace(fitted, profile=profile, folds=folds)
+        return _made(kept, fitted, self._work_dir, self._broadcast_bytes)
 
     def remove_inputs(self, names: str | Sequence[str]) -> Workflow:
         """A copy with no output that needs these columns, such as the label when serving."""

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from twinudf.features import folds
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Slot, Step
+from twinudf.features.memory.folds import identities
 from twinudf.features.memory.frames import Inputs, like
 from twinudf.features.ops.work import Work
 from twinudf.features.plan import Plan
+from twinudf.features.storage.given import names_of
 
 # Up to here a call costs more than its rows do, so equal steps share one.
 _FEW_ROWS = 1024
@@ -57,20 +60,31 @@ class Program:
         self._names = [feature.name for feature in plan.outputs]
         self._types = {name: fitted.types.get(name) for name in plan.inputs}
         self._gangs = _gangs(plan)
+        self._has_folds = any(step.work.needs_identity for step in plan.steps)
 
-    def transform(self, data: Any) -> Any:
+    def transform(self, data: Any, training: bool | None) -> Any:
         given = Inputs(data, self._plan.inputs, self._fitted.types, self._fitted.zone)
         if given.types != self._types:
             self._plan.fields(given.types, self._fitted.states)
+        folded = folds.out_of_fold(self._plan, names_of(data), training) if self._has_folds else []
+        identity = None
+        if folded:
+            known, zone = folds.kept(self._fitted.folds), self._fitted.zone
+            identity = identities(known, data, given.rows, zone, said=bool(training))
         batches, kept = [], []
         for start, columns in given.batches():
-            outputs, rows = self.run(columns)
+            outputs, rows = self.run(
+                columns, folded, None if identity is None else identity[start:]
+            )
             batches.append(list(outputs.values()))
             kept.append(rows + start)
         return like(data, self._names, batches, np.concatenate(kept))
 
-    def run(self, columns: Mapping[str, pa.Array]) -> tuple[dict[str, pa.Array], Any]:
-        """The outputs for inputs of the right types, and the numbers of the rows that are left."""
+    def run(
+        self, columns: Mapping[str, pa.Array], folded: Collection[Step] = (), identity: Any = None
+    ) -> tuple[dict[str, pa.Array], Any]:
+        """The outputs for inputs of the right types, and the numbers of the rows that are left.
+        The steps `folded` are out of fold, by each row's `identity`."""
         values: dict[Slot, pa.Array] = {(None, name): columns[name] for name in self._plan.inputs}
         rows = np.arange(len(columns[self._plan.inputs[0]]))
         with np.errstate(all="ignore"):  # NaN stands for NULL
@@ -79,7 +93,11 @@ class Program:
                     continue
                 for step in gang.steps:
                     inputs = [values[feature.slot] for feature in step.inputs]
-                    outputs = step.work.in_arrow(inputs, self._fitted.states.get(step, {}))
+                    state = self._fitted.states.get(step, {})
+                    if step in folded:
+                        outputs = step.work.out_of_fold_in_arrow(inputs, state, identity.take(rows))
+                    else:
+                        outputs = step.work.in_arrow(inputs, state)
                     if step.work.drops_rows:
                         stays = outputs[0].fill_null(False)
                         values = {slot: array.filter(stays) for slot, array in values.items()}

@@ -131,8 +131,8 @@ class TargetEncoding(Operator):
     """For each column or group of columns, and each `target`, the key's mean target drawn towards
     the overall mean: (sum + p_smooth * mean) / (count + p_smooth), as `TE_<keys>_<target>`.
 
-    On the training data, a row's own fold is left out of its key's sum and count. `kfold=1` has no
-    folds. Other data needs no target column.
+    On data that has the target, a row's own fold is left out of its key's sum and count. `kfold=1`
+    has no folds. Other data gets the plain formula.
     """
 
     target: Selection
@@ -200,14 +200,31 @@ class TargetMean(_ByKey):
             return ["CAST(NULL AS FLOAT)"]
         found = _look_in_sql(query, state["keys"], inputs, ["n", "sum"])
         terms = [f"coalesce({name}, 0D)" for name in found]
-        if self.folds > 1 and query.identity:
+        if "folds" in state:
             own = _look_in_sql(query, state["folds"], [*inputs, self._fold(query)], ["n", "sum"])
             terms = [f"({a} - coalesce({b}, 0D))" for a, b in zip(terms, own, strict=True)]
         (n, total), mean, p = terms, sql.literal(state["mean"]), sql.literal(self.smoothing)
         return [f"CAST(IF({n} > 0, ({total} + {p} * {mean}) / ({n} + {p}), {mean}) AS FLOAT)"]
 
     def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
-        n, total = map(arrays.numbers, _look_in_arrow(state["keys"], inputs, ["n", "sum"]))
+        return self._encoded(_counts_and_sums(state["keys"], inputs), state)
+
+    def out_of_fold_in_arrow(
+        self, inputs: Sequence[pa.Array], state: State, identity: pa.Array
+    ) -> list[pa.Array]:
+        hashes = arrays.xxhash64([identity, arrays.constant(self.seed, len(identity))])
+        fold = pa.array(hashes.to_numpy() % self.folds)
+        own = _counts_and_sums(state["folds"], [*inputs, fold])
+        return self._encoded(_counts_and_sums(state["keys"], inputs) - own, state)
+
+    def _encoded(self, counts_and_sums: Any, state: State) -> list[pa.Array]:
+        n, total = counts_and_sums
         mean, p = math.nan if state["mean"] is None else state["mean"], self.smoothing
         encoded = np.where(n > 0, (total + p * mean) / (n + p), mean)
         return [arrays.from_numbers(encoded, pa.float32())]
+
+
+def _counts_and_sums(table: Table, keys: Sequence[pa.Array]) -> Any:
+    """As two rows of NumPy, with 0 for a key that is not there."""
+    found = np.array([arrays.numbers(x) for x in _look_in_arrow(table, keys, ["n", "sum"])])
+    return np.where(np.isnan(found), 0, found)

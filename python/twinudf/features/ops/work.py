@@ -57,7 +57,7 @@ class Work(ABC):
 
     @property
     def needs_identity(self) -> bool:
-        """Whether it reads Query.identity on the training data."""
+        """Whether it reads the rows' identities, when it is fitted or out of fold."""
         return False
 
     @property
@@ -87,6 +87,11 @@ class Work(ABC):
 
     def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
         raise NotImplementedError  # only with needs_other_rows
+
+    def out_of_fold_in_arrow(
+        self, inputs: Sequence[pa.Array], state: State, identity: pa.Array
+    ) -> list[pa.Array]:
+        raise NotImplementedError  # only with needs_identity
 
     def need(self, field: Field, test: Callable[[Type], bool], what: str, *, lists: bool) -> None:
         if not test(element(field.type) if lists else field.type):

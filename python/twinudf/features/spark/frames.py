@@ -48,19 +48,20 @@ def keyed(
     return df.where(" AND ".join(f"{name} IS NOT NULL" for name in new_names[: len(keys)]))
 
 
+def hashable(df: DataFrame, names: Sequence[str]) -> list[str]:
+    """Spark can neither hash nor sort maps and variants."""
+    kinds = ((name, df.schema[name].dataType.simpleString()) for name in names)
+    return [name for name, kind in kinds if "map<" not in kind and "variant" not in kind]
+
+
 def identity(df: DataFrame, hashed: Sequence[str], ties: Sequence[str] = ()) -> Column:
     """A pseudo-random number for each row, which does not depend on the partitioning.
 
-    It comes from the columns `hashed`. Rows that are equal in those get different numbers, in the
-    order of `ties`. Spark can neither hash nor sort maps and variants, so those do not count.
+    It comes from those of the columns `hashed` that are hashable. Rows that are equal in those get
+    different numbers, in the order of `ties`.
     """
-
-    def usable(names: Sequence[str]) -> list[str]:
-        kinds = ((name, df.schema[name].dataType.simpleString()) for name in names)
-        return [name for name, kind in kinds if "map<" not in kind and "variant" not in kind]
-
-    content = f"xxhash64({', '.join(['0', *(f'{n}, {i}' for i, n in enumerate(usable(hashed)))])})"
-    order = ", ".join(usable(ties)) or content
+    content = sql.row_hash(hashable(df, hashed))
+    order = ", ".join(hashable(df, ties)) or content
     return F.expr(
         f"xxhash64({content}, row_number() OVER (PARTITION BY {content} ORDER BY {order}))"
     )

@@ -87,7 +87,7 @@ def _inputs(
     space: Workspace, df: DataFrame, fitted: Fitted, names: Sequence[str]
 ) -> tuple[DataFrame, dict[str, Sql]]:
     plan = Plan(Columns.of(list(names)).features)
-    query, columns, _ = transform.run(space, plan, fitted, df, identity=False)
+    query, columns, _ = transform.run(space, plan, fitted, df)
     return query.df, {name: columns[None, name] for name in names}
 
 

@@ -33,9 +33,11 @@ class Query:
     def __init__(self, space: Workspace, df: DataFrame) -> None:
         self.space, self.df = space, df
         self.identity: str | None = None
-        """On the training data: a column with a pseudo-random number for each row."""
+        """For steps that are out of fold: a column with a pseudo-random number for each row."""
         self.position: str | None = None
         """A column that ascends in the order in which Spark read the rows."""
+        self.kept: list[str] = []
+        """Other columns that outlast `project`."""
         self.functions = ExitStack()
         """Close it after `project`, to free the names that `id_function` took."""
         self._numbers = count()
@@ -52,7 +54,8 @@ class Query:
             self.df = self.df.where(condition)
         names = [self.new_name() for _ in expressions]
         aliased = [f"{x} AS {name}" for x, name in zip(expressions, names, strict=True)]
-        self.df = self.df.selectExpr(*aliased, *filter(None, [self.identity, self.position]))
+        kept = filter(None, [self.identity, self.position, *self.kept])
+        self.df = self.df.selectExpr(*aliased, *kept)
         return names
 
     def lookup(
@@ -113,7 +116,7 @@ class Query:
         if self.identity:
             parts = ", ".join(f"{i}, {name}" for i, name in enumerate(names[: len(keys)]))
             self.df = self.df.selectExpr("*", f"xxhash64({parts}) AS {self.identity}")
-        self.position = None
+        self.position, self.kept = None, []
         return names
 
     def call(

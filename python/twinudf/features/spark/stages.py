@@ -7,10 +7,11 @@ from collections.abc import Collection
 from typing import Any
 
 from pyspark.ml import Estimator, Model
-from pyspark.ml.param import Params
+from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import DefaultParamsReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession
 
+from twinudf.features.spark import pipelines
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.stages import METADATA, StageWriter
 from twinudf.features.workflow import Workflow
@@ -19,9 +20,26 @@ ALLOWED_FUNCTIONS = "spark.twinudf.allowFunctions"
 
 
 class _Stage(Workflow, Params, MLWritable):
+    training = Param(
+        Params._dummy(),
+        "training",
+        "transform's option of that name, which a pipeline cannot pass",
+        TypeConverters.toBoolean,
+    )
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         Params.__init__(self)
         Workflow.__init__(self, *arguments, **options)
+
+    def transform(self, data: Any, params: Any = None, *, training: bool | None = None) -> Any:
+        if training is None and (params or self._paramMap):
+            training = self.extractParamMap(params).get(self.training)
+        return Workflow.transform(self, data, training=training)
+
+    transform.__doc__ = Workflow.transform.__doc__
+
+    def _named_labels(self) -> Collection[str]:
+        return pipelines.training_columns()
 
     def write(self) -> MLWriter:
         return _Writer(self)
@@ -43,9 +61,9 @@ class _Stage(Workflow, Params, MLWritable):
             described = DefaultParamsReader.loadMetadata(os.fspath(path), spark.sparkContext)
             # A pipeline must fit an estimator afresh, even one that was saved after a fit.
             is_estimator = described["class"].endswith(f".{WorkflowEstimator.__name__}")
-            stage = workflow._as(WorkflowEstimator) if is_estimator else workflow
-            assert isinstance(stage, _Stage)
-            return stage._resetUid(described["uid"])
+            stage: Any = workflow._as(WorkflowEstimator) if is_estimator else workflow
+            DefaultParamsReader.getAndSetParams(stage._resetUid(described["uid"]), described)
+            workflow = stage
         return workflow
 
 

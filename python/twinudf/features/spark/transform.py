@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,23 +10,25 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from twinudf.features import sql
+from twinudf.features import folds, sql
 from twinudf.features.datatypes import LONG, Type, element, is_list, sql_name
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Slot
 from twinudf.features.plan import Plan, conform, named
 from twinudf.features.schema import METADATA_KEY, Encoding, Field, Schema
 from twinudf.features.spark import frames
+from twinudf.features.spark.folds import mark
 from twinudf.features.spark.query import Query
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
 
 
 def transform(
-    space: Workspace, plan: Plan, fitted: Fitted, df: DataFrame, *, training: bool
+    space: Workspace, plan: Plan, fitted: Fitted, df: DataFrame, *, training: bool | None
 ) -> DataFrame:
-    folds = training and any(step.work.needs_identity for step in plan.steps)
-    query, values, fields = run(space, plan, fitted, df, identity=folds)
+    steps = folds.out_of_fold(plan, df.columns, training)
+    identify = partial(mark, folds.kept(fitted.folds), steps, bool(training)) if steps else None
+    query, values, fields = run(space, plan, fitted.out_of_fold_in(steps), df, identify)
     return query.df.select(
         [
             F.col(values[feature.slot].text).alias(field.name, metadata=_metadata(field))
@@ -47,32 +49,30 @@ def types_to_read(df: DataFrame, names: Sequence[str], fitted: Fitted) -> dict[s
 
 
 def run(
-    space: Workspace, plan: Plan, fitted: Fitted, df: DataFrame, *, identity: bool
+    space: Workspace,
+    plan: Plan,
+    fitted: Fitted,
+    df: DataFrame,
+    identify: Callable[[Query, DataFrame], None] | None = None,
 ) -> tuple[Query, dict[Slot, Sql], list[Field]]:
-    """The query, the column of each of the plan's outputs, and their fields."""
+    """The query, the column of each of the plan's outputs, and their fields.
+
+    `identify` gives the rows their identities, if a step is to be out of fold.
+    """
     types = types_to_read(df, plan.inputs, fitted)
     fields = plan.fields(types, fitted.states)
     given = frames.types_of(df, plan.inputs)
-    df, ours = frames.numbered(df)
+    rows, ours = frames.numbered(df)
     if casts := [name for name in types if types[name] != given[name]]:
-        df = df.withColumns(
+        rows = rows.withColumns(
             {ours[name]: F.col(ours[name]).cast(frames.spark_type(types[name])) for name in casts}
         )
-    query = Query(space, df)
+    query = Query(space, rows)
     if any(step.work.needs_position for step in plan.steps):
         query.position = "position"
         query.df = query.df.withColumn(query.position, F.monotonically_increasing_id())
-    if identity:
-        names = sorted(ours.keys() - fitted.targets) if fitted.hashed is None else fitted.hashed
-        if missing := [name for name in [*names, *fitted.targets] if name not in ours]:
-            raise ValueError(
-                f"A training row's fold follows from all the columns that were fitted on, and "
-                f"{missing[0]!r} is missing. Keep it, or drop it before fitting."
-            )
-        hashed = [ours[name] for name in names]
-        ties = [ours[name] for name in fitted.targets]
-        query.identity = "identity"
-        query.df = query.df.withColumn(query.identity, frames.identity(df, hashed, ties))
+    if identify:
+        identify(query, df)
 
     last_use = {
         feature.slot: turn

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from twinudf.features import datatypes
 from twinudf.features.fitted import Fitted
+from twinudf.features.folds import Folds
 from twinudf.features.graph import Feature, Step
 from twinudf.features.ops import (
     categories,
@@ -85,6 +86,8 @@ def encode(outputs: Sequence[Feature], fitted: Fitted | None) -> tuple[dict[str,
                 return x
             case list() | tuple():
                 return list(map(value, x))
+            case dict():
+                return {"named": values(x)}
             case datetime.date():
                 return {"time" if isinstance(x, datetime.datetime) else "date": x.isoformat()}
             case Table():
@@ -111,8 +114,7 @@ def encode(outputs: Sequence[Feature], fitted: Fitted | None) -> tuple[dict[str,
             raise ValueError(f"Cannot save {type(step.work).__name__}, which is not twinudf's own.")
     known = fitted and {
         "types": values(fitted.types),
-        "targets": list(fitted.targets),
-        "hashed": value(fitted.hashed),
+        "folds": fitted.folds and values(options_of(fitted.folds)),
         "zone": fitted.zone,
         "profile": [[name, values(options_of(column))] for name, column in fitted.profile.items()],
     }
@@ -153,6 +155,8 @@ def decode(
         match x:
             case list():
                 return list(map(value, x))
+            case {"named": items}:
+                return values(items)
             case {"float": text}:
                 return float(text)
             case {"date": text}:
@@ -182,12 +186,24 @@ def decode(
     fitted = known and Fitted(
         values(known["types"]),
         states,
-        known["targets"],
-        known.get("hashed"),
+        known["folds"] and Folds(**values(known["folds"])),
         known.get("zone", "UTC"),
         profile,
     )
     return list(map(feature, body["outputs"])), fitted
+
+
+def from_version_1(body: Mapping[str, Any]) -> dict[str, Any]:
+    """It kept only the names of the columns that folds come from."""
+    if not (known := body["fitted"]):
+        return dict(body)
+    folds = {
+        "targets": known["targets"],
+        "hashed": known.get("hashed"),
+        "types": {"named": known["types"]},
+        "by_order": True,
+    }
+    return {**body, "fitted": {**known, "folds": folds if known["targets"] else None}}
 
 
 def _imported(name: str, allowed: bool | Collection[str]) -> Any:

@@ -93,6 +93,17 @@ def local(path: str) -> Location:
     return _Arrow(f"file:{path}", fs.LocalFileSystem(), path)
 
 
+def _linked(path: str, new_path: str) -> bool:
+    """Unlike a move, a link takes no name that is in use. Some file systems have none."""
+    try:
+        os.link(path, new_path)
+    except FileExistsError:
+        raise
+    except OSError:
+        return False
+    return True
+
+
 def _draft_name() -> str:
     """Spark passes over it."""
     return f".draft-{uuid.uuid4().hex}"
@@ -129,13 +140,12 @@ class _Arrow(Location):
 
     def rename(self, name: str) -> None:
         target = self._beside(name)
-        if self.is_local:
-            with suppress(OSError):  # some file systems have no links
-                os.link(self.path, target.path)  # unlike a move, it takes no name that is in use
-                return self.delete()
-        if self.system.get_file_info(target.path).type != fs.FileType.NotFound:
+        if self.is_local and _linked(self.path, target.path):
+            self.delete()
+        elif self.system.get_file_info(target.path).type == fs.FileType.NotFound:
+            self.system.move(self.path, target.path)
+        else:
             raise FileExistsError(f"{target} exists.")
-        self.system.move(self.path, target.path)
 
     def replace(self, content: bytes) -> None:
         draft = self._beside(_draft_name())

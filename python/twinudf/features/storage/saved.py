@@ -12,11 +12,11 @@ from typing import Any
 
 from twinudf.errors import SavedWorkflowError
 from twinudf.features import datatypes
-from twinudf.features.storage import manifests
+from twinudf.features.storage import codec, manifests
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, parse
 
-VERSION = 1
+VERSION = 2
 
 _DRAFT = re.compile(r"draft-[0-9a-f]{32}")
 _FILE = re.compile(r"[\w.-]+\.parquet")
@@ -103,7 +103,7 @@ def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
         raise damaged(folder, f"{name} is not JSON ({error})") from None
     if not isinstance(body, dict) or body.pop("format", None) != manifests.FORMAT:
         raise damaged(folder, f"{name} does not describe a workflow")
-    if (version := body.pop("version", None)) != VERSION:
+    if (version := body.pop("version", None)) not in (1, VERSION):
         if not (isinstance(version, int) and version > VERSION):
             raise damaged(folder, f"{name} has no valid version")
         raise SavedWorkflowError(
@@ -112,7 +112,7 @@ def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
         )
     if body.pop("checksum", None) != _checksum(body):
         raise damaged(folder, f"{name} has changed since it was saved")
-    return body
+    return codec.from_version_1(body) if version == 1 else body
 
 
 def _open(root: Location, table: Mapping[str, Any]) -> Table:

@@ -1,0 +1,177 @@
+"""Rows' identities in Spark. `features.folds` explains them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from twinudf.features import folds, sql
+from twinudf.features.datatypes import DOUBLE, LONG
+from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
+from twinudf.features.graph import Step
+from twinudf.features.ops.work import Record
+from twinudf.features.plan import Plan, value_inputs
+from twinudf.features.spark import frames
+from twinudf.features.spark.query import Query
+from twinudf.features.spark.workspace import Workspace
+from twinudf.features.sql import Sql
+from twinudf.features.storage.tables import Table
+
+_IDENTITY = "identity"
+_ALONE = "xxhash64(content, 1)"
+_NUMBER = "row_number() OVER (PARTITION BY content, label ORDER BY label)"
+_PAIR = Sql("content", LONG), Sql("label", LONG)
+_SHARES = {
+    "of_keys": f"pmod(keys, {DIGEST_RANGE}L)",
+    "of_contents": f"pmod(xxhash64(content, label), {DIGEST_RANGE}L)",
+}
+
+
+def first(df: DataFrame, steps: Sequence[Step], labels: Collection[str]) -> Folds:
+    """For the first data that `steps` are fitted on. Rows may come without the `labels` later."""
+    types = frames.types_of(df, Plan([f for s in steps for f in s.inputs + s.studied]).inputs)
+    if not (steps := folds.of_input_rows(steps)):
+        return Folds([], [], types)
+    targets = value_inputs(feature for step in steps for feature in step.studied)
+    keys = value_inputs(feature for step in steps for feature in step.inputs)
+    hashed = []
+    for name, uses in sorted(Counter(df.columns).items()):
+        if uses == 1 and name not in targets and (name in keys or name not in labels):
+            with suppress(TypeError):  # workflows do not take its type
+                if frames.hashable(df, [name]):
+                    types |= frames.types_of(df, [name])
+                    hashed.append(name)
+    return Folds(sorted(targets), hashed, types, sorted(keys))
+
+
+def mark_for_fitting(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame) -> None:
+    """Gives the rows their identities, and keeps the columns that `records` reads. The repeats'
+    numbers go on from those that are `known`, or equal labels would share a fold."""
+    if not _hash(known, steps, query, df, said=True):
+        return
+    query.df = query.df.selectExpr("*", "count(*) OVER (PARTITION BY content) > 1 AS repeats")
+    query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
+    earlier = query.lookup(known.labels, _PAIR, ["count"])[0] if known.labels else "0L"
+    repeat = _among_repeats(f"number + coalesce({earlier}, 0L)")
+    query.df = query.df.withColumn(_IDENTITY, F.expr(f"IF(repeats, {repeat}, {_ALONE})"))
+    query.kept += ["content", "label", "keys", "repeats"]
+
+
+def records() -> dict[str, list[Record]]:
+    """The tallies for `learn`. Rows that do not repeat are counted under NULL."""
+    content, label = (Sql(f"IF(repeats, {x}, NULL)", LONG) for x in _PAIR)
+    return {
+        "contents": [Record([content])],
+        "labels": [Record([content, label])],
+        **{n: [Record((), Sql(sql.cast(x, DOUBLE), DOUBLE))] for n, x in _SHARES.items()},
+    }
+
+
+def learn(space: Workspace, known: Folds, tallies: Mapping[str, Table]) -> Folds:
+    sums = [row for name in _SHARES for row in tallies[name].read().to_pylist()]
+    digest = [sums[0]["count"], *(int(row["sum"]) for row in sums)] if sums else [0, 0, 0]
+    known = replace(known, digests=[*known.digests, digest])
+    contents = tallies["contents"]
+    if space.is_small(contents):
+        repeats = len(contents.read().drop_null())
+    else:
+        repeats = space.read(contents).where("k0 IS NOT NULL").count()
+    return replace(known, contents=contents, labels=tallies["labels"]) if repeats else known
+
+
+def mark(known: Folds, steps: Sequence[Step], said: bool, query: Query, df: DataFrame) -> None:
+    """Gives the rows their identities. It reads the data, to check that they are the right ones."""
+    if not _hash(known, steps, query, df, said=said):
+        return
+    identity = _ALONE
+    if df.isStreaming:
+        if known.contents:
+            raise folds.undecided("a stream's rows cannot be compared with them")
+    elif "label" in query.df.columns:
+        are_fitted = known.are_fitted_rows(*_compared(known, query), said=said)
+        if are_fitted and known.labels:
+            query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
+            (count,) = query.lookup(known.labels, _PAIR, ["count"])
+            repeat = _among_repeats(f"pmod(number - 1, {count}) + 1")
+            identity = f"IF({count} IS NULL, {_ALONE}, {repeat})"
+    query.df = query.df.withColumn(_IDENTITY, F.expr(identity))
+
+
+def _among_repeats(number: str) -> str:
+    """`number` is a BIGINT."""
+    return f"xxhash64(content, label, {number})"
+
+
+def _hash(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame, *, said: bool) -> bool:
+    """Adds `content` and, if the targets are there, `label` and `keys`. Returns False if it has
+    added the identity instead."""
+    ours = frames.numbered(df)[1]
+    query.identity = _IDENTITY
+    of_rows = folds.of_input_rows(steps)
+    grouped = [feature for step in steps if step not in of_rows for feature in step.inputs]
+    for name, kind in frames.types_of(df, Plan(grouped).inputs).items():
+        known.read_as(name, kind, exactly=True)
+    if not of_rows:
+        query.df = query.df.withColumn(_IDENTITY, F.lit(0))
+        return False
+
+    hashed, targets = known.columns(df.columns, said=said)
+    typed = [name for name in [*hashed, *targets] if name in known.types]
+    values = {}
+    for name, given in frames.types_of(df, typed).items():
+        kind = known.read_as(name, given)
+        if kind != given:
+            column = F.col(ours[name]).cast(frames.spark_type(kind))
+            query.df = query.df.withColumn(ours[name], column)
+        values[name] = sql.each(Sql(ours[name], kind), partial(_plain, name in known.keys))
+    if known.by_order:
+        identity = frames.identity(query.df, *([ours[n] for n in x] for x in (hashed, targets)))
+        query.df = query.df.withColumn(_IDENTITY, identity)
+        return False
+    groups = {"content": hashed}
+    if targets:
+        groups |= {"label": targets, "keys": [n for n in typed if n in (*known.keys, *targets)]}
+    query.df = query.df.selectExpr(
+        "*", *(f"{sql.row_hash([values[n] for n in x])} AS {name}" for name, x in groups.items())
+    )
+    return True
+
+
+def _plain(exact: bool, x: Sql) -> str:
+    """The same for a number, whatever its type."""
+    kind = x.type
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        number = f"({sql.number(x)} + 0D)"
+        return number if exact else f"({sql.cast(number, pa.float32())} + 0F)"
+    return sql.cast(x, LONG) if pa.types.is_integer(kind) else x.text
+
+
+def _compared(known: Folds, query: Query) -> tuple[Digest, Overlap | None]:
+    """One job, which shuffles only hashes, and only if there were repeats."""
+    sums = {"rows": "count(*)"} | {name: f"sum({share})" for name, share in _SHARES.items()}
+    columns = [F.expr(f"{x} AS {name}") for name, x in sums.items()]
+    if not (known.contents and known.labels):
+        return Digest(*(x or 0 for x in query.df.agg(*columns).collect()[0])), None
+
+    pairs = Query(query.space, query.df.groupBy("content", "label").agg(*columns))
+    (size,) = pairs.lookup(known.contents, _PAIR[:1], ["count"])
+    (count,) = pairs.lookup(known.labels, _PAIR, ["count"])
+    matched = f"least(`rows`, coalesce({count}, 0L))"
+    by_content = {name: f"sum(`{name}`)" for name in sums} | {
+        "novel": f"sum(IF({size} IS NOT NULL AND {count} IS NULL, `rows`, 0L))",
+        "surplus": f"sum(IF({size} IS NOT NULL, `rows` - {matched}, 0L))",
+        "lacking": f"max({size}) - sum({matched})",
+        "sway": f"sum(`rows` / {size})",
+    }
+    contents = pairs.df.groupBy("content").agg(
+        *(F.expr(x).alias(name) for name, x in by_content.items())
+    )
+    totals = [x or 0 for x in contents.agg(*map(F.sum, by_content)).collect()[0]]
+    return Digest(*totals[: len(sums)]), Overlap(*totals[len(sums) :])
