@@ -49,6 +49,8 @@ def test_version_1_has_every_step_and_opens_whole(frame):
     assert in_memory(workflow) == collected(workflow.transform(df), "row") == ANSWERS["training"]
     with pytest.raises(ValueError, match="whether it was fitted on 'more'"):
         workflow.transform(df.selectExpr("*", "1 AS more"))
+    with pytest.raises(ValueError, match="NaN from NULL"):
+        workflow.transform(pa.table(workflows.TABLE).to_pandas())
     assert collected(load(V1 / "sessions").transform(df), "user") == ANSWERS["sessions"]
     workflow.partial_fit(df)
     assert workflow.vocabulary("id")["value"].to_pylist() == ["a", "b", "é"]
@@ -61,7 +63,7 @@ import sys, pandas
 from support import workflows
 from twinudf.features import Workflow
 workflow = Workflow.load({str(V1 / "rows")!r}, allow_functions=True)
-ids = workflow.transform(pandas.DataFrame(workflows.TABLE))["id"]
+ids = workflow.transform(pandas.DataFrame(workflows.TABLE), training=False)["id"]
 print(ids.tolist(), "pyspark" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", program], cwd=V1.parents[1], text=True)

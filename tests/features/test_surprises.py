@@ -45,6 +45,18 @@ def test_pandas_gaps_and_a_pickle(frame):
         workflow.transform(pd.DataFrame({"id": [2**60 + 1, None], "text": "a"}))
 
 
+def test_with_no_fit_a_type_that_pandas_may_have_changed_is_not_hashed(frame):
+    workflow = ops.Workflow(["a"] >> ops.FillMissing() >> ops.HashBucket(1000))
+    table = pa.table({"a": [7, None]})
+    with pytest.raises(ValueError, match=r"pandas may have changed .* Fit the workflow"):
+        workflow.transform(table.to_pandas())
+    with pytest.raises(ValueError, match="pandas may have changed"):
+        ops.Workflow(["a"] >> ops.HashBucket(9)).transform(pd.DataFrame({"a": [pd.Timestamp(0)]}))
+    assert len(workflow.transform(pd.DataFrame({"a": [0.5, None]}))) == 2
+    wanted = workflow.transform(table)["a"].to_pylist()
+    assert workflow.fit(frame(table)).transform(table.to_pandas())["a"].tolist() == wanted
+
+
 def test_groups_outlive_operators_on_single_values():
     filled = [["a", "b"], ["b", "c"]] >> ops.FillMissing() >> ops.Clip(0)
     assert (filled >> ops.HashedCross(9)).names == ["a_X_b", "b_X_c"]

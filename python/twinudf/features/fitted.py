@@ -22,6 +22,14 @@ class Fitted:
     """The session's time zone, in which a time that has none is read."""
     profile: Mapping[str, ColumnProfile] = field(default_factory=dict)
 
+    def for_serving(self) -> Fitted:
+        """With only what new rows need. The rest holds values that no vocabulary has."""
+        states = {
+            step: {name: x for name, x in state.items() if name not in ("counts", "folds")}
+            for step, state in self.states.items()
+        }
+        return replace(self, states=states, folds=None, profile={})
+
     def out_of_fold_in(self, steps: Collection[Step]) -> Fitted:
         """Every other step loses its tally by fold, and so gives the plain formula."""
         states = {

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from twinudf.compute.containers import library_of
 from twinudf.features import arrays, folds
 from twinudf.features.datatypes import LONG
 from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
@@ -67,7 +68,15 @@ def _column(known: Folds, data: Any, name: str, zone: str) -> pa.Array:
         cause = str(error).rstrip(".")
         raise folds.unknown(cause[0].lower() + cause[1:]) from error
     known.read_as(name, column.type)
-    return column if known.by_order else arrays.each(column, partial(_plain, name in known.keys))
+    if not known.by_order:
+        return arrays.each(column, partial(_plain, name in known.keys))
+    is_float = pa.types.is_floating(column.type)
+    if is_float and column.null_count and library_of(data[name]) == "pandas":
+        raise folds.unknown(
+            "this workflow was fitted in format 1, whose folds tell NaN from NULL, and pandas "
+            f"does not in the column {name!r}. Pass a PyArrow table, or fit it again"
+        )
+    return column
 
 
 def _plain(exact: bool, x: pa.Array) -> pa.Array:

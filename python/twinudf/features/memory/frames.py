@@ -54,6 +54,15 @@ class Inputs:
                 parts = {name: column.slice(start, _BATCH_ROWS) for name, column in parts.items()}
             yield start, {name: read(name, part, self.types[name]) for name, part in parts.items()}
 
+    def may_be_converted(self, name: str) -> bool:
+        """Whether it holds times with no zone, or floats that are all whole."""
+        column = read(name, self._columns[name], self.types[name])
+        column = column.flatten() if is_list(column.type) else column
+        if pa.types.is_floating(column.type):
+            column = arrays.present(column)
+            return bool(pc.all(pc.equal(pc.floor(column), column)).as_py())
+        return bool(column.type == pa.timestamp("us") and column.null_count < len(column))
+
     def exactly(self, name: str, kind: Type) -> pa.Array:
         """A whole column, which must fit in that type."""
         try:

@@ -9,13 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from twinudf.compute.containers import library_of
 from twinudf.features import folds
+from twinudf.features.datatypes import element
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Slot, Step
 from twinudf.features.memory.folds import identities
 from twinudf.features.memory.frames import Inputs, like
 from twinudf.features.ops.work import Work
-from twinudf.features.plan import Plan
+from twinudf.features.plan import Plan, value_inputs
+from twinudf.features.schema import Field
 from twinudf.features.storage.given import names_of
 
 # Up to here a call costs more than its rows do, so equal steps share one.
@@ -65,7 +68,9 @@ class Program:
     def transform(self, data: Any, training: bool | None) -> Any:
         given = Inputs(data, self._plan.inputs, self._fitted.types, self._fitted.zone)
         if given.types != self._types:
-            self._plan.fields(given.types, self._fitted.states)
+            fields = self._plan.fields(given.types, self._fitted.states)
+            if not self._fitted.types:
+                self._check_keys(data, given, fields)
         folded = folds.out_of_fold(self._plan, names_of(data), training) if self._has_folds else []
         identity = None
         if folded:
@@ -79,6 +84,21 @@ class Program:
             batches.append(list(outputs.values()))
             kept.append(rows + start)
         return like(data, self._names, batches, np.concatenate(kept))
+
+    def _check_keys(self, data: Any, given: Inputs, fields: Mapping[Slot, Field]) -> None:
+        """pandas turns integers with a gap into floats, and Spark's instants into local times. They
+        would hash differently, and only a fit tells what they were."""
+        keys = [f for step in self._plan.steps if step.work.reads_keys for f in step.inputs]
+        for key in keys:
+            if element(kind := fields[key.slot].type) in (pa.float64(), pa.timestamp("us")):
+                for name in value_inputs([key]):
+                    from_pandas = library_of(data[name]) == "pandas"
+                    if from_pandas and given.types[name] == kind and given.may_be_converted(name):
+                        raise ValueError(
+                            f"pandas may have changed the type of the column {name!r}, and with it "
+                            "its hashes. Fit the workflow, so that it knows the type, or pass a "
+                            "PyArrow table."
+                        )
 
     def run(
         self, columns: Mapping[str, pa.Array], folded: Collection[Step] = (), identity: Any = None

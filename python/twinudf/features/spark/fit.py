@@ -10,7 +10,7 @@ from multiprocessing.pool import ThreadPool
 from pyspark.sql import DataFrame
 
 from twinudf.features.fitted import Fitted
-from twinudf.features.folds import of_input_rows
+from twinudf.features.folds import kept, of_input_rows
 from twinudf.features.graph import Feature, Step
 from twinudf.features.labels import label_columns
 from twinudf.features.ops.work import Record, State
@@ -26,6 +26,8 @@ def fit(space: Workspace, outputs: Sequence[Feature], df: DataFrame, before: Fit
     types = transform.types_to_read(df, plan.inputs, before)
     plan.fields(types, {})
     folded = [step for step in plan.steps if step.work.needs_identity]
+    if folded and before.types:
+        kept(before.folds)
     fitted = replace(before, types=types, states={})
     if not before.types:
         zone = str(df.sparkSession.conf.get("spark.sql.session.timeZone"))
@@ -68,6 +70,10 @@ def _one_pass(
     for number, step in enumerate(steps):
         inputs, studied = ([columns[f.slot] for f in part] for part in (step.inputs, step.studied))
         for name, records in step.work.records(query, inputs, studied).items():
+            if before[number] and name not in before[number]:
+                raise ValueError(
+                    "This workflow was exported for serving, and cannot take more data."
+                )
             wanted[number, name] = records
             earlier.append(before[number].get(name))
     for name, records in folds.records().items() if surveyed else ():
