@@ -14,13 +14,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from support import workflows
 from support.inputs import ROOT
 from twinudf import features as ops
 from twinudf.ml import Loader, triton
-from twinudf.ml.triton import tensors
+from twinudf.ml.triton import folders, predictors, tensors
 from twinudf.ml.triton.service import Service
 
 pytestmark = pytest.mark.rapids_udf_example_native
@@ -171,6 +172,62 @@ def test_export_mistakes(fitted, frame, tmp_path):
     assert os.listdir(tmp_path) == ["features"]
 
 
+def test_an_export_replaces_only_an_export(fitted, tmp_path):
+    folder = triton.export(fitted["clicks"], tmp_path)
+    mine = [folder / name for name in ("labels.txt", "1/notes", "1/workflow/workflow-2024.json")]
+    for file in mine:
+        file.write_text("mine")
+    triton.export(fitted["types"], tmp_path, overwrite=True)
+    assert [file.read_text() for file in mine] == ["mine"] * 3
+    assert list(Service(folder / "1", []).types) == list(TYPES)
+    (folder / "2").mkdir()
+    with pytest.raises(FileExistsError, match="would serve the version"):
+        triton.export(fitted["clicks"], tmp_path, overwrite=True)
+    (folder / "1/model.py").write_text("class TritonPythonModel: ...")
+    with pytest.raises(FileExistsError, match="no export of twinudf's"):
+        triton.export(fitted["clicks"], tmp_path, overwrite=True)
+
+
+def test_an_export_that_fails_at_its_last_step(fitted, tmp_path, monkeypatch):
+    folder, rename = triton.export(fitted["clicks"], tmp_path), Path.rename
+
+    def fail(path, new_path):
+        if path.name == "new":
+            raise OSError("interrupted")
+        return rename(path, new_path)
+
+    monkeypatch.setattr(folders, "_EXCHANGE", -1)  # as on a file system that has none
+    triton.export(fitted["clicks"], tmp_path, overwrite=True)
+    monkeypatch.setattr(Path, "rename", fail)
+    with pytest.raises(OSError, match="interrupted"):
+        triton.export(fitted["types"], tmp_path, overwrite=True)
+    assert "user" in Service(folder / "1", []).types
+    assert os.listdir(tmp_path) == ["features"]
+
+
+def test_a_load_during_an_export_gets_one_export(fitted, booster, tmp_path, monkeypatch):
+    folder, load = triton.export(fitted["types"], tmp_path), predictors.load
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(predictors, "load", load)
+        triton.export(fitted["clicks"], tmp_path, model=booster, overwrite=True)
+        return load(*arguments)
+
+    monkeypatch.setattr(predictors, "load", interrupted)
+    assert len(Service(folder / "1", [])(request_for(CLICKS))["prediction"]) == 20
+
+
+def test_an_export_has_no_rare_values_and_needs_no_label(frame, tmp_path):
+    df = frame({"user": ["a", "a", "rare"], "y": [0, 1, 1]})
+    rows = ["user", "y"] >> ops.Dropna()
+    columns = (rows["user"] >> ops.Categorify(2)) + (rows["y"] >> ops.AddTags("target"))
+    folder = triton.export(ops.Workflow(columns).fit(df), tmp_path) / "1"
+    assert "rare" not in str([pq.read_table(x).to_pylist() for x in folder.rglob("*.parquet")])
+    assert Service(folder, [])(request_for({"user": ["a", "rare"]}))["user"].tolist() == [3, 2]
+    with pytest.raises(ValueError, match="exported for serving"):
+        ops.Workflow.load(folder / "workflow").partial_fit(df)
+
+
 def test_a_model_is_served_its_loaders_columns(frame, tmp_path):
     torch = pytest.importorskip("torch", reason="scripts/test_ml.sh installs it")
 
@@ -182,6 +239,9 @@ def test_a_model_is_served_its_loaders_columns(frame, tmp_path):
     workflow = ops.Workflow((["a", "b"] >> ops.Categorify()) + "y").fit(frame(table), profile=True)
     workflow.transform(frame(table)).write.parquet(str(tmp_path / "out"))
     loader = Loader(tmp_path / "out", categorical=["b", "a"], labels="y")
+    assert len(list(loader)) == 1
+    with pytest.raises(ValueError, match="as loader="):
+        triton.export(workflow, tmp_path, model=Ids())
     folder = triton.export(workflow, tmp_path, model=Ids(), loader=loader) / "1"
     answer = Service(folder, [])(request_for({"a": ["x"], "b": ["y"]}))
     assert answer["prediction"].tolist() == [[4, 3]]

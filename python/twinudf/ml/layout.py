@@ -63,6 +63,11 @@ class Layout:
             raise ValueError(f"A batch has its own {taken.pop()!r}. Rename that column, or tag it.")
         return layout
 
+    @property
+    def inputs(self) -> tuple[tuple[str, ...], ...]:
+        """The columns that a model knows only by their places: the ids, and the numbers."""
+        return tuple(tuple(self.matrices.get(key, ())) for key in ("categorical", "continuous"))
+
     def numbers(self, name: str, values: pa.Array) -> Any:
         """A column, or a list's elements, in NumPy. Among floats, NULL becomes NaN."""
         kind = self.types[name]

@@ -22,6 +22,9 @@ from twinudf.ml.loading.windows import Window
 _CHUNKS_AHEAD = 4
 _MOST_ROWS = 1 << 28
 
+YIELDED: set[tuple[tuple[str, ...], ...]] = set()
+"""The `Layout.inputs` of this process's batches, which an exported model may have learnt from."""
+
 
 class Loader:
     """Iterates over a file, a folder or a list of them, an epoch at a time.
@@ -111,6 +114,7 @@ class Loader:
     def __iter__(self) -> Iterator[Batch]:
         epoch, first, share = self._epoch, self._resume_at, self._share
         self._done = first
+        YIELDED.add(self._layout.inputs)
         spans = [span for span in self._spans() if span.stop > first]
         filled = streams.ahead(self._windows(epoch, spans, self._packer()), 1)
         for window, span in zip(filled, spans, strict=True):

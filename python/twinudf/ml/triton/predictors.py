@@ -100,6 +100,8 @@ class _XGBoost:
                 "ids. Train it on the ids as numbers."
             )
         missing = getattr(model, "missing", None)
+        if hasattr(model, "getOrDefault"):  # that of xgboost.spark is a Param
+            missing = model.getOrDefault("missing")
         booster.set_attr(twinudf_missing=repr(float("nan" if missing is None else missing)))
         booster.save_model(path)
 
@@ -135,10 +137,22 @@ class _XGBoost:
 _BY_LIBRARY: dict[str, type[_Torch | _XGBoost]] = {"torch": _Torch, "xgboost": _XGBoost}
 
 
+FILES = [_ROLES, *(kind.FILE for kind in _BY_LIBRARY.values())]
+
+
 def save(model: Any, layout: Layout, folder: Path) -> None:
+    kind = _kind_of(model)
+    kind.save(model, layout, folder / kind.FILE)
+
+
+def takes_batches(model: Any) -> bool:
+    return _kind_of(model) is _Torch
+
+
+def _kind_of(model: Any) -> type[_Torch | _XGBoost]:
     for base in type(model).__mro__:
         if kind := _BY_LIBRARY.get(base.__module__.partition(".")[0]):
-            return kind.save(model, layout, folder / kind.FILE)
+            return kind
     raise TypeError(
         f"The model must be a PyTorch module or an XGBoost model, got {type(model).__name__}."
     )

@@ -7,22 +7,23 @@ import os
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Type
+from twinudf.features.plan import value_inputs
 from twinudf.features.schema import Tags
 from twinudf.features.storage import codec
 from twinudf.features.workflow import Workflow
 from twinudf.ml.layout import Layout
-from twinudf.ml.loading.loader import Loader
-from twinudf.ml.triton import predictors
+from twinudf.ml.loading.loader import YIELDED, Loader
+from twinudf.ml.triton import folders, predictors
 from twinudf.ml.triton.service import WORKFLOW, Service
 from twinudf.ml.triton.tensors import Tensor
 
+_CONFIG, _VERSION, _MODULE = "config.pbtxt", "1", "model.py"
 _ENTRY = "from twinudf.ml.triton.backend import TritonPythonModel  # noqa: F401\n"
 
 
@@ -40,36 +41,77 @@ def export(
     Outputs tagged as targets are left out. A PyTorch `model` is called with a loader's batch of the
     rest. An XGBoost one gets the columns that it names, or else all the numbers, in their order.
     Pass the `loader` that the model was trained from, if its options chose the columns.
+    `overwrite` replaces what an earlier export wrote, and keeps any other files.
     """
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name, re.ASCII):
         raise ValueError(f"A model's name takes letters, digits, '_', '.' and '-', got {name!r}.")
     schema, target = workflow.output_schema, Path(repository, name)
     roles = dict(loader._layout.roles) if loader is not None else {}
     labels = {*schema.select_by_tag(Tags.TARGET), *roles.pop("labels", ())}
-    served = workflow.select([name for name in schema if name not in labels])
-    served._fitted = replace(served._need_fit(), profile={})
-    served._in_memory()
-    if target.exists() and not (overwrite and (target / "config.pbtxt").exists()):
-        fix = "It is not a Triton model." if overwrite else "Pass overwrite=True."
-        raise FileExistsError(f"{target} exists. {fix}")
+    served = _served(workflow, labels)
+    if target.exists():
+        _check_replaceable(target, overwrite)
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".", dir=target.parent) as scratch:
         draft = Path(scratch, "new")
-        version = draft / "1"
+        version = draft / _VERSION
+        if replaces := overwrite and target.exists():
+            ours = [_MODULE, "__pycache__", *predictors.FILES]
+            folders.copy_without(target, draft, [_CONFIG, *(f"{_VERSION}/{x}" for x in ours)])
         served.save(f"file:{version.absolute() / WORKFLOW}")
-        (version / "model.py").write_text(_ENTRY, "utf-8")
+        (version / _MODULE).write_text(_ENTRY, "utf-8")
         if model is not None:
             if "others" in roles:
                 roles["others"] = [name for name in roles["others"] if name in served.output_names]
-            predictors.save(model, Layout.of(served.output_schema, roles), version)
+            layout = Layout.of(served.output_schema, roles)
+            if predictors.takes_batches(model) and loader is None:
+                _check_layout(layout)
+            predictors.save(model, layout, version)
         functions = codec.function_names(served._plan.outputs)
         config = _config(Service(version, functions), functions)
-        (draft / "config.pbtxt").write_text("".join(config), "utf-8")
-        if target.exists():
-            target.rename(Path(scratch, "old"))
-        draft.rename(target)
+        (draft / _CONFIG).write_text("".join(config), "utf-8")
+        if replaces:
+            folders.swap(draft, target)
+        else:
+            draft.rename(target)
     return target
+
+
+def _served(workflow: Workflow, labels: Collection[str]) -> Workflow:
+    """Without the `labels`, any test of rows by them, or what only fitting and reports read."""
+    kept = [feature for feature in workflow._plan.outputs if feature.name not in labels]
+    absent = {*workflow._plan.inputs}.difference(value_inputs(kept))
+    absent &= {*value_inputs(f for f in workflow._plan.outputs if f.name in labels)}
+    served = workflow._without_labels(absent, labels).select([feature.name for feature in kept])
+    served._fitted = served._need_fit().for_serving()
+    served._in_memory()
+    return served
+
+
+def _check_replaceable(target: Path, overwrite: bool) -> None:
+    if not overwrite:
+        raise FileExistsError(f"{target} exists. Pass overwrite=True.")
+    module = target / _VERSION / _MODULE
+    if not (module.is_file() and b"twinudf.ml.triton" in module.read_bytes()):
+        raise FileExistsError(f"{target} exists, and is no export of twinudf's. Use another name.")
+    for entry in target.iterdir():
+        if entry.name.isdecimal() and int(entry.name) > int(_VERSION):
+            raise FileExistsError(
+                f"Triton would serve the version {entry} in place of this export. Move it first."
+            )
+
+
+def _check_layout(layout: Layout) -> None:
+    """A matrix of other columns, or in another order, would give wrong predictions and no error."""
+    for inputs in YIELDED - {layout.inputs}:
+        names = [name for matrix in inputs for name in matrix]
+        if names and {*names} <= layout.types.keys():
+            raise ValueError(
+                f"A loader gave this workflow's columns as {names}, and the model would be served "
+                f"{[name for matrix in layout.inputs for name in matrix]}. Pass the loader that "
+                "it was trained from, as loader=."
+            )
 
 
 def _config(service: Service, functions: Sequence[str]) -> Iterator[str]:

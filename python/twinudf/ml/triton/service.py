@@ -20,6 +20,20 @@ ROWS = "__rows"
 
 class Service:
     def __init__(self, folder: Path, allow_functions: Collection[str]) -> None:
+        """It loads again if an export replaces the folder meanwhile, since the old workflow's ids
+        mean nothing to the new model."""
+        while True:
+            before = _version_of(folder)
+            try:
+                self._load(folder, allow_functions)
+            except Exception:
+                if _version_of(folder) == before:
+                    raise
+            else:
+                if _version_of(folder) == before:
+                    return
+
+    def _load(self, folder: Path, allow_functions: Collection[str]) -> None:
         self._workflow = workflow = Workflow.load(
             folder / WORKFLOW, allow_functions=allow_functions
         )
@@ -64,3 +78,8 @@ class Service:
             for name, column in features.items():
                 answer |= tensors.encode(name, column)
         return answer | {ROWS: kept} if self._drops_rows else answer
+
+
+def _version_of(folder: Path) -> tuple[int, int]:
+    status = (folder / WORKFLOW).stat()
+    return status.st_ino, status.st_mtime_ns
