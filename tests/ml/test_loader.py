@@ -242,3 +242,43 @@ def test_keras_fits_from_the_dataset(files):
     model.fit(loader.dataset(), epochs=3, shuffle=False, verbose=0)
     assert int(model.optimizer.iterations) == 30
     assert loader.epoch == 3
+
+    states = []
+
+    def remember(batch, logs):
+        time.sleep(0.02)  # in which TensorFlow could read ahead
+        states.append(loader.state_dict())
+
+    callback = keras.callbacks.LambdaCallback(on_train_batch_end=remember)
+    model.fit(loader.dataset(), shuffle=False, verbose=0, callbacks=[callback])
+    assert [state["batch"] for state in states] == [*range(1, 10), 0]
+    loader.load_state_dict(states[3])
+    with pytest.raises(Exception, match=r"call dataset\(\) again"):
+        model.fit(loader.dataset(), epochs=2, shuffle=False, verbose=0)
+    assert int(model.optimizer.iterations) == 46
+
+
+def test_a_loader_that_was_made_before_the_process_group(files, monkeypatch):
+    torch = pytest.importorskip("torch", reason="scripts/test_ml.sh installs it")
+    from twinudf.ml.torch import Loader
+
+    early, whole = Loader(files(9), others="row"), Loader(files(9), others="row", world_size=1)
+    monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.distributed, "get_world_size", lambda: 2)
+    with pytest.raises(ValueError, match="before init_process_group"):
+        iter(early)
+    assert len(next(iter(whole))["row"]) == 9
+
+
+def test_numbers_in_folder_names_are_columns(tmp_path):
+    table = pa.table({"x": [1, 2, 3], "y": [True, False, True], "_day": [7, 7, -1], "s": [*"aab"]})
+    pq.write_to_dataset(table, tmp_path / "n=1", ["s", "y", "_day"])
+    options = {"labels": "y", "shuffle": False, "device": "cpu"}
+    (batch,) = Loader(tmp_path / "n=1", **options)
+    assert {key: x.tolist() for key, x in batch.items()} == {
+        "labels": [[0], [1], [1]],
+        "x": [2, 1, 3],
+        "_day": [7, 7, -1],
+    }
+    (batch,) = Loader(tmp_path / "n=1", others=[], **options)
+    assert batch["labels"].tolist() == [[0], [1], [1]]

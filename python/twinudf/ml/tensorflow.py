@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,21 @@ class Loader(loader.Loader):
             key: tf.TensorSpec((None, *array.shape[1:]), array.dtype)
             for key, array in self._layout.example(1).items()
         }
-        batches = tf.data.Dataset.from_generator(self.__iter__, output_signature=specs)
-        batches = batches.apply(
-            tf.data.experimental.assert_cardinality(len(self) - self._resume_at)
-        )
+        first = self._resume_at
+
+        def epoch() -> Iterator[Batch]:
+            if self._resume_at != first:  # Keras would stop at the same length, and say nothing
+                raise ValueError(
+                    "Loader: this dataset is for an epoch of another length. After resuming, fit "
+                    "one epoch on dataset(), and then call dataset() again."
+                )
+            return iter(self)
+
+        settings = tf.data.Options()
+        settings.experimental_optimization.inject_prefetch = False  # or resuming would skip a batch
+        batches = tf.data.Dataset.from_generator(epoch, output_signature=specs)
+        batches = batches.apply(tf.data.experimental.assert_cardinality(len(self) - first))
+        batches = batches.with_options(settings)
         if "labels" not in specs:
             return batches
         return batches.map(lambda x: ({k: x[k] for k in specs if k != "labels"}, x["labels"]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -19,10 +20,12 @@ from twinudf.features import datatypes
 from twinudf.features.datatypes import Type, sql_name
 from twinudf.features.schema import METADATA_KEY, Field, Schema, check_present
 from twinudf.features.storage.locations import arrow_path
+from twinudf.ml.loading import partitions
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 _SPARK_SCHEMA = b"org.apache.spark.sql.parquet.row.metadata"
+_HIDDEN = re.compile(r"/\.|/_[^/=]*(/|$)")
 _FOOTER_THREADS = 16
 _BUFFER_BYTES = 1 << 20
 
@@ -30,6 +33,8 @@ _BUFFER_BYTES = 1 << 20
 class File(NamedTuple):
     system: Any
     path: str
+    constants: Mapping[str, pa.Scalar]
+    """The columns in its folders' names."""
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -63,12 +68,18 @@ class Piece(NamedTuple):
 
     def read(self, types: Mapping[str, Type], batch_rows: int) -> Iterator[pa.RecordBatch]:
         with self.file.opened() as file:
+            absent = types.keys() - file.schema_arrow.names
+            constants = {name: x for name, x in self.file.constants.items() if name in absent}
+            types = {name: kind for name, kind in types.items() if name not in constants}
             _check_columns(file.schema_arrow, types)
             groups, done = [self.group] * (self.group < file.num_row_groups), 0
             for batch in file.iter_batches(batch_rows, groups, list(types)):
                 first, last = max(self.start - done, 0), min(self.stop - done, len(batch))
                 if first < last:
-                    yield batch.slice(first, last - first)
+                    rows = batch.slice(first, last - first)
+                    for name, value in constants.items():
+                        rows = rows.append_column(name, pa.repeat(value, len(rows)))
+                    yield rows
                 done += len(batch)
                 if done >= self.stop:
                     return
@@ -80,7 +91,12 @@ class Files:
 
     def __init__(self, paths: Paths) -> None:
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self._files = [file for path in listed for file in _files_at(os.fspath(path))]
+        found = [file for path in listed for file in _files_at(os.fspath(path))]
+        columns = partitions.columns([inner for _, _, inner in found])
+        self._files = [
+            File(system, root + inner, {name: x[number] for name, x in columns.items()})
+            for number, (system, root, inner) in enumerate(found)
+        ]
         if not self._files:
             raise FileNotFoundError(f"There are no Parquet files in {paths}.")
 
@@ -109,7 +125,8 @@ class Files:
                 kind = datatypes.from_arrow(column.type, column.name)
                 tags = frozenset(known.get("tags", ()))
                 fields.append(Field(column.name, kind, tags, known.get("cardinality")))
-        return Schema(fields)
+        constants = self._files[0].constants.items()
+        return Schema(fields + [Field(n, x.type) for n, x in constants if n not in columns.names])
 
 
 def _check_columns(columns: pa.Schema, types: Mapping[str, Type]) -> None:
@@ -122,13 +139,16 @@ def _check_columns(columns: pa.Schema, types: Mapping[str, Type]) -> None:
             )
 
 
-def _files_at(path: str) -> list[File]:
+def _files_at(path: str) -> list[tuple[Any, str, str]]:
+    """Each one's file system, the path there of `path`, and the rest of its own."""
     system, root = arrow_path(path)
     kind = system.get_file_info(root).type
     if kind == fs.FileType.NotFound:
         raise FileNotFoundError(f"There is no file or folder {path}.")
     if kind != fs.FileType.Directory:
-        return [File(system, root)]
+        return [(system, root, "")]
     found = system.get_file_info(fs.FileSelector(root, recursive=True))
-    paths = sorted(entry.path for entry in found if entry.type != fs.FileType.Directory)
-    return [File(system, p) for p in paths if not any(x in p[len(root) :] for x in ("/.", "/_"))]
+    paths = sorted(
+        entry.path[len(root) :] for entry in found if entry.type != fs.FileType.Directory
+    )
+    return [(system, root, inner) for inner in paths if not _HIDDEN.search(inner)]
