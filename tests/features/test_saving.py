@@ -28,6 +28,10 @@ def rounded(rows):
     return json.loads(json.dumps(rows), parse_float=lambda text: round(float(text), 6))
 
 
+def in_memory(workflow, **options):
+    return rounded(workflow.transform(pa.table(workflows.TABLE), **options).to_pylist())
+
+
 def collected(df, key):
     return rounded([row.asDict() for row in df.orderBy(key).collect()])
 
@@ -41,8 +45,12 @@ def test_version_1_has_every_step_and_opens_whole(frame):
     manifests = [json.loads(file.read_text()) for file in V1.glob("*/workflow-*.json")]
     assert {step["work"] for m in manifests for step in m["steps"]} == set(codec.WORKS)
     workflow, df = load(V1 / "rows"), frame(workflows.TABLE)
-    assert rounded(workflow.transform(pa.table(workflows.TABLE)).to_pylist()) == ANSWERS["rows"]
-    assert collected(workflow.transform(df, training=True), "row") == ANSWERS["training"]
+    assert in_memory(workflow, training=False) == ANSWERS["rows"]
+    assert in_memory(workflow) == collected(workflow.transform(df), "row") == ANSWERS["training"]
+    with pytest.raises(ValueError, match="whether it was fitted on 'more'"):
+        workflow.transform(df.selectExpr("*", "1 AS more"))
+    with pytest.raises(ValueError, match="NaN from NULL"):
+        workflow.transform(pa.table(workflows.TABLE).to_pandas())
     assert collected(load(V1 / "sessions").transform(df), "user") == ANSWERS["sessions"]
     workflow.partial_fit(df)
     assert workflow.vocabulary("id")["value"].to_pylist() == ["a", "b", "é"]
@@ -55,7 +63,7 @@ import sys, pandas
 from support import workflows
 from twinudf.features import Workflow
 workflow = Workflow.load({str(V1 / "rows")!r}, allow_functions=True)
-ids = workflow.transform(pandas.DataFrame(workflows.TABLE))["id"]
+ids = workflow.transform(pandas.DataFrame(workflows.TABLE), training=False)["id"]
 print(ids.tolist(), "pyspark" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", program], cwd=V1.parents[1], text=True)
@@ -92,7 +100,7 @@ def test_a_failed_save_leaves_the_earlier_one(folder, monkeypatch, method):
     with pytest.raises(ValueError, match=r"Cannot save the function .*lambda"):
         Workflow(["a"] >> ops.LambdaOp(lambda x: x)).save(folder)
     assert sorted(folder.rglob("*")) == before
-    assert rounded(load(folder).transform(pa.table(workflows.TABLE)).to_pylist()) == ANSWERS["rows"]
+    assert in_memory(load(folder)) == ANSWERS["training"]
 
     (folder / "notes.txt").write_text("mine")
     other.save(folder)
@@ -116,7 +124,7 @@ def test_functions_load_only_when_allowed():
     [
         ("*.json", lambda b: b[:-99], "is not JSON"),
         ("*.json", lambda b: b"[]", "does not describe a workflow"),
-        ("*.json", lambda b: b.replace(b'"version": 1', b'"version": 2'), "newer.* Upgrade"),
+        ("*.json", lambda b: b.replace(b'"version": 1', b'"version": 3'), "newer.* Upgrade"),
         ("*.json", lambda b: b.replace(b'"buckets": 3', b'"buckets": 4'), "has changed"),
         ("*.json", None, "workflow-N.json is missing"),
         ("tables/*/*.parquet", None, r"\.parquet is missing"),

@@ -19,11 +19,11 @@ def test_folds_stay_with_the_training_rows(frame):
 
     folded = encoded(workflow.transform(df))
     assert len(set(folded)) > 1
-    assert encoded(workflow.transform(df.selectExpr("*", "1 AS z"), training=True)) == folded
+    assert encoded(workflow.transform(df.selectExpr("*", "1 AS z"))) == folded
     assert encoded(workflow.select(workflow.output_names).transform(df)) == folded
     assert len(set(encoded(workflow.partial_fit(df.limit(1)).transform(df)))) > 1
     with pytest.raises(ValueError, match="'row' is missing"):
-        workflow.select("TE_k_y").transform(df.drop("row"), training=True)
+        workflow.select("TE_k_y").transform(df.drop("row"))
 
 
 def test_times_with_no_zone(frame, setting, tmp_path):
@@ -43,6 +43,18 @@ def test_pandas_gaps_and_a_pickle(frame):
     assert pa.table(workflow.transform(rows)).to_pydict() == {"id": [3, 1, 2], "text": [4, 1, 1]}
     with pytest.raises(ValueError, match="lose digits"):
         workflow.transform(pd.DataFrame({"id": [2**60 + 1, None], "text": "a"}))
+
+
+def test_with_no_fit_a_type_that_pandas_may_have_changed_is_not_hashed(frame):
+    workflow = ops.Workflow(["a"] >> ops.FillMissing() >> ops.HashBucket(1000))
+    table = pa.table({"a": [7, None]})
+    with pytest.raises(ValueError, match=r"pandas may have changed .* Fit the workflow"):
+        workflow.transform(table.to_pandas())
+    with pytest.raises(ValueError, match="pandas may have changed"):
+        ops.Workflow(["a"] >> ops.HashBucket(9)).transform(pd.DataFrame({"a": [pd.Timestamp(0)]}))
+    assert len(workflow.transform(pd.DataFrame({"a": [0.5, None]}))) == 2
+    wanted = workflow.transform(table)["a"].to_pylist()
+    assert workflow.fit(frame(table)).transform(table.to_pandas())["a"].tolist() == wanted
 
 
 def test_groups_outlive_operators_on_single_values():

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import sys
-import weakref
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from twinudf.errors import SetupError
+from twinudf.features import labels
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns, Feature, Selection
 from twinudf.features.memory import inverse
@@ -21,6 +24,7 @@ from twinudf.features.plan import Plan
 from twinudf.features.profile import ColumnProfile
 from twinudf.features.schema import Field, Schema, check_present
 from twinudf.features.storage import codec, saved
+from twinudf.features.storage.copies import Copy
 from twinudf.features.storage.given import in_spark, names_of
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
@@ -31,13 +35,6 @@ if TYPE_CHECKING:
     from twinudf.features.spark.workspace import Workspace
 
 BROADCAST_BYTES = 16 << 20
-
-
-class _Frames(tuple[Any, ...]):
-    """Weak references to DataFrames, which a pickle leaves behind."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Frames, ()
 
 
 class Workflow:
@@ -71,13 +68,13 @@ class Workflow:
         self._given_tables = [x for w in works for x in vars(w).values() if isinstance(x, Table)]
         self._fitted: Fitted | None = None
         self._program: Program | None = None
-        self._training_data = _Frames()
+        self._unlabelled: dict[tuple[frozenset[str], ...], Workflow] = {}
 
     def fit(
         self, df: DataFrame, params: Any = None, *, profile: bool | str | Sequence[str] = False
     ) -> Workflow:
         """Fits it afresh, and returns a copy that later fits leave alone. `params` is Spark ML's,
-        and a workflow has none.
+        and fitting reads none.
 
         `profile` also keeps a profile of every input column, or of those named, for
         `twinudf.ml.drift`. It reads the data twice more.
@@ -86,16 +83,13 @@ class Workflow:
         names = inputs if profile is True else options.listed(profile or [])
         check_present(names, inputs, "The workflow's input")
         fitted = self._fit_more(df, Fitted(), list(dict.fromkeys(names)))
-        copy = _made(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
-        self._training_data = copy._training_data = _Frames([weakref.ref(df)])
-        return copy
+        return _made(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
 
     def partial_fit(self, df: DataFrame) -> Workflow:
         """Adds more data. Statistics and the profile cover all of it, and vocabularies grow while
         old ids stay."""
         before = self._fitted or Fitted()
         self._fit_more(df, before, _profiled(before))
-        self._training_data = _Frames([*self._training_data, weakref.ref(df)])
         return self
 
     def _fit_more(self, df: DataFrame, before: Fitted, profiled: Sequence[str]) -> Fitted:
@@ -113,29 +107,42 @@ class Workflow:
             profile = profiles.take(space, outputs, df, fitted, profiled, before.profile)
             fitted = replace(fitted, profile=profile)
         self._read_given_tables()
-        self._fitted, self._program = fitted, None
+        self._fitted, self._program, self._unlabelled = fitted, None, {}
         return fitted
 
     def transform(self, data: Any, params: Any = None, *, training: bool | None = None) -> Any:
         """The output columns of a Spark DataFrame or, with no Spark, of a table in memory.
 
-        With `training`, TargetEncoding is out of fold. That is the default only for the very
-        DataFrame objects that were fitted.
+        TargetEncoding is out of fold if the data has its target. `training` decides that instead.
+        Data with no label gives all the outputs but the label.
         """
+        given = names_of(data)
+        workflow = self._without_labels({*self._plan.inputs}.difference(given))
         if not in_spark(data):
-            if training:
-                raise TypeError("training=True needs the Spark DataFrame that was fitted.")
-            return self._in_memory().transform(data)
+            return workflow._in_memory().transform(data, training)
         from twinudf.features.spark.transform import transform
 
-        fitted = self._state()
-        if training is None:
-            training = any(data is seen() for seen in self._training_data)
         space = self._workspace(data.sparkSession)
-        return transform(space, self._plan, fitted, data, training=training)
+        return transform(space, workflow._plan, workflow._state(), data, training=training)
+
+    def _without_labels(self, absent: Collection[str], named: Collection[str] = ()) -> Workflow:
+        """One that does not need those of the `absent` columns that are only labels."""
+        if not absent:
+            return self
+        named = frozenset([*named, *self._named_labels()])
+        if (key := (frozenset(absent), named)) not in self._unlabelled:
+            outputs, fitted = labels.without(self._plan.outputs, self._fitted, absent, named)
+            if not outputs:
+                return self
+            self._unlabelled[key] = _made(outputs, fitted, self._work_dir, self._broadcast_bytes)
+        return self._unlabelled[key]
+
+    def _named_labels(self) -> Collection[str]:
+        """Outputs that are known to be labels from outside the workflow."""
+        return ()
 
     def fit_transform(self, df: DataFrame, *, profile: bool | str | Sequence[str] = False) -> Any:
-        return self.fit(df, profile=profile).transform(df)
+        return self.fit(df, profile=profile).transform(df, training=True)
 
     def inverse_transform(self, data: Any) -> Any:
         """Turns Categorify's ids back into values, in the columns that are named as its outputs.
@@ -193,13 +200,11 @@ class Workflow:
         kept = Columns(tuple((f,) for f in self._plan.outputs))[options.listed(names)].features
         fitted = self._fitted
         if fitted:
-            inputs = Plan(kept).inputs
-            fitted = replace(
-                fitted, profile={n: p for n, p in fitted.profile.items() if p.column in inputs}
-            )
-        copy = _made(kept, fitted, self._work_dir, self._broadcast_bytes)
-        copy._training_data = self._training_data
-        return copy
+            inputs, steps = Plan(kept).inputs, Plan(kept, fitting=True).steps
+            profile = {name: p for name, p in fitted.profile.items() if p.column in inputs}
+            folds = fitted.folds if any(step.work.needs_identity for step in steps) else None
+            fitted = replace(fitted, profile=profile, folds=folds)
+        return _made(kept, fitted, self._work_dir, self._broadcast_bytes)
 
     def remove_inputs(self, names: str | Sequence[str]) -> Workflow:
         """A copy with no output that needs these columns, such as the label when serving."""
@@ -212,7 +217,7 @@ class Workflow:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes JSON and Parquet into a folder. It replaces a workflow that is there, which stays
-        whole if this fails."""
+        whole if this fails, and leaves all other files."""
         body, tables = codec.encode(self._plan.outputs, self._fitted)
         self._read_given_tables()
         body["broadcast_bytes"] = self._broadcast_bytes
@@ -227,15 +232,18 @@ class Workflow:
         work_dir: str | os.PathLike[str] | None = None,
     ) -> Workflow:
         """`allow_functions` names the functions of LambdaOp and Filter that may be imported, such
-        as "my_module.clean", or is True for any."""
+        as "my_module.clean", or is True for any. The result does not need the folder."""
         folder = Location.of(path)
         allowed = [allow_functions] if isinstance(allow_functions, str) else allow_functions
-        body, tables = saved.load(folder)
+        body, tables = saved.load(folder, partial(_own_copy, work_dir))
         try:
             outputs, fitted = codec.decode(body, tables, allowed)
         except (LookupError, TypeError, ValueError) as error:
             raise saved.damaged(folder, f"a step cannot be read ({error!r})") from error
         return _made(outputs, fitted, work_dir, body["broadcast_bytes"])
+
+    def _as(self, kind: type[Workflow]) -> Workflow:
+        return _made(self._plan.outputs, self._fitted, self._work_dir, self._broadcast_bytes, kind)
 
     def _need_fit(self) -> Fitted:
         if self._fitted is None:
@@ -265,12 +273,25 @@ class Workflow:
                 self._workspace(table.pending.frame.sparkSession).stored(table)
 
     def _copy_large(self, table: Table, folder: Location) -> Stored:
-        """Executors do it if there are any, so that it does not pass through this process."""
-        sessions = sys.modules.get("pyspark.sql")
-        if not (spark := sessions and sessions.SparkSession.getActiveSession()):
-            return table.write(folder)
-        space = self._workspace(spark)
-        return space.stored(space.write(space.read(table), folder))
+        spark = _active_session()
+        return self._workspace(spark).copy(table, folder) if spark else table.write(folder)
+
+
+def _active_session() -> Any:
+    sessions = sys.modules.get("pyspark.sql")
+    return sessions and sessions.SparkSession.getActiveSession()
+
+
+def _own_copy(work_dir: str | os.PathLike[str] | None, table: Table) -> Table:
+    """Of a saved table. Executors copy one that is not on this machine, if they have a folder."""
+    assert table.stored
+    if not table.stored.folder.is_local and (spark := _active_session()):
+        from twinudf.features.spark.workspace import Workspace
+
+        with suppress(SetupError):
+            space = Workspace(spark, None if work_dir is None else os.fspath(work_dir), 0)
+            return Table(table.types, space.copy(table))
+    return Table(table.types, Copy(table.stored.contents(), table.stored.columns))
 
 
 def _profiled(fitted: Fitted) -> list[str]:
@@ -282,10 +303,10 @@ def _made(
     fitted: Fitted | None,
     work_dir: str | os.PathLike[str] | None,
     broadcast_bytes: int,
+    kind: type[Workflow] = Workflow,
 ) -> Workflow:
     """A process that serves a workflow must not import PySpark for it."""
-    kind: type[Workflow] = Workflow
-    if sys.modules.get("pyspark"):
+    if kind is Workflow and sys.modules.get("pyspark"):
         from twinudf.features.spark import stages
 
         kind = stages.WorkflowModel if fitted else stages.WorkflowEstimator

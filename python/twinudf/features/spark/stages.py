@@ -7,20 +7,39 @@ from collections.abc import Collection
 from typing import Any
 
 from pyspark.ml import Estimator, Model
-from pyspark.ml.param import Params
-from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLWritable, MLWriter
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.util import DefaultParamsReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession
 
+from twinudf.features.spark import pipelines
 from twinudf.features.storage.locations import Location
+from twinudf.features.storage.stages import METADATA, StageWriter
 from twinudf.features.workflow import Workflow
 
 ALLOWED_FUNCTIONS = "spark.twinudf.allowFunctions"
 
 
 class _Stage(Workflow, Params, MLWritable):
+    training = Param(
+        Params._dummy(),
+        "training",
+        "transform's option of that name, which a pipeline cannot pass",
+        TypeConverters.toBoolean,
+    )
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         Params.__init__(self)
         Workflow.__init__(self, *arguments, **options)
+
+    def transform(self, data: Any, params: Any = None, *, training: bool | None = None) -> Any:
+        if training is None and (params or self._paramMap):
+            training = self.extractParamMap(params).get(self.training)
+        return Workflow.transform(self, data, training=training)
+
+    transform.__doc__ = Workflow.transform.__doc__
+
+    def _named_labels(self) -> Collection[str]:
+        return pipelines.training_columns()
 
     def write(self) -> MLWriter:
         return _Writer(self)
@@ -38,10 +57,13 @@ class _Stage(Workflow, Params, MLWritable):
         listed = (spark.conf.get(ALLOWED_FUNCTIONS, None) if spark else None) or ""
         allowed = allow_functions or [name.strip() for name in listed.split(",")]
         workflow = Workflow.load(path, allow_functions=allowed, work_dir=work_dir)
-        if spark and "metadata" in Location.of(path).listing():
-            assert isinstance(workflow, Params)
+        if spark and (Location.of(path) / METADATA).is_folder():
             described = DefaultParamsReader.loadMetadata(os.fspath(path), spark.sparkContext)
-            workflow._resetUid(described["uid"])
+            # A pipeline must fit an estimator afresh, even one that was saved after a fit.
+            is_estimator = described["class"].endswith(f".{WorkflowEstimator.__name__}")
+            stage: Any = workflow._as(WorkflowEstimator) if is_estimator else workflow
+            DefaultParamsReader.getAndSetParams(stage._resetUid(described["uid"]), described)
+            workflow = stage
         return workflow
 
 
@@ -60,18 +82,9 @@ class WorkflowModel(_Stage, Model):
         return result
 
 
-class _Writer(MLWriter):
-    def __init__(self, stage: _Stage) -> None:
-        super().__init__()
-        self._stage = stage
-
-    def _handleOverwrite(self, path: str) -> None:
-        """Spark would delete the earlier workflow before it has the new one."""
-
-    def saveImpl(self, path: str) -> None:
-        folder = Location.of(path)
+class _Writer(StageWriter):
+    def save_data(self, folder: Location, described: str) -> None:
         if folder.listing() and not self.shouldOverwrite:
             raise FileExistsError(f"{folder} exists. Use write().overwrite().")
-        self._stage.save(path)
-        (folder / "metadata").delete()
-        DefaultParamsWriter.saveMetadata(self._stage, path, self.sc)
+        assert isinstance(self.instance, Workflow)
+        self.instance.save(folder.uri)
