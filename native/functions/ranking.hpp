@@ -11,7 +11,7 @@
 namespace twin {
 
 enum class Measure { ndcg, average_precision, precision, recall, reciprocal_rank, auc, aucpr };
-enum class Convention { xgboost, sklearn, trec, spark };
+enum class Convention { twinudf, xgboost, sklearn, trec, spark };
 
 struct RankingMetric {
   /// Beyond this, a list's sum of 2^label could overflow.
@@ -62,7 +62,8 @@ struct RankingMetric {
   TWIN_INLINE Outcome<double> finish(Census list, double sum, double ideal) const {
     const double relevant = list.relevant, irrelevant = list.size - list.relevant;
     const bool is_area = measure == Measure::auc || measure == Measure::aucpr;
-    if ((unjudged_ok && !list.judged) || (is_area && !(relevant && irrelevant))) {
+    if ((unjudged_ok && !list.judged) || (is_area && !(relevant && irrelevant)) ||
+        (convention == Convention::twinudf && !relevant)) {
       return {Verdict::null, NAN};  // twinudf.metrics reads no bitmap
     }
     double divisor = relevant;
@@ -72,7 +73,7 @@ struct RankingMetric {
       divisor = fmin(relevant, static_cast<double>(cutoff));
     }
     if (measure == Measure::precision) {
-      const bool by_size = !k || (convention == Convention::xgboost && list.retrieved < k);
+      const bool by_size = !k || (follows_xgboost() && list.retrieved < k);
       divisor = static_cast<double>(by_size ? list.retrieved : k);
     }
     if (measure == Measure::auc) {  // the items that were not retrieved tie for the last place
@@ -93,8 +94,12 @@ struct RankingMetric {
   double largest_label;
 
  private:
+  TWIN_INLINE bool follows_xgboost() const {
+    return convention == Convention::twinudf || convention == Convention::xgboost;
+  }
+
   TWIN_INLINE bool is_xgboost_or_spark() const {
-    return convention == Convention::xgboost || convention == Convention::spark;
+    return follows_xgboost() || convention == Convention::spark;
   }
 
   TWIN_INLINE double gain(double label) const {
@@ -141,7 +146,7 @@ template <Measure Which, class Device>
 twin_column ranking(Device& device) {
   const bool is_area = Which == Measure::auc || Which == Measure::aucpr;
   const int64_t convention = device.option(!is_area, 0), k = is_area ? 0 : device.option(0, 0);
-  require(convention >= 0 && convention < 4 && k >= 0, "the convention or k is out of range");
+  require(convention >= 0 && convention < 5 && k >= 0, "the convention or k is out of range");
   return rank_lists(device, RankingMetric(Which, Convention(convention), k));
 }
 

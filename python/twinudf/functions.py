@@ -560,13 +560,13 @@ def decimal_fraction(value: ColumnOrName) -> Column:
 
 
 def ndcg(
-    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "xgboost"
+    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "twinudf"
 ) -> Column:
     """Normalised discounted cumulative gain.
 
-    The convention sets the gain, and the result of a list with nothing relevant. An item is
-    relevant if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or
-    for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets the gain. A list with nothing relevant gives NULL, or what a peer's
+    convention gives. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -578,13 +578,13 @@ def ndcg(
 
 
 def average_precision(
-    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "xgboost"
+    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "twinudf"
 ) -> Column:
     """The mean of the precision at each relevant item.
 
-    The convention sets the divisor, and the result of a list with nothing relevant. An item is
-    relevant if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or
-    for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets the divisor. A list with nothing relevant gives NULL, or what a peer's
+    convention gives. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -596,13 +596,14 @@ def average_precision(
 
 
 def precision_at_k(
-    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "xgboost"
+    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "twinudf"
 ) -> Column:
     """The share of the first k items that is relevant.
 
-    The convention sets the divisor of a list shorter than k. An item is relevant if its label is
-    positive, and not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one
-    threshold. The twins agree to 1e-12.
+    The convention sets the divisor of a list shorter than k. A list with nothing relevant gives
+    NULL, or what a peer's convention gives. An item is relevant if its label is positive, and not
+    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
+    twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -614,13 +615,13 @@ def precision_at_k(
 
 
 def recall_at_k(
-    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "xgboost"
+    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "twinudf"
 ) -> Column:
     """The share of the relevant items that is among the first k.
 
-    A list with nothing relevant gives 0. An item is relevant if its label is positive, and not
-    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
-    twins agree to 1e-12.
+    A list with nothing relevant gives NULL, or what a peer's convention gives. An item is relevant
+    if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or for
+    aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -632,13 +633,13 @@ def recall_at_k(
 
 
 def reciprocal_rank(
-    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "xgboost"
+    scores: ColumnOrName, labels: ColumnOrName, *, k: int | None = None, convention: str = "twinudf"
 ) -> Column:
     """One over the rank of the first relevant item.
 
-    It is 0 if none is among the first k. An item is relevant if its label is positive, and not
-    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
-    twins agree to 1e-12.
+    It is 0 if none is among the first k. A list with nothing relevant gives NULL, or what a peer's
+    convention gives. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -649,7 +650,7 @@ def reciprocal_rank(
     return call("reciprocal_rank", scores, labels, options=[k, convention])
 
 
-def auc(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "xgboost") -> Column:
+def auc(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twinudf") -> Column:
     """The area under the ROC curve.
 
     A list of one class gives NULL. An item is relevant if its label is positive, and not retrieved
@@ -665,7 +666,7 @@ def auc(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "xgboos
     return call("auc", scores, labels, options=[convention])
 
 
-def aucpr(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "xgboost") -> Column:
+def aucpr(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twinudf") -> Column:
     """The area under the precision-recall curve.
 
     The convention sets how its points are joined. A list of one class gives NULL. An item is

@@ -60,6 +60,11 @@ def test_spark_gives_the_mean_over_all_orders(queries, convention):
         assert list(values) == close(expected), (name, options)
 
 
+@pytest.mark.parametrize("name", ["ndcg", "reciprocal_rank"])
+def test_a_list_with_nothing_relevant_is_null_on_every_route(route, name):
+    assert route(name, lists([[2, 1], [], [2, 1]]), lists([[0, 0], [], [1, 0]])) == [None, None, 1]
+
+
 def test_options_nulls_and_integer_labels_on_every_route(route):
     if isinstance(route, routes.Hive | routes.Java | routes.Scala):
         pytest.skip("a call by class name takes no options")
@@ -84,7 +89,10 @@ def test_bad_lists_fail(kernels, queries, scores, labels):
     [
         ("ndcg(c0, c0, 0)", "k must be a positive whole number, got 0"),
         ("ndcg(c0, c0, id)", "k must be a positive whole number, got a column"),
-        ("aucpr(c0, c0, 'nist')", "convention must be one of xgboost, sklearn, trec, spark"),
+        (
+            "aucpr(c0, c0, 'nist')",
+            "convention must be one of twinudf, xgboost, sklearn, trec, spark",
+        ),
         (
             "auc(c0, c0, 'trec', 1)",
             r"takes 2 arguments \(scores, labels\) and options \(convention\)",
@@ -113,7 +121,7 @@ def long_lists():
 @pytest.mark.parametrize("name", NAMES)
 def test_long_lists_equal_the_plain_sums_in_java(kernels, queries, setting, name):
     setting("spark.rapids.sql.enabled", "false")
-    cases = [options_of(name, k, c) for k, c in ((None, "xgboost"), (10, "trec"), (700, "spark"))]
+    cases = [options_of(name, k, c) for k, c in ((None, "twinudf"), (10, "trec"), (700, "spark"))]
     table = queries.table(*map(lists, long_lists()))
     found = table.select([getattr(T, name)("c0", "c1", **options) for options in cases]).collect()
     for options, plain in zip(cases, zip(*found, strict=True), strict=True):

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from support import rankings
@@ -49,12 +50,22 @@ def rows_of(table):
 def test_known_answers(anywhere):
     table = anywhere(SMALL)
     found = per_group(table, group="q", metrics=["mrr", "recall", "auc"])
-    assert rows_of(found) == [("a", 0.5, 1, 0), ("b", 0.75, 0.5, 0.25), ("c", 0, 0, None)]
+    assert rows_of(found) == [("a", 0.5, 1, 0), ("b", 0.75, 0.5, 0.25), ("c", None, None, None)]
     found = evaluate(table, group="q", metrics=["mrr", "auc"], tie_break="doc")
-    assert found == same({"mrr": 1 / 3, "auc": 0})
+    assert found == same({"mrr": 0.5, "auc": 0})
     lists = SMALL["score"], SMALL["label"]
     expected = {name: rankings.expected(name, *lists) for name in ("aucpr", "ndcg", "auc")}
     assert evaluate(table, metrics=expected) == pytest.approx(expected, abs=1e-11)
+
+
+def test_groups_with_nothing_relevant_change_no_mean(anywhere):
+    table = tied(3000)
+    relevant = table.filter(pc.field("label") > 0)["group"]
+    fewer = table.filter(pc.field("group").isin(relevant))
+    assert len(fewer) < len(table)
+    options = {"group": "group", "weight": "group_weight", "metrics": ALL}
+    expected = evaluate(fewer, **options, convention="xgboost")
+    assert evaluate(anywhere(table), **options) == same(expected)
 
 
 def test_each_container_gives_its_own_kind():
@@ -213,9 +224,9 @@ def test_unknown_metrics(name):
 @pytest.mark.parametrize("group", [None, "q"])
 def test_one_class_or_no_rows(anywhere, group):
     table = pa.table(SMALL | {"label": [0] * 6})
-    with pytest.warns(UserWarning, match="auc, aucpr: NaN.*one class"):
+    with pytest.warns(UserWarning, match="auc, aucpr, ndcg: NaN.*no relevant rows.*one class"):
         found = evaluate(anywhere(table), group=group, metrics=["auc", "aucpr", "ndcg"])
-    assert list(map(repr, found.values())) == ["nan", "nan", "1.0"]
+    assert all(map(math.isnan, found.values()))
     with pytest.warns(UserWarning, match="no rows"):
         found = evaluate(anywhere(table[:0]), group=group, metrics=["auc", "ndcg"])
     assert all(map(math.isnan, found.values()))
@@ -244,3 +255,11 @@ def test_an_evaluator_saved_by_the_first_release(in_spark, request):
     table = in_spark(SMALL)
     evaluator = M.MetricEvaluator.load(str(request.path.with_name("saved-evaluator")))
     assert evaluator.evaluate(table) == same(1 / 3)
+
+
+def test_a_saved_evaluator_keeps_its_convention(in_spark, tmp_path):
+    columns = {"scoreCol": "score", "groupCol": "q", "tieBreakCol": "doc"}
+    M.MetricEvaluator(metricName="mrr", **columns).save(str(tmp_path / "saved"))
+    evaluator = M.MetricEvaluator.load(str(tmp_path / "saved"))
+    assert evaluator.isSet("convention")  # so that no later default can change it
+    assert evaluator.evaluate(in_spark(SMALL)) == same(0.5)

@@ -67,10 +67,27 @@ def xgboosts(data, metric, grouped, weight=None):
 )
 def test_xgboost(in_memory, metric, grouped, weight):
     data = sample(ties=not grouped, grades=3 if "ndcg" in metric else 1)
-    found = evaluate(
-        in_memory(data), group="group" if grouped else None, weight=weight, metrics=metric
+    options = {"group": "group" if grouped else None, "weight": weight, "metrics": metric}
+    expected = close({metric: xgboosts(data, metric, grouped, weight)})
+    assert evaluate(in_memory(data), **options, convention="xgboost") == expected
+    if metric.endswith("-") or metric.startswith("auc"):
+        assert evaluate(in_memory(data), **options) == expected
+
+
+def test_random_scores_of_real_clicks(anywhere):
+    peer = pytest.importorskip("sklearn.metrics")
+    rows = pd.read_parquet(real_file("open-bandit-clicks/impressions.parquet"))
+    minutes = pd.to_datetime(rows["timestamp"]).dt.floor("min").factorize()[0]
+    scores = np.random.default_rng(0).random(len(rows))
+    rows = pd.DataFrame({"minute": minutes, "score": scores, "label": rows["click"]})
+    clicked = [group for _, group in rows.groupby("minute") if group["label"].to_numpy().any()]
+    expected = np.mean(
+        [peer.ndcg_score([g["label"]], [g["score"]], k=10) if len(g) > 1 else 1 for g in clicked]
     )
-    assert found == close({metric: xgboosts(data, metric, grouped, weight)})
+    assert expected < 0.65
+    assert evaluate(anywhere(rows), group="minute", metrics="ndcg@10") == close(
+        {"ndcg@10": expected}
+    )
 
 
 @pytest.mark.parametrize(("metric", "grouped"), [("ndcg@5-", True), ("aucpr", False)])
@@ -86,6 +103,14 @@ def test_as_xgboosts_custom_metric(metric, grouped):
     xgboost.train(settings, matrix, 1, custom_metric=xgboost_metric(metric), **options)
     theirs, ours = (history["train"][name] for name in (metric, f"twin_{metric}"))
     assert ours == pytest.approx(theirs, abs=2e-6)  # XGBoost logs ours to six decimals
+
+
+def test_the_custom_metric_leaves_out_groups_with_nothing_relevant():
+    xgboost = pytest.importorskip("xgboost")
+    matrix = xgboost.DMatrix(np.zeros((4, 1)), [0, 1, 0, 0], group=[2, 2])
+    scores = np.array([2.0, 1, 2, 1])
+    assert xgboost_metric("map")(scores, matrix) == ("twin_map", 0.5)
+    assert xgboost_metric("map", convention="xgboost")(scores, matrix) == ("twin_map", 0.75)
 
 
 def test_sparks_evaluators(in_spark):

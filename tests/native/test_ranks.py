@@ -20,6 +20,6 @@ def test_lists_of_every_size(dtype, null_share):
     labels = pa.array((rng.integers(4, size=size) * (rng.random(size) < 0.3)).astype(dtype))
     lists = [pa.ListArray.from_arrays(offsets, values)[1:] for values in (scores, labels)]
     for name in ("ndcg", "average_precision", "precision_at_k", "reciprocal_rank", "auc", "aucpr"):
-        for options in ([0, 0], [2] if name.startswith("auc") else [10, 2]):
+        for options in ([0, 0], [3] if name.startswith("auc") else [10, 3]):
             cpu, gpu = (Kernels(device)(name, *lists, options=options) for device in ("cpu", "gpu"))
             assert gpu == pytest.approx(cpu, abs=1e-12), (name, options)

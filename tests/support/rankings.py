@@ -4,13 +4,14 @@ import itertools
 import math
 from statistics import fmean
 
-CONVENTIONS = ("xgboost", "sklearn", "trec", "spark")
+LIKE_XGBOOST = ("twinudf", "xgboost")
+CONVENTIONS = (*LIKE_XGBOOST, "sklearn", "trec", "spark")
 BY_RANK = ("ndcg", "average_precision", "precision_at_k", "recall_at_k", "reciprocal_rank")
 
 
 def of_one_order(name, ranked, labels, k, convention):
     """`ranked` holds the labels of the retrieved items, best first, and `labels` those of all."""
-    exponential = convention in ("xgboost", "spark")
+    exponential = convention in (*LIKE_XGBOOST, "spark")
     relevant, top = sum(label > 0 for label in labels), ranked[:k]
     hits = [rank for rank, label in enumerate(top, 1) if label > 0]
 
@@ -26,7 +27,7 @@ def of_one_order(name, ranked, labels, k, convention):
         divisor = min(relevant, k or relevant) if exponential else relevant
         return math.fsum(count / rank for count, rank in enumerate(hits, 1)) / divisor
     if name == "precision_at_k":
-        return len(hits) / ((len(top) if convention == "xgboost" or not k else k) or 1)
+        return len(hits) / ((len(top) if convention in LIKE_XGBOOST or not k else k) or 1)
     if name == "recall_at_k":
         return len(hits) / relevant
     return 1 / hits[0] if hits else 0.0
@@ -44,7 +45,7 @@ def area(name, scores, labels, convention):
     for score in sorted({score for score in scores if score is not None}, reverse=True):
         more, tied = positives.count(score), scores.count(score)
         after = (hits + more) / (seen + tied)
-        if convention == "xgboost":  # Simpson's rule along the tie
+        if convention in LIKE_XGBOOST:  # Simpson's rule along the tie
             steps = [(hits + more * t / 2000) / (seen + tied * t / 2000 or 1) for t in range(2001)]
             inner = 4 * sum(steps[1::2]) + 2 * sum(steps[2:-1:2])
             height = (steps[0] + inner + steps[-1]) / 6000 if seen else after
@@ -54,12 +55,14 @@ def area(name, scores, labels, convention):
     return total / len(positives)
 
 
-def expected(name, scores, labels, k=None, convention="xgboost"):
+def expected(name, scores, labels, k=None, convention="twinudf"):
     if convention == "trec" and all(label is None for label in labels):
         return None
     labels = [label or 0 for label in labels]
     if name not in BY_RANK:
         return area(name, scores, labels, convention)
+    if convention == "twinudf" and not any(labels):
+        return None
     ties = [
         [label for other, label in zip(scores, labels, strict=True) if other == score]
         for score in sorted({score for score in scores if score is not None}, reverse=True)

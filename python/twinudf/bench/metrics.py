@@ -53,7 +53,8 @@ def _run(options: Options, xp: Any, device: str) -> Iterator[Result]:
     for metric, grouped, milliseconds in CASES:
         settings = {"device": device, "objective": "reg:squarederror", "eval_metric": metric}
         booster = xgboost.train(settings, matrices[grouped], 0)
-        ours = partial(evaluate, table, group="group" if grouped else None, metrics=metric)
+        group = "group" if grouped else None
+        ours = partial(evaluate, table, group=group, metrics=metric, convention="xgboost")
         theirs = partial(booster.eval, matrices[grouped])
         case = f"{metric} {'by group' if grouped else 'of all rows'}, {device}"
         if not (grouped and metric == "auc"):  # XGBoost's is another metric

@@ -4,9 +4,10 @@ from twinudf.catalogue.entry import Function, Kind, Signature
 from twinudf.catalogue.options import Choice, Number, Option
 
 K = Number("k", default=0)
-CONVENTION = Choice("convention", choices=("xgboost", "sklearn", "trec", "spark"))
+CONVENTION = Choice("convention", choices=("twinudf", "xgboost", "sklearn", "trec", "spark"))
 
 _SCORES, _LABELS = [4.0, 3.0, 2.0, 1.0], [0.0, 1.0, 1.0, 0.0]
+_EMPTY = "A list with nothing relevant gives NULL, or what a peer's convention gives."
 _AREA = "A list of one class gives NULL."
 
 
@@ -37,35 +38,35 @@ ENTRIES = (
     _metric(
         "ndcg",
         "Normalised discounted cumulative gain.",
-        "The convention sets the gain, and the result of a list with nothing relevant.",
+        f"The convention sets the gain. {_EMPTY}",
         0.6934264036172708,
         (K, CONVENTION),
     ),
     _metric(
         "average_precision",
         "The mean of the precision at each relevant item.",
-        "The convention sets the divisor, and the result of a list with nothing relevant.",
+        f"The convention sets the divisor. {_EMPTY}",
         7 / 12,
         (K, CONVENTION),
     ),
     _metric(
         "precision_at_k",
         "The share of the first k items that is relevant.",
-        "The convention sets the divisor of a list shorter than k.",
+        f"The convention sets the divisor of a list shorter than k. {_EMPTY}",
         0.5,
         (K, CONVENTION),
     ),
     _metric(
         "recall_at_k",
         "The share of the relevant items that is among the first k.",
-        "A list with nothing relevant gives 0.",
+        _EMPTY,
         1.0,
         (K, CONVENTION),
     ),
     _metric(
         "reciprocal_rank",
         "One over the rank of the first relevant item.",
-        "It is 0 if none is among the first k.",
+        f"It is 0 if none is among the first k. {_EMPTY}",
         0.5,
         (K, CONVENTION),
     ),

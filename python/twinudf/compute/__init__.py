@@ -564,14 +564,14 @@ def ndcg(
     labels: Any,
     *,
     k: int | None = None,
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     device: str = "auto",
 ) -> Any:
     """Normalised discounted cumulative gain.
 
-    The convention sets the gain, and the result of a list with nothing relevant. An item is
-    relevant if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or
-    for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets the gain. A list with nothing relevant gives NULL, or what a peer's
+    convention gives. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -587,14 +587,14 @@ def average_precision(
     labels: Any,
     *,
     k: int | None = None,
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     device: str = "auto",
 ) -> Any:
     """The mean of the precision at each relevant item.
 
-    The convention sets the divisor, and the result of a list with nothing relevant. An item is
-    relevant if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or
-    for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets the divisor. A list with nothing relevant gives NULL, or what a peer's
+    convention gives. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -610,14 +610,15 @@ def precision_at_k(
     labels: Any,
     *,
     k: int | None = None,
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     device: str = "auto",
 ) -> Any:
     """The share of the first k items that is relevant.
 
-    The convention sets the divisor of a list shorter than k. An item is relevant if its label is
-    positive, and not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one
-    threshold. The twins agree to 1e-12.
+    The convention sets the divisor of a list shorter than k. A list with nothing relevant gives
+    NULL, or what a peer's convention gives. An item is relevant if its label is positive, and not
+    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
+    twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -633,14 +634,14 @@ def recall_at_k(
     labels: Any,
     *,
     k: int | None = None,
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     device: str = "auto",
 ) -> Any:
     """The share of the relevant items that is among the first k.
 
-    A list with nothing relevant gives 0. An item is relevant if its label is positive, and not
-    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
-    twins agree to 1e-12.
+    A list with nothing relevant gives NULL, or what a peer's convention gives. An item is relevant
+    if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or for
+    aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -656,14 +657,14 @@ def reciprocal_rank(
     labels: Any,
     *,
     k: int | None = None,
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     device: str = "auto",
 ) -> Any:
     """One over the rank of the first relevant item.
 
-    It is 0 if none is among the first k. An item is relevant if its label is positive, and not
-    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
-    twins agree to 1e-12.
+    It is 0 if none is among the first k. A list with nothing relevant gives NULL, or what a peer's
+    convention gives. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
     gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
@@ -674,7 +675,7 @@ def reciprocal_rank(
     return _call("reciprocal_rank", scores, labels, options=[k, convention], device=device)
 
 
-def auc(scores: Any, labels: Any, *, convention: str = "xgboost", device: str = "auto") -> Any:
+def auc(scores: Any, labels: Any, *, convention: str = "twinudf", device: str = "auto") -> Any:
     """The area under the ROC curve.
 
     A list of one class gives NULL. An item is relevant if its label is positive, and not retrieved
@@ -690,7 +691,7 @@ def auc(scores: Any, labels: Any, *, convention: str = "xgboost", device: str = 
     return _call("auc", scores, labels, options=[convention], device=device)
 
 
-def aucpr(scores: Any, labels: Any, *, convention: str = "xgboost", device: str = "auto") -> Any:
+def aucpr(scores: Any, labels: Any, *, convention: str = "twinudf", device: str = "auto") -> Any:
     """The area under the precision-recall curve.
 
     The convention sets how its points are joined. A list of one class gives NULL. An item is

@@ -19,7 +19,7 @@ def evaluate(
     group: str | None = None,
     weight: str | None = None,
     metrics: str | Iterable[str],
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     tie_break: str | None = None,
     threads: int | None = None,
 ) -> dict[str, float]:
@@ -32,9 +32,10 @@ def evaluate(
     as @10, and auc and aucpr. With `group` each is the mean over groups, and a weight is a group's.
     Without, all rows are one list, and auc and aucpr weigh each row.
 
-    `convention` is the peer whose gain, divisors and rule for empty groups to follow: "xgboost",
-    "sklearn", "trec" or "spark". Ties are averaged, unless `tie_break` orders them, largest first.
-    `threads` limits the cores for a table on the host.
+    A group with nothing relevant is left out, unless `convention` names a peer whose labels, gain,
+    divisors and rule for such groups to follow: "xgboost", "sklearn", "trec" or "spark". Ties are
+    averaged, unless `tie_break` orders them, largest first. `threads` limits the cores for a table
+    on the host.
     """
     request = Request.of(
         metrics,
@@ -53,8 +54,8 @@ def evaluate(
         results = local.evaluate(df, request, _checked(threads))
     if undefined := [name for name, value in results.items() if math.isnan(value)]:
         warnings.warn(
-            f"{', '.join(undefined)}: NaN, because there are no rows, no judged rows or no weight, "
-            "or because auc and aucpr need two classes and got one class.",
+            f"{', '.join(undefined)}: NaN, because there are no rows, no relevant rows or no "
+            "weight, or because auc and aucpr need two classes and got one class.",
             stacklevel=2,
         )
     return results
@@ -68,7 +69,7 @@ def per_group(
     group: str,
     weight: str | None = None,
     metrics: str | Iterable[str],
-    convention: str = "xgboost",
+    convention: str = "twinudf",
     tie_break: str | None = None,
     threads: int | None = None,
 ) -> Any:

@@ -14,7 +14,7 @@ from twinudf.metrics.request import Request
 
 
 def xgboost_metric(
-    metric: str, *, convention: str = "xgboost"
+    metric: str, *, convention: str = "twinudf"
 ) -> Callable[[Any, Any], tuple[str, float]]:
     """For `xgboost.train(custom_metric=..., maximize=True)`. It takes the labels, the groups and
     the weights from the DMatrix, and reports as `twin_<metric>`: XGBoost would mix up the values of

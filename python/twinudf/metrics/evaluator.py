@@ -34,7 +34,7 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
     groupCol = _param("groupCol", "the column of group ids, if any")
     weightCol = _param("weightCol", "the column of weights, if any")
     tieBreakCol = _param("tieBreakCol", "the column that orders ties, largest first, if any")
-    convention = _param("convention", "xgboost, sklearn, trec or spark")
+    convention = _param("convention", "twinudf, xgboost, sklearn, trec or spark")
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
         groupCol: str | None = None,
         weightCol: str | None = None,
         tieBreakCol: str | None = None,
-        convention: str = "xgboost",
+        convention: str = "twinudf",
     ) -> None:
         super().__init__()
         Request.of([metricName], convention)

@@ -22,6 +22,8 @@ _FUNCTION_OF = {
     "aucpr": "aucpr",
 }
 
+LIKE_XGBOOST = ("twinudf", "xgboost")
+"""These conventions differ only for a group with nothing relevant."""
 LARGEST = 1e38
 """Of a label or a weight."""
 LARGEST_EXPONENT = 900
@@ -39,10 +41,11 @@ class Metric(NamedTuple):
     def parse(cls, name: object, convention: str) -> Metric:
         match = re.fullmatch(r"([a-z]+)(?:@([1-9]\d{0,17}))?(-?)", str(name), re.ASCII)
         function = match and _FUNCTION_OF.get(match[1])
-        has_empty_rule = function in ("ndcg", "average_precision") and convention == "xgboost"
+        has_empty_rule = function in ("ndcg", "average_precision") and convention in LIKE_XGBOOST
         if match and function and match[3] and not has_empty_rule:
             raise ValueError(
-                f"There is no metric {name!r}: the minus is for xgboost's ndcg and map."
+                f"There is no metric {name!r}: the minus is for ndcg and map, under the default "
+                "convention or xgboost's."
             )
         if not (match and function):
             raise ValueError(
@@ -86,7 +89,7 @@ class Request:
 
     @property
     def largest_label(self) -> float:
-        exponential = self.convention in ("xgboost", "spark")
+        exponential = self.convention in (*LIKE_XGBOOST, "spark")
         has_ndcg = any(metric.function == "ndcg" for metric in self.metrics)
         return LARGEST_EXPONENT if exponential and has_ndcg else LARGEST
 

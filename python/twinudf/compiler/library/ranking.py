@@ -13,6 +13,8 @@ from twinudf.compiler.library.registry import implements
 from twinudf.errors import BadRowError
 
 _CONVENTIONS = CONVENTION.choices
+_LIKE_XGBOOST = ("twinudf", "xgboost")
+_EXPONENTIAL = (*_LIKE_XGBOOST, "spark")
 _NO_CUTOFF = 2**31 - 1
 
 
@@ -67,7 +69,7 @@ def _term(
         after, share = (hits_above + hits) / (above + tied), hits / tied
         if above > 0 and convention == "spark":
             return (hits_above / above + after) / 2
-        if above > 0 and convention == "xgboost":
+        if above > 0 and convention in _LIKE_XGBOOST:
             return share + (hits_above - above * share) * p.c_log1p(tied / above) / tied
         return after
     return shown / tied
@@ -77,12 +79,14 @@ def _metric(
     name: str, scores: list[float], labels: list[float], k: int, convention: str
 ) -> float | None:
     """An item that was not retrieved has NaN for its score."""
-    cutoff, exponential = k or _NO_CUTOFF, convention == "xgboost" or convention == "spark"
+    cutoff, exponential = k or _NO_CUTOFF, convention in _EXPONENTIAL
     ranked = sorted([-x for x in scores if x == x])
     found = sorted([-x for at, x in enumerate(scores) if x == x and labels[at] > 0])
     best = sorted([-label for label in labels if label > 0])
     relevant, irrelevant = len(best), len(labels) - len(best)
     if name.startswith("auc") and relevant * irrelevant == 0:
+        return None
+    if convention == "twinudf" and relevant == 0:
         return None
     total, divisor = 0.0, float(relevant)
     for at, x in enumerate(scores):
@@ -100,7 +104,7 @@ def _metric(
     elif name == "average_precision" and exponential:
         divisor = float(min(relevant, cutoff))
     elif name == "precision_at_k":
-        by_size = k == 0 or (convention == "xgboost" and len(ranked) < k)
+        by_size = k == 0 or (convention in _LIKE_XGBOOST and len(ranked) < k)
         divisor = float(len(ranked) if by_size else k)
     elif name == "auc":
         divisor = float(relevant * irrelevant)
@@ -114,7 +118,7 @@ def _metric(
 def _row(name: str, scores: Any, labels: Any, k: int, convention: str, row: int) -> float | None:
     if scores is None or labels is None:
         return None
-    exponential = name == "ndcg" and (convention == "xgboost" or convention == "spark")
+    exponential = name == "ndcg" and convention in _EXPONENTIAL
     largest = 900.0 if exponential else 9.999999680285692e37  # 1e38 as a float32
     grades = _numbers(labels, 0.0 if convention == "trec" else -1.0)
     if (
@@ -144,14 +148,14 @@ def _rows(name: str, scores: list[Any], labels: list[Any], k: Any, convention: s
 def _with_cutoff(name: str) -> None:
     @implements(getattr(compute, name))
     def metric(
-        scores: list[Any], labels: list[Any], *, k: Any = None, convention: str = "xgboost"
+        scores: list[Any], labels: list[Any], *, k: Any = None, convention: str = "twinudf"
     ) -> list[Any]:
         return _rows(name, scores, labels, k, convention)
 
 
 def _area(name: str) -> None:
     @implements(getattr(compute, name))
-    def area(scores: list[Any], labels: list[Any], *, convention: str = "xgboost") -> list[Any]:
+    def area(scores: list[Any], labels: list[Any], *, convention: str = "twinudf") -> list[Any]:
         return _rows(name, scores, labels, None, convention)
 
 

@@ -15,6 +15,7 @@ public record Ranking(String kernel, Convention convention, long k)
 
   /** In the order of the catalogue's choices. */
   public enum Convention {
+    TWINUDF,
     XGBOOST,
     SKLEARN,
     TREC,
@@ -22,7 +23,7 @@ public record Ranking(String kernel, Convention convention, long k)
   }
 
   public Ranking(String kernel) {
-    this(kernel, Convention.XGBOOST, 0);
+    this(kernel, Convention.TWINUDF, 0);
   }
 
   @Override
@@ -39,7 +40,9 @@ public record Ranking(String kernel, Convention convention, long k)
     RankedList list = new RankedList(kernel, scores, labels, exponential, unjudgedOk);
     double relevant = list.gains.length;
     double irrelevant = scores.numElements() - relevant;
-    if (unjudgedOk && !list.judged || kernel.startsWith("auc") && relevant * irrelevant == 0) {
+    if (unjudgedOk && !list.judged
+        || kernel.startsWith("auc") && relevant * irrelevant == 0
+        || convention == Convention.TWINUDF && relevant == 0) {
       return null;
     }
     long cutoff = k == 0 ? Long.MAX_VALUE : k;
@@ -57,7 +60,7 @@ public record Ranking(String kernel, Convention convention, long k)
         ifNoneRelevant = convention == Convention.XGBOOST ? 1 : 0;
       }
       case "precision_at_k" ->
-          divisor = k == 0 || convention == Convention.XGBOOST ? Math.min(list.size(), cutoff) : k;
+          divisor = k == 0 || followsXgboost() ? Math.min(list.size(), cutoff) : k;
       case "reciprocal_rank" -> divisor = 1;
       case "auc" -> {
         // The items that were not retrieved tie for the last place.
@@ -80,7 +83,11 @@ public record Ranking(String kernel, Convention convention, long k)
     };
   }
 
+  private boolean followsXgboost() {
+    return convention == Convention.TWINUDF || convention == Convention.XGBOOST;
+  }
+
   private boolean isXgboostOrSpark() {
-    return convention == Convention.XGBOOST || convention == Convention.SPARK;
+    return followsXgboost() || convention == Convention.SPARK;
   }
 }

@@ -52,7 +52,8 @@ record Tie(double above, double size, double shown, double hitsAbove, double hit
       return after;
     }
     return switch (convention) {
-      case XGBOOST -> (hits + (hitsAbove - above * hits / size) * Math.log1p(size / above)) / size;
+      case TWINUDF, XGBOOST ->
+          (hits + (hitsAbove - above * hits / size) * Math.log1p(size / above)) / size;
       case SPARK -> (hitsAbove / above + after) / 2;
       default -> after;
     };
