@@ -50,6 +50,16 @@ class Sorter {
     for (int64_t i = 0, sum = 0; i < count; ++i) values[i] = std::exchange(sum, sum + values[i]);
   }
 
+  /// With Kahan's compensation, so that the order of tied items does not show.
+  static void exclusive_sum(double* values, int64_t count) {
+    double sum = 0, excess = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      const double term = values[i] - excess, next = sum + term;
+      excess = next - sum - term;
+      values[i] = std::exchange(sum, next);
+    }
+  }
+
   static void sum(const double* values, int32_t count, double* result) {
     *result = pairwise_sum(values, count);
   }

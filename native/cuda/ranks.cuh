@@ -69,7 +69,7 @@ class Sorter {
     return unsorted();
   }
 
-  void exclusive_sum(int64_t* d_values, int64_t count) {
+  void exclusive_sum(double* d_values, int64_t count) {
     run([&](size_t& bytes) {
       const int items = static_cast<int>(count);
       return cub::DeviceScan::ExclusiveSum(d_scratch_, bytes, d_values, items, stream_);

@@ -6,8 +6,9 @@
 //
 // A metric provides:
 //   cutoff                      items that start below this rank add nothing
-//   takes(label), unjudged_ok   which labels are allowed, and whether null is
-//   term(Standing, label)       one relevant item's share of the sum
+//   labels                      which labels are allowed, and which are relevant
+//   has_classes                 false if the relevant labels are always just the positive ones
+//   term(Standing, label)       one wholly relevant item's share of the sum
 //   needs_relevant_counts()     whether term reads those fields of the Standing
 //   ideal_term(above, count, label)   the share of equal labels in the best order, if needs_ideal()
 //   finish(Census, sum, ideal) -> Outcome
@@ -19,14 +20,29 @@
 
 namespace twin {
 
-/// Counts of the items with a higher score and of those with the same, the item itself included.
-struct Standing {
-  int32_t above, tied, relevant_above, relevant_tied;
+struct LabelRules {
+  template <class T>
+  TWIN_INLINE bool takes(T label) const {
+    return (label >= static_cast<T>(smallest)) & (label <= static_cast<T>(largest));
+  }
+
+  double smallest, largest;
+  bool unjudged_ok;      // a label may be null
+  double floor = 0;      // the relevant labels are those above it
+  bool shares = false;   // a label under 1 is that share of a relevant item
+  bool any_two = false;  // in a list of just two labels, the lower is the floor
 };
 
-/// An item is relevant if its label is positive, retrieved if it has a score, and found if both.
+/// Counts of the items with a higher score and of those with the same, the item itself included.
+struct Standing {
+  int32_t above, tied;
+  double relevant_above, relevant_tied;
+};
+
+/// An item is retrieved if it has a score, and found if it is also relevant.
 struct Census {
-  int32_t size, retrieved, relevant, found;
+  int32_t size, retrieved;
+  double relevant, found;
   bool judged;  // some label is not null
 };
 
@@ -48,8 +64,8 @@ struct Items {
 
   template <class Metric>
   TWIN_INLINE bool invalid(const Metric& metric, int i) const {
-    return (retrieved(i) & (scores[i] != scores[i])) | !metric.takes(label(i)) |
-           (!judged(i) & !metric.unjudged_ok);
+    return (retrieved(i) & (scores[i] != scores[i])) | !metric.labels.takes(label(i)) |
+           (!judged(i) & !metric.labels.unjudged_ok);
   }
 
   TWIN_INLINE static bool present(const uint8_t* validity, int64_t i) {
@@ -86,45 +102,90 @@ TWIN_INLINE double count_ideal(Team team, const Metric& metric, const Items<T, N
   return ideal;
 }
 
-/// A short list's result. Every lane of the team takes the same path and gets the same answer.
-template <class Team, class Metric, class T, bool Nulls>
-TWIN_INLINE Outcome<double> count_ranks(Team team, const Metric& metric,
-                                        const Items<T, Nulls>& items) {
+/// The lower label of a list that has just two, or else `otherwise`.
+template <class Team, class T, bool Nulls>
+TWIN_INLINE T lower_of_two(Team team, const Items<T, Nulls>& items, T otherwise) {
+  T low = INFINITY, high = -INFINITY;
+  for (int i = team.lane; i < items.size; i += Team::width) {
+    low = lesser(low, items.label(i)), high = greater(high, items.label(i));
+  }
+  low = -team.max(-low), high = team.max(high);
+  const auto is_third = [&](int i) { return (items.label(i) > low) & (items.label(i) < high); };
+  return low < high && !team.count(items.size, is_third) ? low : otherwise;
+}
+
+/// The sum of `relevance` over the items that pass `test`. Whole items are counted, which is
+/// faster.
+template <class Team, class Relevance, class Test>
+TWIN_INLINE double relevance_of(Team team, int32_t size, Relevance relevance, Test test) {
+  if constexpr (std::is_same_v<decltype(relevance(0)), bool>) {
+    return team.count(size, [&](int i) { return test(i) & relevance(i); });
+  } else {
+    double sum = 0;
+    for (int i = team.lane; i < size; i += Team::width) sum += test(i) ? relevance(i) : 0;
+    for (int half = Team::width / 2; half > 0; half /= 2) sum += team.from(team.lane ^ half, sum);
+    return sum;
+  }
+}
+
+/// `relevance` gives an item's, as a bool or as a share from 0 to 1.
+template <class Team, class Metric, class T, bool Nulls, class Relevance>
+TWIN_INLINE Outcome<double> count_terms(Team team, const Metric& metric,
+                                        const Items<T, Nulls>& items, Relevance relevance) {
   const auto count = [&](auto test) { return team.count(items.size, test); };
-  if (count([&](int i) { return items.invalid(metric, i); })) return {Verdict::failure};
-  const int32_t relevant = count([&](int i) { return items.label(i) > 0; });
+  const auto hits = [&](auto test) { return relevance_of(team, items.size, relevance, test); };
+  const double relevant = hits([](int) { return true; });
   Census census{items.size, items.size, relevant, relevant, items.size > 0};
   if constexpr (Nulls) {
     census.retrieved = count([&](int i) { return items.retrieved(i); });
-    census.found = count([&](int i) { return items.retrieved(i) && items.label(i) > 0; });
+    census.found = hits([&](int i) { return items.retrieved(i); });
     census.judged = count([&](int i) { return items.judged(i); });
   }
 
   double sum = 0;
   T past_cutoff = NAN;  // the best score known to start below the cutoff
   const auto may_count = [&](int i) {
-    return (items.label(i) > 0) & items.retrieved(i) & !(items.score(i) <= past_cutoff);
+    return (relevance(i) != 0) & items.retrieved(i) & !(items.score(i) <= past_cutoff);
   };
   team.each(items.size, may_count, [&](int item) {
     const T score = items.score(item);
-    Standing standing{count([&](int i) { return items.score(i) > score; }), 1, 0, 1};
+    const double own = relevance(item);
+    Standing standing{count([&](int i) { return items.score(i) > score; }), 1, 0, own};
     if (standing.above >= metric.cutoff) {
       past_cutoff = score > past_cutoff || past_cutoff != past_cutoff ? score : past_cutoff;
       return;
     }
     standing.tied = count([&](int i) { return items.score(i) == score; });
     if (metric.needs_relevant_counts()) {
-      const auto is_hit = [&](int i) { return items.label(i) > 0; };
-      standing.relevant_above = count([&](int i) { return (items.score(i) > score) & is_hit(i); });
+      standing.relevant_above = hits([&](int i) { return items.score(i) > score; });
       if (standing.tied > 1) {
-        standing.relevant_tied =
-            count([&](int i) { return (items.score(i) == score) & is_hit(i); });
+        standing.relevant_tied = hits([&](int i) { return items.score(i) == score; });
       }
     }
-    sum += metric.term(standing, items.label(item));
+    sum += own * metric.term(standing, items.label(item));
   });
-  const double ideal = metric.needs_ideal() ? count_ideal(team, metric, items, relevant) : 0;
+  const double ideal =
+      metric.needs_ideal() ? count_ideal(team, metric, items, static_cast<int32_t>(relevant)) : 0;
   return metric.finish(census, sum, ideal);
+}
+
+/// A short list's result. Every lane of the team takes the same path and gets the same answer.
+template <class Team, class Metric, class T, bool Nulls>
+TWIN_INLINE Outcome<double> count_ranks(Team team, const Metric& metric,
+                                        const Items<T, Nulls>& items) {
+  const auto count = [&](auto test) { return team.count(items.size, test); };
+  if (count([&](int i) { return items.invalid(metric, i); })) return {Verdict::failure};
+  T floor = 0;
+  if constexpr (Metric::has_classes) {
+    const auto is_share = [&](int i) { return (items.label(i) > 0) & (items.label(i) < 1); };
+    if (metric.labels.shares && count(is_share)) {
+      const auto share = [&](int i) { return lesser<double>(items.label(i), 1); };
+      return count_terms(team, metric, items, share);
+    }
+    floor = static_cast<T>(metric.labels.floor);
+    if (metric.labels.any_two) floor = lower_of_two(team, items, floor);
+  }
+  return count_terms(team, metric, items, [&](int i) { return items.label(i) > floor; });
 }
 
 /// What a device's Sorter sorts.

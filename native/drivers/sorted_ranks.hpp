@@ -26,6 +26,12 @@ TWIN_INLINE int32_t first_from(const uint64_t* keys, int32_t low, int32_t high, 
   return low;
 }
 
+/// From 0 to 1. `own_floor` is read only if the rules let a list have its own.
+TWIN_INLINE double relevance(const LabelRules& rules, const double* own_floor, double label) {
+  if (!(label > (rules.any_two ? *own_floor : rules.floor))) return 0;
+  return rules.shares ? lesser(label, 1.0) : 1;
+}
+
 /// Memory for one long list, which the next one uses again.
 template <class Device>
 struct RankScratch {
@@ -35,15 +41,17 @@ struct RankScratch {
 
   RankScratch(Device& device, int64_t size)
       : sorter(device, size),
-        relevant_before(device.template allocate<int64_t>(size + 1)),
+        relevant_before(device.template allocate<double>(size + 1)),
         terms(device.template allocate<double>(size)),
         sums(device.template allocate<double>(2)),
+        floor(device.template allocate<double>(1)),
         flags(device.template allocate<Flags>(1)) {}
 
   typename Device::Sorter sorter;
-  int64_t* relevant_before;
+  double* relevant_before;
   double* terms;
   double* sums;
+  double* floor;
   Flags* flags;
 };
 
@@ -71,7 +79,7 @@ template <class Device, class Work>
 void sort_ranks(Device& device, RankScratch<Device>& scratch, const Work& work, int32_t row,
                 int32_t size) {
   const auto metric = work.metric;
-  int64_t* const before = scratch.relevant_before;
+  double *const before = scratch.relevant_before, *const floor = scratch.floor;
   double *const terms = scratch.terms, *const sums = scratch.sums;
   const auto* const flags = scratch.flags;
   device.fill(scratch.flags, 0, sizeof *flags);
@@ -85,30 +93,40 @@ void sort_ranks(Device& device, RankScratch<Device>& scratch, const Work& work, 
     scratch.sorter.sum(terms, size, sums + 1);
   }
 
+  if (metric.labels.any_two) {
+    const Keyed by_label = sort_items(device, scratch, work, row, size, true);
+    device.for_each(1, [=] TWIN_HD(int64_t) {
+      const int32_t second = first_from(by_label.keys, 0, size, by_label.keys[0] + 1);
+      const double lowest = by_label.values[size - 1];
+      *floor = second < size && by_label.values[second] == lowest ? lowest : metric.labels.floor;
+    });
+  }
+
   const auto sorted = sort_items(device, scratch, work, row, size, false);
   const uint64_t* keys = sorted.keys;
   const double* labels = sorted.values;
-  device.for_each(size + int64_t{1},
-                  [=] TWIN_HD(int64_t i) { before[i] = i < size && labels[i] > 0; });
+  device.for_each(size + int64_t{1}, [=] TWIN_HD(int64_t i) {
+    before[i] = i < size ? relevance(metric.labels, floor, labels[i]) : 0;
+  });
   scratch.sorter.exclusive_sum(before, size + int64_t{1});
   device.for_each(size, [=] TWIN_HD(int64_t i) {
     terms[i] = 0;
     const uint64_t key = keys[i];
-    if (!(labels[i] > 0) || key == last_key) return;
+    const double own = relevance(metric.labels, floor, labels[i]);
+    if (own == 0 || key == last_key) return;
     const int32_t at = static_cast<int32_t>(i);
     const int32_t begin = at && keys[at - 1] == key ? first_from(keys, 0, at, key) : at;
     if (begin >= metric.cutoff) return;
     const bool tied_below = at + 1 < size && keys[at + 1] == key;
     const int32_t end = tied_below ? first_from(keys, at, size, key + 1) : at + 1;
-    const int32_t relevant_above = before[begin], relevant_tied = before[end] - before[begin];
-    terms[i] = metric.term({begin, end - begin, relevant_above, relevant_tied}, labels[i]);
+    const double relevant_above = before[begin], relevant_tied = before[end] - before[begin];
+    terms[i] = own * metric.term({begin, end - begin, relevant_above, relevant_tied}, labels[i]);
   });
   scratch.sorter.sum(terms, size, sums);
 
   device.for_each(1, [=] TWIN_HD(int64_t) {
     const int32_t retrieved = first_from(keys, 0, size, last_key);
-    const int32_t relevant = before[size], found = before[retrieved];
-    const Census census{size, retrieved, relevant, found, flags->judged != 0};
+    const Census census{size, retrieved, before[size], before[retrieved], flags->judged != 0};
     work.store(row, flags->invalid ? Outcome<double>{Verdict::failure}
                                    : metric.finish(census, sums[0], sums[1]));
   });

@@ -568,9 +568,9 @@ def ndcg(
     convention gives. An item is relevant if its label is positive, and not retrieved if its score
     is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """
@@ -586,9 +586,9 @@ def average_precision(
     convention gives. An item is relevant if its label is positive, and not retrieved if its score
     is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """
@@ -605,9 +605,9 @@ def precision_at_k(
     retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
     twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """
@@ -623,9 +623,9 @@ def recall_at_k(
     if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or for
     aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """
@@ -641,9 +641,9 @@ def reciprocal_rank(
     convention gives. An item is relevant if its label is positive, and not retrieved if its score
     is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """
@@ -653,13 +653,14 @@ def reciprocal_rank(
 def auc(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twinudf") -> Column:
     """The area under the ROC curve.
 
-    A list of one class gives NULL. An item is relevant if its label is positive, and not retrieved
-    if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to
-    1e-12.
+    A list of one class gives NULL. By default a label under 1 is that share of a relevant item, and
+    a peer's convention has that peer's classes. An item is relevant if its label is positive, and
+    not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
+    twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """
@@ -669,13 +670,14 @@ def auc(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twinud
 def aucpr(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twinudf") -> Column:
     """The area under the precision-recall curve.
 
-    The convention sets how its points are joined. A list of one class gives NULL. An item is
-    relevant if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or
-    for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets how its points are joined. A list of one class gives NULL. By default a
+    label under 1 is that share of a relevant item, and a peer's convention has that peer's classes.
+    An item is relevant if its label is positive, and not retrieved if its score is NULL. Ties are
+    averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     A string argument is a column name.
     """

@@ -21,10 +21,11 @@ def lists(rows, kind=None):
 
 
 @cache
-def short_lists(convention, nulls=True):
+def short_lists(convention, nulls=True, negative=False):
     rng, missing = random.Random(4), [None] * nulls
     scores = [-math.inf, -1.5, -0.0, 0.0, 2.0, 3.0, math.inf, *missing]
-    labels = [0, 0, 0, 1, 1, 2.5, 3, *missing * (convention == "trec")]
+    labels = [0, 0, -0.0, 0.25, 0.5, 1, 1, 2.5, 3, *missing * (convention == "trec")]
+    labels += [-2, -1] * negative
     sizes = [0, 1, 1, 1, *(rng.randrange(2, 8) for _ in range(60))]
     return tuple([rng.choices(values, k=n) for n in sizes] for values in (scores, labels))
 
@@ -37,7 +38,7 @@ def options_of(name, k, convention):
 @pytest.mark.parametrize("name", NAMES)
 def test_kernels_give_the_mean_over_all_orders(kernels, name, convention):
     for k, kind, nulls in ((None, pa.float64(), True), (1, pa.float32(), True), (3, None, False)):
-        scores, labels = short_lists(convention, nulls)
+        scores, labels = short_lists(convention, nulls, rankings.takes_negative(name, convention))
         options = options_of(name, k, convention)
         expected = [
             rankings.expected(name, *row, **options) for row in zip(scores, labels, strict=True)
@@ -48,12 +49,18 @@ def test_kernels_give_the_mean_over_all_orders(kernels, name, convention):
 @pytest.mark.smoke
 @pytest.mark.parametrize("convention", CONVENTIONS)
 def test_spark_gives_the_mean_over_all_orders(queries, convention):
-    scores, labels = short_lists(convention)
-    cases = [(name, options_of(name, k, convention)) for name in NAMES for k in (None, 3)]
-    table = queries.table(lists(scores, pa.float32()), lists(labels))
-    calls = [getattr(T, name)("c0", "c1", **options) for name, options in cases]
+    samples = [short_lists(convention, True, negative) for negative in (False, True)]
+    table = queries.table(*(a for s, y in samples for a in (lists(s, pa.float32()), lists(y))))
+    cases = [
+        (name, options_of(name, k, convention), rankings.takes_negative(name, convention))
+        for name in NAMES
+        for k in (None, 3)
+    ]
+    columns = ("c0", "c1"), ("c2", "c3")
+    calls = [getattr(T, name)(*columns[which], **options) for name, options, which in cases]
     found = zip(*table.select(calls).collect(), strict=True)
-    for (name, options), values in zip(cases, found, strict=True):
+    for (name, options, which), values in zip(cases, found, strict=True):
+        scores, labels = samples[which]
         expected = [
             rankings.expected(name, *row, **options) for row in zip(scores, labels, strict=True)
         ]
@@ -82,6 +89,14 @@ def test_bad_lists_fail(kernels, queries, scores, labels):
     for route in (kernels, queries):
         with pytest.raises(Exception, match=r"a row was rejected|ndcg: .* must"):
             route("ndcg", lists([[1], scores]), lists([[1], labels]))
+
+
+@pytest.mark.parametrize(
+    ("name", "convention"), [("auc", "xgboost"), ("ndcg", "sklearn"), ("recall_at_k", "spark")]
+)
+def test_a_negative_label_fails_where_the_peer_takes_none(twin, name, convention):
+    with pytest.raises(Exception, match=rf"a row was rejected|{name}: .* must"):
+        twin(name, lists([[2, 1]]), lists([[1, -1]]), convention=convention)
 
 
 @pytest.mark.parametrize(
@@ -128,6 +143,28 @@ def test_long_lists_equal_the_plain_sums_in_java(kernels, queries, setting, name
         for kind in (pa.float32(), pa.float64()):
             columns = [lists(side, kind) for side in long_lists()]
             assert kernels(name, *columns, **options) == pytest.approx(plain, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "convention", "grades"),
+    [
+        *((name, "twinudf", (0.1, 0.7, 1, 2)) for name in rankings.AREAS),
+        *((name, "spark", (-1, 0.5, 0.75, 1)) for name in rankings.AREAS),
+        ("auc", "sklearn", (1, 2, 2, 2)),
+        ("auc", "sklearn", (-1, -1, 0, -0.0)),
+        ("auc", "sklearn", (-1, 0, 1, 2)),
+        ("ndcg", "trec", (-2, -1, 1, 3)),
+    ],
+)
+def test_long_lists_of_each_peers_labels(kernels, queries, setting, name, convention, grades):
+    setting("spark.rapids.sql.enabled", "false")
+    scores, labels = long_lists()
+    labels = [np.take(np.float32(grades), row).tolist() for row in labels]
+    table = queries.table(lists(scores), lists(labels))
+    plain = table.select(getattr(T, name)("c0", "c1", convention=convention)).collect()
+    for kind in (pa.float32(), pa.float64()):
+        found = kernels(name, lists(scores, kind), lists(labels, kind), convention=convention)
+        assert found == pytest.approx([value for (value,) in plain], abs=1e-12)
 
 
 def test_long_lists_are_checked_too(kernels):

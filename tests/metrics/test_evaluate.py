@@ -127,6 +127,18 @@ def test_partitions_change_nothing(in_spark, setting, options):
     assert evaluate(df.repartition(3), **options) == same(expected)
 
 
+@pytest.mark.parametrize("weight", [None, "row_weight"])
+def test_shares_of_a_positive_in_any_order(anywhere, weight):
+    table = tied(300_000)
+    table = table.append_column("share", [table["label"].to_numpy() * 0.37])
+    options = {"label": "share", "weight": weight, "metrics": ["auc", "aucpr"]}
+    expected = evaluate(table, **options, threads=1)
+    assert evaluate(anywhere(table.sort_by("share")), **options, threads=3) == same(expected)
+    if not weight:
+        one = table.append_column("one", [np.zeros(len(table), int)]).sort_by("share")
+        assert evaluate(anywhere(one), group="one", **options) == same(expected)
+
+
 def test_a_weight_is_a_repeat(in_memory):
     table = tied(2000)
     counts = np.random.default_rng(0).integers(3, size=len(table))

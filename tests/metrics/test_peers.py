@@ -46,6 +46,39 @@ def test_scikit_learn(in_memory, ties, weighted):
     assert ours("group_weight", "ndcg", "ndcg@4", "auc", group="group") == close(expected)
 
 
+@pytest.mark.parametrize("group", [None, "group"])
+@pytest.mark.parametrize("classes", [(-1, 1), (1, 2), (-1, 0)])
+def test_scikit_learns_classes(anywhere, classes, group):
+    peer = pytest.importorskip("sklearn.metrics")
+    data = sample(ties=False, grades=1)
+    data |= {"label": np.take(classes, data["label"]), "group": data["group"] % 2}
+    parts = [data["group"] == id_ for id_ in (0, 1)] if group else [slice(None)]
+    peers = {"auc": peer.roc_auc_score}
+    if classes == (-1, 1):
+        peers |= dict.fromkeys(("aucpr", "map"), peer.average_precision_score)
+    expected = {
+        name: np.mean([theirs(data["label"][part], data["score"][part]) for part in parts])
+        for name, theirs in peers.items()
+    }
+    found = evaluate(anywhere(data), group=group, metrics=peers, convention="sklearn")
+    assert found == close(expected)
+
+
+@pytest.mark.parametrize("group", [None, "query"])
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [  # from pytrec_eval 0.5.11
+        ([-2, 0, 1], {"map": 1 / 3, "ndcg": 0.5, "mrr": 1 / 3, "precision@5": 0.2}),
+        ([-1, 2, -2, 1, 0], {"map": 0.5, "ndcg": 0.6433224, "mrr": 0.5, "precision@5": 0.4}),
+        ([-1, -1], {"map": 0, "ndcg": 0, "mrr": 0, "precision@5": 0}),
+    ],
+)
+def test_trecs_negative_judgments(anywhere, labels, expected, group):
+    table = {"query": ["q"] * len(labels), "score": -np.arange(len(labels)), "label": labels}
+    found = evaluate(anywhere(table), group=group, metrics=expected, convention="trec")
+    assert found == close(expected)
+
+
 def xgboosts(data, metric, grouped, weight=None):
     xgboost = pytest.importorskip("xgboost")
     matrix = xgboost.DMatrix(np.zeros((GROUPS * SIZE, 1)), data["label"], base_margin=data["score"])
@@ -72,6 +105,15 @@ def test_xgboost(in_memory, metric, grouped, weight):
     assert evaluate(in_memory(data), **options, convention="xgboost") == expected
     if metric.endswith("-") or metric.startswith("auc"):
         assert evaluate(in_memory(data), **options) == expected
+
+
+@pytest.mark.parametrize(("group", "weight"), [(None, None), (None, "row_weight"), ("one", None)])
+def test_a_fractional_label_is_a_share_of_a_positive(anywhere, group, weight):
+    data = sample(ties=True, grades=3)
+    data |= {"label": np.take([0.02, 0.4, 0.9, 1], data["label"]), "one": data["group"] * 0}
+    expected = {name: xgboosts(data, name, False, weight) for name in ("auc", "aucpr")}
+    found = evaluate(anywhere(data), group=group, weight=weight, metrics=expected)
+    assert found == close(expected)
 
 
 def test_random_scores_of_real_clicks(anywhere):
@@ -133,7 +175,11 @@ def test_sparks_evaluators(in_spark):
     }
     assert evaluate(df, group="group", metrics=theirs, convention="spark") == close(theirs)
 
-    df = df.withColumn("score", F.round("score", 1))
+    # Its classes part at 0.5.
+    grades = F.array(*map(F.lit, (-1.0, 0.5, 0.6, 1.0)))
+    df = df.withColumns(
+        {"score": F.round("score", 1), "label": grades[F.col("label") * 2 + F.col("group") % 2]}
+    )
     peer = BinaryClassificationEvaluator(
         rawPredictionCol="score", weightCol="row_weight", numBins=0
     )
@@ -141,7 +187,9 @@ def test_sparks_evaluators(in_spark):
         "auc": peer.evaluate(df),
         "aucpr": peer.evaluate(df, {peer.metricName: "areaUnderPR"}),
     }
-    assert evaluate(df, weight="row_weight", metrics=theirs, convention="spark") == close(theirs)
+    for table in (df, {name: np.array(df.select(name).collect())[:, 0] for name in df.columns}):
+        found = evaluate(table, weight="row_weight", metrics=theirs, convention="spark")
+        assert found == close(theirs)
 
 
 @pytest.mark.parametrize("collection", ["adhoc", "trec2024"])

@@ -23,3 +23,9 @@ def test_lists_of_every_size(dtype, null_share):
         for options in ([0, 0], [3] if name.startswith("auc") else [10, 3]):
             cpu, gpu = (Kernels(device)(name, *lists, options=options) for device in ("cpu", "gpu"))
             assert gpu == pytest.approx(cpu, abs=1e-12), (name, options)
+    for convention, grades in (("twinudf", [0, 0.1, 0.7, 2]), ("sklearn", [1, 2, 2, 2])):
+        graded = pa.array(np.take(grades, labels.to_numpy().astype(int)).astype(dtype))
+        columns = lists[0], pa.ListArray.from_arrays(offsets, graded)[1:]
+        for name in ("auc", "aucpr"):
+            cpu, gpu = (Kernels(d)(name, *columns, convention=convention) for d in ("cpu", "gpu"))
+            assert gpu == pytest.approx(cpu, abs=1e-12), (name, convention)

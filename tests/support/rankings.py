@@ -7,6 +7,7 @@ from statistics import fmean
 LIKE_XGBOOST = ("twinudf", "xgboost")
 CONVENTIONS = (*LIKE_XGBOOST, "sklearn", "trec", "spark")
 BY_RANK = ("ndcg", "average_precision", "precision_at_k", "recall_at_k", "reciprocal_rank")
+AREAS = ("auc", "aucpr")
 
 
 def of_one_order(name, ranked, labels, k, convention):
@@ -33,17 +34,32 @@ def of_one_order(name, ranked, labels, k, convention):
     return 1 / hits[0] if hits else 0.0
 
 
+def takes_negative(name, convention):
+    takers = {"trec": (*BY_RANK, *AREAS), "sklearn": (*BY_RANK[1:], *AREAS), "spark": AREAS}
+    return name in takers.get(convention, ())
+
+
+def shares(name, labels, convention):
+    """How much of a positive each label is, for an area."""
+    if convention in LIKE_XGBOOST:
+        return [min(label, 1) for label in labels]
+    if (name, convention, len(set(labels))) == ("auc", "sklearn", 2):
+        return [label == max(labels) for label in labels]
+    return [label > (0.5 if convention == "spark" else 0) for label in labels]
+
+
 def area(name, scores, labels, convention):
-    positives = [score for score, label in zip(scores, labels, strict=True) if label > 0]
-    negatives = [score for score, label in zip(scores, labels, strict=True) if not label > 0]
-    if not positives or not negatives:
+    items = list(zip(scores, shares(name, labels, convention), strict=True))
+    positives = sum(share for _, share in items)
+    if positives in (0, len(items)):
         return None
     if name == "auc":
-        a, b = ([(s is not None, s or 0) for s in side] for side in (positives, negatives))
-        return fmean((p > n) + (p == n) / 2 for p in a for n in b)
+        keyed = [((score is not None, score or 0), share) for score, share in items]
+        won = sum(p * (1 - n) * ((a > b) + (a == b) / 2) for a, p in keyed for b, n in keyed)
+        return won / positives / (len(items) - positives)
     total = hits = seen = 0
     for score in sorted({score for score in scores if score is not None}, reverse=True):
-        more, tied = positives.count(score), scores.count(score)
+        more, tied = sum(share for other, share in items if other == score), scores.count(score)
         after = (hits + more) / (seen + tied)
         if convention in LIKE_XGBOOST:  # Simpson's rule along the tie
             steps = [(hits + more * t / 2000) / (seen + tied * t / 2000 or 1) for t in range(2001)]
@@ -52,7 +68,7 @@ def area(name, scores, labels, convention):
         else:
             height = (hits / seen + after) / 2 if convention == "spark" and seen else after
         total, hits, seen = total + more * height, hits + more, seen + tied
-    return total / len(positives)
+    return total / positives
 
 
 def expected(name, scores, labels, k=None, convention="twinudf"):
@@ -61,6 +77,7 @@ def expected(name, scores, labels, k=None, convention="twinudf"):
     labels = [label or 0 for label in labels]
     if name not in BY_RANK:
         return area(name, scores, labels, convention)
+    labels = [max(label, 0) for label in labels]
     if convention == "twinudf" and not any(labels):
         return None
     ties = [

@@ -8,7 +8,10 @@ CONVENTION = Choice("convention", choices=("twinudf", "xgboost", "sklearn", "tre
 
 _SCORES, _LABELS = [4.0, 3.0, 2.0, 1.0], [0.0, 1.0, 1.0, 0.0]
 _EMPTY = "A list with nothing relevant gives NULL, or what a peer's convention gives."
-_AREA = "A list of one class gives NULL."
+_AREA = (
+    "A list of one class gives NULL. By default a label under 1 is that share of a relevant item, "
+    "and a peer's convention has that peer's classes."
+)
 
 
 def _metric(
@@ -25,11 +28,11 @@ def _metric(
         details=f"{details} An item is relevant if its label is positive, and not retrieved if its "
         "score is NULL. Ties are averaged, or for aucpr taken as one threshold."
         " The twins agree to 1e-12.",
-        bad_input="Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the "
-        "gain is exponential) fail the query. So does a NULL label, except under `trec`: there it "
-        "is 0, and a list of them gives NULL.",
-        row_error="scores and labels must have the same length (got {0} and {1}), with no NaN, no "
-        "negative or huge label and, except for trec, no NULL label.",
+        bad_input="Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is "
+        "exponential) fail the query. So does a negative label, unless the convention's peer takes "
+        "it, and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.",
+        row_error="scores and labels must have the same length (got {0} and {1}), with no NaN and "
+        "no label that the convention refuses, such as a negative, huge or NULL one.",
         example=((_SCORES, _LABELS, example), (None, _LABELS, None)),
     )
 

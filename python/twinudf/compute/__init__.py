@@ -573,9 +573,9 @@ def ndcg(
     convention gives. An item is relevant if its label is positive, and not retrieved if its score
     is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """
@@ -596,9 +596,9 @@ def average_precision(
     convention gives. An item is relevant if its label is positive, and not retrieved if its score
     is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """
@@ -620,9 +620,9 @@ def precision_at_k(
     retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
     twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """
@@ -643,9 +643,9 @@ def recall_at_k(
     if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or for
     aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """
@@ -666,9 +666,9 @@ def reciprocal_rank(
     convention gives. An item is relevant if its label is positive, and not retrieved if its score
     is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """
@@ -678,13 +678,14 @@ def reciprocal_rank(
 def auc(scores: Any, labels: Any, *, convention: str = "twinudf", device: str = "auto") -> Any:
     """The area under the ROC curve.
 
-    A list of one class gives NULL. An item is relevant if its label is positive, and not retrieved
-    if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to
-    1e-12.
+    A list of one class gives NULL. By default a label under 1 is that share of a relevant item, and
+    a peer's convention has that peer's classes. An item is relevant if its label is positive, and
+    not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
+    twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """
@@ -694,13 +695,14 @@ def auc(scores: Any, labels: Any, *, convention: str = "twinudf", device: str = 
 def aucpr(scores: Any, labels: Any, *, convention: str = "twinudf", device: str = "auto") -> Any:
     """The area under the precision-recall curve.
 
-    The convention sets how its points are joined. A list of one class gives NULL. An item is
-    relevant if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or
-    for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets how its points are joined. A list of one class gives NULL. By default a
+    label under 1 is that share of a relevant item, and a peer's convention has that peer's classes.
+    An item is relevant if its label is positive, and not retrieved if its score is NULL. Ties are
+    averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
-    NULL gives NULL. Lists of unequal length, a NaN, or a label outside 0 to 1e38 (900 where the
-    gain is exponential) fail the query. So does a NULL label, except under `trec`: there it is 0,
-    and a list of them gives NULL.
+    NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
+    exponential) fail the query. So does a negative label, unless the convention's peer takes it,
+    and a NULL label, except under `trec`: there it is 0, and a list of them gives NULL.
 
     Returns the kind of container that it was given.
     """

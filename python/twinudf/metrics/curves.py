@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from twinudf.metrics import threads
+from twinudf.metrics.request import Request
 from twinudf.metrics.tables import Rows
 
 # Adding weights in blocks of this size keeps rounding errors under 1e-12. Counts add up exactly,
@@ -88,7 +89,31 @@ def areas(
     }
 
 
-def evaluate(rows: Rows, convention: str, cores: int) -> dict[str, float]:
+def evaluate(rows: Rows, request: Request, cores: int) -> dict[str, float]:
+    found = _evaluate(_classed(rows, request.floor), request.convention, cores)
+    if request.takes_any_two and math.isnan(found["auc"]):
+        classes = rows.xp.unique(rows.values["label"])
+        if len(classes) == 2:
+            found["auc"] = _evaluate(_classed(rows, classes[0]), request.convention, cores)["auc"]
+    return found
+
+
+def _classed(rows: Rows, floor: Any) -> Rows:
+    """In each label's place, whether it is a positive, or the share of one if some are shares."""
+    labels = rows.values["label"]
+    if floor is None and labels.dtype.kind == "f" and ((labels > 0) & (labels < 1)).any():
+        labels = rows.xp.minimum(labels, 1).astype(np.float64)
+    else:
+        labels = labels > (0 if floor is None else floor)
+    return replace(rows, values={**rows.values, "label": labels})
+
+
+def _are_whole(rows: Rows) -> bool:
+    """Whether each row counts as one positive or one negative."""
+    return "weight" not in rows.values and rows.values["label"].dtype.kind == "b"
+
+
+def _evaluate(rows: Rows, convention: str, cores: int) -> dict[str, float]:
     xp, unscored = rows.xp, rows.nulls.get("score")
     scored = rows if unscored is None else rows.take(~unscored)
     scores = scored.values["score"]
@@ -108,7 +133,7 @@ def evaluate(rows: Rows, convention: str, cores: int) -> dict[str, float]:
         ranges.append(tuple(w.sum(keepdims=True) for w in _weights(rows.take(unscored))))
     above = starts([(float(p.sum()), float(n.sum())) for p, n in ranges])
 
-    block = _WEIGHTS_BLOCK if "weight" in rows.values else _COUNTS_BLOCK
+    block = _COUNTS_BLOCK if _are_whole(rows) else _WEIGHTS_BLOCK
 
     def share(number: int, _: int) -> tuple[float, float]:
         curve = Curve(convention, *above[number], block=block)
@@ -119,9 +144,9 @@ def evaluate(rows: Rows, convention: str, cores: int) -> dict[str, float]:
 
 
 def _weights(rows: Rows) -> tuple[Any, Any]:
-    relevant = rows.values["label"] > 0
+    share = rows.values["label"]
     weight = rows.values["weight"].astype(np.float64) if "weight" in rows.values else 1.0
-    return relevant * weight, ~relevant * weight
+    return share * weight, (1.0 - share) * weight
 
 
 def _ties(rows: Rows) -> tuple[Any, Any]:
@@ -129,8 +154,8 @@ def _ties(rows: Rows) -> tuple[Any, Any]:
     xp, scores = rows.xp, rows.values["score"]
     if not len(rows):
         return xp.empty(0), xp.empty(0)
-    if "weight" not in rows.values:
-        return _unweighted_ties(scores, rows.values["label"] > 0, xp)
+    if _are_whole(rows):
+        return _unweighted_ties(scores, rows.values["label"], xp)
     order = xp.argsort(scores)[::-1]
     scores = scores[order]
     firsts = xp.flatnonzero(xp.concatenate([xp.ones(1, bool), scores[1:] != scores[:-1]]))

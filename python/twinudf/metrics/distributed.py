@@ -143,19 +143,34 @@ def _groups(rows: DataFrame, request: Request, metrics: Sequence[Metric]) -> Dat
 
 
 def _areas(rows: DataFrame, request: Request) -> dict[str, float]:
+    found = _areas_above(rows, request, request.floor)
+    if request.takes_any_two and math.isnan(found["auc"]):
+        classes = rows.select("label").distinct().limit(3).collect()
+        if len(classes) == 2:
+            found["auc"] = _areas_above(rows, request, min(classes)[0])["auc"]
+    return found
+
+
+def _areas_above(rows: DataFrame, request: Request, floor: float | None) -> dict[str, float]:
     """Equal scores become one row, and those rows are cut into ranges. Only a few numbers for each
     range reach the driver."""
-    weight = F.col("weight").cast("double") if "weight" in rows.columns else F.lit(1.0)
-    relevant = F.coalesce(F.col("label") > 0, F.lit(False))
+    label = F.col("label").cast("double")
+    if floor is None:
+        share = F.least(label, F.lit(1.0))
+    else:
+        share = F.when(label > floor, 1.0).otherwise(0.0)
+    if "weight" in rows.columns:
+        weight = F.col("weight").cast("double")
+        positive, negative = _exact_sum(share * weight), _exact_sum((1 - share) * weight)
+    else:
+        positive = _exact_sum(share) if floor is None else F.sum(share)
+        negative = F.count("*") - positive
     keys = [role for role in ("score", "tie_break") if role in rows.columns]
     if "tie_break" in keys:  # the rows with no score stay one tie
         rows = rows.withColumn("tie_break", F.when(F.col("score").isNotNull(), F.col("tie_break")))
     order = [F.desc_nulls_last(key) for key in keys]
-    add = _exact_sum if "weight" in rows.columns else F.sum
     ties = rows.groupBy(keys).agg(
-        add(F.when(relevant, weight).otherwise(0.0)).alias("positive"),
-        add(F.when(~relevant, weight).otherwise(0.0)).alias("negative"),
-        _any_bad(request).alias("bad"),
+        positive.alias("positive"), negative.alias("negative"), _any_bad(request).alias("bad")
     )
     ranges = ties.repartitionByRange(*order).sortWithinPartitions(*order)
     scored = F.col("score").isNotNull().alias("scored")
@@ -168,7 +183,7 @@ def _areas(rows: DataFrame, request: Request) -> dict[str, float]:
         totals = sorted(ranges.groupBy("part").agg(*sums, F.max("bad")).collect())
         if any(bad for *_, bad in totals):
             _check(rows, request)
-        above = curves.starts([(positive, negative) for _, positive, negative, _ in totals])
+        above = curves.starts([(total[1], total[2]) for total in totals])
         starts = {total[0]: start for total, start in zip(totals, above, strict=False)}
         walk = partial(_walk, request.convention, starts)
         shares = ranges.mapInArrow(walk, "lost double, precision double").collect()

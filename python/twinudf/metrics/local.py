@@ -26,7 +26,7 @@ def evaluate(table: Any, request: Request, cores: int | None) -> dict[str, float
     with _device_of(rows):
         if len(listed) < len(request.metrics):
             rows.check(request)
-            results |= curves.evaluate(groups.break_ties(rows), request.convention, cores)
+            results |= curves.evaluate(groups.break_ties(rows), request, cores)
         if listed:
             found = groups.evaluate(rows, request, listed, cores)
             results |= {name: _mean(v, found.weights, rows.xp) for name, v in found.values.items()}

@@ -23,6 +23,12 @@ UNEVEN_WEIGHT = Problem(
     "whose weight is not the least of their group. Only auc and aucpr with no group weigh rows",
 )
 
+_NEGATIVE_LABEL = Problem(
+    "label",
+    'with a negative value. Clip it at 0, or pass convention="trec", "sklearn" (not for ndcg) or '
+    '"spark" (only for auc and aucpr)',
+)
+
 
 def tests(
     request: Request,
@@ -45,7 +51,12 @@ def tests(
         if role in values:
             column = values[role]
             yield Problem(role, "with NaN"), is_nan(column)
-            yield Problem(role, "with a negative value"), column < 0
+            if role == "weight":
+                yield Problem(role, "with a negative value"), column < 0
+            elif all(metric.takes_negative for metric in request.metrics):
+                yield Problem(role, f"with a value under {-LARGEST:g}"), column < -LARGEST
+            else:
+                yield _NEGATIVE_LABEL, column < 0
             yield (
                 Problem(role, f"with a value over {largest:g}"),
                 (column > float(largest)) & ~is_nan(column),

@@ -63,6 +63,12 @@ class Metric(NamedTuple):
         return self.function.startswith("auc")
 
     @property
+    def takes_negative(self) -> bool:
+        """Whether the convention's peer takes a negative label for this metric."""
+        by_peer = {"trec": True, "sklearn": self.function != "ndcg", "spark": self.is_area}
+        return by_peer.get(self.convention, False)
+
+    @property
     def options(self) -> list[object]:
         return [getattr(self, option.name) for option in FUNCTIONS[self.function].options]
 
@@ -92,6 +98,19 @@ class Request:
         exponential = self.convention in (*LIKE_XGBOOST, "spark")
         has_ndcg = any(metric.function == "ndcg" for metric in self.metrics)
         return LARGEST_EXPONENT if exponential and has_ndcg else LARGEST
+
+    @property
+    def floor(self) -> float | None:
+        """For auc and aucpr, the label above which a row is a positive. None if a label under 1 is
+        that share of one."""
+        if self.convention in LIKE_XGBOOST:
+            return None
+        return 0.5 if self.convention == "spark" else 0.0
+
+    @property
+    def takes_any_two(self) -> bool:
+        """Whether auc takes any two labels as the classes, as `roc_auc_score` does."""
+        return self.convention == "sklearn" and any(m.function == "auc" for m in self.metrics)
 
     def check_present(self, available: Sequence[object]) -> None:
         for role, name in self.columns.items():

@@ -45,8 +45,26 @@ def _gain(label: float, exponential: bool) -> float:
     return p.c_pow(2.0, label) - 1 if label >= 1 else p.c_expm1(label * math.log(2))
 
 
+def _relevance(name: str, labels: list[float], convention: str) -> list[float]:
+    """Of each label, from 0 to 1."""
+    if name.startswith("auc") and convention in _LIKE_XGBOOST:
+        return [min(label, 1.0) for label in labels]
+    floor = 0.5 if name.startswith("auc") and convention == "spark" else 0.0
+    if name == "auc" and convention == "sklearn" and len(labels) > 0:
+        low, high = min(labels), max(labels)
+        if low < high and not any(low < label < high for label in labels):
+            floor = low
+    return [1.0 if label > floor else 0.0 for label in labels]
+
+
+def _takes_negative(name: str, convention: str) -> bool:
+    if convention == "spark":
+        return name.startswith("auc")
+    return convention == "trec" or (convention == "sklearn" and name != "ndcg")
+
+
 def _term(
-    name: str, convention: str, shown: int, above: int, tied: int, hits_above: int, hits: int
+    name: str, convention: str, shown: int, above: int, tied: int, hits_above: float, hits: float
 ) -> float:
     """The share of a relevant item, which is one of the `hits` among `tied` items."""
     if name == "ndcg":
@@ -81,37 +99,46 @@ def _metric(
     """An item that was not retrieved has NaN for its score."""
     cutoff, exponential = k or _NO_CUTOFF, convention in _EXPONENTIAL
     ranked = sorted([-x for x in scores if x == x])
-    found = sorted([-x for at, x in enumerate(scores) if x == x and labels[at] > 0])
-    best = sorted([-label for label in labels if label > 0])
-    relevant, irrelevant = len(best), len(labels) - len(best)
+    relevance, relevant = _relevance(name, labels, convention), 0.0
+    hits = [0.0] * len(ranked)  # at the first place of each tie
+    for at, x in enumerate(scores):
+        relevant += relevance[at]
+        if x == x and relevance[at] > 0:
+            hits[bisect_left(ranked, -x)] += relevance[at]
+    before = [0.0] * (len(ranked) + 1)
+    for place in range(len(ranked)):
+        before[place + 1] = before[place] + hits[place]
+    found, irrelevant = before[len(ranked)], len(labels) - relevant
     if name.startswith("auc") and relevant * irrelevant == 0:
         return None
     if convention == "twinudf" and relevant == 0:
         return None
-    total, divisor = 0.0, float(relevant)
+    total, divisor = 0.0, relevant
     for at, x in enumerate(scores):
-        if x == x and labels[at] > 0 and (above := bisect_left(ranked, -x)) < cutoff:
-            tied, hits_above = bisect_right(ranked, -x) - above, bisect_left(found, -x)
-            hits, shown = bisect_right(found, -x) - hits_above, min(tied, cutoff - above)
-            weight = _gain(labels[at], exponential) if name == "ndcg" else 1.0
-            total += weight * _term(name, convention, shown, above, tied, hits_above, hits)
+        if x == x and relevance[at] > 0 and (above := bisect_left(ranked, -x)) < cutoff:
+            tied = bisect_right(ranked, -x) - above
+            shown = min(tied, cutoff - above)
+            weight = _gain(labels[at], exponential) if name == "ndcg" else relevance[at]
+            total += weight * _term(
+                name, convention, shown, above, tied, before[above], hits[above]
+            )
     if name == "ndcg":
-        divisor = 0.0
-        for above in range(min(relevant, cutoff)):
+        divisor, best = 0.0, sorted([-label for label in labels if label > 0])
+        for above in range(min(len(best), cutoff)):
             divisor += _gain(-best[above], exponential) * _discounts(above, 1)
     elif name == "reciprocal_rank":
         divisor = 1.0
     elif name == "average_precision" and exponential:
-        divisor = float(min(relevant, cutoff))
+        divisor = min(relevant, float(cutoff))
     elif name == "precision_at_k":
         by_size = k == 0 or (convention in _LIKE_XGBOOST and len(ranked) < k)
         divisor = float(len(ranked) if by_size else k)
     elif name == "auc":
-        divisor = float(relevant * irrelevant)
-        lost = (relevant - len(found)) * (irrelevant + len(ranked) - len(found)) / 2
+        divisor = relevant * irrelevant
+        lost = (relevant - found) * (irrelevant + len(ranked) - found) / 2
         total = divisor - total - lost
     if divisor > 0:
-        return min(total / divisor, 1.0)
+        return min(max(total / divisor, 0.0), 1.0)
     return float(convention == "xgboost" and (name == "ndcg" or name == "average_precision"))
 
 
@@ -120,16 +147,17 @@ def _row(name: str, scores: Any, labels: Any, k: int, convention: str, row: int)
         return None
     exponential = name == "ndcg" and convention in _EXPONENTIAL
     largest = 900.0 if exponential else 9.999999680285692e37  # 1e38 as a float32
-    grades = _numbers(labels, 0.0 if convention == "trec" else -1.0)
+    smallest = -largest if _takes_negative(name, convention) else 0.0
+    grades = _numbers(labels, 0.0 if convention == "trec" else math.nan)
     if (
         len(scores) != len(labels)
         or any(x != x for x in _numbers(scores, 0.0))
-        or not all(0 <= label <= largest for label in grades)
+        or not all(smallest <= label <= largest for label in grades)
     ):
         raise BadRowError(
             f"{name}: scores and labels must have the same length (got {len(scores)} and "
-            f"{len(labels)}), with no NaN, no negative or huge label and, except for trec, no NULL "
-            f"label. Row {row} is the first."
+            f"{len(labels)}), with no NaN and no label that the convention refuses, such as a "
+            f"negative, huge or NULL one. Row {row} is the first."
         )
     if convention == "trec" and all(label is None for label in labels):
         return None

@@ -7,50 +7,41 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 
 /** One list of scores and labels, checked and sorted. */
 final class RankedList {
-  // The limits of native/functions/ranking.hpp.
-  private static final double LARGEST_LABEL = 1e38f;
-  private static final double LARGEST_EXPONENT = 900;
-
   /** Those of the relevant items, lowest first. */
-  final double[] gains;
+  private final double[] gains;
 
   /** Whether some label is not null. */
   boolean judged;
 
+  /** The relevant items. One may count as a share. */
+  double relevant;
+
   /** The relevant items that have a score. */
-  int found;
+  double found;
 
   /** The scores with their signs changed, so that the best is first. */
   private final double[] keys;
 
   /** At the first place of each tie, its relevant items and the sum of their gains. */
-  private final int[] hits;
+  private final double[] hits;
 
   private final double[] tiedGains;
 
-  RankedList(
-      String name, ArrayData scores, ArrayData labels, boolean exponential, boolean unjudgedOk) {
+  RankedList(LabelRules rules, ArrayData scores, ArrayData labels) {
     int size = scores.numElements();
     if (size != labels.numElements()) {
       throw new IllegalArgumentException(
           "%s: scores and labels must have the same length, got %d and %d."
-              .formatted(name, size, labels.numElements()));
+              .formatted(rules.kernel(), size, labels.numElements()));
     }
-    double largest = exponential ? LARGEST_EXPONENT : LARGEST_LABEL;
+    double[] grades = rules.read(labels);
     double[] allKeys = new double[size];
-    double[] allGains = new double[size];
     int retrieved = 0;
     for (int i = 0; i < size; i++) {
-      allGains[i] = labels.isNullAt(i) ? 0 : labels.getDouble(i);
       judged |= !labels.isNullAt(i);
-      if (!(allGains[i] >= 0 && allGains[i] <= largest) || labels.isNullAt(i) && !unjudgedOk) {
-        throw new IllegalArgumentException(
-            "%s: a label must be from 0 to %.3g, and may be NULL only under trec."
-                .formatted(name, largest));
-      }
       if (!scores.isNullAt(i)) {
         if (Double.isNaN(scores.getDouble(i))) {
-          throw new IllegalArgumentException(name + ": a score must not be NaN.");
+          throw new IllegalArgumentException(rules.kernel() + ": a score must not be NaN.");
         }
         allKeys[retrieved++] = -scores.getDouble(i);
       }
@@ -58,22 +49,24 @@ final class RankedList {
     keys = Arrays.copyOf(allKeys, retrieved);
     Arrays.sort(keys);
 
-    hits = new int[retrieved];
+    hits = new double[retrieved];
     tiedGains = new double[retrieved];
-    int relevant = 0;
+    double[] relevance = rules.relevance(grades);
+    int gained = 0;
     for (int i = 0; i < size; i++) {
-      if (allGains[i] > 0) {
-        double gain = exponential ? Math.expm1(allGains[i] * Math.log(2)) : allGains[i];
-        allGains[relevant++] = gain;
+      if (relevance[i] > 0) {
+        double gain = rules.gain(grades[i]);
+        grades[gained++] = gain;
+        relevant += relevance[i];
         if (!scores.isNullAt(i)) {
           int first = firstPlace(-scores.getDouble(i));
-          hits[first]++;
+          hits[first] += relevance[i];
           tiedGains[first] += gain;
-          found++;
+          found += relevance[i];
         }
       }
     }
-    gains = Arrays.copyOf(allGains, relevant);
+    gains = Arrays.copyOf(grades, gained);
     Arrays.sort(gains);
   }
 
@@ -85,7 +78,8 @@ final class RankedList {
   /** The ties that hold a relevant item and start within the cutoff. */
   List<Tie> tiesWithin(long cutoff) {
     List<Tie> ties = new ArrayList<>();
-    for (int first = 0, end = 0, above = 0; first < Math.min(size(), cutoff); first = end) {
+    double above = 0;
+    for (int first = 0, end = 0; first < Math.min(size(), cutoff); first = end) {
       while (end < size() && keys[end] == keys[first]) {
         end++;
       }

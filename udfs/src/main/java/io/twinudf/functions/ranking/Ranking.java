@@ -19,7 +19,15 @@ public record Ranking(String kernel, Convention convention, long k)
     XGBOOST,
     SKLEARN,
     TREC,
-    SPARK
+    SPARK;
+
+    boolean followsXgboost() {
+      return this == TWINUDF || this == XGBOOST;
+    }
+
+    boolean isXgboostOrSpark() {
+      return followsXgboost() || this == SPARK;
+    }
   }
 
   public Ranking(String kernel) {
@@ -35,12 +43,10 @@ public record Ranking(String kernel, Convention convention, long k)
 
   @Override
   public Double apply(ArrayData scores, ArrayData labels) {
-    boolean exponential = kernel.equals("ndcg") && isXgboostOrSpark();
-    boolean unjudgedOk = convention == Convention.TREC;
-    RankedList list = new RankedList(kernel, scores, labels, exponential, unjudgedOk);
-    double relevant = list.gains.length;
+    RankedList list = new RankedList(new LabelRules(kernel, convention), scores, labels);
+    double relevant = list.relevant;
     double irrelevant = scores.numElements() - relevant;
-    if (unjudgedOk && !list.judged
+    if (convention == Convention.TREC && !list.judged
         || kernel.startsWith("auc") && relevant * irrelevant == 0
         || convention == Convention.TWINUDF && relevant == 0) {
       return null;
@@ -55,12 +61,12 @@ public record Ranking(String kernel, Convention convention, long k)
     double ifNoneRelevant = 0;
     switch (kernel) {
       case "ndcg", "average_precision" -> {
-        double shown = isXgboostOrSpark() ? Math.min(relevant, cutoff) : relevant;
+        double shown = convention.isXgboostOrSpark() ? Math.min(relevant, cutoff) : relevant;
         divisor = kernel.equals("ndcg") ? list.idealGain(cutoff) : shown;
         ifNoneRelevant = convention == Convention.XGBOOST ? 1 : 0;
       }
       case "precision_at_k" ->
-          divisor = k == 0 || followsXgboost() ? Math.min(list.size(), cutoff) : k;
+          divisor = k == 0 || convention.followsXgboost() ? Math.min(list.size(), cutoff) : k;
       case "reciprocal_rank" -> divisor = 1;
       case "auc" -> {
         // The items that were not retrieved tie for the last place.
@@ -69,7 +75,7 @@ public record Ranking(String kernel, Convention convention, long k)
       }
       default -> {}
     }
-    return divisor > 0 ? Math.min(sum / divisor, 1) : ifNoneRelevant;
+    return divisor > 0 ? Math.min(Math.max(sum / divisor, 0), 1) : ifNoneRelevant;
   }
 
   private double share(Tie tie, double irrelevant) {
@@ -81,13 +87,5 @@ public record Ranking(String kernel, Convention convention, long k)
       case "aucpr" -> tie.hits() * tie.curveHeight(convention);
       default -> tie.hits() * tie.shown() / tie.size();
     };
-  }
-
-  private boolean followsXgboost() {
-    return convention == Convention.TWINUDF || convention == Convention.XGBOOST;
-  }
-
-  private boolean isXgboostOrSpark() {
-    return followsXgboost() || convention == Convention.SPARK;
   }
 }
