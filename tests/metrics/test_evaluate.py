@@ -263,6 +263,43 @@ def test_the_evaluator_in_a_saved_cross_validator(spark, tmp_path):
     assert CrossValidator.load(str(tmp_path / "saved")).fit(df).avgMetrics == same(expected)
 
 
+@pytest.mark.parametrize("name", ["NaiveBayes", "DecisionTreeClassifier", "LinearSVC"])
+def test_the_evaluator_ranks_by_a_classifiers_probability(spark, name):
+    from pyspark.ml import classification
+    from pyspark.ml.evaluation import BinaryClassificationEvaluator
+    from pyspark.ml.linalg import Vectors
+
+    peer = pytest.importorskip("sklearn.metrics")
+    rng = np.random.default_rng(0)
+    rows = [(Vectors.dense(x), int(rng.random() < x[0] / x.sum())) for x in rng.random((200, 2))]
+    df = spark.createDataFrame(rows, ["features", "label"]).coalesce(1).localCheckpoint()
+    options = {"maxIter": 2} if name == "LinearSVC" else {}
+    scored = getattr(classification, name)(**options).fit(df).transform(df)
+    column = "rawPrediction" if name == "LinearSVC" else "probability"
+    labels, vectors = zip(*scored.select("label", column).collect(), strict=True)
+    expected = peer.roc_auc_score(labels, [vector[1] for vector in vectors])
+    assert M.MetricEvaluator().evaluate(scored) == same(expected)
+    if name == "NaiveBayes":
+        sparks = BinaryClassificationEvaluator(numBins=0).evaluate(scored)
+        assert sparks < expected - 0.05
+        for options in ({"convention": "spark"}, {"scoreCol": "rawPrediction"}):
+            assert M.MetricEvaluator(**options).evaluate(scored) == same(sparks)
+
+
+def test_the_evaluator_tells_apart_probabilities_that_round_to_one(spark):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [(Vectors.dense(-m, m), Vectors.dense(0, 1), int(m > 55)) for m in (50, 60)]
+    df = spark.createDataFrame(rows, ["rawPrediction", "probability", "label"])
+    assert M.MetricEvaluator().evaluate(df) == 1
+
+
+@pytest.mark.filterwarnings("ignore:auc. NaN")
+def test_the_evaluator_gives_a_tuner_no_nan(in_spark):
+    with pytest.raises(ValueError, match="auc has no value"):
+        M.MetricEvaluator(scoreCol="score").evaluate(in_spark(SMALL | {"label": [0] * 6}))
+
+
 def test_an_evaluator_saved_by_the_first_release(in_spark, request):
     table = in_spark(SMALL)
     evaluator = M.MetricEvaluator.load(str(request.path.with_name("saved-evaluator")))

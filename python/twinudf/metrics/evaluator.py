@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from pyspark.ml.evaluation import Evaluator
-from pyspark.ml.functions import vector_to_array
-from pyspark.ml.linalg import VectorUDT
 from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
+from twinudf.metrics import predictions
 from twinudf.metrics.api import evaluate
-from twinudf.metrics.distributed import column_named
 from twinudf.metrics.request import Request
 
 
@@ -26,10 +24,12 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
     """One of twinudf.metrics, for CrossValidator and TrainValidationSplit. Larger is better.
 
     `scoreCol` holds numbers, or the vectors of a binary classifier, whose last element is taken.
+    With none, the rows rank by a classifier's probability, or under the convention "spark" by
+    rawPrediction. A metric with no value raises ValueError.
     """
 
     metricName = _param("metricName", "such as ndcg@10 or auc")
-    scoreCol = _param("scoreCol", "the column of scores")
+    scoreCol = _param("scoreCol", "the column of scores, if not a classifier's own")
     labelCol = _param("labelCol", "the column of labels")
     groupCol = _param("groupCol", "the column of group ids, if any")
     weightCol = _param("weightCol", "the column of weights, if any")
@@ -40,7 +40,7 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
         self,
         *,
         metricName: str = "auc",
-        scoreCol: str = "rawPrediction",
+        scoreCol: str | None = None,
         labelCol: str = "label",
         groupCol: str | None = None,
         weightCol: str | None = None,
@@ -49,10 +49,10 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
     ) -> None:
         super().__init__()
         Request.of([metricName], convention)
-        self._set(
-            metricName=metricName, scoreCol=scoreCol, labelCol=labelCol, convention=convention
-        )
-        self._set(groupCol=groupCol or "", weightCol=weightCol or "", tieBreakCol=tieBreakCol or "")
+        # All are set, and so saved, since a default might change.
+        self._set(metricName=metricName, labelCol=labelCol, convention=convention)
+        self._set(scoreCol=scoreCol or "", groupCol=groupCol or "")
+        self._set(weightCol=weightCol or "", tieBreakCol=tieBreakCol or "")
 
     def setParams(self, **params: str) -> MetricEvaluator:
         names = ("metricName", "convention")
@@ -65,12 +65,11 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
 
     def _evaluate(self, dataset: DataFrame) -> float:
         get: Any = self.getOrDefault
-        score = get("scoreCol")
-        if score in dataset.columns and isinstance(dataset.schema[score].dataType, VectorUDT):
-            vector = vector_to_array(column_named(score))
-            refusal = F.raise_error(f"{score} must hold the scores of one or two classes.")
-            last = F.when(F.size(vector) > 2, refusal).otherwise(F.element_at(vector, -1))
-            dataset = dataset.withColumn(score, last)
+        score = get("scoreCol") or predictions.RAW
+        if get("scoreCol") or get("convention") == "spark":
+            dataset = predictions.with_numbers(dataset, score)
+        else:
+            dataset = predictions.with_odds(dataset)
         (value,) = evaluate(
             dataset,
             score=score,
@@ -81,4 +80,10 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Defau
             metrics=get("metricName"),
             convention=get("convention"),
         ).values()
+        if math.isnan(value):  # Spark's tuners would take it for the best
+            raise ValueError(
+                f"{get('metricName')} has no value for these rows: none is relevant, or they are "
+                "of one class. In a CrossValidator, use fewer folds, or a foldCol that gives each "
+                "fold both classes."
+            )
         return value
