@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
 
+from support.inputs import real_file
 from twinudf import features as ops
 from twinudf.ml import drift
 
@@ -76,6 +78,63 @@ def test_a_planted_shift_is_found(workflow, name, plant, alarms):
     assert alarms <= set(report[name].alarms)
     with pytest.raises(drift.DriftError, match="1 of 11 columns"):
         report.check()
+
+
+def clicks(rows, seed, rate=0.006):
+    """A rare event, in each form in which tables hold one."""
+    random = np.random.default_rng(seed)
+    click = random.random(rows) < rate
+    return {
+        "number": click.astype(int),
+        "flag": click,
+        "text": np.where(click, "yes", "no"),
+        "missed": 1.0 - click,
+        "amount": click * random.lognormal(3, 1, rows),
+        "item": np.where(click, random.integers(500, size=rows).astype(str), "none"),
+        "when": pa.array(np.zeros(rows, np.int32), pa.date32(), mask=~click),
+        "event": np.where(click, "click", random.choice(["view", "scroll"], rows)),
+    }
+
+
+@pytest.fixture(scope="module")
+def of_clicks(frame):
+    train = clicks(40_000, 0)
+    return ops.Workflow(list(train)).fit(frame(train), profile=True)
+
+
+@pytest.mark.parametrize(("rows", "rate"), [(2500, 0), (50_000, 0), (50_000, 0.0002)])
+def test_a_rare_event_that_stops_is_found(of_clicks, rows, rate):
+    data = clicks(rows, 1, rate)
+    report = drift.compare(of_clicks, data)
+    assert {name: x.alarms for name, x in report.items()} == {name: ["rare_rate"] for name in data}
+    for column in map(report.get, data.keys() - {"amount"}):  # whose clicks fill two bins
+        assert column.rare_rate == data["flag"].mean()
+        assert column.expected["rare_rate"] == clicks(40_000, 0)["flag"].mean()
+    assert not drift.compare(of_clicks, data, thresholds=drift.Thresholds(rare_rate=None)).drifted
+
+
+@pytest.mark.parametrize("rows", [1, 100, 1000, 10_000])
+def test_a_rare_event_that_goes_on_raises_no_alarm(of_clicks, rows):
+    for seed in range(1, 25):
+        drift.compare(of_clicks, clicks(rows, seed, 0.006 if seed % 2 else 0.003)).check()
+
+
+@pytest.mark.parametrize("rows", range(500, 3001, 250))
+def test_a_rare_events_alarm_follows_fishers_test(of_clicks, rows):
+    clicked = clicks(40_000, 0)["flag"].sum()
+    chance = stats.fisher_exact([[0, rows], [clicked, 40_000 - clicked]], "less").pvalue
+    assert bool(drift.compare(of_clicks, clicks(rows, 1, 0))["flag"].alarms) == (chance < 3e-5)
+
+
+def test_real_clicks(frame):
+    path = real_file("open-bandit-clicks/impressions.parquet")
+    rows = pq.read_table(path, columns=["timestamp", "click"]).sort_by("timestamp")
+    fitted = ops.Workflow(["click"]).fit(frame(rows[:20_000].select(["click"])), profile=True)
+    for size in (500, 4000, 20_000):
+        for start in range(20_000, 40_000, size):
+            drift.compare(fitted, rows[start : start + size]).check()
+    with pytest.raises(drift.DriftError, match=r"click: rare_rate 0\.00% \(expected 0\.49%"):
+        drift.compare(fitted, {"click": np.zeros(4000, int)}).check()
 
 
 def test_the_measures_are_the_textbooks(workflow):

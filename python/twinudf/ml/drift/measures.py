@@ -12,6 +12,7 @@ import numpy as np
 
 from twinudf.features.ops import options
 from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile
+from twinudf.ml.drift import rarities
 from twinudf.ml.drift.counting import Counts, reference
 
 # Sampling alone passes a measure's noise floor about once in 30,000 times.
@@ -24,7 +25,8 @@ _GROUPS = 10
 class Thresholds:
     """An alarm needs a measure that is above its threshold, and above what sampling explains.
 
-    The rates' thresholds are for their change from the profile. None turns a measure's alarm off.
+    The rates' thresholds are for their change from the profile, and that of `rare_rate` is the part
+    of the expected rate that must be gone. None turns a measure's alarm off.
     """
 
     psi: float | None = 0.2
@@ -33,6 +35,7 @@ class Thresholds:
     null_rate: float | None = 0.05
     unseen_rate: float | None = 0.05
     outlier_rate: float | None = 0.01
+    rare_rate: float | None = 0.9
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -72,6 +75,7 @@ class ColumnDrift:
     null_rate: float | None = None
     unseen_rate: float | None = None
     outlier_rate: float | None = None
+    rare_rate: float | None = None
 
     def figure(self, measure: str) -> str:
         value = getattr(self, measure)
@@ -88,11 +92,12 @@ class _Measure(NamedTuple):
     value: float
     noise: float
     expected: float | None = None
-    both_ways: bool = False
+    change: float | None = None
+    """What the threshold and the noise apply to, if not the rise from `expected`."""
 
     def severity(self, threshold: float) -> float:
-        change = self.value - (self.expected or 0)
-        return (abs(change) if self.both_ways else change) / max(threshold, self.noise, 1e-12)
+        change = self.value - (self.expected or 0) if self.change is None else self.change
+        return change / max(threshold, self.noise, 1e-12)
 
 
 def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) -> ColumnDrift:
@@ -102,7 +107,7 @@ def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) 
     bars: list[Bar] = []
     if n + old.nulls:
         nulls = _rate(old.nulls, n + old.nulls, new.nulls, m + new.nulls)
-        found["null_rate"] = nulls._replace(both_ways=True)
+        found["null_rate"] = nulls._replace(change=abs(nulls.value - old.nulls / (n + old.nulls)))
     if n and m and profile.edges:
         starts = _groups(old.bins)
         before, after = (np.add.reduceat(counts.bins, starts) for counts in (old, new))
@@ -115,6 +120,9 @@ def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) 
         # Good and Turing: the share of the values seen once is the share to expect unseen.
         found["unseen_rate"] = _rate(profile.seen_once, n, new.unseen, m)
         bars = _category_bars(profile, old, new)
+    if parts := rarities.parts(old, new):
+        falls = (_fall(part, len(parts)) for part in parts)
+        found["rare_rate"] = max(falls, key=lambda fall: fall.severity(limits.rare_rate or 0))
     severities = {
         key: each.severity(limit)
         for key, each in found.items()
@@ -168,6 +176,12 @@ def _rate(old: int, n: int, new: int, m: int) -> _Measure:
     pooled, scale, odds = int(old + new) / (n + m), 1 / n + 1 / m, -math.log(_CHANCE)
     noise = math.sqrt(2 * pooled * (1 - pooled) * scale * odds) + scale * odds / 3
     return _Measure(int(new) / m, noise, int(old) / n)
+
+
+def _fall(part: rarities.Part, among: int) -> _Measure:
+    """The fall is above its noise if chance explains it in none of `among` parts."""
+    noise = abs(part.fall) * math.sqrt(math.log(among / _CHANCE) / max(part.surprise, 1e-12))
+    return _Measure(part.new / part.m, noise, part.old / part.n, part.fall)
 
 
 def _groups(bins: Any) -> list[int]:

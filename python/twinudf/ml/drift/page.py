@@ -14,6 +14,7 @@ _TITLES = {
     "null_rate": "NULL",
     "unseen_rate": "Unseen",
     "outlier_rate": "Outliers",
+    "rare_rate": "Rare part",
 }
 _LONGEST_LABEL = 200
 
