@@ -194,6 +194,25 @@ def test_a_profile_is_saved_and_grows(frame, tmp_path):
     assert list(grown.remove_inputs("x").profile) == ["late", "c"]
 
 
+@pytest.mark.parametrize("options", [{}, {"broadcast_bytes": 0}])
+def test_rare_values_are_neither_saved_nor_shown(frame, tmp_path, options):
+    first = {"who": ["public"] * 10 + ["growing"] * 5 + [f"secret{n}" for n in range(80)] + [None]}
+    second = {"who": ["growing"] * 5 + ["secret0"] * 8 + ["secret"]}
+    fitted = ops.Workflow(["who"] >> ops.HashBucket(9), **options).fit(frame(first), profile=True)
+    fitted.save(tmp_path / "first")
+    ops.Workflow.load(tmp_path / "first").partial_fit(frame(second)).save(tmp_path / "second")
+    for name, values in (("first", {"public"}), ("second", {"public", "growing"})):
+        tables = map(pq.read_table, (tmp_path / name).rglob("*.parquet"))
+        cells = {cell for table in tables for column in table for cell in column.to_pylist()}
+        assert {cell for cell in cells if isinstance(cell, str)} == values
+        report = drift.compare(ops.Workflow.load(tmp_path / name), first)
+        assert {bar.label for bar in report["who"].bars if bar.is_value} == values
+        assert "secret" not in report.to_html()
+        assert report["who"].unseen_rate == 0
+    both = {"who": first["who"] + second["who"]}
+    assert drift.compare(ops.Workflow.load(tmp_path / "second"), frame(both))["who"].psi == 0
+
+
 def test_rounding_is_no_drift_and_shorter_lists_are(workflow):
     data = sample(5000, 1)
     for rounded in (data["share"].astype(np.float32), data["share"].round(6)):
@@ -249,3 +268,13 @@ def test_a_version_1_profile_opens_whole():
         "tags": (0, 0.4),
         "size(tags)": (0, 0.25),
     }
+    assert report["tags"].unseen_rate == 0
+    assert not any(bar.is_value for bar in report["tags"].bars)
+
+
+def test_a_version_1_profile_grows(frame):
+    saved = ops.Workflow.load(Path(__file__).with_name("saved-v1") / "profile")
+    saved.partial_fit(frame({"x": [1.0] * 8, "tags": [["a"]] * 8}))
+    report = drift.compare(saved, {"tags": [["a"]] * 10 + [["b"]]}, columns="tags")
+    assert (report["tags"].psi, report["tags"].unseen_rate) == (0, 0)
+    assert [bar.label for bar in report["tags"].bars if bar.is_value] == ["a"]

@@ -22,6 +22,10 @@ from twinudf.features.storage.tables import Table
 NUMBERS, LENGTHS, CATEGORIES, PRESENCE = "numbers", "lengths", "categories", "presence"
 COMMON_VALUES = 50
 TAIL_BUCKETS = 20
+DIGESTS = 2**62
+
+# A value with fewer rows, or a smaller share of them, may be private to one person.
+_NAMED_ROWS, _NAMED_SHARE = 10, 0.001
 
 
 @dataclass(frozen=True)
@@ -69,15 +73,38 @@ class ColumnProfile(Binning):
     marks: Sequence[float]
     """The value that each edge lies just under or just over."""
     counts: Table
-    """`k0` and `count`, for every key and for NULL."""
+    """`k0` and `count`, for every key and for NULL. A category's key is its digest."""
     common: Table
-    """The same for all the bins of numbers, or the commonest categories, without NULL."""
+    """The same for all the bins of numbers, or the commonest categories, without NULL. A category
+    also has its value as `name`, if it may be named."""
     tail: Sequence[int]
     """The counts of the other categories, in buckets by hash."""
     nulls: int
     present: int
     seen_once: int
     """How many keys have a count of 1."""
+
+    @property
+    def has_digests(self) -> bool:
+        """The first release's profiles have the categories themselves as their keys."""
+        return "name" in self.common.types
+
+    def names(self) -> pa.Array:
+        """The value of each of the commonest categories, or NULL if it may not be named."""
+        common = self.common.arrow()
+        values = arrays.whole(common["name" if self.has_digests else "k0"])
+        return named(values, common["count"].to_numpy(), self.present)
+
+
+def digests(values: pa.Array) -> pa.Array:
+    """They tell categories apart, and cannot be read. That of NULL is NULL."""
+    return pa.array(arrays.bucket([values], DIGESTS), LONG, mask=arrays.nulls(values))
+
+
+def named(values: pa.Array, counts: Any, present: int) -> pa.Array:
+    """NULL in place of each value that too few of the `present` rows hold."""
+    rare = counts < max(_NAMED_ROWS, _NAMED_SHARE * present)
+    return values.take(pa.array(np.arange(len(values)), mask=rare))
 
 
 def tail_of(keys: pa.Array, counts: Any) -> Any:

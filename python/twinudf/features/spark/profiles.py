@@ -5,16 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from multiprocessing.pool import ThreadPool
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from twinudf.features import sql
+from twinudf.features import arrays, sql
 from twinudf.features.datatypes import DOUBLE, is_list, shaped_like
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns, Feature
@@ -23,12 +24,15 @@ from twinudf.features.plan import Plan
 from twinudf.features.profile import (
     CATEGORIES,
     COMMON_VALUES,
+    DIGESTS,
     LENGTHS,
     NUMBERS,
     TAIL_BUCKETS,
     Binning,
     ColumnProfile,
+    digests,
     kind_of,
+    named,
     tail_of,
 )
 from twinudf.features.spark import tallies, transform
@@ -68,11 +72,12 @@ def take(
     }
     cuts = dict.fromkeys(binnings, ((), ())) | cuts | (_edges(rows, fresh) if fresh else {})
     binned = [replace(binning, edges=cuts[key][0]) for key, binning in binnings.items()]
-    earlier = [before[key].counts if key in before else None for key in binnings]
+    olds = [before.get(key) for key in binnings]
+    earlier = [old.counts if old and not old.has_digests else None for old in olds]
     tables = _counted(space, rows, columns, binned, earlier)
-    parts = zip(binned, (cuts[key][1] for key in binnings), tables, strict=True)
+    parts = zip(binned, (cuts[key][1] for key in binnings), tables, olds, strict=True)
     with ThreadPool(THREADS) as pool:
-        return dict(zip(binnings, pool.starmap(partial(_summed_up, space), parts), strict=True))
+        return dict(zip(binnings, pool.starmap(partial(_profile, space), parts), strict=True))
 
 
 def count(
@@ -137,6 +142,48 @@ def _fenced(low: float, lower: float, upper: float, high: float, *quantiles: flo
     return sorted(cuts), [cuts[edge] for edge in sorted(cuts)]
 
 
+def _profile(
+    space: Workspace,
+    binning: Binning,
+    marks: Sequence[float],
+    tally: Table,
+    old: ColumnProfile | None,
+) -> ColumnProfile:
+    """`tally` has the rows of `old` too, unless that has digests. No rare value is kept."""
+    if binning.kind != CATEGORIES:
+        return _summed_up(space, binning, marks, tally)
+    earlier = [old] if old and old.has_digests else []
+    counts = _digested(space, tally, [each.counts for each in earlier])
+    profile = _summed_up(space, binning, marks, counts)
+    common = profile.common.arrow()
+    values = pa.concat_arrays(
+        [_values(space, tally, common["k0"].to_pylist()), *(each.names() for each in earlier)]
+    )
+    names = values.take(arrays.whole(pc.index_in(common["k0"], digests(values))))
+    names = named(names, common["count"].to_numpy(), profile.present)
+    return replace(profile, common=Table.of(common.append_column("name", names)))
+
+
+def _digested(space: Workspace, tally: Table, earlier: Sequence[Table]) -> Table:
+    """The counts of `tally` by digest, added to those of `earlier`."""
+    if all(map(space.is_small, [tally, *earlier])):
+        rows = tally.read()
+        rows = pa.table({"k0": digests(arrays.whole(rows["k0"])), "count": rows["count"]})
+        rows = pa.concat_tables([rows, *(table.read() for table in earlier)])
+        sums = rows.group_by("k0").aggregate([("count", "sum")])
+        return Table.of(pa.table({"k0": sums["k0"], "count": sums["count_sum"]}))
+    df = space.read(tally).withColumn("k0", digest(tally))
+    df = reduce(lambda a, b: a.unionByName(b), map(space.read, earlier), df)
+    return space.write(df.groupBy("k0").agg(F.sum("count").alias("count")))
+
+
+def _values(space: Workspace, tally: Table, wanted: Sequence[int]) -> pa.Array:
+    """Some of the keys of `tally`, with all those whose digests are wanted."""
+    if not space.is_small(tally):
+        tally = space.write(space.read(tally).where(digest(tally).isin(list(wanted))))
+    return arrays.whole(tally.read()["k0"])
+
+
 def _summed_up(
     space: Workspace, binning: Binning, marks: Sequence[float], counts: Table
 ) -> ColumnProfile:
@@ -173,7 +220,15 @@ def _summed_up(
     )
 
 
+def digest(tally: Table) -> Column:
+    """The twin of `digests`."""
+    return _bucket(tally, DIGESTS)
+
+
 def tail_bucket(tally: Table) -> Column:
     """The twin of `tail_of`'s buckets, with NULL for NULL."""
-    bucket = sql.bucket([Sql("k0", tally.types["k0"])], TAIL_BUCKETS)
-    return F.expr(f"IF(k0 IS NULL, NULL, {bucket})").alias("bucket")
+    return _bucket(tally, TAIL_BUCKETS).alias("bucket")
+
+
+def _bucket(tally: Table, count: int) -> Column:
+    return F.expr(f"IF(k0 IS NULL, NULL, {sql.bucket([Sql('k0', tally.types['k0'])], count)})")

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from twinudf.features import arrays
 from twinudf.features.memory.frames import Inputs
-from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile, tail_of
+from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile, digests, tail_of
 from twinudf.features.storage.given import in_spark
 from twinudf.features.storage.tables import Table
 from twinudf.features.workflow import Workflow
@@ -69,6 +69,7 @@ def _binned(profile: ColumnProfile, keys: pa.Array, sizes: Any) -> Counts:
     nulls, keys, sizes = int(sizes[is_null].sum()), keys.drop_null(), sizes[~is_null]
     if profile.kind != CATEGORIES:
         return Counts(_sums(keys.to_numpy(), sizes, len(profile.edges) + 1), nulls)
+    keys = digests(keys) if profile.has_digests else keys
     places = profile.common.find([keys])
     rare = places < 0
     common = _sums(places[~rare], sizes[~rare], len(profile.common.arrow()))
@@ -81,14 +82,16 @@ def _of_tally(space: Workspace, profile: ColumnProfile, tally: Table) -> Counts:
     if profile.kind != CATEGORIES or (space.is_small(tally) and space.is_small(profile.counts)):
         rows = tally.read()
         return _binned(profile, rows["k0"].combine_chunks(), rows["count"].to_numpy())
-    from twinudf.features.spark.profiles import tail_bucket
+    from twinudf.features.spark.profiles import digest, tail_bucket
 
     common = profile.common.arrow()
     places = Table.keyed([common["k0"]], {"place": pa.array(np.arange(len(common)))})
     seen = space.read(profile.counts, {"k0": "k0", "count": "before"}).hint("merge")
-    joined = space.read(tally).join(seen, "k0", "left")
+    rows = space.read(tally)
+    rows = rows.withColumn("k0", digest(tally)) if profile.has_digests else rows
+    joined = rows.join(seen, "k0", "left")
     joined = joined.join(space.read(places).hint("broadcast"), "k0", "left")
-    kinds = joined.groupBy("place", tail_bucket(tally), joined["before"].isNull())
+    kinds = joined.groupBy("place", tail_bucket(profile.counts), joined["before"].isNull())
     bins, nulls, unseen = np.zeros(len(common) + TAIL_BUCKETS, np.int64), 0, 0
     for place, bucket, is_new, size in kinds.sum("count").collect():
         if bucket is None:

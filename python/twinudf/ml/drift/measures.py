@@ -213,9 +213,14 @@ def _category_bars(profile: ColumnProfile, old: Counts, new: Counts) -> list[Bar
     """The values that are commonest on either side, then all others, then the unseen."""
     p, q = old.bins / old.present, new.bins / new.present
     shown = np.sort(np.argsort(-np.maximum(p, q)[:-TAIL_BUCKETS], kind="stable")[:_GROUPS])
-    keys = profile.common.arrow()["k0"].take(shown).combine_chunks()
     bars = [
-        Bar(_text(key), float(p[i]), float(q[i]), True) for key, i in zip(keys, shown, strict=True)
+        Bar(
+            _text(name) if name.is_valid else "a rare value",
+            float(p[i]),
+            float(q[i]),
+            name.is_valid,
+        )
+        for name, i in zip(profile.names().take(shown), shown, strict=True)
     ]
     # The profile's values that were seen once stand for those that new data is expected to bring.
     rare = min(profile.seen_once, int(old.present - old.bins[shown].sum()))
