@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from support import rankings
@@ -49,12 +50,22 @@ def rows_of(table):
 def test_known_answers(anywhere):
     table = anywhere(SMALL)
     found = per_group(table, group="q", metrics=["mrr", "recall", "auc"])
-    assert rows_of(found) == [("a", 0.5, 1, 0), ("b", 0.75, 0.5, 0.25), ("c", 0, 0, None)]
+    assert rows_of(found) == [("a", 0.5, 1, 0), ("b", 0.75, 0.5, 0.25), ("c", None, None, None)]
     found = evaluate(table, group="q", metrics=["mrr", "auc"], tie_break="doc")
-    assert found == same({"mrr": 1 / 3, "auc": 0})
+    assert found == same({"mrr": 0.5, "auc": 0})
     lists = SMALL["score"], SMALL["label"]
     expected = {name: rankings.expected(name, *lists) for name in ("aucpr", "ndcg", "auc")}
     assert evaluate(table, metrics=expected) == pytest.approx(expected, abs=1e-11)
+
+
+def test_groups_with_nothing_relevant_change_no_mean(anywhere):
+    table = tied(3000)
+    relevant = table.filter(pc.field("label") > 0)["group"]
+    fewer = table.filter(pc.field("group").isin(relevant))
+    assert len(fewer) < len(table)
+    options = {"group": "group", "weight": "group_weight", "metrics": ALL}
+    expected = evaluate(fewer, **options, convention="xgboost")
+    assert evaluate(anywhere(table), **options) == same(expected)
 
 
 def test_each_container_gives_its_own_kind():
@@ -114,6 +125,18 @@ def test_partitions_change_nothing(in_spark, setting, options):
     setting("spark.sql.shuffle.partitions", "5")
     setting("spark.sql.adaptive.coalescePartitions.enabled", "false")
     assert evaluate(df.repartition(3), **options) == same(expected)
+
+
+@pytest.mark.parametrize("weight", [None, "row_weight"])
+def test_shares_of_a_positive_in_any_order(anywhere, weight):
+    table = tied(300_000)
+    table = table.append_column("share", [table["label"].to_numpy() * 0.37])
+    options = {"label": "share", "weight": weight, "metrics": ["auc", "aucpr"]}
+    expected = evaluate(table, **options, threads=1)
+    assert evaluate(anywhere(table.sort_by("share")), **options, threads=3) == same(expected)
+    if not weight:
+        one = table.append_column("one", [np.zeros(len(table), int)]).sort_by("share")
+        assert evaluate(anywhere(one), group="one", **options) == same(expected)
 
 
 def test_a_weight_is_a_repeat(in_memory):
@@ -213,9 +236,9 @@ def test_unknown_metrics(name):
 @pytest.mark.parametrize("group", [None, "q"])
 def test_one_class_or_no_rows(anywhere, group):
     table = pa.table(SMALL | {"label": [0] * 6})
-    with pytest.warns(UserWarning, match="auc, aucpr: NaN.*one class"):
+    with pytest.warns(UserWarning, match="auc, aucpr, ndcg: NaN.*no relevant rows.*one class"):
         found = evaluate(anywhere(table), group=group, metrics=["auc", "aucpr", "ndcg"])
-    assert list(map(repr, found.values())) == ["nan", "nan", "1.0"]
+    assert all(map(math.isnan, found.values()))
     with pytest.warns(UserWarning, match="no rows"):
         found = evaluate(anywhere(table[:0]), group=group, metrics=["auc", "ndcg"])
     assert all(map(math.isnan, found.values()))
@@ -240,7 +263,52 @@ def test_the_evaluator_in_a_saved_cross_validator(spark, tmp_path):
     assert CrossValidator.load(str(tmp_path / "saved")).fit(df).avgMetrics == same(expected)
 
 
+@pytest.mark.parametrize("name", ["NaiveBayes", "DecisionTreeClassifier", "LinearSVC"])
+def test_the_evaluator_ranks_by_a_classifiers_probability(spark, name):
+    from pyspark.ml import classification
+    from pyspark.ml.evaluation import BinaryClassificationEvaluator
+    from pyspark.ml.linalg import Vectors
+
+    peer = pytest.importorskip("sklearn.metrics")
+    rng = np.random.default_rng(0)
+    rows = [(Vectors.dense(x), int(rng.random() < x[0] / x.sum())) for x in rng.random((200, 2))]
+    df = spark.createDataFrame(rows, ["features", "label"]).coalesce(1).localCheckpoint()
+    options = {"maxIter": 2} if name == "LinearSVC" else {}
+    scored = getattr(classification, name)(**options).fit(df).transform(df)
+    column = "rawPrediction" if name == "LinearSVC" else "probability"
+    labels, vectors = zip(*scored.select("label", column).collect(), strict=True)
+    expected = peer.roc_auc_score(labels, [vector[1] for vector in vectors])
+    assert M.MetricEvaluator().evaluate(scored) == same(expected)
+    if name == "NaiveBayes":
+        sparks = BinaryClassificationEvaluator(numBins=0).evaluate(scored)
+        assert sparks < expected - 0.05
+        for options in ({"convention": "spark"}, {"scoreCol": "rawPrediction"}):
+            assert M.MetricEvaluator(**options).evaluate(scored) == same(sparks)
+
+
+def test_the_evaluator_tells_apart_probabilities_that_round_to_one(spark):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [(Vectors.dense(-m, m), Vectors.dense(0, 1), int(m > 55)) for m in (50, 60)]
+    df = spark.createDataFrame(rows, ["rawPrediction", "probability", "label"])
+    assert M.MetricEvaluator().evaluate(df) == 1
+
+
+@pytest.mark.filterwarnings("ignore:auc. NaN")
+def test_the_evaluator_gives_a_tuner_no_nan(in_spark):
+    with pytest.raises(ValueError, match="auc has no value"):
+        M.MetricEvaluator(scoreCol="score").evaluate(in_spark(SMALL | {"label": [0] * 6}))
+
+
 def test_an_evaluator_saved_by_the_first_release(in_spark, request):
     table = in_spark(SMALL)
     evaluator = M.MetricEvaluator.load(str(request.path.with_name("saved-evaluator")))
     assert evaluator.evaluate(table) == same(1 / 3)
+
+
+def test_a_saved_evaluator_keeps_its_convention(in_spark, tmp_path):
+    columns = {"scoreCol": "score", "groupCol": "q", "tieBreakCol": "doc"}
+    M.MetricEvaluator(metricName="mrr", **columns).save(str(tmp_path / "saved"))
+    evaluator = M.MetricEvaluator.load(str(tmp_path / "saved"))
+    assert evaluator.isSet("convention")  # so that no later default can change it
+    assert evaluator.evaluate(in_spark(SMALL)) == same(0.5)

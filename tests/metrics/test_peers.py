@@ -46,6 +46,39 @@ def test_scikit_learn(in_memory, ties, weighted):
     assert ours("group_weight", "ndcg", "ndcg@4", "auc", group="group") == close(expected)
 
 
+@pytest.mark.parametrize("group", [None, "group"])
+@pytest.mark.parametrize("classes", [(-1, 1), (1, 2), (-1, 0)])
+def test_scikit_learns_classes(anywhere, classes, group):
+    peer = pytest.importorskip("sklearn.metrics")
+    data = sample(ties=False, grades=1)
+    data |= {"label": np.take(classes, data["label"]), "group": data["group"] % 2}
+    parts = [data["group"] == id_ for id_ in (0, 1)] if group else [slice(None)]
+    peers = {"auc": peer.roc_auc_score}
+    if classes == (-1, 1):
+        peers |= dict.fromkeys(("aucpr", "map"), peer.average_precision_score)
+    expected = {
+        name: np.mean([theirs(data["label"][part], data["score"][part]) for part in parts])
+        for name, theirs in peers.items()
+    }
+    found = evaluate(anywhere(data), group=group, metrics=peers, convention="sklearn")
+    assert found == close(expected)
+
+
+@pytest.mark.parametrize("group", [None, "query"])
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [  # from pytrec_eval 0.5.11
+        ([-2, 0, 1], {"map": 1 / 3, "ndcg": 0.5, "mrr": 1 / 3, "precision@5": 0.2}),
+        ([-1, 2, -2, 1, 0], {"map": 0.5, "ndcg": 0.6433224, "mrr": 0.5, "precision@5": 0.4}),
+        ([-1, -1], {"map": 0, "ndcg": 0, "mrr": 0, "precision@5": 0}),
+    ],
+)
+def test_trecs_negative_judgments(anywhere, labels, expected, group):
+    table = {"query": ["q"] * len(labels), "score": -np.arange(len(labels)), "label": labels}
+    found = evaluate(anywhere(table), group=group, metrics=expected, convention="trec")
+    assert found == close(expected)
+
+
 def xgboosts(data, metric, grouped, weight=None):
     xgboost = pytest.importorskip("xgboost")
     matrix = xgboost.DMatrix(np.zeros((GROUPS * SIZE, 1)), data["label"], base_margin=data["score"])
@@ -67,10 +100,36 @@ def xgboosts(data, metric, grouped, weight=None):
 )
 def test_xgboost(in_memory, metric, grouped, weight):
     data = sample(ties=not grouped, grades=3 if "ndcg" in metric else 1)
-    found = evaluate(
-        in_memory(data), group="group" if grouped else None, weight=weight, metrics=metric
+    options = {"group": "group" if grouped else None, "weight": weight, "metrics": metric}
+    expected = close({metric: xgboosts(data, metric, grouped, weight)})
+    assert evaluate(in_memory(data), **options, convention="xgboost") == expected
+    if metric.endswith("-") or metric.startswith("auc"):
+        assert evaluate(in_memory(data), **options) == expected
+
+
+@pytest.mark.parametrize(("group", "weight"), [(None, None), (None, "row_weight"), ("one", None)])
+def test_a_fractional_label_is_a_share_of_a_positive(anywhere, group, weight):
+    data = sample(ties=True, grades=3)
+    data |= {"label": np.take([0.02, 0.4, 0.9, 1], data["label"]), "one": data["group"] * 0}
+    expected = {name: xgboosts(data, name, False, weight) for name in ("auc", "aucpr")}
+    found = evaluate(anywhere(data), group=group, weight=weight, metrics=expected)
+    assert found == close(expected)
+
+
+def test_random_scores_of_real_clicks(anywhere):
+    peer = pytest.importorskip("sklearn.metrics")
+    rows = pd.read_parquet(real_file("open-bandit-clicks/impressions.parquet"))
+    minutes = pd.to_datetime(rows["timestamp"]).dt.floor("min").factorize()[0]
+    scores = np.random.default_rng(0).random(len(rows))
+    rows = pd.DataFrame({"minute": minutes, "score": scores, "label": rows["click"]})
+    clicked = [group for _, group in rows.groupby("minute") if group["label"].to_numpy().any()]
+    expected = np.mean(
+        [peer.ndcg_score([g["label"]], [g["score"]], k=10) if len(g) > 1 else 1 for g in clicked]
     )
-    assert found == close({metric: xgboosts(data, metric, grouped, weight)})
+    assert expected < 0.65
+    assert evaluate(anywhere(rows), group="minute", metrics="ndcg@10") == close(
+        {"ndcg@10": expected}
+    )
 
 
 @pytest.mark.parametrize(("metric", "grouped"), [("ndcg@5-", True), ("aucpr", False)])
@@ -86,6 +145,14 @@ def test_as_xgboosts_custom_metric(metric, grouped):
     xgboost.train(settings, matrix, 1, custom_metric=xgboost_metric(metric), **options)
     theirs, ours = (history["train"][name] for name in (metric, f"twin_{metric}"))
     assert ours == pytest.approx(theirs, abs=2e-6)  # XGBoost logs ours to six decimals
+
+
+def test_the_custom_metric_leaves_out_groups_with_nothing_relevant():
+    xgboost = pytest.importorskip("xgboost")
+    matrix = xgboost.DMatrix(np.zeros((4, 1)), [0, 1, 0, 0], group=[2, 2])
+    scores = np.array([2.0, 1, 2, 1])
+    assert xgboost_metric("map")(scores, matrix) == ("twin_map", 0.5)
+    assert xgboost_metric("map", convention="xgboost")(scores, matrix) == ("twin_map", 0.75)
 
 
 def test_sparks_evaluators(in_spark):
@@ -108,7 +175,11 @@ def test_sparks_evaluators(in_spark):
     }
     assert evaluate(df, group="group", metrics=theirs, convention="spark") == close(theirs)
 
-    df = df.withColumn("score", F.round("score", 1))
+    # Its classes part at 0.5.
+    grades = F.array(*map(F.lit, (-1.0, 0.5, 0.6, 1.0)))
+    df = df.withColumns(
+        {"score": F.round("score", 1), "label": grades[F.col("label") * 2 + F.col("group") % 2]}
+    )
     peer = BinaryClassificationEvaluator(
         rawPredictionCol="score", weightCol="row_weight", numBins=0
     )
@@ -116,7 +187,9 @@ def test_sparks_evaluators(in_spark):
         "auc": peer.evaluate(df),
         "aucpr": peer.evaluate(df, {peer.metricName: "areaUnderPR"}),
     }
-    assert evaluate(df, weight="row_weight", metrics=theirs, convention="spark") == close(theirs)
+    for table in (df, {name: np.array(df.select(name).collect())[:, 0] for name in df.columns}):
+        found = evaluate(table, weight="row_weight", metrics=theirs, convention="spark")
+        assert found == close(theirs)
 
 
 @pytest.mark.parametrize("collection", ["adhoc", "trec2024"])

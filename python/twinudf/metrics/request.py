@@ -22,6 +22,8 @@ _FUNCTION_OF = {
     "aucpr": "aucpr",
 }
 
+LIKE_XGBOOST = ("twinudf", "xgboost")
+"""These conventions differ only for a group with nothing relevant."""
 LARGEST = 1e38
 """Of a label or a weight."""
 LARGEST_EXPONENT = 900
@@ -39,10 +41,11 @@ class Metric(NamedTuple):
     def parse(cls, name: object, convention: str) -> Metric:
         match = re.fullmatch(r"([a-z]+)(?:@([1-9]\d{0,17}))?(-?)", str(name), re.ASCII)
         function = match and _FUNCTION_OF.get(match[1])
-        has_empty_rule = function in ("ndcg", "average_precision") and convention == "xgboost"
+        has_empty_rule = function in ("ndcg", "average_precision") and convention in LIKE_XGBOOST
         if match and function and match[3] and not has_empty_rule:
             raise ValueError(
-                f"There is no metric {name!r}: the minus is for xgboost's ndcg and map."
+                f"There is no metric {name!r}: the minus is for ndcg and map, under the default "
+                "convention or xgboost's."
             )
         if not (match and function):
             raise ValueError(
@@ -58,6 +61,12 @@ class Metric(NamedTuple):
     @property
     def is_area(self) -> bool:
         return self.function.startswith("auc")
+
+    @property
+    def takes_negative(self) -> bool:
+        """Whether the convention's peer takes a negative label for this metric."""
+        by_peer = {"trec": True, "sklearn": self.function != "ndcg", "spark": self.is_area}
+        return by_peer.get(self.convention, False)
 
     @property
     def options(self) -> list[object]:
@@ -86,9 +95,22 @@ class Request:
 
     @property
     def largest_label(self) -> float:
-        exponential = self.convention in ("xgboost", "spark")
+        exponential = self.convention in (*LIKE_XGBOOST, "spark")
         has_ndcg = any(metric.function == "ndcg" for metric in self.metrics)
         return LARGEST_EXPONENT if exponential and has_ndcg else LARGEST
+
+    @property
+    def floor(self) -> float | None:
+        """For auc and aucpr, the label above which a row is a positive. None if a label under 1 is
+        that share of one."""
+        if self.convention in LIKE_XGBOOST:
+            return None
+        return 0.5 if self.convention == "spark" else 0.0
+
+    @property
+    def takes_any_two(self) -> bool:
+        """Whether auc takes any two labels as the classes, as `roc_auc_score` does."""
+        return self.convention == "sklearn" and any(m.function == "auc" for m in self.metrics)
 
     def check_present(self, available: Sequence[object]) -> None:
         for role, name in self.columns.items():

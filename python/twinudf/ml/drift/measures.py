@@ -12,6 +12,7 @@ import numpy as np
 
 from twinudf.features.ops import options
 from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile
+from twinudf.ml.drift import rarities
 from twinudf.ml.drift.counting import Counts, reference
 
 # Sampling alone passes a measure's noise floor about once in 30,000 times.
@@ -24,7 +25,8 @@ _GROUPS = 10
 class Thresholds:
     """An alarm needs a measure that is above its threshold, and above what sampling explains.
 
-    The rates' thresholds are for their change from the profile. None turns a measure's alarm off.
+    The rates' thresholds are for their change from the profile, and that of `rare_rate` is the part
+    of the expected rate that must be gone. None turns a measure's alarm off.
     """
 
     psi: float | None = 0.2
@@ -33,6 +35,7 @@ class Thresholds:
     null_rate: float | None = 0.05
     unseen_rate: float | None = 0.05
     outlier_rate: float | None = 0.01
+    rare_rate: float | None = 0.9
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -72,6 +75,7 @@ class ColumnDrift:
     null_rate: float | None = None
     unseen_rate: float | None = None
     outlier_rate: float | None = None
+    rare_rate: float | None = None
 
     def figure(self, measure: str) -> str:
         value = getattr(self, measure)
@@ -88,11 +92,12 @@ class _Measure(NamedTuple):
     value: float
     noise: float
     expected: float | None = None
-    both_ways: bool = False
+    change: float | None = None
+    """What the threshold and the noise apply to, if not the rise from `expected`."""
 
     def severity(self, threshold: float) -> float:
-        change = self.value - (self.expected or 0)
-        return (abs(change) if self.both_ways else change) / max(threshold, self.noise, 1e-12)
+        change = self.value - (self.expected or 0) if self.change is None else self.change
+        return change / max(threshold, self.noise, 1e-12)
 
 
 def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) -> ColumnDrift:
@@ -102,7 +107,7 @@ def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) 
     bars: list[Bar] = []
     if n + old.nulls:
         nulls = _rate(old.nulls, n + old.nulls, new.nulls, m + new.nulls)
-        found["null_rate"] = nulls._replace(both_ways=True)
+        found["null_rate"] = nulls._replace(change=abs(nulls.value - old.nulls / (n + old.nulls)))
     if n and m and profile.edges:
         starts = _groups(old.bins)
         before, after = (np.add.reduceat(counts.bins, starts) for counts in (old, new))
@@ -115,6 +120,9 @@ def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) 
         # Good and Turing: the share of the values seen once is the share to expect unseen.
         found["unseen_rate"] = _rate(profile.seen_once, n, new.unseen, m)
         bars = _category_bars(profile, old, new)
+    if parts := rarities.parts(old, new):
+        falls = (_fall(part, len(parts)) for part in parts)
+        found["rare_rate"] = max(falls, key=lambda fall: fall.severity(limits.rare_rate or 0))
     severities = {
         key: each.severity(limit)
         for key, each in found.items()
@@ -170,6 +178,12 @@ def _rate(old: int, n: int, new: int, m: int) -> _Measure:
     return _Measure(int(new) / m, noise, int(old) / n)
 
 
+def _fall(part: rarities.Part, among: int) -> _Measure:
+    """The fall is above its noise if chance explains it in none of `among` parts."""
+    noise = abs(part.fall) * math.sqrt(math.log(among / _CHANCE) / max(part.surprise, 1e-12))
+    return _Measure(part.new / part.m, noise, part.old / part.n, part.fall)
+
+
 def _groups(bins: Any) -> list[int]:
     """Where groups of about a tenth of the profile start. Each side's outliers are one more."""
     starts, held, tenth = [0, 1], 0, bins.sum() / _GROUPS
@@ -199,9 +213,14 @@ def _category_bars(profile: ColumnProfile, old: Counts, new: Counts) -> list[Bar
     """The values that are commonest on either side, then all others, then the unseen."""
     p, q = old.bins / old.present, new.bins / new.present
     shown = np.sort(np.argsort(-np.maximum(p, q)[:-TAIL_BUCKETS], kind="stable")[:_GROUPS])
-    keys = profile.common.arrow()["k0"].take(shown).combine_chunks()
     bars = [
-        Bar(_text(key), float(p[i]), float(q[i]), True) for key, i in zip(keys, shown, strict=True)
+        Bar(
+            _text(name) if name.is_valid else "a rare value",
+            float(p[i]),
+            float(q[i]),
+            name.is_valid,
+        )
+        for name, i in zip(profile.names().take(shown), shown, strict=True)
     ]
     # The profile's values that were seen once stand for those that new data is expected to bring.
     rare = min(profile.seen_once, int(old.present - old.bins[shown].sum()))
