@@ -135,7 +135,7 @@ struct Shape {
       : type(generator.below(2) ? TWIN_STRING + generator.below(2) : generator.below(TWIN_BOOL)),
         element(generator.below(3)),
         columns(1 << generator.below(3)) {
-    for (int64_t& option : options) option = generator.below(4);
+    for (int64_t& option : options) option = generator.below(5);
   }
 
   int type, element, columns;

@@ -7,9 +7,10 @@ from typing import Any
 
 from pyspark.ml.evaluation import Evaluator
 from pyspark.ml.param import Param, Params, TypeConverters
-from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
+from pyspark.ml.util import DefaultParamsReadable
 from pyspark.sql import DataFrame
 
+from twinudf.features.storage.stages import ParamsWritable
 from twinudf.metrics import predictions
 from twinudf.metrics.api import evaluate
 from twinudf.metrics.request import Request
@@ -20,7 +21,7 @@ def _param(name: str, meaning: str) -> Param[str]:
 
 
 # Saved evaluators hold this class's module, its name and the names of its Params.
-class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], DefaultParamsWritable):
+class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], ParamsWritable):
     """One of twinudf.metrics, for CrossValidator and TrainValidationSplit. Larger is better.
 
     `scoreCol` holds numbers, or the vectors of a binary classifier, whose last element is taken.

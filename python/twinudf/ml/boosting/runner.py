@@ -187,9 +187,7 @@ def _cross_validate(
     evaluator = {
         "classify": metrics.MetricEvaluator(metricName="auc"),
         "regress": RegressionEvaluator(metricName="rmse"),
-        "rank": metrics.MetricEvaluator(
-            metricName="ndcg@10-", scoreCol="prediction", groupCol=UNIT
-        ),
+        "rank": metrics.MetricEvaluator(metricName="ndcg@10", scoreCol="prediction", groupCol=UNIT),
     }[task]
     grid = ParamGridBuilder().addGrid(estimator.max_depth, _DEPTHS).build()
     fold = F.pmod(F.xxhash64(UNIT, F.lit(2)), F.lit(folds)).cast("int")
@@ -209,8 +207,8 @@ def _score(scored: DataFrame, task: str) -> dict[str, float]:
         vector_to_array(F.col("rawPrediction"))[1] if task == "classify" else F.col("prediction")
     )
     rows = scored.select(LABEL, UNIT, "prediction", margin.alias("score")).localCheckpoint()
-    if task == "rank":  # a query with nothing relevant counts as 0
-        names = {"NDCG@10": "ndcg@10-", "MAP": "map-", "MRR": "mrr"}
+    if task == "rank":
+        names = {"NDCG@10": "ndcg@10", "MAP": "map", "MRR": "mrr"}
         found = metrics.evaluate(rows, group=UNIT, metrics=list(names.values()))
         return dict(zip(names, found.values(), strict=True))
     if task == "regress":
