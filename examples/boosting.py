@@ -32,7 +32,8 @@ def main() -> None:
     parser.add_argument("--folds", type=int, default=0, help="to cross-validate the depth")
     parser.add_argument("--rounds", type=int, default=100, help="of boosting (100)")
     parser.add_argument("--device", choices=DEVICES, default="auto", help="for XGBoost")
-    parser.add_argument("--delimiter", help="between the fields of text")
+    parser.add_argument("--delimiter", help="between the fields of text (default: found)")
+    parser.add_argument("--encoding", default="UTF-8", help="of text")
     args = parser.parse_args()
 
     quiet = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": False}
@@ -51,6 +52,7 @@ def main() -> None:
                 folds=args.folds,
                 device=args.device,
                 delimiter=args.delimiter,
+                encoding=args.encoding,
                 parameters={"n_estimators": args.rounds},
             )
         except (

@@ -77,6 +77,9 @@ def test_a_mortgages_label_is_its_next_year(spark, tmp_path):
         *((loan, age, 0) for loan in ("repaid", "running") for age in (0, 1)),
     ]
     assert set(df.columns) == {"unit", "label", *mortgage._NUMBERS, *mortgage._CATEGORIES}
+    (tmp_path / "a.csv").rename(tmp_path / "train.csv")
+    (tmp_path / "test.csv").write_text("\n".join(lines("new", [0, 0], "01")))
+    assert prepared(spark, "mortgage", tmp_path).where("held_out").first().unit == "new"
 
 
 TRIPS = "\n".join(RECIPES["taxi"].sample(np.random.default_rng(0))[:4])
@@ -88,7 +91,8 @@ TRIPS = "\n".join(RECIPES["taxi"].sample(np.random.default_rng(0))[:4])
         ("\ufeff" + TRIPS.replace("\n", "\r\n"), None),
         (TRIPS.replace("\n", "\r\n").replace("\r\n", "\n\r\n", 1), None),
         (TRIPS.upper().replace("_", " "), None),
-        (TRIPS.replace(",", ";") + "\n;;;;;;;;;\n", ";"),
+        (TRIPS.replace(",", "\t"), r"\t"),
+        (TRIPS.replace(",", ";") + "\n;;;;;;;;;\n", None),
     ],
 )
 def test_csv_as_people_save_it(spark, tmp_path, content, delimiter):
@@ -101,14 +105,15 @@ def test_csv_as_people_save_it(spark, tmp_path, content, delimiter):
     [
         ("taxi", None, "no such file"),
         ("taxi", "", "it is empty"),
-        ("taxi", TRIPS.replace(",", ";"), "with ';' in it. Name the delimiter"),
         ("taxi", TRIPS.replace("fare_amount", "cost"), "no column named fare_amount"),
         ("taxi", TRIPS.replace("2012-11", "Nov"), "3 values of 'pickup_datetime'"),
-        ("mortgage", "a,b", "a line has 1 fields"),
+        ("mortgage", "a,b", "has 2 fields, and needs 44"),
         ("mortgage", "name|" * 107, "no header"),
         ("agaricus", "1 1:1\n0 2;1", "1 lines are not LIBSVM"),
         ("agaricus", "1 99999:1", "the most is 2,000"),
         ("agaricus", 'label,x\n1,"1,5"', "1 values of 'x' are no number"),
+        ("agaricus", "label,x,y\n1,1,$12.50", "1 values of 'y' are no number"),
+        ("agaricus", "label,x\n1,1.5 kg", "1 values of 'x' are no number"),
         ("agaricus", "label,x\n2,1", "label must be 0 or 1"),
         ("agaricus", "label,x\n1,one\n0,2\n1,3", "1 values of 'x' are no number"),
         ("agaricus", ",label,x\n0,1,2", "index=False"),
@@ -125,7 +130,10 @@ def test_bad_files(spark, tmp_path, recipe, content, message):
 
 @pytest.mark.parametrize(
     ("test", "message"),
-    [("label,qid\n1,b", "have the column 'x'"), ("label,qid,x\n0,a,1", "1 queries are in both")],
+    [
+        ("label,qid\n1,b", "have the column 'x'"),
+        ("label,qid,x\n0,a,1", "1 queries or loans are in both"),
+    ],
 )
 def test_a_given_split_is_checked(spark, tmp_path, test, message):
     (folder := tmp_path / "data").mkdir()
@@ -135,9 +143,38 @@ def test_a_given_split_is_checked(spark, tmp_path, test, message):
         run(spark, "ranking", folder, tmp_path)
 
 
+def test_a_given_split_has_one_type_for_each_column(spark, tmp_path):
+    (tmp_path / "train.csv").write_text("label,size\n1,small\n0,large")
+    (tmp_path / "test.csv").write_text("label;size\n1;10")
+    (tmp_path / "train_and_test.csv").write_text("label,size\n1,small\n0,large\n1,10")
+    found = prepared(spark, "agaricus", tmp_path).select("size", "held_out").collect()
+    assert sorted(found) == [("10", True), ("large", False), ("small", False)]
+
+
+def test_ids_and_features_keep_their_meaning(spark, tmp_path):
+    content = "label,qid,unit,weight,x\n1,1.1,kg,2,n/a\n0,1.10,kg,3,n/a\n0,007,kg,4,5"
+    df = prepared(spark, "ranking", tmp_path / "a.csv", content)
+    assert df.columns == ["label", "unit", "unit_", "weight_", "x"]
+    assert df.select("unit", "x").collect() == [("1.1", None), ("1.10", None), ("007", 5)]
+
+
+def test_libsvm_with_a_comment_and_padded_indexes(spark, tmp_path):
+    df = prepared(spark, "agaricus", tmp_path / "a.txt", "# by scikit-learn\n1 00:4 01:5")
+    assert df.collect() == [(1, 4, 5)]
+
+
+def test_what_is_left_out_is_counted(spark, tmp_path):
+    (folder := tmp_path / "data").mkdir()
+    for name in ("train", "test", "valid"):
+        (folder / f"{name}.csv").write_text(TRIPS + "\nCMT,1,2012-11-01 10:00:00,1,1,0,0,0,0,5")
+    outcome = run(spark, "taxi", folder, tmp_path, parameters={"n_estimators": 1})
+    assert outcome.rows == {"for training": 3, "held out": 3, "left out as implausible": 2}
+    assert outcome.unread == ["valid.csv"]
+
+
 def test_a_quoted_delimiter(spark, tmp_path):
     (tmp_path / "a.csv").write_text('1,"a, b",2\n3,c,"4"')
-    found = reading.fields(Source(spark, str(tmp_path / "a.csv")), ",", 3, {"x": 1, "y": 2})
+    found = reading.fields(Source(spark, str(tmp_path / "a.csv")), 3, {"x": 1, "y": 2})
     assert found.collect() == [("a, b", "2"), ("c", "4")]
 
 

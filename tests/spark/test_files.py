@@ -4,11 +4,14 @@ import gzip
 
 import pandas as pd
 import pytest
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 
-from twinudf.spark.files import read
+from twinudf.spark.files import causes, read, typed
 
 ROWS = [("é", "1"), ("b", "2")]
 CSV = "url,n\né,1\nb,2\n"
+ARRAY = '[\n {"url": "é",\n  "n": "1"}\n]'
 LINES = '{"url": "é", "n": "1"}\n{"url": "b", "n": "2"}\n'
 
 
@@ -27,7 +30,12 @@ def rows_of(spark, folder, files, path=None, **options):
         ("a.CSV.gz", gzip.compress(CSV.encode(), mtime=0), {}),
         ("a.tsv", CSV.replace(",", "\t"), {}),
         ("a.txt", CSV.encode("cp1252"), {"kind": "csv", "encoding": "cp1252"}),
+        ("a.csv", CSV.replace(",", ";"), {}),
+        ("a.csv", CSV.replace(",", "\t").encode("utf-16"), {"encoding": "UTF-16"}),
+        ("a.csv", CSV.replace(",", "::"), {"delimiter": "::"}),
+        ("r[1].csv", '\ufeff\r\nurl , N,\r\n é, "1",\n  \n,,\nurl,N,\rb,2,', {}),
         ("a.ndjson", LINES, {}),
+        ("a.json", LINES.replace("{", "[{").replace("}", "}]"), {}),
         ("a.json", '\n[\n {"url": "é",\n  "n": "1"},\n {"url": "b", "n": "2"}\n]', {}),
     ],
 )
@@ -35,13 +43,46 @@ def test_spellings_of_one_table(spark, tmp_path, name, content, options):
     assert rows_of(spark, tmp_path, {name: content}, **options) == ROWS
 
 
-def test_folders(spark, tmp_path):
-    files = {"logs/README.md": "notes", "logs/a.csv": "url,n\né,1\n", "logs/b.CSV": "url,n\nb,2\n"}
-    assert rows_of(spark, tmp_path, files, "logs") == ROWS
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ("a;b\n1,5;2,5\n3,5;4,5\n", [("1,5", "2,5"), ("3,5", "4,5")]),
+        ("url\n/a;b\n/c;d\n", [("/a;b",), ("/c;d",)]),
+        ('a,b\n5" nail,"x\ny"\r\n#2,\'z\'\n', [('5" nail', "x\ny"), ("#2", "'z'")]),
+        ('a\tb\n"Hi" he said\t1\n\t2\n', [('"Hi" he said', "1"), (None, "2")]),
+    ],
+)
+def test_values_that_look_like_structure(spark, tmp_path, content, rows):
+    (tmp_path / "a.csv").write_bytes(content.encode())
+    assert read(spark, str(tmp_path / "a.csv")).collect() == rows
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [
+        ({"d/README.md": "notes", "d/a.csv": "url,n\né,1", "d/b.TSV": "N\turl\n2\tb"}, "d"),
+        ({"d/a.csv": "url,n\né,1", "d/old/b.csv": "url;n\nb;2", "d/c.csv": ""}, "d"),
+        ({"d/n=1/a.csv": "url\né", "d/n=2/a.csv": "url\nb"}, "d"),
+        ({"d/a.json": ARRAY, "d/b.json": '{"url": "b", "n": 2}'}, "d"),
+        ({"d/a.csv": CSV, "d/notes.txt": "notes"}, "d/*.csv"),
+    ],
+)
+def test_each_file_of_a_folder_is_read_in_its_own_way(spark, tmp_path, files, path):
+    assert [(url, str(n)) for url, n in rows_of(spark, tmp_path, files, path)] == ROWS
+
+
+def test_a_folder_of_parquet(spark, tmp_path):
     frame = pd.DataFrame(ROWS, columns=["url", "n"])
     frame["at"] = pd.Series([1, 2], dtype="datetime64[ns]")
     frame.assign(day=[1, 2]).to_parquet(tmp_path / "parts", partition_cols=["day"])
     assert rows_of(spark, tmp_path, {}, "parts") == ROWS
+    frame.assign(later=1).to_parquet(tmp_path / "parts/day=2/z.parquet")
+    assert {"day", "later"} <= set(read(spark, str(tmp_path / "parts")).columns)
+
+
+def test_a_wide_table_can_be_planned(spark, tmp_path):
+    (tmp_path / "a.csv").write_text(",".join(f"x{i}" for i in range(60)) + "\n1" + ",2" * 59)
+    assert read(spark, str(tmp_path / "a.csv")).where("x0 = '1'").count() == 1
 
 
 @pytest.mark.parametrize(
@@ -49,13 +90,44 @@ def test_folders(spark, tmp_path):
     [
         ({}, "a.csv", "no such file"),
         ({"a.dat": CSV}, None, "Name the format"),
-        ({"r[1].csv": CSV}, None, "for a pattern. Rename it"),
         ({"a.json": "\n"}, None, "it is empty"),
-        ({"a.csv": 'url,n\na,"1\nb,2\n'}, None, "Close that quote"),
-        ({"a.csv": "url,n\na,1,x\n"}, None, "MALFORMED"),
-        ({"d/a.csv": CSV, "d/b.csv": "n,url\n3,c\n"}, "d", "header does not conform"),
+        ({"a.csv": CSV.encode("cp1252")}, None, "a.csv is not UTF-8"),
+        ({"a.csv": 'url,n\na,"1\nb,2\nc,"3\nd,4\n'}, None, "row 2 of a.csv opens a quote"),
+        ({"a.csv": 'url,n\n5" a,1\nb,"2\nc,3\n'}, None, "row 3 of a.csv opens a quote"),
+        ({"a.csv": 'url,n\n"a \\"b\\" c",1\n'}, None, "must be doubled"),
+        ({"a.csv": "url,n\na,1,x\n"}, None, "needs the same fields"),
+        ({"a.csv": "Report,\n" + CSV}, None, "no title above it"),
+        ({"a.csv": "url,n,N\na,1,2\n"}, None, "several columns named 'n'"),
+        ({"a.json": LINES.replace("\n", "")}, None, "a.json is neither one JSON value"),
+        ({"a.json": LINES + LINES.replace("\n", ",", 1)}, None, "neither one JSON value"),
+        ({"a.json": ARRAY + ARRAY}, None, "neither one JSON value"),
+        ({"d/a.csv": CSV, "d/b.csv": "url,m\nc,3\n"}, "d", "a.csv and b.csv has the column 'm'"),
+        ({"d/a.csv": CSV, "d/b.json": LINES}, "d", "a.csv and b.json do not give one format"),
+        ({"d/a.csv": CSV, "d/b.txt": CSV}, "d", "a.csv and b.txt do not give one format"),
+        ({"d/a.csv": CSV, "d/day=1/b.csv": CSV}, "d", "only some of its files"),
     ],
 )
 def test_what_is_refused(spark, tmp_path, files, path, phrase):
-    with pytest.raises(Exception, match=phrase):
+    with pytest.raises((ValueError, Py4JJavaError, PySparkException)) as raised:
         rows_of(spark, tmp_path, files, path)
+    assert phrase in causes(raised.value)
+
+
+def test_missing_values(spark):
+    df = spark.sql("SELECT explode(array(' 1e3', 'n/a', '#N/A', 'NaN', '', NULL)) AS x")
+    assert [row.x for row in typed(df, {"x": "DOUBLE"}).collect()] == [1000, *[None] * 5]
+
+
+@pytest.mark.parametrize(
+    ("value", "kind", "phrase"),
+    [
+        ("'1,5'", "DOUBLE", "no number"),
+        ("'inf'", "DOUBLE", "no number"),
+        ("'45293'", "DATE", "no date"),
+        ("'01/02/2024'", "TIMESTAMP_NTZ", "no time"),
+        ("1704067200000", "DATE", "holds numbers"),
+    ],
+)
+def test_values_that_are_not_guessed_at(spark, value, kind, phrase):
+    with pytest.raises(ValueError, match=phrase):
+        typed(spark.sql(f"SELECT {value} AS x"), {"x": kind})

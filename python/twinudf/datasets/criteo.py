@@ -30,12 +30,21 @@ def workflow_columns(threshold: int = THRESHOLD) -> ops.Columns:
 
 def read(spark: SparkSession, path: str) -> DataFrame:
     """A file or a folder of the logs, compressed or not, or of Parquet with these columns."""
-    if files.FORMATS.get(files.suffix_of(path)) == "parquet":
+    found = files.Listing.of(spark, path)
+    if "parquet" in found.formats():
         return files.read(spark, path)
     types = (
         {LABEL: "INT"} | dict.fromkeys(CONTINUOUS, "LONG") | dict.fromkeys(CATEGORICAL, "STRING")
     )
-    return files.read_bare(spark, path, ", ".join(map(" ".join, types.items())), "\t")
+    schema = ", ".join(map(" ".join, types.items()))
+    return found.load(
+        "csv",
+        schema,
+        sep="\t",
+        quote="",
+        ignoreLeadingWhiteSpace=True,
+        ignoreTrailingWhiteSpace=True,
+    )
 
 
 def generate(spark: SparkSession, rows: int, *, seed: int = 0) -> DataFrame:

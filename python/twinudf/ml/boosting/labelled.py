@@ -2,39 +2,48 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 from typing import Any
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import BooleanType, NumericType
+from pyspark.sql.types import BooleanType, NumericType, StringType
 
 from twinudf.ml.boosting import reading
-from twinudf.ml.boosting.recipe import LABEL, UNIT, Recipe, Source
+from twinudf.ml.boosting.recipe import HELD_OUT, LABEL, UNIT, Recipe, Source
+from twinudf.spark import files
 
 MOST_FEATURES = 2000
 
+# A feature of such a name would decide the split, or XGBoost would take it for its own column.
+_RESERVED = (UNIT, HELD_OUT, "prediction", "probability", "qid", "values", "weight")
+
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _LINE = rf"^{_NUMBER}(?: qid:\S+)?(?: \d{{1,9}}:{_NUMBER})*+$"
+# Also 1,5 and $12, (3), 45% or 1.5 kg, which `typed` then refuses. As categories they would pass.
+_AMOUNT = r"[-+\u2212(]?\p{Sc}?\h?[.,]?\d[\d.,'\h]*[-%)\p{Sc}]?"
+_LIKE_A_NUMBER = rf"^(?:{_NUMBER}|{_AMOUNT}|-?\d+[.,]\d+\h?\p{{L}}+)$"
+_LIBSVM_START = r"\s*[^\s,;|]+\s+(qid|\d+):"
 
 
 def _prepare(source: Source, *, queries: bool) -> DataFrame:
     def read(part: Source) -> DataFrame:
-        is_libsvm = re.match(r"\s*\S+\s+(qid|\d+):", reading.first_line(part))
-        df = _libsvm(part) if is_libsvm else _table(part)
-        ids = {UNIT: ["qid", "query", "query_id", "group"]} if queries else {}
+        df = _libsvm(part) if reading.starts_with(part, _LIBSVM_START) else _table(part)
+        ids = {"qid": ["query", "query_id", "group"]} if queries else {}
         names = {LABEL: ["class", "target", "relevance"], **ids}
         taken = {reading.name_of(df, ours, others) for ours, others in names.items()}
-        features: dict[str, list[str]] = {name: [] for name in df.columns if name not in taken}
-        return reading.typed(reading.renamed(df, names | features), {LABEL: "DOUBLE"})
+        features = {n + "_" * (n in _RESERVED): [n] for n in df.columns if n not in taken}
+        return reading.renamed(df, names | features).withColumnsRenamed(dict.fromkeys(ids, UNIT))
 
-    return reading.by_part(source, read)
+    df = reading.by_part(source, read)
+    numbers = [] if reading.is_parquet(source) else _numbers(df)
+    return files.typed(df, dict.fromkeys([LABEL, *numbers], "DOUBLE"))
 
 
 def _libsvm(source: Source) -> DataFrame:
     """An index that a line lacks is missing, as it is when XGBoost reads such a file."""
-    plain = F.trim(F.regexp_replace(F.regexp_replace("value", "#.*", ""), r"\s+", " "))
+    spaced = F.regexp_replace(F.regexp_replace("value", "#.*", ""), r"[\s\h]+", " ")
+    plain = F.trim(F.regexp_replace(spaced, r" 0+(?=\d+:)", " "))  # the index 07 is 7
     text = reading.lines(source).select(plain.alias("line")).where("line != ''")
     pairs = "str_to_map(substring(line, instr(line || ' ', ' ') + 1), ' ', ':')"
     indexes = F.regexp_extract_all("line", F.lit(r" (\d{1,9}):")).cast("array<int>")
@@ -53,19 +62,19 @@ def _libsvm(source: Source) -> DataFrame:
 
 
 def _table(source: Source) -> DataFrame:
-    """A column of text is numbers if most of its values are, and otherwise categories."""
     df = reading.table(source)
-    texts = [name for name, kind in df.dtypes if kind == "string"]
     for field in df.schema:
-        if field.name not in texts and not isinstance(field.dataType, NumericType | BooleanType):
+        if not isinstance(field.dataType, StringType | NumericType | BooleanType):
             raise TypeError(f"the column {field.name!r} holds neither numbers nor text.")
-    if reading.is_parquet(source) or not texts:
-        return df
-    looks = rf"^(?:{_NUMBER}|[-+]?[\d.,]*\d)$"  # such as 1,5, which `typed` then refuses
-    present = (F.when(~F.trim(name).isin(*reading.MISSING), F.trim(name)) for name in texts)
-    shares = df.select([F.mean(x.rlike(looks).cast("int")) for x in present]).collect()[0]
-    numbers = [n for n, share in zip(texts, shares, strict=True) if share is None or share > 0.5]
-    return reading.typed(df, dict.fromkeys(numbers, "DOUBLE"))
+    return df
+
+
+def _numbers(df: DataFrame) -> list[str]:
+    """The features in text of which most values are numbers. The others are categories."""
+    texts = [name for name, kind in df.dtypes if kind == "string" and name not in (LABEL, UNIT)]
+    shares = [F.mean(files.present(name).rlike(_LIKE_A_NUMBER).cast("int")) for name in texts]
+    found = df.select(shares).collect()[0] if texts else []
+    return [name for name, share in zip(texts, found, strict=True) if share is None or share > 0.5]
 
 
 def _mushrooms(random: Any) -> list[str]:

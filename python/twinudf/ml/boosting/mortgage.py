@@ -14,7 +14,8 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from twinudf.ml.boosting import reading
-from twinudf.ml.boosting.recipe import LABEL, UNIT, Recipe, Source
+from twinudf.ml.boosting.recipe import HELD_OUT, LABEL, UNIT, Recipe, Source
+from twinudf.spark import files
 
 # Each field's place on the line, from 0.
 _NUMBERS = {
@@ -51,7 +52,7 @@ def _months(source: Source) -> DataFrame:
     """Parquet has the same columns in the same order, under any names."""
     least = max(_PLACES.values()) + 1
     if not reading.is_parquet(source):
-        return reading.fields(source, "|", least, _PLACES)
+        return reading.fields(source, least, _PLACES)
     df = reading.table(source)
     if len(df.columns) < least:
         raise ValueError(f"it has {len(df.columns)} columns, and Fannie Mae's files {_FIELDS}.")
@@ -59,11 +60,11 @@ def _months(source: Source) -> DataFrame:
 
 
 def _prepare(source: Source) -> DataFrame:
-    df = _months(source)
+    df = reading.by_part(source, _months)
     df = df.withColumn("months_late", F.nullif("months_late", F.lit("XX")))  # not known
-    if not df.where(~F.col("period").rlike(r"^(0?[1-9]|1[0-2])\d{4}$")).isEmpty():
+    if not df.where(~F.concat_ws("", "period").rlike(r"^(0?[1-9]|1[0-2])\d{4}$")).isEmpty():
         raise ValueError("a line's third field is no month as MMYYYY. These files have no header.")
-    df = reading.typed(df, dict.fromkeys([*_NUMBERS, "months_late", "period"], "DOUBLE"))
+    df = files.typed(df, dict.fromkeys([*_NUMBERS, "months_late", "period"], "DOUBLE"))
     df = df.withColumn("month", F.expr("CAST(period % 10000 * 12 + floor(period / 10000) AS INT)"))
 
     loan = Window.partitionBy(UNIT)
@@ -82,7 +83,7 @@ def _prepare(source: Source) -> DataFrame:
         F.nullif(F.upper(F.regexp_replace(n, r"\W", "")), F.lit("")).alias(n) for n in _CATEGORIES
     ]
     return df.where(f"months_late = 0 AND ({known})").select(
-        UNIT, *_NUMBERS, *names, F.col(LABEL).cast("double")
+        UNIT, *_NUMBERS, *names, F.col(LABEL).cast("double"), *{HELD_OUT} & set(df.columns)
     )
 
 

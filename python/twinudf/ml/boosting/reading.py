@@ -1,4 +1,4 @@
-"""Users' files as columns under our names, with numbers that are checked."""
+"""Users' files as columns under our names."""
 
 from __future__ import annotations
 
@@ -6,35 +6,41 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from twinudf.features.storage.locations import Location
 from twinudf.ml.boosting.recipe import HELD_OUT, Source
 from twinudf.spark import files
+from twinudf.spark.files import delimited, text
 
-MISSING = ("", "?", "NA", "N/A", "NULL", "null", "NaN", "nan")
 SPARSE = "_f"
 """What the names of LIBSVM's features start with. A file need not have them all."""
 
-_WANTED = {"DOUBLE": "number, such as 1234.5", "TIMESTAMP_NTZ": "time, such as 2009-01-31 02:52:00"}
+
+def _sides(source: Source) -> dict[str, bool | None]:
+    """Whether each name in a folder is for testing. None if it has both words or neither."""
+    folder, sides = Location.of(source.path), {}
+    for name in sorted(folder.listing() if folder.is_folder() else []):
+        words = {"train", "test"} & set(re.split(r"[^a-z]+", name.lower()))
+        if name[0] not in "._":
+            sides[name] = "test" in words if len(words) == 1 else None
+    return sides
+
+
+def beside_split(source: Source) -> list[str]:
+    return [name for name, held in _sides(source).items() if held is None]
 
 
 def by_part(source: Source, read: Callable[[Source], DataFrame]) -> DataFrame:
     """In a folder with a `train` and a `test` file or folder, those two. Otherwise all of it."""
-    folder = Location.of(source.path)
-    names = folder.listing() if folder.is_folder() else {}
-    parts = [
-        [name for name in sorted(names) if word in re.split(r"[^a-z]+", name.lower())]
-        for word in ("train", "test")
-    ]
-    parts = [[name for name in part if name[0] not in "._"] for part in parts]
-    if not all(parts):
+    folder, sides = Location.of(source.path), _sides(source)
+    if not {False, True} <= set(sides.values()):
         return read(source)
     frames = [
-        read(source._replace(path=str(folder / name))).withColumn(HELD_OUT, F.lit(bool(held)))
-        for held, part in enumerate(parts)
-        for name in part
+        read(source._replace(path=str(folder / name))).withColumn(HELD_OUT, F.lit(held))
+        for name, held in sides.items()
+        if held is not None
     ]
     names_in = [set(frame.columns) for frame in frames]
     uneven = set.union(*names_in) - set.intersection(*names_in)
@@ -43,49 +49,51 @@ def by_part(source: Source, read: Callable[[Source], DataFrame]) -> DataFrame:
     return reduce(lambda a, b: a.unionByName(b, allowMissingColumns=True), frames)
 
 
+def listing(source: Source) -> files.Listing:
+    return files.Listing.of(source.spark, source.path)
+
+
 def is_parquet(source: Source) -> bool:
-    return files.FORMATS.get(files.suffix_of(source.path)) == "parquet"
+    return "parquet" in listing(source).formats()
 
 
 def lines(source: Source) -> DataFrame:
-    """The column `value`, for each line that is not blank, of a file that has one in UTF-8."""
-    text = files.read_lines(source.spark, source.path)
-    files.first_line(text)
-    return text
+    """The column `value`, for each line that is not blank."""
+    found = text.lines(listing(source), source.encoding)
+    text.survey(found)
+    return found.select("value")
 
 
-def first_line(source: Source) -> str:
+def starts_with(source: Source, pattern: str) -> bool:
+    """Whether it is text, and its first line that is no comment starts so."""
     if is_parquet(source):
-        return ""
-    return files.first_line(files.read_lines(source.spark, source.path))
+        return False
+    found = text.lines(listing(source), source.encoding).where("value NOT LIKE '#%'").first()
+    return bool(found and re.match(pattern, found.value))
 
 
 def table(source: Source) -> DataFrame:
     """Parquet, or text with a header. Its names are in lower case, with `_` between words."""
-    kind = "parquet" if is_parquet(source) else "csv"
-    df = files.read(source.spark, source.path, kind=kind, delimiter=source.delimiter)
-    if len(df.columns) == 1 and (found := re.search(r"[,;|\t]", df.columns[0])):
-        raise ValueError(f"its header is one column, with {found[0]!r} in it. Name the delimiter.")
+    spark, path, delimiter, encoding = source
+    kind = None if is_parquet(source) else "csv"
+    df = files.read(spark, path, kind=kind, delimiter=delimiter, encoding=encoding)
     names = [re.sub(r"\W+", "_", name.lower()).strip("_") or "_" for name in df.columns]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"it has several columns named {twice[0]!r}.")
-    return df.toDF(*names).dropna("all")
+    return df.toDF(*names)
 
 
-def fields(source: Source, delimiter: str, least: int, places: Mapping[str, int]) -> DataFrame:
+def fields(source: Source, least: int, places: Mapping[str, int]) -> DataFrame:
     """Of text with no header, whose lines have at least so many fields."""
-    delimiter = source.delimiter or delimiter
-    text, pattern = lines(source), re.escape(delimiter)
-    if not text.where(text["value"].contains('"')).isEmpty():
-        pattern += '(?=(?:[^"]*+"[^"]*+")*+[^"]*+$)'  # outside quotes
-    split = text.select(F.split("value", pattern).alias("parts"))
-    if short := split.select(F.size("parts")).where(F.size("parts") < least).head(1):
-        raise ValueError(
-            f"a line has {short[0][0]} fields, and needs {least} with {delimiter!r} between them. "
-            "If they are apart by something else, name the delimiter."
-        )
-    cells = {name: F.btrim(F.col("parts")[at], F.lit('" ')) for name, at in places.items()}
-    return split.select([cell.alias(name) for name, cell in cells.items()])
+    tables = []
+    for part in delimited.parts(listing(source), source.delimiter, source.encoding, header=False):
+        if len(part.first_row) < least:
+            raise ValueError(
+                f"the first line of {part.name} has {len(part.first_row)} fields, and needs "
+                f"{least}. Remove any title above the data, or name the delimiter."
+            )
+        tables.append(part.table.select([part.table[at].alias(n) for n, at in places.items()]))
+    return reduce(lambda a, b: a.union(b), tables)
 
 
 def name_of(df: DataFrame, ours: str, others: Sequence[str]) -> str:
@@ -95,27 +103,10 @@ def name_of(df: DataFrame, ours: str, others: Sequence[str]) -> str:
             return name
     raise ValueError(
         f"it has no column named {' or '.join([ours, *others])}. "
-        f"Its first line or its schema gives: {', '.join(df.columns)[:300]}."
+        f"Its first line or its schema gives: {', '.join(df.columns)[:300]}. {files.CSV_HINT}"
     )
 
 
 def renamed(df: DataFrame, names: Mapping[str, Sequence[str]]) -> DataFrame:
     """The columns `names`, each of which the data may call by that name or by one of its others."""
     return df.select([F.col(name_of(df, ours, names[ours])).alias(ours) for ours in names])
-
-
-def typed(df: DataFrame, kinds: Mapping[str, str]) -> DataFrame:
-    """Casts those columns. A value that is neither of its type nor missing is an error."""
-
-    def cast(name: str) -> Column:
-        return F.expr(f"try_cast(`{name}` AS {kinds[name]})")
-
-    def wrong(name: str) -> Column:
-        given = F.trim(F.col(name).cast("string"))
-        return F.count(F.when(cast(name).isNull() & ~given.isin(*MISSING), 1))
-
-    if texts := [name for name, kind in df.dtypes if name in kinds and kind == "string"]:
-        for name, count in zip(texts, df.select(list(map(wrong, texts))).collect()[0], strict=True):
-            if count:
-                raise ValueError(f"{count:,} values of {name!r} are no {_WANTED[kinds[name]]}.")
-    return df.withColumns({name: cast(name) for name in kinds})

@@ -18,6 +18,7 @@ class Source(NamedTuple):
     spark: SparkSession
     path: str
     delimiter: str | None = None
+    encoding: str = "UTF-8"
 
 
 class Recipe(NamedTuple):
@@ -31,3 +32,5 @@ class Recipe(NamedTuple):
     sample_name: str
     parameters: Mapping[str, Any] = {}
     """XGBoost's, where they are not its defaults."""
+    plausible: str | None = None
+    """In SQL, the prepared rows to keep. The runner counts the others."""

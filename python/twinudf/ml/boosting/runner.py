@@ -20,7 +20,7 @@ from twinudf import metrics
 from twinudf.features import Categorify, Workflow
 from twinudf.features.ops import options
 from twinudf.features.storage.locations import Location
-from twinudf.ml.boosting import resources
+from twinudf.ml.boosting import reading, resources
 from twinudf.ml.boosting.recipe import HELD_OUT, LABEL, UNIT, Recipe, Source
 
 _HELD_OUT_ONE_IN = 5
@@ -44,6 +44,8 @@ class Outcome:
     """On the held-out rows, by the model as it was loaded again."""
     by_depth: dict[int, float] = field(default_factory=dict)
     """Cross-validation's mean of the first metric, for each `max_depth`."""
+    unread: list[str] = field(default_factory=list)
+    """The files beside a given split that are on neither side of it."""
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -57,6 +59,7 @@ class Outcome:
         lines = [
             f"Trained on the {self.device}. Rows: "
             + ", ".join(f"{count:,} {part}" for part, count in self.rows.items()),
+            *[f"Not read, as neither train nor test: {', '.join(self.unread)}"] * bool(self.unread),
             "Seconds: " + ", ".join(f"{stage} {x:.1f}" for stage, x in self.seconds.items()),
             *[f"Cross-validated {first} by max_depth: {depths}"] * bool(depths),
             *(f"{name}: {value:.4f}" for name, value in self.metrics.items()),
@@ -74,6 +77,7 @@ def run(
     folds: int = 0,
     device: str = "auto",
     delimiter: str | None = None,
+    encoding: str = "UTF-8",
     parameters: Mapping[str, Any] | None = None,
 ) -> Outcome:
     """Writes `prepared` and `model` in the new folder `output`, which executors must reach.
@@ -93,11 +97,14 @@ def run(
     outcome = Outcome("GPU" if on_gpu else "CPU", (folder / "model").uri)
 
     with outcome.timing("ETL"):
-        prepared = recipe.prepare(Source(spark, path, delimiter and delimiter.replace(r"\t", "\t")))
+        source = Source(spark, path, delimiter, encoding)
+        prepared, dropped = _plausible(recipe.prepare(source), recipe.plausible)
+        if HELD_OUT in prepared.columns:
+            outcome.unread = reading.beside_split(source)
         features = [name for name in prepared.columns if name not in (LABEL, UNIT, HELD_OUT)]
         _split(prepared).write.parquet((folder / "prepared").uri)
         rows = spark.read.parquet((folder / "prepared").uri)
-        outcome.rows = _checked_counts(rows, recipe.task, features)
+        outcome.rows = _checked_counts(rows, recipe.task, features, dropped)
         if {UNIT, HELD_OUT} <= set(prepared.columns):
             _check_apart(rows)
         train, test = rows.where(~rows[HELD_OUT]), rows.where(rows[HELD_OUT])
@@ -124,6 +131,13 @@ def run(
     return outcome
 
 
+def _plausible(df: DataFrame, condition: str | None) -> tuple[DataFrame, int]:
+    """The rows that meet it, and the count of the others."""
+    if not condition:
+        return df, 0
+    return df.where(condition), df.where(f"({condition}) IS NOT TRUE").count()
+
+
 def _split(df: DataFrame) -> DataFrame:
     """By a hash, so that no partitioning changes it. With no unit, equal rows are one."""
     if UNIT not in df.columns:
@@ -143,7 +157,9 @@ def _split(df: DataFrame) -> DataFrame:
     return df.withColumns(flags | {_QUERY: F.pmod(F.xxhash64(UNIT), F.lit(2**31)).cast("int")})
 
 
-def _checked_counts(rows: DataFrame, task: str, features: list[str]) -> dict[str, int]:
+def _checked_counts(
+    rows: DataFrame, task: str, features: list[str], dropped: int
+) -> dict[str, int]:
     test, wanted = _LABELS[task]
     train, held_out, wrong, nameless, alike = rows.selectExpr(
         f"count_if(NOT {HELD_OUT})",
@@ -159,17 +175,18 @@ def _checked_counts(rows: DataFrame, task: str, features: list[str]) -> dict[str
     if not (train and held_out and features):
         raise ValueError(
             f"it gives {len(features)} features, {train} usable rows to train on and {held_out} to "
-            "hold out."
+            "hold out." + f" {dropped:,} more are implausible." * bool(dropped)
         )
     if alike:
         raise ValueError("every row has the same label.")
-    return {"for training": train, "held out": held_out}
+    counts = {"for training": train, "held out": held_out}
+    return counts | ({"left out as implausible": dropped} if dropped else {})
 
 
 def _check_apart(rows: DataFrame) -> None:
     sides = rows.groupBy(UNIT).agg(F.count_distinct(HELD_OUT).alias("sides"))
     if both := sides.where("sides > 1").count():
-        raise ValueError(f"{both:,} queries are in both its train and its test files.")
+        raise ValueError(f"{both:,} queries or loans are in both its train and its test files.")
 
 
 def _estimator(task: str, **settings: Any) -> Any:
@@ -188,7 +205,7 @@ def _cross_validate(
         "classify": metrics.MetricEvaluator(metricName="auc"),
         "regress": RegressionEvaluator(metricName="rmse"),
         "rank": metrics.MetricEvaluator(
-            metricName="ndcg@10-", scoreCol="prediction", groupCol=UNIT
+            metricName="ndcg@10-", scoreCol="prediction", groupCol=UNIT, convention="xgboost"
         ),
     }[task]
     grid = ParamGridBuilder().addGrid(estimator.max_depth, _DEPTHS).build()
@@ -211,7 +228,9 @@ def _score(scored: DataFrame, task: str) -> dict[str, float]:
     rows = scored.select(LABEL, UNIT, "prediction", margin.alias("score")).localCheckpoint()
     if task == "rank":  # a query with nothing relevant counts as 0
         names = {"NDCG@10": "ndcg@10-", "MAP": "map-", "MRR": "mrr"}
-        found = metrics.evaluate(rows, group=UNIT, metrics=list(names.values()))
+        found = metrics.evaluate(
+            rows, group=UNIT, metrics=list(names.values()), convention="xgboost"
+        )
         return dict(zip(names, found.values(), strict=True))
     if task == "regress":
         errors = "sqrt(mean(pow(score - label, 2))) AS RMSE", "mean(abs(score - label)) AS MAE"

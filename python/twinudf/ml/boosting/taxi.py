@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import datetime
 import math
-import re
 from typing import Any
 
 from pyspark.sql import DataFrame
 
 from twinudf.ml.boosting import reading
 from twinudf.ml.boosting.recipe import HELD_OUT, LABEL, Recipe, Source
+from twinudf.spark import files
 
 # What the records have called each column over the years.
 _NUMBERS = {
@@ -34,19 +34,23 @@ _SAMPLE_COLUMNS = [
     *_DATE_PARTS,
 ]
 _EARTH_DIAMETER_KM = 12_742
+_PLAUSIBLE = [
+    f"{LABEL} > 0 AND {LABEL} < 500",
+    "passenger_count BETWEEN 1 AND 6",
+    *(f"{end}_longitude BETWEEN -75 AND -73" for end in ("pickup", "dropoff")),
+    *(f"{end}_latitude BETWEEN 40 AND 42" for end in ("pickup", "dropoff")),
+]
 
 
 def _trips(source: Source) -> DataFrame:
     """NVIDIA's sample has no header. Its days of the week are wrong, so they are not read."""
-    if re.match(r'"?-?\d+"?[,;|\t]', reading.first_line(source)):
+    if reading.starts_with(source, r'"?-?[\d.]+"?[,;|\t]'):
         places = {name: at for at, name in enumerate(_SAMPLE_COLUMNS) if name != "store_and_fwd"}
-        df = reading.fields(source, ",", len(_SAMPLE_COLUMNS), places)
-        df = reading.typed(df, dict.fromkeys([*_NUMBERS, *_DATE_PARTS], "DOUBLE"))
+        df = reading.fields(source, len(_SAMPLE_COLUMNS), places)
+        df = files.typed(df, dict.fromkeys([*_NUMBERS, *_DATE_PARTS], "DOUBLE"))
         return df.withColumns({name: df[name].cast("int") for name in _DATE_PARTS})
     df = reading.renamed(reading.table(source), _NUMBERS | _CATEGORIES | _TIME)
-    df = reading.typed(
-        df, dict.fromkeys(_NUMBERS, "DOUBLE") | dict.fromkeys(_TIME, "TIMESTAMP_NTZ")
-    )
+    df = files.typed(df, dict.fromkeys(_NUMBERS, "DOUBLE") | dict.fromkeys(_TIME, "TIMESTAMP_NTZ"))
     return df.selectExpr(
         *_NUMBERS,
         *(f"CAST({name} AS STRING) AS {name}" for name in _CATEGORIES),
@@ -56,20 +60,14 @@ def _trips(source: Source) -> DataFrame:
 
 def _prepare(source: Source) -> DataFrame:
     df = reading.by_part(source, _trips)
-    plausible = [
-        "fare_amount > 0 AND fare_amount < 500",
-        "passenger_count BETWEEN 1 AND 6",
-        *(f"{end}_longitude BETWEEN -75 AND -73" for end in ("pickup", "dropoff")),
-        *(f"{end}_latitude BETWEEN 40 AND 42" for end in ("pickup", "dropoff")),
-    ]
     north, east = (
         f"pow(sin(radians(dropoff_{axis} - pickup_{axis}) / 2), 2)"
         for axis in ("latitude", "longitude")
     )
     widths = "cos(radians(pickup_latitude)) * cos(radians(dropoff_latitude))"
-    return df.where(" AND ".join(plausible)).selectExpr(
+    return df.selectExpr(
         *(name for name in (*_NUMBERS, *_CATEGORIES, *_DATE_PARTS) if name != "fare_amount"),
-        "weekday(make_date(year, month, day)) AS day_of_week",
+        "weekday(try_cast(year || '-' || month || '-' || day AS DATE)) AS day_of_week",
         f"{_EARTH_DIAMETER_KM} * asin(sqrt({north} + {widths} * {east})) AS straight_km",
         f"fare_amount AS {LABEL}",
         *[HELD_OUT] * (HELD_OUT in df.columns),
@@ -92,4 +90,4 @@ def _sample(random: Any) -> list[str]:
 
 # The rare long trips make most of the error, and XGBoost's 256 bins lump them together.
 _PARAMETERS = {"learning_rate": 0.1, "max_depth": 4, "max_bin": 2048}
-RECIPE = Recipe("regress", _prepare, _sample, "trips.csv", _PARAMETERS)
+RECIPE = Recipe("regress", _prepare, _sample, "trips.csv", _PARAMETERS, " AND ".join(_PLAUSIBLE))
