@@ -77,12 +77,21 @@ def numbered(df: DataFrame, args: argparse.Namespace) -> DataFrame:
     label = F.lit("")
     if args.label_column:
         label = files.require_column(df, [args.label_column], "--label-column")
-    return df.select(
-        F.monotonically_increasing_id().alias("row"),
-        F.trim(F.regexp_replace(F.lower(text), SPACES, " ")).alias("text"),
-        label.alias("label"),
-        F.struct("*").alias("record"),
-    ).localCheckpoint()  # or the numbers could change from one query to the next
+    # Spark reads the largest file first, and the first row should be that of the first name.
+    place = F.struct(
+        F.input_file_name(), F.input_file_block_start(), F.monotonically_increasing_id()
+    )
+    placed = df.select(place, text, label, F.struct("*")).toDF("place", "text", "label", "record")
+    return (
+        placed.orderBy("place")
+        .select(
+            F.monotonically_increasing_id().alias("row"),
+            F.trim(F.regexp_replace(F.lower("text"), SPACES, " ")).alias("text"),
+            "label",
+            "record",
+        )
+        .localCheckpoint()
+    )  # or the numbers could change from one query to the next
 
 
 def bands_for(threshold: float) -> int:

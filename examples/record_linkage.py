@@ -128,13 +128,27 @@ def load_names(spark: SparkSession, side: str, args: argparse.Namespace) -> Data
         return table
 
 
-def load_matches(spark: SparkSession, args: argparse.Namespace) -> DataFrame:
+def load_matches(
+    spark: SparkSession, left: DataFrame, right: DataFrame, args: argparse.Namespace
+) -> DataFrame:
+    """The true pairs that could be found: those of which both tables have their row."""
     with failing_as(f"read {args.matches}"):
         df = files.read_with(spark, args.matches, args)
         group = column(df, [args.group_column] if args.group_column else [], "--group-column")
         ids = [column(df, [name], "--match-columns") for name in args.match_columns]
         pairs = df.select(group, *ids).toDF("group", "id_l", "id_r")
-        return pairs.dropna().distinct().localCheckpoint()  # a NULL says that there is no match
+        found = pairs = pairs.dropna().distinct().localCheckpoint()  # a NULL says "no match"
+        for table, name in ((left, "id_l"), (right, "id_r")):
+            found = found.join(table.withColumnRenamed("id", name), ["group", name], "semi")
+        total, kept = pairs.count(), found.count()
+        if total and not kept:
+            raise ValueError(
+                "none of its pairs has ids that are in the tables. Check the order of "
+                "--match-columns, and write ids alike, not as 1 and 1.0."
+            )
+        if kept < total:
+            print(f"Left out {total - kept:,} known matches with an id that the tables lack.")
+        return found
 
 
 def cleaned(table: DataFrame) -> DataFrame:
@@ -218,7 +232,7 @@ def print_scores(links: DataFrame, matches: DataFrame) -> None:
 
 def report(spark: SparkSession, args: argparse.Namespace) -> None:
     left, right = load_names(spark, "left", args), load_names(spark, "right", args)
-    matches = load_matches(spark, args) if args.matches else None
+    matches = load_matches(spark, left, right, args) if args.matches else None
     query = link(left, right, args)
     links = query.localCheckpoint()
     counts = links.groupBy("verdict").count().orderBy(F.desc("count"), "verdict").collect()

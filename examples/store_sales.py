@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import datetime
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
@@ -23,7 +24,7 @@ from pyspark.sql import functions as F
 
 import twinudf
 from twinudf import features as ops
-from twinudf.spark.files import causes, read
+from twinudf.spark import files
 
 KNOWN_AHEAD = ("Promo", "StateHoliday", "SchoolHoliday")
 HELD_OUT = datetime.timedelta(weeks=6)
@@ -41,18 +42,37 @@ def generate(spark: SparkSession) -> tuple[DataFrame, DataFrame]:
     return sales.withColumn("Sales", F.expr(amount)), stores
 
 
-def load(spark: SparkSession, path: str, stores: str | None) -> tuple[DataFrame, DataFrame | None]:
+def with_names(df: DataFrame, required: Sequence[str], optional: Sequence[str] = ()) -> DataFrame:
+    """Those columns, under these spellings."""
+    names = [*required, *(n for n in optional if files.find_column(df, [n]) is not None)]
+    return df.select([files.require_column(df, [name]).alias(name) for name in names])
+
+
+def load_sales(df: DataFrame) -> DataFrame:
     """Store ids are strings, as they are in any CSV file."""
-    df = read(spark, path)
-    if "InvoiceDate" in df.columns:
-        df = df.groupBy(
-            F.col("StockCode").alias("Store"), F.to_date("InvoiceDate").alias("Date")
-        ).agg(F.sum(F.expr("double(Quantity) * double(UnitPrice)")).alias("Sales"))
-    casts = {"Store": "string", "Date": "date", "Sales": "double"}
-    df = df.withColumns({name: F.col(name).cast(kind) for name, kind in casts.items()})
-    if stores:
-        return df, read(spark, stores).withColumn("Store", F.col("Store").cast("string"))
-    return df, None
+    if files.find_column(df, ["InvoiceDate"]) is None:
+        df = with_names(df, ["Store", "Date", "Sales"], KNOWN_AHEAD)
+        df = files.typed(df, {"Date": "DATE", "Sales": "DOUBLE"})
+    else:
+        kinds = {"InvoiceDate": "DATE", "Quantity": "DOUBLE", "UnitPrice": "DOUBLE"}
+        df = files.typed(with_names(df, ["StockCode", *kinds]), kinds)
+        if unpriced := df.where("Quantity * UnitPrice IS NULL").count():
+            raise ValueError(f"{unpriced:,} rows have no Quantity or no UnitPrice.")
+        df = df.groupBy(F.col("StockCode").alias("Store"), F.col("InvoiceDate").alias("Date")).agg(
+            F.expr("sum(Quantity * UnitPrice)").alias("Sales")
+        )
+    return df.withColumn("Store", F.col("Store").cast("string"))
+
+
+def load(spark: SparkSession, args: argparse.Namespace) -> tuple[DataFrame, DataFrame | None]:
+    sales = load_sales(files.read_with(spark, args.path, args))
+    if not args.stores:
+        return sales, None
+    stores = files.read_with(spark, args.stores, args)
+    stores = stores.withColumn("Store", files.require_column(stores, ["Store"]).cast("string"))
+    if sales.join(stores, "Store").isEmpty():
+        raise ValueError(f"no Store of it is in {args.stores}. Write ids alike, not as 1 and 1.0.")
+    return sales, stores
 
 
 def workflow_for(sales: DataFrame, stores: DataFrame | None) -> ops.Workflow:
@@ -72,9 +92,12 @@ def workflow_for(sales: DataFrame, stores: DataFrame | None) -> ops.Workflow:
 def forecast(sales: DataFrame, stores: DataFrame | None) -> None:
     dated = sales.withColumns({"Weekday": F.dayofweek("Date"), "Month": F.month("Date")})
     days = dated.where("Sales > 0").persist()  # a percentage of nothing has no meaning
-    last, undated = days.selectExpr("max(Date)", "count_if(Date IS NULL)").collect()[0]
-    if undated or not last:
-        raise ValueError("every row needs a Date, and some must have Sales.")
+    last = days.selectExpr("max(Date)").collect()[0][0]
+    total, nameless = dated.selectExpr(
+        "count(*)", "count_if(Sales > 0 AND (Date IS NULL OR Store IS NULL))"
+    ).collect()[0]
+    if nameless or not last:
+        raise ValueError("every row needs a Store and a Date, and some must have Sales.")
     train, test = (
         days.where(F.col("Date") <= last - HELD_OUT),
         days.where(F.col("Date") > last - HELD_OUT),
@@ -98,6 +121,8 @@ def forecast(sales: DataFrame, stores: DataFrame | None) -> None:
         "count(*)", *errors
     ).collect()[0]
     print(f"Trained on {train.count():,} days with {len(inputs)} features, and scored {count:,}.")
+    if closed := total - days.count():
+        print(f"Left out {closed:,} days with no sales above zero.")
     print(f"the model:         RMSPE {rmspe:.3f}, RMSLE {rmsle:.3f}")
     print(f"each store's mean: RMSPE {plain_rmspe:.3f}, RMSLE {plain_rmsle:.3f}")
 
@@ -108,15 +133,16 @@ def main() -> None:
     )
     parser.add_argument("path", nargs="?", help="Parquet, CSV or JSON")
     parser.add_argument("--stores", help="a row of facts for each Store")
+    files.add_options(parser)
     args = parser.parse_args()
     if args.stores and not args.path:
         parser.error("--stores needs a path of sales")
     quiet = {"spark.log.level": "OFF", "spark.ui.showConsoleProgress": False}
     spark = twinudf.session(conf=quiet | {"spark.sql.catalogImplementation": "in-memory"})
     try:
-        forecast(*(load(spark, args.path, args.stores) if args.path else generate(spark)))
+        forecast(*(load(spark, args) if args.path else generate(spark)))
     except (ValueError, TypeError, PySparkException, Py4JJavaError) as error:
-        sys.exit(f"Cannot forecast {args.path or 'the sample'}: {causes(error)}")
+        sys.exit(f"Cannot forecast {args.path or 'the sample'}: {files.causes(error)}")
 
 
 if __name__ == "__main__":

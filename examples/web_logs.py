@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import random
 import sys
 import tempfile
@@ -43,7 +44,10 @@ def parse_arguments() -> argparse.Namespace:
         "--query", type=float, nargs="+", help="the vector to rank by (default: the first)"
     )
     parser.add_argument("--top", type=int, default=5, help="rows to show")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if args.query and not (any(args.query) and all(map(math.isfinite, args.query))):
+        parser.error("--query needs finite numbers, and one that is not zero")
+    return args
 
 
 def write_sample(path: Path) -> None:
@@ -116,6 +120,8 @@ def rank(df: DataFrame, vector: Column, label: Column, query: list[float] | None
         query = first["vector"]
     ranked = scored(query or "vector").select("row", "similarity")
     show("Most similar rows", ranked.orderBy(F.desc("similarity"), "row").limit(top))
+    if unranked := rows.where("vector IS NOT NULL").count() - ranked.count():
+        print(f"  Left out {unranked:,} vectors that are zero or hold NULL, NaN or an infinity.")
 
 
 def report(df: DataFrame, args: argparse.Namespace) -> None:
