@@ -47,6 +47,7 @@ def test_spellings_of_one_table(spark, tmp_path, name, content, options):
     ("content", "rows"),
     [
         ("a;b\n1,5;2,5\n3,5;4,5\n", [("1,5", "2,5"), ("3,5", "4,5")]),
+        pytest.param(f"a;b\n{'x' * 3_000_000};1", [("x" * 3_000_000, "1")], id="a long row"),
         ("url\n/a;b\n/c;d\n", [("/a;b",), ("/c;d",)]),
         ('a,b\n5" nail,"x\ny"\r\n#2,\'z\'\n', [('5" nail', "x\ny"), ("#2", "'z'")]),
         ('a\tb\n"Hi" he said\t1\n\t2\n', [('"Hi" he said', "1"), (None, "2")]),

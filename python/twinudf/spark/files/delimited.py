@@ -17,6 +17,7 @@ from twinudf.spark.files import text
 from twinudf.spark.files.listing import Listing, name_of, suffix_of
 
 _SAMPLE = 100  # lines
+_SAMPLE_WIDTH = 4000  # characters of each, since DuckDB refuses a row of 2 MB
 _STAND_IN = "\x1f"  # for the delimiter, since Python's csv takes only one character
 
 
@@ -96,7 +97,8 @@ def _sniff(sample: list[str]) -> str:
 
     options = "skip = 0, comment = '', all_varchar = true, ignore_errors = true"
     with tempfile.TemporaryDirectory() as folder, duckdb.connect() as database:
-        (path := Path(folder, "sample.csv")).write_bytes("\n".join([*sample, ""]).encode())
+        path = Path(folder, "sample.csv")
+        path.write_bytes("".join(line[:_SAMPLE_WIDTH] + "\n" for line in sample).encode())
         query = database.execute(f"SELECT Delimiter FROM sniff_csv(?, {options})", [str(path)])
         return str(query.fetchall()[0][0])
 

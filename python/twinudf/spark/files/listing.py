@@ -42,7 +42,8 @@ class Listing:
         for key, value in _SETTINGS.items():
             spark.conf.set(key, value)
         is_pattern = _WILDCARD.search(path) and not Path(path).exists()
-        given = _literal(str(Path(path).absolute())) if Path(path).exists() else path
+        local = str(Path(path).absolute())  # the working folder's name may have a wildcard too
+        given = _literal(local) if _WILDCARD.search(local) and Path(local).exists() else path
         try:
             found = spark.read.load(given, "binaryFile", recursiveFileLookup=True).inputFiles()
         except AnalysisException as error:
