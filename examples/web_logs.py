@@ -99,7 +99,8 @@ def decode_urls(df: DataFrame, url: Column, top: int) -> None:
 
 
 def count_words(df: DataFrame, text: Column) -> None:
-    words = df.select(T.word_count(text).alias("n"))
+    spaced = F.replace(text, F.lit("\u00a0"), F.lit(" "))  # word_count splits at ASCII space only
+    words = df.select(T.word_count(spaced).alias("n"))
     show("Words", words.selectExpr("count(n) AS texts", "sum(n) AS words", "max(n) AS longest"))
 
 

@@ -49,6 +49,12 @@ def test_sales_in_any_case_and_their_stores(spark, tmp_path):
         load(spark, Namespace(path=str(sales), stores=str(stores), **READING))
 
 
+def test_a_no_break_space_parts_words(spark, capsys):
+    df = spark.sql("SELECT 'a\u00a0b' AS text")
+    example("web_logs").count_words(df, df.text)
+    assert "words: 2" in capsys.readouterr().out
+
+
 def test_vectors_with_no_direction_are_counted(spark, capsys):
     df = spark.sql("SELECT explode(array('[0, 0]', '[1, 2]', NULL)) AS vector")
     example("web_logs").rank(df, df.vector, df.vector, None, 5)
