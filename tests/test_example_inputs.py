@@ -7,6 +7,7 @@ from argparse import Namespace
 import pytest
 
 from support.inputs import ROOT
+from twinudf.datasets import criteo
 from twinudf.spark import files
 
 READING = {"format": None, "delimiter": None, "encoding": "UTF-8"}
@@ -47,6 +48,15 @@ def test_sales_in_any_case_and_their_stores(spark, tmp_path):
     assert df.where("Sales > 0").collect() == [("1", datetime.date(2024, 1, 31), 5.5, "1")]
     with pytest.raises(ValueError, match="no Store of it is in"):
         load(spark, Namespace(path=str(sales), stores=str(stores), **READING))
+
+
+def test_criteo_with_quotes_or_commas(spark, tmp_path):
+    row, path = (1, *range(13), *"a" * 26), tmp_path / "day_0"
+    path.write_text("\n" + "\t".join(f'"{value}"' for value in row))
+    assert criteo.read(spark, str(path)).collect() == [row]
+    path.write_text(",".join(map(str, row)))
+    with pytest.raises(ValueError, match="40 fields with tabs"):
+        criteo.read(spark, str(path))
 
 
 def test_a_no_break_space_parts_words(spark, capsys):

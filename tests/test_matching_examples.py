@@ -101,7 +101,7 @@ def test_linking_real_names_and_bad_tables(tmp_path):
     assert "distinct ids" in ungrouped
     assert "Cannot read b.csv: it has no column 'name' or 'title', only ['id', 'who']" in unnamed
     assert "missing in 1 of 1 rows" in no_id
-    assert "d.csv: it is not UTF-8" in encoded
+    assert "d.csv is not UTF-8" in encoded
 
 
 @pytest.mark.slow

@@ -36,15 +36,15 @@ def read(spark: SparkSession, path: str) -> DataFrame:
     types = (
         {LABEL: "INT"} | dict.fromkeys(CONTINUOUS, "LONG") | dict.fromkeys(CATEGORICAL, "STRING")
     )
+    first = found.load("text").where(r"value RLIKE '\\S'").first()
+    if first and (count := first.value.count("\t") + 1) != len(types):
+        raise ValueError(
+            f"Criteo's lines have {len(types)} fields with tabs between them, and no header or "
+            f"title above. Its first line has {count}."
+        )
     schema = ", ".join(map(" ".join, types.items()))
-    return found.load(
-        "csv",
-        schema,
-        sep="\t",
-        quote="",
-        ignoreLeadingWhiteSpace=True,
-        ignoreTrailingWhiteSpace=True,
-    )
+    trim = {"ignoreLeadingWhiteSpace": True, "ignoreTrailingWhiteSpace": True}
+    return found.load("csv", schema, sep="\t", **trim)
 
 
 def generate(spark: SparkSession, rows: int, *, seed: int = 0) -> DataFrame:

@@ -13,6 +13,7 @@ from twinudf.spark.files.tables import read
 _HINTS = {
     "Input Pattern": "Spark takes a bracket or a brace in that name for a pattern. Rename it.",
     "Malformed CSV record": "Each row needs the same fields, with no title or sep= line above.",
+    "NumberFormatException": "That field needs a whole number in plain digits, such as -1234.",
     "Unescaped quote character": 'A quote inside a quoted value must be doubled, as in "5"" nail".',
 }
 

@@ -36,7 +36,8 @@ def survey(text: DataFrame, **facts: Column) -> list[Row]:
     """Of each file that has `lines`: its `file`, and those aggregates. Its bytes are checked."""
     # A regular expression sees U+FFFD for invalid bytes, and `contains` sees the bytes.
     is_invalid = F.col("value").rlike("\ufffd") & ~F.col("value").contains("\ufffd")
-    facts["invalid"] = F.bool_or(is_invalid) | of_first(F.col("value").contains("\0"))
+    is_utf16 = F.col("value").rlike(r"\x00.\x00")
+    facts["invalid"] = F.bool_or(is_invalid) | of_first(is_utf16)
     found = sorted(text.groupBy("file").agg(*(x.alias(n) for n, x in facts.items())).collect())
     if not found:
         raise ValueError("it is empty.")
