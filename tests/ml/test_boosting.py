@@ -91,7 +91,7 @@ TRIPS = "\n".join(RECIPES["taxi"].sample(np.random.default_rng(0))[:4])
         ("\ufeff" + TRIPS.replace("\n", "\r\n"), None),
         (TRIPS.replace("\n", "\r\n").replace("\r\n", "\n\r\n", 1), None),
         (TRIPS.upper().replace("_", " "), None),
-        (TRIPS.replace(",", "\t"), r"\t"),
+        (TRIPS.replace(",", "\t").replace("\t1\t", "\t1.0\t"), r"\t"),
         (TRIPS.replace(",", ";") + "\n;;;;;;;;;\n", None),
     ],
 )

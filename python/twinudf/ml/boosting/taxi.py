@@ -7,6 +7,7 @@ import math
 from typing import Any
 
 from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
 
 from twinudf.ml.boosting import reading
 from twinudf.ml.boosting.recipe import HELD_OUT, LABEL, Recipe, Source
@@ -60,6 +61,8 @@ def _trips(source: Source) -> DataFrame:
 
 def _prepare(source: Source) -> DataFrame:
     df = reading.by_part(source, _trips)
+    # The code 1 is 1.0 in a file whose column once had a missing value.
+    df = df.withColumns({name: F.regexp_replace(name, r"\.0+$", "") for name in _CATEGORIES})
     north, east = (
         f"pow(sin(radians(dropoff_{axis} - pickup_{axis}) / 2), 2)"
         for axis in ("latitude", "longitude")
