@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import random
 import sys
 import tempfile
@@ -43,7 +44,10 @@ def parse_arguments() -> argparse.Namespace:
         "--query", type=float, nargs="+", help="the vector to rank by (default: the first)"
     )
     parser.add_argument("--top", type=int, default=5, help="rows to show")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if args.query and not (any(args.query) and all(map(math.isfinite, args.query))):
+        parser.error("--query needs finite numbers, and one that is not zero")
+    return args
 
 
 def write_sample(path: Path) -> None:
@@ -95,7 +99,8 @@ def decode_urls(df: DataFrame, url: Column, top: int) -> None:
 
 
 def count_words(df: DataFrame, text: Column) -> None:
-    words = df.select(T.word_count(text).alias("n"))
+    spaced = F.replace(text, F.lit("\u00a0"), F.lit(" "))  # word_count splits at ASCII space only
+    words = df.select(T.word_count(spaced).alias("n"))
     show("Words", words.selectExpr("count(n) AS texts", "sum(n) AS words", "max(n) AS longest"))
 
 
@@ -116,6 +121,8 @@ def rank(df: DataFrame, vector: Column, label: Column, query: list[float] | None
         query = first["vector"]
     ranked = scored(query or "vector").select("row", "similarity")
     show("Most similar rows", ranked.orderBy(F.desc("similarity"), "row").limit(top))
+    if unranked := rows.where("vector IS NOT NULL").count() - ranked.count():
+        print(f"  Left out {unranked:,} vectors that are zero or hold NULL, NaN or an infinity.")
 
 
 def report(df: DataFrame, args: argparse.Namespace) -> None:

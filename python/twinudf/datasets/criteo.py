@@ -30,12 +30,21 @@ def workflow_columns(threshold: int = THRESHOLD) -> ops.Columns:
 
 def read(spark: SparkSession, path: str) -> DataFrame:
     """A file or a folder of the logs, compressed or not, or of Parquet with these columns."""
-    if files.FORMATS.get(files.suffix_of(path)) == "parquet":
+    found = files.Listing.of(spark, path)
+    if "parquet" in found.formats():
         return files.read(spark, path)
     types = (
         {LABEL: "INT"} | dict.fromkeys(CONTINUOUS, "LONG") | dict.fromkeys(CATEGORICAL, "STRING")
     )
-    return files.read_bare(spark, path, ", ".join(map(" ".join, types.items())), "\t")
+    first = found.load("text").where(r"value RLIKE '\\S'").first()
+    if first and (count := first.value.count("\t") + 1) != len(types):
+        raise ValueError(
+            f"Criteo's lines have {len(types)} fields with tabs between them, and no header or "
+            f"title above. Its first line has {count}."
+        )
+    schema = ", ".join(map(" ".join, types.items()))
+    trim = {"ignoreLeadingWhiteSpace": True, "ignoreTrailingWhiteSpace": True}
+    return found.load("csv", schema, sep="\t", **trim)
 
 
 def generate(spark: SparkSession, rows: int, *, seed: int = 0) -> DataFrame:
