@@ -30,6 +30,10 @@ str(x) ;; float(s) ;; int(s) ;; round(x, n % 40 - 20) ;; f"{x:.7e} {y:,.3f} {x:g
 n * m ;; n // m ;; n < x ;; s.lower() ;; s.title() ;; s.split() ;; s[n:m] ;; s.find(t[:1]) ;; s < t
 b.decode(errors="replace") ;; quote(s) ;; unquote(s + quote(t)) ;; sorted(ws) ;; sum(xs) ;; max(ns)
 """)
+MASKED = language.listed("""
+(n * 6364136223846793005 + m) & MASK ;; (n * m * 31) % 2**32 ;; MASK & (n << 40 ^ m)
+int(str(n % 2**62) + "0" * 20) % 97 ;; int(hashlib.md5(b).hexdigest(), 16) % (n % 2**59 + 1)
+""")
 
 
 @cache
@@ -52,7 +56,9 @@ def assert_twins_agree(function, given, result, rows, device):
 def test_known_cases(group, device):
     cases = programs.Batch(language.GROUPS[group])
     assert_same(cases.differences(programs.rows(100, 0), device))
-    assert cases.stops < 0.1
+    assert cases.stops < 0.02
+    if group in ("numbers", "math"):
+        assert_same(cases.differences(programs.integer_pairs(), device))
 
 
 @pytest.mark.parametrize("group", libraries.GROUPS)
@@ -62,7 +68,16 @@ def test_the_standard_library(group, device):
     for first in range(0, len(whole), size):
         cases = programs.Batch(whole[first : first + size])
         assert_same(cases.differences(rows, device))
-        assert cases.stops < 0.25
+        assert cases.stops < 0.03
+        if group == "calendar":
+            assert_same(cases.differences(programs.integer_pairs(), device))
+
+
+def test_masked_arithmetic_never_stops(device):
+    """The oracle would allow it to, since Python's integers do pass 64 bits."""
+    cases = programs.Batch(MASKED)
+    assert_same(cases.differences(programs.rows(100, 0), device))
+    assert cases.stops == 0
 
 
 @PROPERTY

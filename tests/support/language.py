@@ -33,7 +33,7 @@ math.sqrt(x) ;; math.floor(x) ;; math.ceil(x) ;; math.trunc(x) ;; math.floor(n) 
 math.fmod(x, y)
 math.isnan(x) ;; math.isinf(x) ;; math.isfinite(n) ;; math.copysign(x, y) ;; math.radians(x)
 math.degrees(n)
-math.gcd(n, m) ;; math.lcm(n, m) ;; math.isqrt(n) ;; math.factorial(n % 30 - 2) ;; math.prod(ns)
+math.gcd(n, m) ;; math.lcm(n, m) ;; math.isqrt(n) ;; math.factorial(n % 24 - 2) ;; math.prod(ns)
 math.isclose(x, y, rel_tol=0.5)
 math.log10(10.0 ** (n % 23)) ;; math.log2(2.0 ** (n % 50)) ;; math.hypot(3 * (n % 9), 4 * (n % 9))
 math.pow(n % 10, m % 10) ;; math.pi * x

@@ -8,7 +8,7 @@ import re
 import textwrap
 import warnings
 
-from support import twins
+from support import stops, twins
 
 ARGUMENTS = {
     "s": "string",
@@ -54,18 +54,17 @@ class Mine(ValueError): pass
 def copy(v): return None if v is None else [*v]
 def twice(v, times=2): return v * times
 """
-# The promise's stated exceptions, and the few cases that are reported in place of an answer.
-FAIR_STOPS = (
-    "64 bits",
-    "32 bits",
-    "NaN",
-    "surrogate",
-    "complex",
-    "256 MiB",
-    "steps",
-    "half sorted",
-    "by accident",
-)
+# Faults of the compiler: a case, and a phrase of the undue stop or wrong error that it gives.
+KNOWN_FAULTS = {
+    "n / m": "past 64 bits",
+    "span(n) / m": "past 64 bits",
+    "span(n) / span(m)": "past 64 bits",
+    "math.gcd(n, m)": "past 64 bits",
+    "chr(n)": "past 32 bits",
+    "date.fromisoformat(s)": "by accident",
+    "datetime.fromisoformat(s)": "by accident",
+    "date(n, m, 1)": "TypeError",
+}
 
 _TEXTS = [
     *(
@@ -191,25 +190,51 @@ _BYTES = [
     b"\xed\xa0\x80x",
     b"\xf0\x9f\x98a",
 ]
+_SIZES = [0, 1, 2, 2, 3, 5]
 _numbers = itertools.count()
 
 
+def _deck(kind, rng, texts):
+    """Every listed value, and 4% of NULL. Most arithmetic stops on a number that is near 64 bits
+    or past them, so those come once each, and milder ones make up the rest."""
+    pools = {"string": texts or _TEXTS, "bigint": _INTS, "double": _FLOATS, "binary": _BYTES}
+    pool = _SIZES if kind.startswith("array") else pools.get(kind, [True, False])
+    mild = [v for v in pool if not (kind in ("bigint", "double") and abs(v) >= 2**31)]
+
+    def filler():
+        if kind == "bigint" and rng.random() < 0.6:
+            return rng.randint(-4, 8)
+        if kind == "double" and rng.random() < 0.45:
+            return round(rng.uniform(-100, 100), rng.choice([1, 2, 3, 20]))
+        return rng.choice(mild)
+
+    while True:
+        cards = [*pool, *(filler() for _ in range(96 - len(pool)))]
+        cards += [None] * (len(cards) // 24)
+        yield from rng.sample(cards, len(cards))
+
+
 def rows(count, seed, texts=None):
+    """In 100 rows, each argument that is no array takes every listed value of its type."""
     rng = random.Random(seed)
 
-    def value(kind):
-        if rng.random() < 0.04:
-            return None
-        if kind.startswith("array"):
-            return [value(kind[6:-1]) for _ in range(rng.choice([0, 1, 2, 2, 3, 5]))]
-        if kind == "bigint" and rng.random() < 0.5:
-            return rng.randint(-4, 8)
-        if kind == "double" and rng.random() < 0.3:
-            return round(rng.uniform(-100, 100), rng.choice([1, 2, 3, 20]))
-        pools = {"string": texts or _TEXTS, "bigint": _INTS, "double": _FLOATS, "binary": _BYTES}
-        return rng.choice(pools.get(kind, [True, False]))
+    def column(kind):
+        values = _deck(kind, rng, texts)
+        if not kind.startswith("array"):
+            return values
+        items = column(kind[6:-1])
+        return (None if size is None else [*itertools.islice(items, size)] for size in values)
 
-    return [tuple(map(value, ARGUMENTS.values())) for _ in range(count)]
+    return list(itertools.islice(zip(*map(column, ARGUMENTS.values()), strict=True), count))
+
+
+def row(**values):
+    """The other arguments are NULL."""
+    return tuple((dict.fromkeys(ARGUMENTS) | values).values())
+
+
+def integer_pairs():
+    return [row(n=n, m=m) for n in _INTS for m in _INTS]
 
 
 def defined(source, name="udf"):
@@ -223,56 +248,95 @@ def defined(source, name="udf"):
     return names[name]
 
 
+def _used(case):
+    words = re.findall(r"\w+", case)
+    return [name for name in ARGUMENTS if name in words]
+
+
+def _source(cases):
+    """Of `udf(k, *row)`, which runs the case of that number. It needs the prelude."""
+    source, calls = "", ""
+    for k, case in enumerate(cases):
+        body = textwrap.dedent(case).strip() if "\n" in case else f"return {case}"
+        source += f"def case{k}({', '.join(_used(case))}):\n{textwrap.indent(body, '    ')}\n"
+        # Each gets lists of its own, or the compiler would have to give them all one type.
+        passed = ", ".join(f"copy({n})" if n[1:] else n for n in _used(case))
+        calls += f"    if k == {k}: return repr(case{k}({passed}))\n"
+    return f"{source}def udf(k, {', '.join(ARGUMENTS)}):\n{calls}"
+
+
+def in_python(cases):
+    return defined(PRELUDE + _source(cases))
+
+
+def watched(case, row):
+    return stops.watched([PRELUDE, _source([case])], (0, *row))
+
+
+def _is_known_fault(case, got):
+    text = got.text if isinstance(got, twins.Raised) else None
+    return bool(text) and case in KNOWN_FAULTS and KNOWN_FAULTS[case] in text
+
+
 class Batch:
     """A case is an expression, or a body with a `return`. Results are compared by their repr."""
 
     def __init__(self, cases):
-        self.cases, source, calls = list(cases), PRELUDE, ""
-        for k, case in enumerate(self.cases):
-            body = textwrap.dedent(case).strip() if "\n" in case else f"return {case}"
-            used = [name for name in ARGUMENTS if name in re.findall(r"\w+", case)]
-            source += f"def case{k}({', '.join(used)}):\n{textwrap.indent(body, '    ')}\n"
-            # Each gets lists of its own, or the compiler would have to give them all one type.
-            passed = ", ".join(f"copy({n})" if n[1:] else n for n in used)
-            calls += f"    if k == {k}: return repr(case{k}({passed}))\n"
-        source += f"def udf(k, {', '.join(ARGUMENTS)}):\n{calls}"
-        self.function = defined(source)
+        self.cases = list(cases)
+        self.function = in_python(self.cases)
         self.program = twins.compiled(self.function, ["int", *ARGUMENTS.values()], "string")
         self._kernels = {}
 
     def differences(self, given, device="cpu"):
-        """With `device` None only Java runs."""
+        """A report for each case in which a twin gives neither Python's answer nor a stop that is
+        due. With `device` None only Java runs. It sets `stops`, the share of rows that stopped."""
         every = [(k, *row) for k in range(len(self.cases)) for row in given]
-        java = dict(enumerate(twins.in_java(self.program, every)))
-        stops = {at: x.text for at, x in java.items() if twins.has_stopped(x, FAIR_STOPS)}
-        self.stops = len(stops) / len(every)
-        # Python is not asked where a twin has stopped, since it might fill the memory.
-        expected = [
-            twins.Raised() if at in stops else twins.in_python(self.function, [row])[0]
-            for at, row in enumerate(every)
-        ]
-        found = {"Java": {at: x for at, x in java.items() if at not in stops}}
-        if device:
-            if device not in self._kernels:
-                self._kernels[device] = twins.Kernel(self.program, device)
-            # An error ends a batch, so only one row for each case and error runs, by itself.
-            failing = {
-                (every[at][0], x.text[:20]): at
-                for at, x in java.items()
-                if isinstance(x, twins.Raised) and not twins.has_stopped(x, ["steps", "MiB"])
-            }
-            sound = [at for at, x in java.items() if not isinstance(x, twins.Raised)]
-            found[device] = {}
-            for places in (sound, *([at] for at in failing.values())):
-                results = self._kernels[device]([every[at] for at in places])
-                found[device] |= zip(places, results, strict=True)
+        java = twins.in_java(self.program, every)
+        self.stops = sum(bool(stops.message_of(x)) for x in java) / len(every)
+        kernel = self._in_kernel(every, java, device) if device else {}
         wrong = {}
-        for twin, results in found.items():
-            for at, got in results.items():
-                if not twins.agrees(got, expected[at]):
-                    case, row = self.cases[every[at][0]], every[at][1:]
-                    words = re.findall(r"\w+", case)
-                    used = {n: v for n, v in zip(ARGUMENTS, row, strict=True) if n in words}
-                    report = f"{case}\n  with {used}\n  {twin}: {got!r}\n  Python: {expected[at]!r}"
-                    wrong.setdefault(case, report)
+        for at, (k, *row) in enumerate(every):
+            found = {"Java": java[at]} | ({device: kernel[at]} if at in kernel else {})
+            if k not in wrong and (fault := self._fault(k, row, found)):
+                values = dict(zip(ARGUMENTS, row, strict=True))
+                used = {name: values[name] for name in _used(self.cases[k])}
+                wrong[k] = f"{self.cases[k]}\n  with {used}\n  {fault}"
         return list(wrong.values())
+
+    def _in_kernel(self, every, java, device):
+        if device not in self._kernels:
+            self._kernels[device] = twins.Kernel(self.program, device)
+        # An error ends a batch, so only one row for each case and error runs, by itself.
+        failing = {
+            (every[at][0], stops.message_of(x) or x.text[:20]): at
+            for at, x in enumerate(java)
+            if isinstance(x, twins.Raised)
+            and not twins.has_stopped(x, [stop.value for stop in stops.RUNAWAY])
+        }
+        sound = [at for at, x in enumerate(java) if not isinstance(x, twins.Raised)]
+        found = {}
+        for places in (sound, *([at] for at in failing.values())):
+            found |= zip(places, self._kernels[device]([every[at] for at in places]), strict=True)
+        return found
+
+    def _fault(self, k, row, found):
+        case, java = self.cases[k], found["Java"]
+        # A kernel does not word its failure. Where Java fails too it is Java's, which is judged.
+        # Elsewhere it can only be a limit that the two count differently.
+        if isinstance(java, twins.Raised):
+            found = {twin: got for twin, got in found.items() if got != twins.Raised()}
+        if any(stops.message_of(got) or got == twins.Raised() for got in found.values()):
+            run = watched(case, row)  # a plain run might fill the memory
+        else:
+            run = stops.Run(frozenset(), twins.in_python(self.function, [(k, *row)])[0])
+        for twin, got in found.items():
+            if message := stops.message_of(got):
+                is_right = stops.is_due(message, run)
+            elif got == twins.Raised():
+                is_right = bool(run.due & stops.RUNAWAY)
+            else:
+                is_right = twins.agrees(got, run.result)
+            if not (is_right or _is_known_fault(case, got)):
+                due = ", ".join(sorted(stop.name for stop in run.due)) or "none"
+                return f"{twin}: {got!r}\n  Python: {run.result!r}\n  stops due: {due}"
+        return None
