@@ -20,6 +20,7 @@ from twinudf.bench.chart import chart
 from twinudf.bench.data import SHAPES
 from twinudf.bench.options import Options
 from twinudf.bench.results import HEADER, Result
+from twinudf.bench.udfs.rows import FILES
 from twinudf.deploy.machine import find_gpu
 
 
@@ -31,6 +32,8 @@ class Suite(NamedTuple):
     needs_gpu: bool = False
     alone: bool = False
     """It starts Spark with settings of its own, so it runs in a new process."""
+    files: tuple[str, ...] = ()
+    """Those that it reads from the folder of real data."""
 
     def run(self, options: Options) -> Iterator[Result]:
         if self.alone:
@@ -50,16 +53,14 @@ SUITES = {
     "spark-gpu": Suite("queries under the plugin", "queries.on_gpu", ("pyspark",), True),
     "spark-cpu": Suite("queries beside Spark's own functions", "queries.on_cpu", ("pyspark",)),
     "spark-python": Suite("the Python routes beside an idle UDF", "routes.run", ("pyspark",)),
-    "udfs-gpu": Suite("compiled UDFs under the plugin", "compiled.on_gpu", ("pyspark",), True),
-    "udfs-cpu": Suite("compiled UDFs beside Python's", "compiled.on_cpu", ("pyspark",)),
-    "library-udfs-gpu": Suite(
-        "compiled re, datetime and json under the plugin",
-        "compiled.library_on_gpu",
-        ("pyspark",),
-        True,
+    "udfs-gpu": Suite(
+        "compiled UDFs under the plugin", "udf_queries.on_gpu", ("pyspark",), True, files=FILES
     ),
-    "library-udfs-cpu": Suite(
-        "compiled re, datetime and json beside Python's", "compiled.library_on_cpu", ("pyspark",)
+    "udfs-cpu": Suite(
+        "compiled UDFs beside SQL and Python", "udf_queries.on_cpu", ("pyspark",), files=FILES
+    ),
+    "udf-kernels": Suite(
+        "compiled UDFs' kernels with no Spark", "udf_kernels.run", ("cupy",), True, files=FILES
     ),
     "arrays-cpu": Suite("one thread beside other libraries", "arrays_cpu.run"),
     "arrays-gpu": Suite(
@@ -109,12 +110,29 @@ def main(arguments: Sequence[str]) -> int:
         "--rows",
         type=_positive,
         default=64_000_000 if gpu else 8_000_000,
-        help="short rows in a Spark table (64M with a GPU, 8M without)",
+        help="short rows in a Spark table (64M with a GPU, 8M without); the UDF suites have as "
+        "many sales, and for 65M of them 1 GB in each table of text",
     )
     parser.add_argument(
-        "--python-rows", type=_positive, help="time Python UDFs on fewer, and scale"
+        "--only",
+        nargs="+",
+        default=(),
+        metavar="NAME",
+        help="measures, UDFs, their tables, or one UDF on one table, as in skewed/word_count",
     )
-    parser.add_argument("--only", nargs="+", default=(), metavar="NAME", help="UDFs or measures")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=Options.data,
+        help=f"the folder of real data sets, for the UDF suites ({Options.data})",
+    )
+    parser.add_argument(
+        "--rounds",
+        type=_positive,
+        default=Options.rounds,
+        help=f"warm runs of each query in udfs-cpu and udfs-gpu ({Options.rounds})",
+    )
+    parser.add_argument("--no-python", action="store_true", help="leave Python out of those two")
     parser.add_argument("--names", type=Path, help="a Parquet file of real names to match")
     parser.add_argument("--texts", type=Path, help="a Parquet file of real text for minhash")
     parser.add_argument("--groups", type=_positive, default=95_000, help="for metrics (95,000)")
@@ -145,10 +163,12 @@ def main(arguments: Sequence[str]) -> int:
         args.clicks,
         (args.vectors, args.width),
         args.sales or (10_000_000 if gpu else 2_000_000),
-        args.python_rows,
         tuple(args.only),
         args.names,
         args.texts,
+        args.data.resolve(),
+        args.rounds,
+        not args.no_python,
     )
     hardware = {
         "cpu": _cpu_name(),
@@ -161,7 +181,10 @@ def main(arguments: Sequence[str]) -> int:
         suite = SUITES[name]
         print(f"\n{name}: {suite.summary}")
         missing = ["a GPU"] if suite.needs_gpu and not gpu else []
-        if missing := missing + [module for module in suite.modules if not find_spec(module)]:
+        missing += [module for module in suite.modules if not find_spec(module)]
+        if absent := [file for file in suite.files if not (args.data / file).is_file()]:
+            missing.append(f"{', '.join(absent)} in {args.data} (see --data)")
+        if missing:
             print(f"skipped: it needs {' and '.join(missing)}")
         else:
             print(HEADER)

@@ -19,13 +19,17 @@ class Options:
     """PCA's rows and columns."""
     sales: int = 2_000_000
     """Rows of store_sales. The other relational tables follow from it."""
-    python_rows: int | None = None
-    """Of `rows`, how many a Python UDF is timed on, if not all."""
     only: tuple[str, ...] = ()
     """The UDFs or functions to time, if not all."""
     names: Path | None = None
     """A Parquet file of real names, to time beside the generated ones. `texts` has real text."""
     texts: Path | None = None
+    data: Path = Path("../shared/data")
+    """The folder of real data sets."""
+    rounds: int = 2
+    """Warm runs of a query with compiled UDFs, of which the best counts."""
+    python: bool = True
+    """Whether the Python UDFs run beside the compiled ones."""
 
     def wants(self, name: str) -> bool:
         return not self.only or name in self.only

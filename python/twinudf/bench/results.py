@@ -68,5 +68,5 @@ class Result:
         ).rstrip()
 
 
-_ROW = "{:<30} {:>9} {:>8}  {:<24} {:>10} {:>8}  {:<13} {}"
+_ROW = "{:<34} {:>9} {:>8}  {:<24} {:>10} {:>8}  {:<13} {}"
 HEADER = _ROW.format("case", "ms", "GB/s", "peer", "peer ms", "speed-up", "target", "").rstrip()

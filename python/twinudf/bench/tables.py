@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -78,10 +79,14 @@ class Table:
 
 
 @contextmanager
-def parquet_table(spark: SparkSession, block: pa.Table, copies: int) -> Iterator[Table]:
+def parquet_table(
+    spark: SparkSession, block: pa.Table, copies: int, layout: Mapping[str, object] | None = None
+) -> Iterator[Table]:
+    """`layout` holds options of PyArrow's writer."""
     with tempfile.TemporaryDirectory(prefix="twinudf-bench-") as folder:
         first = Path(folder, "0.parquet")
-        pq.write_table(block, first, use_dictionary=False)
-        for copy in range(1, copies):
-            shutil.copyfile(first, first.with_stem(str(copy)))
+        pq.write_table(block, first, **{"use_dictionary": False, **(layout or {})})
+        others = [first.with_stem(str(copy)) for copy in range(1, copies)]
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(partial(shutil.copyfile, first), others))
         yield Table(spark.read.parquet(folder), copies, block.nbytes * copies)
