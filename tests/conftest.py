@@ -9,6 +9,7 @@ import pytest
 
 import twinudf
 from support import routes
+from twinudf.compiler.passes import pipeline
 from twinudf.deploy.machine import find_gpu
 
 os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
@@ -25,6 +26,7 @@ PYTHON_ROUTES = [
     for route in ("compute", "arrow", "pandas")
     for place in ("cpu", "gpu", *["cudf"] * (route == "compute"))
 ]
+pipeline.VERIFIES = True
 gc.set_threshold(100_000)  # the compiler makes many small objects, and few cycles
 
 

@@ -34,10 +34,18 @@ twin_status twin_call(const twin_request* request, twin_column* result, twin_err
   });
 }
 
-twin_status twin_run(const twin_request* request, const twin_program* program, twin_error* error) {
+twin_status twin_load(const twin_program* program, twin_loaded** loaded, twin_error* error) {
   return guard(error, [&] {
-    (request->on_gpu ? twin::run_program_on_gpu : twin::run_program_on_cpu)(*request, *program);
+    *loaded = (program->on_gpu ? twin::load_on_gpu : twin::load_on_cpu)(*program).release();
   });
+}
+
+void twin_unload(twin_loaded* loaded) { delete loaded; }
+
+twin_status twin_run(const twin_request* request, const twin_loaded* loaded,
+                     const twin_node* inputs, int32_t input_count, twin_node* outputs,
+                     twin_error* error) {
+  return guard(error, [&] { loaded->run(*request, inputs, input_count, outputs); });
 }
 
 twin_status twin_check_gpu(twin_error* error) { return guard(error, twin::check_gpu); }

@@ -1,14 +1,22 @@
 // The entry to each device's build of the kernels.
 #pragma once
 
+#include <memory>
+
 #include "twinudf.h"
+
+struct twin_loaded {
+  virtual ~twin_loaded() = default;
+  virtual void run(const twin_request& request, const twin_node* inputs, int input_count,
+                   twin_node* outputs) const = 0;
+};
 
 namespace twin {
 
 twin_column run_on_cpu(const twin_request& request);
 twin_column run_on_gpu(const twin_request& request);
-void run_program_on_cpu(const twin_request& request, const twin_program& program);
-void run_program_on_gpu(const twin_request& request, const twin_program& program);
+std::unique_ptr<twin_loaded> load_on_cpu(const twin_program& program);
+std::unique_ptr<twin_loaded> load_on_gpu(const twin_program& program);
 
 /// Throws TWIN_NO_GPU, with the cause and the fix, unless kernels can run here.
 void check_gpu();

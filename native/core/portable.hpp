@@ -89,6 +89,14 @@ TWIN_INLINE void clear_bit(uint32_t* bitmap, int64_t i) {
 #endif
 }
 
+TWIN_INLINE void add_to(uint32_t* counter, uint32_t count) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(counter, count);
+#else
+  *counter += count;
+#endif
+}
+
 /// Adds 1 to a counter, and returns what it was.
 TWIN_INLINE uint32_t take_next(uint32_t* counter) {
 #ifdef __CUDA_ARCH__

@@ -17,7 +17,7 @@ void check_gpu() { throw no_cuda(); }
 
 twin_column run_on_gpu(const twin_request&) { throw no_cuda(); }
 
-void run_program_on_gpu(const twin_request&, const twin_program&) { throw no_cuda(); }
+std::unique_ptr<twin_loaded> load_on_gpu(const twin_program&) { throw no_cuda(); }
 
 int cuda_version() { return 0; }
 

@@ -14,8 +14,9 @@ struct Host : Call {
 
   void fill(void* target, int byte, int64_t size) const { std::memset(target, byte, size); }
 
-  void upload(uint8_t* target, const void* source, int64_t size) const {
-    std::copy_n(static_cast<const uint8_t*>(source), size, target);
+  template <class Body>
+  void for_each(int64_t count, Body body) const {
+    for (int64_t i = 0; i < count; ++i) body(i);
   }
 
   template <class T>
@@ -27,16 +28,36 @@ struct Host : Call {
     std::exclusive_scan(values, values + count, values, int64_t{0});
   }
 
-  void run(const twin_program& program, const compiled::Frame& frame) const {
-    reinterpret_cast<void (*)(const compiled::Frame*)>(const_cast<void*>(program.code))(&frame);
+  const int32_t* sorted_places(const uint8_t* keys, int64_t count) const {
+    int32_t* places = allocate<int32_t>(count);
+    std::iota(places, places + count, 0);
+    std::stable_sort(places, places + count,
+                     [=](int32_t a, int32_t b) { return keys[a] < keys[b]; });
+    return places;
   }
+};
+
+struct OnHost : twin_loaded {
+  explicit OnHost(const twin_program& program) : program(program) {}
+
+  void run(const twin_request& request, const twin_node* inputs, int input_count,
+           twin_node* outputs) const override {
+    const auto kernel =
+        reinterpret_cast<void (*)(const compiled::Frame*, long)>(const_cast<void*>(program.code));
+    const auto constants = static_cast<uint8_t*>(const_cast<void*>(program.constants));
+    run_program(Host(request), inputs, input_count, outputs, constants,
+                [=](const compiled::Frame& frame, int64_t threads) {
+                  for (int64_t thread = 0; thread < threads; ++thread) kernel(&frame, thread);
+                });
+  }
+
+  twin_program program;
 };
 
 }  // namespace
 
-void run_program_on_cpu(const twin_request& request, const twin_program& program) {
-  const Host host(request);
-  ProgramRun(host, program).run();
+std::unique_ptr<twin_loaded> load_on_cpu(const twin_program& program) {
+  return std::make_unique<OnHost>(program);
 }
 
 }  // namespace twin

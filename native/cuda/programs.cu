@@ -1,9 +1,9 @@
-// Loads a compiled UDF's PTX, once for each device, and launches it.
+// Loads a compiled UDF's kernel and its constants, and launches it.
 #include <cuda.h>
 #include <dlfcn.h>
+#include <thrust/sequence.h>
 
-#include <map>
-#include <mutex>
+#include <cub/device/device_radix_sort.cuh>
 
 #include "core/devices.hpp"
 #include "cuda/stream.cuh"
@@ -38,44 +38,95 @@ void check_driver(CUresult status) {
   throw Error(TWIN_INTERNAL, message);
 }
 
-CUfunction kernel_of(const twin_program& program) {
-  struct Loaded {
-    std::mutex loading;
-    CUfunction kernel = nullptr;
-  };
-  static std::mutex looking;
-  static std::map<std::pair<int, int64_t>, Loaded> all;
-  int device = 0;
-  gpu::check(cudaGetDevice(&device));
-  std::unique_lock<std::mutex> look(looking);
-  Loaded& loaded = all[{device, program.id}];
-  look.unlock();  // loading takes long, and need not hold up other programs
-  const std::lock_guard<std::mutex> load(loaded.loading);
-  if (!loaded.kernel) {
-    CUmodule module;
-    check_driver(TWIN_DRIVER(cuModuleLoadData)(&module, program.code));
-    check_driver(TWIN_DRIVER(cuModuleGetFunction)(&loaded.kernel, module, "twin_rows"));
-  }
-  return loaded.kernel;
-}
-
 struct Gpu : gpu::Stream {
   using Stream::Stream;
 
-  /// The calls before it have made the device's context current.
-  void run(const twin_program& program, compiled::Frame frame) const {
-    void* arguments[] = {&frame};
-    const auto blocks = static_cast<unsigned>(gpu::divide_up(frame.threads, program_threads));
-    check_driver(TWIN_DRIVER(cuLaunchKernel)(kernel_of(program), blocks, 1, 1, program_threads, 1,
-                                             1, 0, handle(), arguments, nullptr));
+  const int32_t* sorted_places(const uint8_t* d_keys, int64_t count) const {
+    auto *d_places = allocate<int32_t>(count), *d_sorted = allocate<int32_t>(count);
+    auto* d_sorted_keys = allocate<uint8_t>(count);
+    thrust::sequence(thrust::cuda::par_nosync.on(handle()), d_places, d_places + count);
+    size_t size = 0;
+    const auto sort = [&](void* d_scratch) {
+      gpu::check(cub::DeviceRadixSort::SortPairs(d_scratch, size, d_keys, d_sorted_keys, d_places,
+                                                 d_sorted, static_cast<int>(count), 0, 8,
+                                                 handle()));
+    };
+    sort(nullptr);
+    sort(allocate<uint8_t>(size));
+    return d_sorted;
   }
+};
+
+class OnGpu : public twin_loaded {
+ public:
+  explicit OnGpu(const twin_program& program) : program_(program) {
+    gpu::check(cudaGetDevice(&device_));
+    gpu::check(cudaSetDevice(device_));  // which makes its context current, for the driver
+    if (!program.cubin || TWIN_DRIVER(cuModuleLoadData)(&module_, program.cubin) != CUDA_SUCCESS) {
+      check_driver(TWIN_DRIVER(cuModuleLoadData)(&module_, program.code));
+    }
+    check_driver(TWIN_DRIVER(cuModuleGetFunction)(&kernel_, module_, "twin_rows"));
+    keep_constants();
+  }
+
+  /// Any thread may do this, and at the process's end the GPU may be gone, so errors are ignored.
+  ~OnGpu() override {
+    if (cudaSetDevice(device_) == cudaSuccess) {
+      cudaFree(d_constants_);
+      TWIN_DRIVER(cuModuleUnload)(module_);
+    }
+    cudaGetLastError();
+  }
+
+  void run(const twin_request& request, const twin_node* inputs, int input_count,
+           twin_node* outputs) const override {
+    static const auto launch = TWIN_DRIVER(cuLaunchKernel);
+    const Gpu gpu(request);
+    uint8_t* d_constants = d_constants_;
+    if (!d_constants) {
+      d_constants = gpu.allocate<uint8_t>(program_.constant_bytes);
+      gpu.upload(d_constants, program_.constants, program_.constant_bytes);
+    }
+    run_program(gpu, inputs, input_count, outputs, d_constants,
+                [&](compiled::Frame frame, int64_t threads) {
+                  void* arguments[] = {&frame};
+                  const auto blocks =
+                      static_cast<unsigned>(gpu::divide_up(threads, program_threads));
+                  check_driver(launch(kernel_, blocks, 1, 1, program_threads, 1, 1, 0, gpu.handle(),
+                                      arguments, nullptr));
+                });
+  }
+
+ private:
+  /// They lie outside the caller's pool, in the little that the plugin leaves, and cannot be
+  /// spilled. So large ones, and any that would crowd that, go to the pool for each batch instead.
+  void keep_constants() {
+    constexpr int64_t largest_kept = 64 << 20, left_free = 256 << 20;
+    const int64_t size = program_.constant_bytes;
+    size_t free = 0, total = 0;
+    if (size > largest_kept || cudaMemGetInfo(&free, &total) != cudaSuccess ||
+        static_cast<int64_t>(free) < size + left_free ||
+        cudaMalloc(&d_constants_, size + 8) != cudaSuccess) {
+      d_constants_ = nullptr;
+      cudaGetLastError();
+      return;
+    }
+    gpu::check(cudaMemcpyAsync(d_constants_, program_.constants, size, cudaMemcpyHostToDevice,
+                               cudaStreamPerThread));
+    gpu::check(cudaStreamSynchronize(cudaStreamPerThread));
+  }
+
+  twin_program program_;
+  int device_ = 0;
+  CUmodule module_ = nullptr;
+  CUfunction kernel_ = nullptr;
+  uint8_t* d_constants_ = nullptr;
 };
 
 }  // namespace
 
-void run_program_on_gpu(const twin_request& request, const twin_program& program) {
-  const Gpu gpu(request);
-  ProgramRun<Gpu>(gpu, program).run();
+std::unique_ptr<twin_loaded> load_on_gpu(const twin_program& program) {
+  return std::make_unique<OnGpu>(program);
 }
 
 }  // namespace twin

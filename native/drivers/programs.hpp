@@ -1,113 +1,144 @@
-// Runs a compiled UDF over a batch: measures the result, allocates it, and writes it.
+// Runs a compiled UDF over a batch. Each row runs once, unless memory runs out.
 //
-// Each thread has an arena. Rows that outgrow theirs run again, on fewer threads with larger ones.
+// Rows start for as long as the scratch lasts, and the kernel is launched again for the others.
+// Where rows are long they go in order of size, so that a warp's rows take about as long.
 #pragma once
 
-#include <iterator>
-
-#include "core/call.hpp"
-#include "device/frame.hpp"
+#include "drivers/cells.hpp"
 
 namespace twin {
 
-template <class Device>
-class ProgramRun {
- public:
-  ProgramRun(const Device& device, const twin_program& program)
-      : device_(device), program_(program) {
-    require(std::max(program.input_count, program.output_count) <= compiled::most_nodes,
-            "the UDF has too many fields");
-    for (int i = 0; i < program.input_count; ++i) frame_.inputs[i] = node_of(program.inputs[i]);
-    for (int i = 0; i < program.output_count; ++i) counted_ += program.outputs[i].has_offsets != 0;
-    frame_.rows = device.rows();
-    frame_.constants = device.template allocate<uint8_t>(program.constant_bytes);
-    device.upload(frame_.constants, program.constants, program.constant_bytes);
-    frame_.levels = filled<uint8_t>(frame_.rows, 0);
-    frame_.sizes = filled<long>(counted_ * (frame_.rows + 1), 0);
-    frame_.status = filled<compiled::Status>(1, 0);
+/// What a row's size is worked out from: the offsets of the arguments that are not in a list.
+struct RowSizes {
+  TWIN_INLINE int64_t operator()(int64_t row) const {
+    int64_t bytes = 0;
+    for (int i = 0; i < count; ++i)
+      bytes += int64_t{offsets[i][row + 1] - offsets[i][row]} * widths[i];
+    return bytes;
   }
 
-  void run() {
-    if (counted_ > 0) settle(0, frame_.rows, 0);
-    allocate_result();
-    frame_.writing = true;
-    if (counted_ == 0) settle(0, frame_.rows, 0);
-    for (int level = 0; counted_ > 0 && level <= deepest_; ++level) launch(0, frame_.rows, level);
-    const compiled::Status status = device_.read(frame_.status);
-    for (int i = 0; i < program_.output_count; ++i) program_.outputs[i].nulls = status.nulls[i];
+  /// Adds the nodes from `node` to the end of its children, and gives the next.
+  const twin_node* add(const twin_node* node, bool is_in_a_list) {
+    const int width = node->width ? 1 : 8;
+    if (node->has_offsets) total += node->elements * width;
+    if (node->has_offsets && node->offsets && !is_in_a_list) {
+      offsets[count] = static_cast<const int32_t*>(node->offsets), widths[count++] = width;
+    }
+    const twin_node* next = node + 1;
+    for (int64_t i = 0; i < node->children; ++i)
+      next = add(next, is_in_a_list || node->has_offsets);
+    return next;
+  }
+
+  const int32_t* offsets[compiled::most_nodes];
+  int widths[compiled::most_nodes];
+  int count = 0;
+  int64_t total = 0;
+};
+
+/// Orders the rows, and gives the most threads that the kernel may then need.
+template <class Device>
+int64_t order_by_size(const Device& device, RowSizes sizes, compiled::Frame& frame) {
+  constexpr int64_t long_row = 4096;
+  const int64_t rows = device.rows();
+  auto* keys = device.template allocate<uint8_t>(rows);
+  auto* long_rows = device.template allocate<uint32_t>(1);
+  device.fill(long_rows, 0, sizeof *long_rows);
+  device.for_each(rows, [=] TWIN_HD(int64_t row) {
+    const int64_t size = sizes(row);
+    int shift = 0;
+    while (size >> shift >= 8) ++shift;
+    keys[row] = 255 - (4 * shift + (size >> shift));  // four classes for each power of two
+    if (size >= long_row) add_to(long_rows, 1);
+  });
+  frame.order = device.sorted_places(keys, rows), frame.long_rows = long_rows;
+  return rows + 31 * std::min(rows, sizes.total / long_row);
+}
+
+/// The scratch and the staging of a batch, which grow when a launch has run out.
+template <class Device>
+class LaunchMemory {
+ public:
+  LaunchMemory(const Device& device, compiled::Frame& frame, int64_t scratch, int64_t staging)
+      : device_(device), frame_(frame) {
+    new_scratch(std::min(scratch, usual_scratch));
+    new_staging(staging);
+  }
+
+  void adapt(const compiled::Status& status, int64_t finished) {
+    if (status.is_staging_full) {
+      new_staging(std::max<int64_t>(2 * staging_size_, status.staging_used - frame_.staging.size));
+    } else {  // what is used holds results
+      frame_.staging.bytes += status.staging_used, frame_.staging.size -= status.staging_used;
+    }
+    if (!status.is_scratch_full) return;
+    if (size_ < usual_scratch) return new_scratch(usual_scratch);
+    if (status.starved <= finished) return;
+    if (frame_.first_chunks.size == 0 && size_ < largest_scratch)
+      return new_scratch(largest_scratch, 0);
+    divide(frame_.first_chunks.size / 8);  // so that fewer rows start, and each can have more
   }
 
  private:
-  static constexpr int64_t arena_sizes[] = {1 << 10, 1 << 12, 1 << 14, 1 << 16, 1 << 18,
-                                            1 << 20, 1 << 22, 1 << 25, 1 << 28};
-  /// All threads' arenas together, which bounds the threads. Only large rows pay for the second.
-  static constexpr int64_t small_arenas = 1 << 27, large_arenas = 1 << 29;
+  /// The second holds all the chunks of one row that reaches its limit.
+  static constexpr int64_t usual_scratch = 1 << 29, largest_scratch = 1 << 30;
 
-  static compiled::Node node_of(const twin_node& node) {
-    return {static_cast<unsigned*>(node.validity), static_cast<int*>(node.offsets), node.values};
+  void new_scratch(int64_t size, int64_t thirds_for_first_chunks = 2) {
+    frame_.first_chunks.bytes = device_.template allocate<uint8_t>(size_ = size);
+    divide(size / 3 * thirds_for_first_chunks);
   }
 
-  template <class T>
-  T* filled(int64_t count, int byte) const {
-    T* block = device_.template allocate<T>(count);
-    device_.fill(block, byte, count * static_cast<int64_t>(sizeof(T)));
-    return block;
+  void divide(int64_t first) {
+    frame_.first_chunks.size = first = first < 4096 ? 0 : first & ~int64_t{255};
+    frame_.later_chunks = {frame_.first_chunks.bytes + first, static_cast<uint64_t>(size_ - first)};
   }
 
-  /// One row goes through all the levels first, so that an endless allocation fails early.
-  void settle(int64_t first, int64_t last, int level) {
-    const int64_t row = launch(first, last, level);
-    if (row == compiled::no_row) return;
-    if (arena_sizes[level] == *std::rbegin(arena_sizes)) {
-      throw Error(TWIN_ROW_FAILED, "a row needs more than the 256 MiB that the GPU gives it", row);
-    }
-    settle(row, row + 1, level + 1);
-    settle(row + 1, last, level + 1);
-  }
-
-  /// Gives the first row that outgrew its arena.
-  int64_t launch(int64_t first, int64_t last, int level) {
-    if (first == last) return compiled::no_row;
-    deepest_ = std::max(deepest_, level);
-    frame_.first = first, frame_.last = last, frame_.level = level;
-    frame_.arena_size = arena_sizes[level];
-    const int64_t all_arenas = level == 0 ? small_arenas : large_arenas;
-    frame_.threads = std::clamp<int64_t>(all_arenas / frame_.arena_size, 1, last - first);
-    if (const int64_t bytes = frame_.threads * frame_.arena_size; bytes > arena_bytes_) {
-      frame_.arenas = device_.template allocate<uint8_t>(arena_bytes_ = bytes);
-    }
-    device_.fill(frame_.status, 0x7f, 2 * sizeof(long));
-    device_.run(program_, frame_);
-    const compiled::Status status = device_.read(frame_.status);
-    if (status.failed_row != compiled::no_row) {
-      throw Error(TWIN_ROW_FAILED, "a row raised an error on the GPU", status.failed_row);
-    }
-    return status.outgrown_row;
-  }
-
-  void allocate_result() {
-    long* sizes = frame_.sizes;
-    for (int i = 0; i < program_.output_count; ++i) {
-      twin_node& node = program_.outputs[i];
-      node.elements = node.rows =
-          node.list < 0 ? frame_.rows : program_.outputs[node.list].elements;
-      node.validity = filled<uint8_t>((node.rows / 512 + 1) * 64, 0xff);  // padded as cuDF's are
-      if (node.has_offsets) {
-        device_.exclusive_sum(reinterpret_cast<int64_t*>(sizes), frame_.rows + 1);
-        require_string_fits(node.elements = device_.read(sizes + frame_.rows));
-        node.offsets = filled<int32_t>(node.rows + 1, 0);
-        sizes += frame_.rows + 1;
-      }
-      if (node.width) node.values = device_.template allocate<uint8_t>(node.elements * node.width);
-      frame_.outputs[i] = node_of(node);
-    }
+  /// Earlier blocks keep the results that are in them.
+  void new_staging(int64_t size) {
+    frame_.staging = {device_.template allocate<uint8_t>(staging_size_ = size),
+                      static_cast<uint64_t>(size)};
   }
 
   const Device& device_;
-  const twin_program& program_;
-  compiled::Frame frame_{};
-  int counted_ = 0, deepest_ = 0;
-  int64_t arena_bytes_ = 0;
+  compiled::Frame& frame_;
+  int64_t size_ = 0, staging_size_ = 0;
 };
+
+/// `launch(frame, threads)` runs the kernel.
+template <class Device, class Launch>
+void run_program(const Device& device, const twin_node* inputs, int input_count, twin_node* outputs,
+                 uint8_t* constants, Launch launch) {
+  // Shorter rows seldom outgrow their stack, and gain nothing from being ordered.
+  constexpr int64_t short_row = 48, least_memory = 1 << 22;
+  require(input_count <= compiled::most_nodes, "the UDF has too many fields");
+  const int64_t rows = device.rows();
+  compiled::Frame frame{};
+  RowSizes sizes{};
+  for (int i = 0; i < input_count; ++i) {
+    frame.inputs[i] = {static_cast<unsigned*>(inputs[i].validity),
+                       static_cast<int*>(inputs[i].offsets), inputs[i].values};
+  }
+  for (const twin_node* node = inputs; node < inputs + input_count;) node = sizes.add(node, false);
+  frame.rows = rows, frame.constants = constants;
+  frame.results = device.template allocate<compiled::Cell>(rows);
+  frame.status = device.template allocate<compiled::Status>(1);
+  device.fill(frame.results, 0, rows * sizeof(compiled::Cell));
+
+  const bool are_short = sizes.total <= short_row * rows;
+  const bool is_number = !outputs->has_offsets && !outputs->children;
+  const int64_t threads = are_short ? rows : order_by_size(device, sizes, frame);
+  LaunchMemory memory(device, frame, least_memory + (are_short ? 0 : 5 * sizes.total + 768 * rows),
+                      is_number ? 0 : least_memory + sizes.total + 32 * rows);
+  for (int64_t pending = rows; pending > 0;) {
+    device.fill(frame.status, 0, sizeof(compiled::Status));
+    launch(frame, threads);
+    const compiled::Status status = device.read(frame.status);
+    if (status.failure)
+      throw Error(TWIN_ROW_FAILED, "a row raised an error or stopped on the GPU", ~status.failure);
+    if (status.pending) memory.adapt(status, pending - status.pending);
+    pending = status.pending;
+  }
+  gather_column(device, {frame.results, nullptr, rows}, outputs);
+}
 
 }  // namespace twin

@@ -87,28 +87,34 @@ typedef struct twin_node {
   void* validity;
   void* offsets;
   void* values;
-  /* Of a result, the caller gives these three, */
+  /* The caller gives these three, */
   int64_t width;       /* the bytes of each value, or 0 for lists and structs */
   int64_t has_offsets; /* strings, binaries and lists */
-  int64_t list;        /* the index of the nearest list above it, or -1 */
-  /* and the call gives the buffers and these. */
-  int64_t rows, nulls, elements;
+  int64_t children;
+  /* and for an argument also the buffers and `elements`. For a result the call gives the rest. */
+  int64_t rows, nulls;
+  int64_t elements; /* of a string or a binary its bytes, and of a list its child's rows */
 } twin_node;
 
+/* A compiled UDF. The constants must stay where they are until it is unloaded. */
 typedef struct twin_program {
   const void* code;      /* PTX with its final 0, or on the host the address of its twin_rows */
-  int64_t id;            /* the same only for the same code, which is loaded once */
+  const void* cubin;     /* machine code to take in its place if it suits the GPU, or NULL */
   const void* constants; /* on the host */
   int64_t constant_bytes;
-  const twin_node* inputs;
-  twin_node* outputs;
-  int32_t input_count;
-  int32_t output_count;
+  int32_t on_gpu;
 } twin_program;
 
-/* Runs a compiled UDF. Of the request it reads the rows, the device, the allocator and the stream.
- */
-TWIN_API twin_status twin_run(const twin_request* request, const twin_program* program,
+typedef struct twin_loaded twin_loaded;
+
+/* Puts the code and the constants on the current GPU, until twin_unload. */
+TWIN_API twin_status twin_load(const twin_program* program, twin_loaded** loaded,
+                               twin_error* error);
+TWIN_API void twin_unload(twin_loaded* loaded);
+
+/* Of the request it reads the rows, the allocator and the stream. Threads may share `loaded`. */
+TWIN_API twin_status twin_run(const twin_request* request, const twin_loaded* loaded,
+                              const twin_node* inputs, int32_t input_count, twin_node* outputs,
                               twin_error* error);
 
 /* TWIN_OK if kernels can run on a GPU here; otherwise the message gives the cause and the fix. */

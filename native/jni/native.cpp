@@ -128,22 +128,32 @@ Java_io_twinudf_gpu_Native_call(JNIEnv* env, jclass, jstring kernel, jlong rows,
   return array;
 }
 
-extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_run(JNIEnv* env, jclass, jobject ptx,
-                                                                 jlong id, jobject constants,
+extern "C" JNIEXPORT jlong JNICALL Java_io_twinudf_gpu_Native_load(JNIEnv* env, jclass, jobject ptx,
+                                                                   jobject cubin,
+                                                                   jobject constants) {
+  const twin_program program{
+      env->GetDirectBufferAddress(ptx), cubin ? env->GetDirectBufferAddress(cubin) : nullptr,
+      env->GetDirectBufferAddress(constants), env->GetDirectBufferCapacity(constants), 1};
+  twin_loaded* loaded = nullptr;
+  twin_error error;
+  if (const twin_status status = twin_load(&program, &loaded, &error))
+    throw_failure(env, status, error);
+  return reinterpret_cast<jlong>(loaded);
+}
+
+extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_unload(JNIEnv*, jclass, jlong loaded) {
+  twin_unload(reinterpret_cast<twin_loaded*>(loaded));
+}
+
+extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_run(JNIEnv* env, jclass, jlong loaded,
                                                                  jlong rows, jlongArray inputs,
                                                                  jlongArray outputs,
                                                                  jobject allocator, jlong stream) {
   with_request(env, rows, allocator, stream, [&](twin_request& request, twin_error& error) {
     std::vector<twin_node> given = read_nodes(env, inputs), made = read_nodes(env, outputs);
-    const twin_program program{env->GetDirectBufferAddress(ptx),
-                               id,
-                               env->GetDirectBufferAddress(constants),
-                               env->GetDirectBufferCapacity(constants),
-                               given.data(),
-                               made.data(),
-                               static_cast<int32_t>(given.size()),
-                               static_cast<int32_t>(made.size())};
-    const twin_status status = twin_run(&request, &program, &error);
+    const twin_status status =
+        twin_run(&request, reinterpret_cast<twin_loaded*>(loaded), given.data(),
+                 static_cast<int32_t>(given.size()), made.data(), &error);
     if (!status) {
       env->SetLongArrayRegion(outputs, 0, env->GetArrayLength(outputs),
                               reinterpret_cast<jlong*>(made.data()));

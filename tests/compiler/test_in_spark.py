@@ -426,6 +426,12 @@ def test_ml_vectors(spark):
         (7.0, [0.0, 4.0, 0.0]),
         (None, []),
     ]
+    item = twinudf.udf(lambda v, i: float(v[i]), "double", strict=True)
+    assert df.where("v IS NOT NULL").select(item("v", F.lit(1))).collect() == [(2.5,), (4.0,)]
+    with pytest.raises(Exception, match="TypeError"):
+        df.where("v IS NULL").select(item("v", F.lit(1))).collect()
+    with pytest.raises(Exception, match="was given None"):
+        df.where("v IS NOT NULL").select(item("v", F.lit(None).cast("int"))).collect()
 
 
 @pytest.mark.smoke

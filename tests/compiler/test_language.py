@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import unicodedata
+from datetime import date, datetime, timedelta, timezone
 from functools import cache
 from importlib.util import find_spec
 
@@ -140,6 +141,43 @@ def test_rows_of_any_size_among_small_ones(device):
     assert_twins_agree(grown, ["string", "bigint"], "array<string>", rows, device)
 
 
+def test_timestamps_to_both_ends_of_the_calendar(device):
+    """Spark's worker calls astimezone, which from Python 3.12 fails on the calendar's last day."""
+
+    def moment(ms):
+        return datetime.fromtimestamp(int(ms) / 1000)
+
+    first, last, epoch = -62135596800000, 253402300799000, datetime(1970, 1, 1)
+    rows = [(str(ms),) for ms in (*range(first, last, 10**12 + 7), first + 2 * 10**8, last)]
+    stored = twins.in_python(lambda ms: moment(ms).astimezone(timezone.utc).timetuple()[:6], rows)
+    program = twins.compiled(moment, ["string"], "timestamp")
+    in_java = twins.in_java(program, rows)
+    in_java = [x if isinstance(x, tuple) else epoch + timedelta(microseconds=x) for x in in_java]
+    for found in (in_java, twins.Kernel(program, device)(rows)):
+        fields = [x.timetuple()[:6] if isinstance(x, datetime) else x for x in found]
+        assert all(map(twins.agrees, fields, stored))
+
+
+@pytest.mark.parametrize("body", ['f"{d:%Y-%m}"', 'format(d, "%d")', '"{:%Y}".format(d)'])
+def test_a_none_raises_on_its_own_row(body, device):
+    function = defined(f"def udf(n):\n    d = DAY if n else None\n    return {body}\n")
+    function.__globals__["DAY"] = date(2024, 2, 29)
+    assert_twins_agree(function, ["bigint"], "string", [(1,), (0,), (2,)], device)
+
+
+@pytest.mark.gpu
+def test_a_kernel_is_unloaded_with_its_constants():
+    import cupy
+
+    table = "x" * (32 << 20)
+    program = twins.compiled(lambda n: table[n], ["bigint"], "string")
+    free = []
+    for _ in range(8):
+        assert twins.Kernel(program, "gpu")([(5,)]) == ["x"]
+        free.append(cupy.cuda.runtime.memGetInfo()[0])
+    assert free[0] - free[-1] < len(table)
+
+
 def test_a_dict_of_a_million_entries(device):
     table = {f"key {at}": at for at in range(1_000_000)}
     rows = [(f"key {at}",) for at in range(-5, 1_200_000, 997)]
@@ -169,4 +207,5 @@ def test_a_runaway_row_is_an_error_and_the_next_batch_runs(body, device):
 @pytest.mark.skipif(not find_spec("cuda"), reason="NVRTC is not installed")
 def test_nvrtc_takes_the_cuda():
     program = programs.Batch(PROPERTIES[:8]).program
-    assert b".entry twin_rows" in program.ptx()
+    assert b".entry twin_rows" in program.kernel().ptx
+    assert program.kernel(90).cubin.startswith(b"\x7fELF")

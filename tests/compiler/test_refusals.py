@@ -131,8 +131,6 @@ def test_the_sources_can_be_printed():
         return "child" if age < 18 else "adult"
 
     program = band.compile()
-    assert all(
-        "age_0) < 18L" in source and "child" in source for source in (program.java, program.cuda)
-    )
+    assert all("< 18L" in source and "child" in source for source in (program.java, program.cuda))
     with pytest.raises(TypeError, match="s has no hint"):
         twinudf.udf(lambda s: s).compile()

@@ -188,7 +188,7 @@ def test_a_driver_in_the_cluster_compiles_for_the_gpu_from_the_archive(home):
     (job := home / "container" / "job.py").write_text(
         "from twinudf import compiler\n"
         "program = compiler.compile_function(lambda s: s.upper(), ['string'], 'string')\n"
-        "print(compiler.__file__, len(program.ptx()) > 0)\n"
+        "print(compiler.__file__, len(program.kernel().ptx) > 0)\n"
     )
     printed = subprocess.check_output([sys.executable, job], text=True)
     assert printed.split() == [str(job.parent / "twinudf/compiler/__init__.py"), "True"]

@@ -56,11 +56,6 @@ def twice(v, times=2): return v * times
 """
 # Faults of the compiler: a case, and a phrase of the undue stop or wrong error that it gives.
 KNOWN_FAULTS = {
-    "n / m": "past 64 bits",
-    "span(n) / m": "past 64 bits",
-    "span(n) / span(m)": "past 64 bits",
-    "math.gcd(n, m)": "past 64 bits",
-    "chr(n)": "past 32 bits",
     "date.fromisoformat(s)": "by accident",
     "datetime.fromisoformat(s)": "by accident",
     "date(n, m, 1)": "TypeError",

@@ -11,15 +11,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 from py4j.java_gateway import JavaGateway
 
 import twinudf
 from twinudf.compiler import compile_function, declared
-from twinudf.compiler.back import cuda
+from twinudf.compiler.backends import cuda
 from twinudf.deploy.machine import find_spark
-from twinudf.native import library
+from twinudf.errors import BadRowError
+from twinudf.native import programs
 
 # Pickled rows in and out, so that a call crosses py4j once.
 _HARNESS = """
@@ -28,23 +28,40 @@ import net.razorvine.pickle.*;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.python.EvaluatePython$;
 import org.apache.spark.sql.types.*;
+import org.codehaus.janino.util.ClassFile;
 
 public class Harness {
   public byte[] run(byte[] source, byte[] constants, String given, String result, byte[] rows)
       throws Exception {
     StructType arguments = (StructType) DataType.fromJson(given);
     DataType type = DataType.fromJson(result);
-    Code code = new Code(new byte[][] {source, constants, new byte[0]}, arguments, type);
+    Code code = new Code(new byte[][] {source, constants, new byte[0], new byte[0]});
+    Row twin = code.newRow();
     scala.Function1 convert = EvaluatePython$.MODULE$.makeFromJava(arguments);
     java.util.List found = new java.util.ArrayList();
     for (Object row : (java.util.List) new Unpickler().loads(rows)) {
       try {
-        found.add(new Object[] {plain(code.evaluate((InternalRow) convert.apply(row)), type)});
+        found.add(new Object[] {plain(twin.evaluate((InternalRow) convert.apply(row)), type)});
       } catch (PythonError error) {
         found.add(error.getMessage());
       }
     }
     return new Pickler(false).dumps(found);
+  }
+
+  public java.util.List bytecodes(String source) throws Exception {
+    org.codehaus.janino.SimpleCompiler janino = new org.codehaus.janino.SimpleCompiler();
+    janino.setParentClassLoader(Row.class.getClassLoader());
+    janino.cook(source);
+    java.util.List sizes = new java.util.ArrayList();
+    for (Object method : janino.getClassFiles()[0].methodInfos) {
+      for (Object part : ((ClassFile.MethodInfo) method).getAttributes()) {
+        if (part instanceof ClassFile.CodeAttribute) {
+          sizes.add(Integer.valueOf(((ClassFile.CodeAttribute) part).code.length));
+        }
+      }
+    }
+    return sizes;
   }
 
   Object plain(Object value, DataType type) {
@@ -67,17 +84,6 @@ public class Harness {
   }
 }
 """
-_ARROW = {
-    "boolean": pa.uint8(),
-    "byte": pa.int8(),
-    "short": pa.int16(),
-    "integer": pa.int32(),
-    "long": pa.int64(),
-    "float": pa.float32(),
-    "double": pa.float64(),
-    "string": pa.string(),
-    "binary": pa.binary(),
-}
 STOPPED = "A compiled UDF stopped"
 
 
@@ -129,59 +135,41 @@ def in_java(program, rows):
     return [Raised(x) if isinstance(x, str) else x[0] for x in found]
 
 
-class _Node(ctypes.Structure):
-    _names = "validity offsets values width has_offsets list rows nulls elements"
-    _fields_ = tuple((name, ctypes.c_int64) for name in _names.split())
+def bytecodes(program):
+    """The size of each method."""
+    return list(_jvm().bytecodes(program.java))
 
 
-class _Program(ctypes.Structure):
-    _fields_ = (
-        ("code", ctypes.c_void_p),
-        ("id", ctypes.c_int64),
-        ("constants", ctypes.c_char_p),
-        ("constant_bytes", ctypes.c_int64),
-        ("inputs", ctypes.POINTER(_Node)),
-        ("outputs", ctypes.POINTER(_Node)),
-        ("input_count", ctypes.c_int32),
-        ("output_count", ctypes.c_int32),
-    )
-
-
-def _arrow(column):
-    if column.name == "struct":
-        return pa.struct([(f"_{i}", _arrow(child)) for i, child in enumerate(column.children)])
-    return pa.list_(_arrow(column.children[0])) if column.children else _ARROW[column.name]
-
-
-def _numeric(value, column):
-    """cuDF keeps a bool in a byte."""
-    if value is None or not (column.children or column.name == "boolean"):
+def _as_arrow(value, column):
+    if value is None or not column.children:
         return value
     if column.name == "struct":
-        return tuple(map(_numeric, value, column.children))
-    return [_numeric(x, column.children[0]) for x in value] if column.children else int(value)
+        return tuple(map(_as_arrow, value, column.children))
+    return [_as_arrow(x, column.children[0]) for x in getattr(value, "items", lambda: value)()]
+
+
+def _as_python(value):
+    if isinstance(value, dict):
+        return tuple(map(_as_python, value.values()))
+    return list(map(_as_python, value)) if isinstance(value, list) else value
 
 
 class Kernel:
-    """The CUDA twin behind the C ABI, as the JVM calls it."""
+    """The CUDA twin behind the C ABI, as the JVM calls it. Timestamps are naive, and in UTC."""
 
     def __init__(self, program, device):
-        self.program, self.on_gpu = program, device == "gpu"
-        if self.on_gpu:
-            import cupy
-
-            self.xp, self._ptx = cupy, program.ptx()
-            self._code = ctypes.cast(self._ptx, ctypes.c_void_p)
-            return
-        with tempfile.TemporaryDirectory() as folder:
-            flags = "-std=c++17 -O0 -w -shared -fPIC -ffp-contract=off -fno-builtin -x c++ -"
-            # It traps what the GPU would get silently wrong, such as signed overflow.
-            checks = "-fsanitize=undefined -fsanitize-undefined-trap-on-error"
-            checks += " -fno-sanitize=null,pointer-overflow,vptr"
-            command = ["c++", *flags.split(), *checks.split(), "-o", f"{folder}/udf.so"]
-            subprocess.run(command, input=cuda.whole(program.cuda).encode(), check=True)
-            self.xp, self._library = np, ctypes.CDLL(f"{folder}/udf.so")
-        self._code = ctypes.cast(self._library.twin_rows, ctypes.c_void_p)
+        self.program, on_host = program, None
+        if device != "gpu":
+            with tempfile.TemporaryDirectory() as folder:
+                flags = "-std=c++17 -O0 -w -shared -fPIC -ffp-contract=off -fno-builtin -x c++ -"
+                # It traps what the GPU would get silently wrong, such as signed overflow.
+                checks = "-fsanitize=undefined -fsanitize-undefined-trap-on-error"
+                checks += " -fno-sanitize=null,pointer-overflow,vptr"
+                command = ["c++", *flags.split(), *checks.split(), "-o", f"{folder}/udf.so"]
+                subprocess.run(command, input=cuda.whole(program.cuda).encode(), check=True)
+                self._library = ctypes.CDLL(f"{folder}/udf.so")
+            on_host = ctypes.cast(self._library.twin_rows, ctypes.c_void_p).value
+        self._kernel = programs.Kernel(program, on_host)
 
     def __call__(self, rows):
         """A failure stops the batch, so the rows on either side of it run again."""
@@ -195,80 +183,17 @@ class Kernel:
                 found += [part] if part == Raised() else result or []
         return found
 
-    def _keep(self, array):
-        address = array.data.ptr if self.on_gpu else array.ctypes.data
-        self._blocks[address] = array
-        return address
-
-    def _inputs(self, array, column):
-        buffers = array.buffers()[: array.type.num_buffers]
-        if not column.children and len(buffers) == 2:
-            buffers.insert(1, None)
-        yield _Node(
-            *(self._keep(self.xp.asarray(np.frombuffer(b, "u1"))) if b else 0 for b in buffers)
-        )
-        for at, child in enumerate(column.children):
-            yield from self._inputs(
-                array.values if column.name == "array" else array.field(at), child
-            )
-
-    def _layout(self, column, above, nodes):
-        text, array = column.name in ("string", "binary"), column.name == "array"
-        width = 1 if text else 0 if column.children else _ARROW[column.name].byte_width
-        nodes.append(_Node(width=width, has_offsets=text or array, list=above))
-        above = len(nodes) - 1 if array else above
-        for child in column.children:
-            self._layout(child, above, nodes)
-        return nodes
-
     def batch(self, rows):
         """The results, or the number of a row that failed."""
-        self._blocks, program = {}, self.program
-        inputs = [
-            node
-            for column, values in zip(program.arguments, zip(*rows, strict=True), strict=True)
-            for node in self._inputs(
-                pa.array([_numeric(v, column) for v in values], _arrow(column)), column
-            )
+        arrays = [
+            pa.array([_as_arrow(value, column) for value in values], programs.arrow_type(column))
+            for column, values in zip(self.program.arguments, zip(*rows, strict=True), strict=True)
         ]
-        layout = self._layout(program.result, -1, [])
-        outputs, error = (_Node * len(layout))(*layout), library._Error()
-        allocate = library._Callback(lambda _, size: self._keep(self.xp.empty(size, "u1")))
-        request = library._Request(
-            rows=len(rows), on_gpu=self.on_gpu, allocate=allocate, allocator=self
-        )
-        described = _Program(
-            *(self._code, hash(program.cuda), program.constants, len(program.constants)),
-            *((_Node * len(inputs))(*inputs), outputs, len(inputs), len(layout)),
-        )
-        status = library.loaded().twin_run(*map(ctypes.byref, (request, described, error)))
-        if status == library._Status.ROW_FAILED:
+        try:
+            result = self._kernel.run(self._kernel.upload(arrays))
+        except BadRowError as error:
             return error.row
-        assert status == 0, error.message
-        return self._values(iter(outputs), program.result)
-
-    def _values(self, nodes, column):
-        node = next(nodes)
-
-        def read(address, dtype="u1"):
-            block = self._blocks[address]
-            block = block.get() if self.on_gpu else block
-            return block[: len(block) - len(block) % np.dtype(dtype).itemsize].view(dtype)
-
-        valid = np.unpackbits(read(node.validity), bitorder="little")[: node.rows]
-        assert node.nulls == node.rows - valid.sum()
-        inner = [self._values(nodes, child) for child in column.children]
-        if node.has_offsets:
-            offsets = read(node.offsets, "i4").tolist()
-            whole = inner[0] if inner else read(node.values).tobytes()
-            values = [whole[offsets[i] : offsets[i + 1]] for i in range(node.rows)]
-            values = [v.decode() for v in values] if column.name == "string" else values
-        elif inner:
-            values = list(zip(*inner, strict=True))
-        else:
-            dtype = "?" if column.name == "boolean" else _ARROW[column.name].to_pandas_dtype()
-            values = read(node.values, dtype).tolist()
-        return [value if ok else None for value, ok in zip(values, valid, strict=False)]
+        return _as_python(self._kernel.download(result).to_pylist())
 
 
 def agrees(found, expected, *, tolerance=0.0):

@@ -16,7 +16,7 @@ from twinudf.bench.udf_results import FIRST, SECOND
 from twinudf.bench.udfs.cases import Case, chosen
 from twinudf.bench.udfs.sample import ARROW_TYPES, repeated, sample_of
 from twinudf.compiler import compile_function
-from twinudf.native.programs import Kernel  # type: ignore[import-not-found, unused-ignore]
+from twinudf.native.programs import Kernel
 
 _SUITE = "udf-kernels"
 _COPY = "a copy of its input"
@@ -58,7 +58,7 @@ def kernels_alone(
 
 @cache
 def _kernel(function: Callable[..., Any], types: tuple[str, ...], result: str) -> Kernel:
-    return Kernel(compile_function(function, types, result), "gpu")
+    return Kernel(compile_function(function, types, result))
 
 
 def _checked(

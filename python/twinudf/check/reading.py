@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 
 from pyspark.sql import types
 
-from twinudf.compiler.front import captured
+from twinudf.compiler.capture import environment
 
 _TYPES = {n: v for n, v in vars(types).items() if n.endswith("Type") or n == "StructField"}
 _HARMLESS = (
@@ -105,7 +105,7 @@ class Reader:
             case ast.AnnAssign(target, _, given) if given:
                 self._assign(target, self._value(given))
             case ast.Expr(ast.Call(ast.Attribute(ast.Name() as changed))):
-                if captured.is_collection(self._value(changed)):
+                if environment.is_collection(self._value(changed)):
                     self._assign(changed, Unknown)
 
     def _found(self, name: str, line: int, function: Any, given: _Declaration) -> Found:
@@ -225,6 +225,6 @@ def _module(name: str) -> Any:
         module = _Absent(name)
         vars(module)["Row"] = types.Row
         return module
-    if name in (*captured.MODULES, "typing"):
+    if name in (*environment.MODULES, "typing"):
         return importlib.import_module(name)
-    return _Absent(name) if captured.is_refused(name) else Unknown
+    return _Absent(name) if environment.is_refused(name) else Unknown

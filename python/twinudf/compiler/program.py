@@ -11,11 +11,13 @@ from functools import cache
 from types import FunctionType
 from typing import Any
 
-from twinudf.compiler.back import cuda, java, nvrtc
-from twinudf.compiler.back.printer import Pool
+from twinudf.compiler.backends import cuda, java, nvrtc
 from twinudf.compiler.columns import ColumnType
-from twinudf.compiler.front import entry
-from twinudf.compiler.front.flow import Unit
+from twinudf.compiler.ir import nodes, printing
+from twinudf.compiler.layout.flatten import lay_out
+from twinudf.compiler.lower import entry
+from twinudf.compiler.lower.unit import Unit
+from twinudf.compiler.passes.pipeline import optimize
 from twinudf.compiler.refusal import NotCompiledError, Site, site_of
 from twinudf.compiler.zones import LocalZone, local_zone
 
@@ -37,9 +39,15 @@ class Program:
     """Whether a value other than None is sure to meet an operation that its type lacks."""
     set_loop: Site | None
     """Where the order of a set may reach the result. Python defines none."""
+    _optimized: nodes.Function = field(repr=False, compare=False)
 
-    def ptx(self) -> bytes:
-        return nvrtc.to_ptx(cuda.whole(self.cuda))
+    @property
+    def ir(self) -> str:
+        """The user's functions after the passes, and before layout."""
+        return printing.show(self._optimized)
+
+    def kernel(self, chip: int | None = None) -> nvrtc.KernelCode:
+        return nvrtc.compile_kernel(cuda.whole(self.cuda), chip)
 
 
 def compile_function(
@@ -63,7 +71,7 @@ def compile_function(
         returned = ColumnType.of(result)
         if any(node.name in ("vector", "void") for node in returned.nodes()):
             raise NotCompiledError("a result of vectors or of void", "Return a list or a string.")
-        unit, pool = Unit(site_of(function), local_zone, builds_displays=False), Pool()
+        unit = Unit(site_of(function), local_zone, builds_displays=False)
         try:
             main = entry.lower(unit, function, given, returned, arrow)
         except NotCompiledError:
@@ -71,11 +79,12 @@ def compile_function(
                 raise
             unit = Unit(unit.site, local_zone, builds_displays=True)
             main = entry.lower(unit, function, given, returned, arrow)
-        in_java = java.source(main, pool, unit.reads_messages)
+        optimize(main)
+        laid_out, constants = lay_out(main)
         obstacle = cuda.obstacle(given, returned)
-        in_cuda = "" if obstacle else cuda.source(main, pool, unit.reads_messages, given, returned)
-    sources = in_java, in_cuda, obstacle, bytes(pool.data)
-    return Program(given, returned, *sources, unit.mistyped, unit.set_loop)
+        in_cuda = "" if obstacle else cuda.source(laid_out, unit.reads_messages)
+        sources = java.source(laid_out, unit.reads_messages), in_cuda, obstacle, constants
+    return Program(given, returned, *sources, unit.mistyped, unit.set_loop, main)
 
 
 @contextmanager

@@ -75,6 +75,12 @@ def find_gpu() -> Gpu | None:
     return Gpu(match[1], match[2], float(match[3])) if match else None
 
 
+def oldest_chip() -> int | None:
+    """The least compute capability here, such as 90. PTX for it runs on every GPU here."""
+    found = re.findall(r", (\d+)\.(\d)$", _listing(), re.MULTILINE)
+    return min((int(major + minor) for major, minor in found), default=None)
+
+
 def count_gpus() -> int:
     """Those that CUDA would show this process."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")

@@ -31,8 +31,16 @@ def call(
     options: Sequence[int] = (),
     allocate: library.Allocate = allocate,
 ) -> Column:
-    stream = cupy.cuda.get_current_stream().ptr
-    return library.call(kernel, columns, options=options, allocate=allocate, stream=stream)
+    return library.call(kernel, columns, options=options, allocate=allocate, stream=stream())
+
+
+def stream() -> int:
+    return int(cupy.cuda.get_current_stream().ptr)
+
+
+def chip() -> int:
+    """The compute capability, such as 90."""
+    return int(cupy.cuda.Device().compute_capability)
 
 
 class GpuMemory(Memory):

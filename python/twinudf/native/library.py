@@ -93,18 +93,25 @@ class _Error(ctypes.Structure):
     _fields_ = (("row", c_int64), ("message", c_char * 512))
 
 
-class _Blocks(dict[int, Buffer]):
+class Blocks(dict[int, Buffer]):
     """The memory of one call, by address, and why the allocator failed if it did."""
 
     def __init__(self, allocate: Allocate) -> None:
         self.allocate = allocate
         self.failure: BaseException | None = None
 
+    def request(self, rows: int, stream: int | None, **rest: Any) -> _Request:
+        """For the GPU if there is a stream."""
+        on_gpu = stream is not None
+        return _Request(
+            rows=rows, on_gpu=on_gpu, allocate=_ALLOCATE, allocator=self, stream=stream, **rest
+        )
 
-def _allocate(blocks: _Blocks, size: int) -> int | None:
+
+def _allocate(blocks: Blocks, size: int) -> int | None:
     try:
         block = blocks.allocate(size)
-    except BaseException as failure:  # it cannot cross C; `call` raises it again
+    except BaseException as failure:  # it cannot cross C; `checked` raises it again
         blocks.failure = failure
         return None
     blocks[block.address] = block
@@ -141,6 +148,19 @@ def allocate_host(size: int) -> Buffer:
     return Buffer(buffer.address, size, buffer)
 
 
+def checked(name: str, function: Any, *arguments: Any, blocks: Blocks | None = None) -> None:
+    """Calls a function whose last argument is a twin_error, and raises what that says."""
+    error = _Error()
+    if (status := function(*arguments, ctypes.byref(error))) == _Status.OK:
+        return
+    if blocks:
+        blocks.clear()  # or the traceback would hold the memory that a retry needs
+    message = f"{name}: {error.message.decode()}."
+    if status == _Status.ROW_FAILED:
+        raise BadRowError(message, error.row)
+    raise getattr(blocks, "failure", None) or _EXCEPTIONS.get(status, RuntimeError)(message)
+
+
 def call(
     kernel: str,
     columns: Sequence[Column],
@@ -151,34 +171,25 @@ def call(
 ) -> Column:
     """Runs a kernel, without the GIL: on the GPU if a `stream` is given, else on this thread."""
     children: list[_Column] = []
-    blocks = _Blocks(allocate)
+    blocks = Blocks(allocate)
     sizes = [column.rows for column in columns]
-    request = _Request(
-        kernel.encode(),
+    request = blocks.request(
         next((size for size in sizes if size != 1), 1),
-        (_Column * len(columns))(*[_describe(column, children) for column in columns]),
-        (c_int64 * len(options))(*options),
-        len(columns),
-        len(options),
-        stream is not None,
-        _ALLOCATE,
-        blocks,
         stream,
-        made := (_Column * _MOST_CHILDREN)(),
+        kernel=kernel.encode(),
+        columns=(_Column * len(columns))(*[_describe(column, children) for column in columns]),
+        options=(c_int64 * len(options))(*options),
+        column_count=len(columns),
+        option_count=len(options),
+        children=(made := (_Column * _MOST_CHILDREN)()),
     )
-    result, error = _Column(), _Error()
-    status = loaded().twin_call(ctypes.byref(request), ctypes.byref(result), ctypes.byref(error))
-    if status != _Status.OK:
-        blocks.clear()  # or the traceback would hold the memory that a retry needs
-        message = f"{kernel}: {error.message.decode()}."
-        if status == _Status.ROW_FAILED:
-            raise BadRowError(message, error.row)
-        raise blocks.failure or _EXCEPTIONS.get(status, RuntimeError)(message)
+    result = _Column()
+    checked(kernel, loaded().twin_call, ctypes.byref(request), ctypes.byref(result), blocks=blocks)
     column = _read(result, made, blocks)
     return replace(column, type=columns[0].type) if pa.types.is_decimal(column.type) else column
 
 
-def _read(source: _Column, children: Any, blocks: _Blocks) -> Column:
+def _read(source: _Column, children: Any, blocks: Blocks) -> Column:
     kind = _TYPES[source.type]
     validity, offsets, values = map(blocks.get, (source.validity, source.offsets, source.values))
     column = Column(kind, source.rows, 0, validity, offsets, values)

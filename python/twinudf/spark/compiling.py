@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
+import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from py4j.protocol import Py4JJavaError
@@ -16,12 +18,14 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 
 from twinudf.compiler import NotCompiledError, Program, compile_function, declared
+from twinudf.compiler.backends.nvrtc import KernelCode
 from twinudf.compiler.refusal import SET_ORDER, Site, site_of
+from twinudf.deploy.machine import oldest_chip
 from twinudf.errors import NotCompiledWarning, SetOrderWarning, SetupError
 from twinudf.spark import jar, pickled
 from twinudf.spark.conversion import Conversion, conversion, workers_zone
 from twinudf.spark.registration import reach_jar
-from twinudf.spark.state import is_connect, version_of
+from twinudf.spark.state import is_connect, is_local, version_of
 
 LEFT_TO_PYTHON: dict[str, tuple[str, str, str]] = {}
 """For `explain`: a name, a cause and a way round, by the JVM's identity of a function, or with no
@@ -147,23 +151,31 @@ class _Callback:
     def _load(self, builder: Any, program: Program, types: list[Any]) -> Any:
         """An equal program that is still in use is taken again, whatever function it came from."""
         context, python = self._spark.sparkContext, builder.python()
-        ptx, no_kernel = b"", program.no_cuda or "this session has no RAPIDS plugin"
+        kernel, no_kernel = KernelCode(b""), program.no_cuda or "this session has no RAPIDS plugin"
         if program.cuda and jar.has_plugin(self._spark):
+            chip = oldest_chip() if is_local(self._spark) else None  # a cluster's may be any
             try:
-                ptx, no_kernel = program.ptx(), ""
+                kernel, no_kernel = program.kernel(chip), ""
             except SetupError as error:
                 no_kernel = str(error).partition(".")[0]
                 self._verdicts.warn(f"runs on the CPU. {error}", self._verdicts.site)
         arguments = json.dumps(declared.struct_of((f"_{at}", t) for at, t in enumerate(types)))
-        parts = program.java.encode(), program.constants, ptx, no_kernel.encode()
+        parts = program.java.encode(), program.constants, *kernel
         declaration = python.name(), arguments, python.dataType().json(), python.udfDeterministic()
-        digest = hashlib.sha256(repr((context.applicationId, declaration)).encode())
-        for part in parts:
-            digest.update(hashlib.sha256(part).digest())
+        hashes = [hashlib.sha256(part).digest() for part in parts]
+        digest = hashlib.sha256(
+            repr((context.applicationId, declaration, no_kernel, hashes)).encode()
+        ).hexdigest()
+        if found := builder.inUse(digest):
+            return found
         try:
-            return builder.inUse(digest.hexdigest()) or builder.program(
-                context._jsc, digest.hexdigest(), arguments, *parts
-            )
+            with tempfile.TemporaryDirectory(dir=context._temp_dir) as folder:
+                files = [Path(folder, str(number)) for number in range(len(parts))]
+                for file, part in zip(files, parts, strict=True):
+                    file.write_bytes(part)
+                return builder.program(
+                    context._jsc, digest, arguments, no_kernel, [*map(str, files)]
+                )
         except Py4JJavaError as error:
             cause = str(error.java_exception.getMessage()).partition("\n")[0][:200]
             construct = f"a function that the JVM refuses ({cause})"

@@ -33,8 +33,8 @@ class Conversion(NamedTuple):
 def conversion(spark: SparkSession, eval_type: int, types: list[Any]) -> Conversion:
     def is_on(setting: str, default: str = "false") -> bool:
         """In the session that is resolving the call, which need not be `spark`."""
-        jvm: Any = spark._jvm
-        settings = jvm.org.apache.spark.sql.internal.SQLConf.get()
+        # py4j would ask the JVM about each part of a dotted name.
+        settings = getattr(spark._jvm, "org.apache.spark.sql.internal.SQLConf").get()
         is_true: bool = settings.getConfString(setting, default).lower() == "true"
         return is_true and version_of(spark) >= (4, 1)
 

@@ -1,10 +1,9 @@
-// What the native library hands to a compiled UDF's kernel. Both sides include this.
+// What the native library and a compiled UDF's kernel hand each other. Both sides include this.
 #pragma once
 
 namespace twin::compiled {
 
 constexpr int most_nodes = 48;
-constexpr long no_row = 0x7f7f7f7f7f7f7f7f;  // as memset can write it
 
 /// One column of a nested type, in Arrow's layout. A column's children follow it.
 struct Node {
@@ -13,24 +12,44 @@ struct Node {
   void* values;
 };
 
+/// A result, or a part of one. `word` is a number's bits, or the address of `size` bytes or cells.
+struct alignas(16) Cell {
+  enum State : int { pending, null, present };
+
+  long word;
+  int size;
+  State state;
+};
+
+/// How a row ends, if not with a result. The reasons to stop are those of ir/nodes.py.
+enum Outcome : int { limit = 1, unrepresentable, unsupported, unreachable, raised, needs_memory };
+
+/// Memory that rows take from one end, and never give back.
+struct Region {
+  unsigned char* bytes;
+  unsigned long size;
+};
+
+/// Each launch starts with zeros.
 struct Status {
-  long failed_row;
-  long outgrown_row;  ///< the first whose arena was too small
-  long nulls[most_nodes];
+  unsigned long first_used, later_used, staging_used;
+  unsigned failure;  ///< ~row of a row that raised or stopped, so that the largest is the first
+  unsigned pending;  ///< the rows that need more memory, or did not start for want of it
+  unsigned starved;  ///< those of them that had some
+  unsigned is_scratch_full, is_staging_full;
 };
 
 struct Frame {
-  long first, last, rows, threads;
-  Node inputs[most_nodes], outputs[most_nodes];
+  long rows;
+  const int* order;           ///< the rows, longest first; or null
+  const unsigned* long_rows;  ///< how many of those get a warp each; or null
+  Node inputs[most_nodes];
   unsigned char* constants;
-  unsigned char* arenas;
-  long arena_size;
-  unsigned char* levels;  ///< for each row, which size of arena it needs
-  int level;
-  bool writing;  ///< or else measuring
-  /// For each output node that has offsets, `rows + 1` numbers: how much each row adds to it, and
-  /// when writing, where each row starts.
-  long* sizes;
+  Cell* results;
+  /// A row's scratch. Its first chunk comes from a region of its own, so that the rows that have
+  /// started can still grow when no more may start.
+  Region first_chunks, later_chunks;
+  Region staging;  ///< for the bytes and cells of results, which must outlast the scratch
   Status* status;
 };
 

@@ -10,7 +10,7 @@ from urllib import parse
 from urllib.parse import ParseResult, SplitResult
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import searching, urls
+from twinudf.compiler.library import scanning, searching, urls
 from twinudf.compiler.library.registry import Split, accepts, implements, inline, lazy
 
 _COLON, _SLASH, _QUESTION, _HASH = b":/?#"
@@ -51,14 +51,14 @@ def _check_brackets(netloc: str) -> None:
     host = found[1] or "" if found else "v"
     if _CHECKS_BRACKETS and not _is_ipv6(host):
         if not _NO_ADDRESS.fullmatch(host):
-            raise p.Fatal("a URL has brackets of a kind that versions of Python disagree on")
+            raise p.Unsupported("a URL has brackets of a kind that versions of Python disagree on")
         raise ValueError(f"{host!r} does not appear to be an IPv4 or IPv6 address")
 
 
 def _split(url: str, scheme: str, has_fragments: bool) -> Any:
     if _STRIPS and url and p.as_bytes(url)[0] <= 32:
         url = url.lstrip(_LOW)
-    if p.end_of_ink(url, 0) < p.size(url):
+    if scanning.skip_graphic(url, 0) < p.size(url):
         url = url.replace("\t", "").replace("\r", "").replace("\n", "")
     data, size, at = p.as_bytes(url), p.size(url), 0
     while at < size and _IN_A_SCHEME[data[at]]:
@@ -139,7 +139,7 @@ def port(parts: Split, /) -> int | None:
         return None
     if not (text.isascii() and text.isdigit()):
         if _SIGNED_PORTS:
-            raise p.Fatal("a URL has a port that versions of Python disagree on")
+            raise p.Unsupported("a URL has a port that versions of Python disagree on")
         raise ValueError(f"Port could not be cast to integer value as {text!r}")
     if len(text.lstrip("0")) > 5 or int(text) > 65535:
         raise ValueError("Port out of range 0-65535")
@@ -169,7 +169,7 @@ def _fields(query: str | bytes | None, keeps_blanks: int, separator: str) -> Ite
     if not separator:
         raise ValueError("Separator must be of type string or bytes.")
     if isinstance(query, bytes) and query:
-        raise p.Fatal("a query is bytes. Decode it first")
+        raise p.Unsupported("a query is bytes. Decode it first")
     for field in (query if isinstance(query, str) else "").split(separator):
         at = searching.search(field, "=", 0)
         if 0 <= at < p.size(field) - 1 or (field and keeps_blanks):

@@ -7,7 +7,6 @@ from math import inf
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.primitives import Fatal
 from twinudf.compiler.library.registry import Real, implements, inline, said
 
 LEAST = -(2**63)
@@ -30,27 +29,21 @@ _ZERO_POWER, _POWER_RANGE = said(lambda: 0.0**-1), said(lambda: 1e300**2)
 
 
 @implements(operator.add, operator.iadd)
+@inline
 def add(a: int, b: int, /) -> int:
-    total = p.wrapping_add(a, b)
-    if (a ^ total) & (b ^ total) < 0:
-        raise Fatal(TOO_LARGE)
-    return total
+    return p.checked_add(a, b)
 
 
 @implements(operator.sub, operator.isub)
+@inline
 def subtract(a: int, b: int, /) -> int:
-    difference = p.wrapping_sub(a, b)
-    if (a ^ b) & (a ^ difference) < 0:
-        raise Fatal(TOO_LARGE)
-    return difference
+    return p.checked_sub(a, b)
 
 
 @implements(operator.mul, operator.imul)
+@inline
 def multiply(a: int, b: int, /) -> int:
-    product = p.wrapping_mul(a, b)
-    if p.high_product(a, b) != product >> 63:
-        raise Fatal(TOO_LARGE)
-    return product
+    return p.checked_mul(a, b)
 
 
 @implements(operator.add)
@@ -72,6 +65,7 @@ def multiply_floats(x: Real, y: Real, /) -> float:
 
 
 @implements(operator.neg)
+@inline
 def negate(a: int, /) -> int:
     return subtract(0, a)
 
@@ -83,6 +77,7 @@ def itself(a: int, /) -> int:
 
 
 @implements(operator.invert)
+@inline
 def invert(a: int, /) -> int:
     return ~a
 
@@ -108,13 +103,11 @@ def floor_divide(a: int, b: int, /) -> int:
 
 
 @implements(operator.mod, operator.imod)
+@inline
 def modulo(a: int, b: int, /) -> int:
     if b == 0:
         raise ZeroDivisionError(_INT_MODULO)
-    if b == -1:
-        return 0
-    rest = a % b
-    return rest + b if rest != 0 and rest ^ b < 0 else rest
+    return p.floor_mod(a, b)
 
 
 @implements(divmod)
@@ -129,7 +122,8 @@ def divide(a: int, b: int, /) -> float:
         raise ZeroDivisionError(_INT_DIVISION)
     if a == 0 or b == LEAST or ((-EXACT <= a <= EXACT or a == LEAST) and -EXACT <= b <= EXACT):
         return p.to_float(a) / p.to_float(b)
-    return _long_division(abs(a), abs(b)) * (-1.0 if a ^ b < 0 else 1.0)
+    size = _long_division(2**62, abs(b)) * 2.0 if a == LEAST else _long_division(abs(a), abs(b))
+    return -size if a ^ b < 0 else size
 
 
 def _long_division(a: int, b: int) -> float:
@@ -214,7 +208,7 @@ def float_power(x: float, y: float) -> float:
         if x == 0 and y < 0:
             raise ZeroDivisionError(_ZERO_POWER)
         if x < 0 and y != p.c_floor(y):
-            raise Fatal("a negative number to a fractional power is complex")
+            raise p.Unrepresentable("a negative number to a fractional power is complex")
     result = plain_power(x, y)
     if p.c_fabs(result) == inf and is_finite(x) and is_finite(y):
         raise OverflowError(_POWER_RANGE)
@@ -242,17 +236,11 @@ def is_finite(x: float) -> bool:
 
 
 @implements(operator.lshift, operator.ilshift)
+@inline
 def shift_left(a: int, bits: int, /) -> int:
-    shifted = wrapping_shift(a, bits)
-    if shift_right(shifted, bits) != a:
-        raise Fatal(TOO_LARGE)
-    return shifted
-
-
-def wrapping_shift(a: int, bits: int) -> int:
     if bits < 0:
         raise ValueError("negative shift count")
-    return p.wrapping_shl(a, bits) if bits < 64 else 0
+    return p.checked_shl(a, bits)
 
 
 @implements(operator.rshift, operator.irshift)
@@ -274,7 +262,7 @@ def truncate(x: float, /) -> int:
     if not is_finite(x):
         raise OverflowError("cannot convert float infinity to integer")
     if not -(2.0**63) <= x < 2.0**63:
-        raise Fatal(TOO_LARGE)
+        raise p.Unrepresentable(TOO_LARGE)
     return p.to_int(x)
 
 

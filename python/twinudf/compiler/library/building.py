@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text
+from twinudf.compiler.library.registry import Text, inline
+
+_LEAST_GROWTH = 32
 
 
+@inline
 def with_room(made: bytes, used: int, extra: int) -> bytes:
     lacking = used + extra - p.size(made)
-    return p.extended(made, max(lacking, p.size(made))) if lacking > 0 else made
+    return p.extended(made, lacking + p.size(made) + _LEAST_GROWTH) if lacking > 0 else made
 
 
 def finished(model: Text, made: bytes, used: int) -> Text:

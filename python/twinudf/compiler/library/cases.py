@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import unicode
+from twinudf.compiler.library import scanning, unicode
 from twinudf.compiler.library.registry import Text, implements, inline, text_method
 from twinudf.compiler.library.splitting import space_at
 from twinudf.compiler.library.text import (
@@ -45,29 +45,52 @@ def _is_digit(byte: int) -> bool:
 
 @inline
 def _flipped(text: Text, first_letter: int) -> Text:
-    return p.like(text, p.flip_letters(text, first_letter), p.is_ascii(text))
+    made = p.buffer(p.size(text))
+    p.copy_flipped(made, text, first_letter)
+    return p.like(text, made, p.is_ascii(text))
 
 
-def _changes_past_ascii(text: str, mapping: bytes) -> bool:
-    """Most such characters have no case, or are in the right one already."""
-    for at in range(p.size(text)):
-        if byte_of(text, at) >= 0xC0 and _place_in(mapping, code_at(text, at)) >= 0:
-            return True
-    return False
+def _mends(made: bytes, text: str, mapping: bytes) -> bool:
+    """Maps the characters past ASCII in a copy. False if one is not simply replaced by another."""
+    at = 0
+    while at < p.size(text):
+        if byte_of(text, at) < 128:
+            at = scanning.skip_ascii(text, at)
+            continue
+        code, width = code_at(text, at), width_at(text, at)
+        if (place := _place_in(mapping, code)) >= 0:
+            changes = _changes_of(mapping)
+            first = (p.size(changes) >> 4) + 3 * place
+            new = p.word32(changes, first)
+            is_as_wide = 1 + (new >= 0x80) + (new >= 0x800) + (new >= 0x10000) == width
+            if code == _SIGMA or p.word32(changes, first + 1) != 0 or not is_as_wide:
+                return False
+            store_code(made, at, new)
+        at += width
+    return True
+
+
+@inline
+def _changes_of(mapping: bytes) -> Any:
+    return p.view(mapping, 2 * unicode.BASIC_PLANE, p.size(mapping))
 
 
 def _place_in(mapping: bytes, code: int) -> int:
-    at = unicode.rank(mapping, p.size(mapping) >> 4, code) - 1
-    return at if at >= 0 and p.word32(mapping, at) == code else -1
+    if code < unicode.BASIC_PLANE:
+        return (p.word32(mapping, code >> 1) >> 16 * (code & 1) & 0xFFFF) - 1
+    changes = _changes_of(mapping)
+    at = unicode.rank(changes, p.size(changes) >> 4, code) - 1
+    return at if p.word32(changes, at) == code else -1
 
 
 def _store_mapped(into: bytes, used: int, mapping: bytes, code: int) -> int:
-    count, at = p.size(mapping) >> 4, _place_in(mapping, code)
+    changes, at = _changes_of(mapping), _place_in(mapping, code)
     if at < 0:
         return store_code(into, used, code)
-    for i in range(count + 3 * at, count + 3 * at + 3):
-        if p.word32(mapping, i) != 0:
-            used = store_code(into, used, p.word32(mapping, i))
+    first = (p.size(changes) >> 4) + 3 * at
+    for i in range(first, first + 3):
+        if p.word32(changes, i) != 0:
+            used = store_code(into, used, p.word32(changes, i))
     return used
 
 
@@ -108,15 +131,17 @@ def _mapped(text: str, mapping: bytes) -> str:
 
 @text_method("lower")
 def lower(text: Text, /) -> Text:
-    if is_narrow(text) or not _changes_past_ascii(text, unicode.TO_LOWER):
-        return _flipped(text, ord("A"))
+    made = _flipped(text, ord("A"))
+    if is_narrow(text) or _mends(p.as_bytes(made), text, unicode.TO_LOWER):
+        return made
     return _rewritten(text, lambda into, used, at: _store_lower(into, used, text, at))
 
 
 @text_method("upper")
 def upper(text: Text, /) -> Text:
-    if is_narrow(text) or not _changes_past_ascii(text, unicode.TO_UPPER):
-        return _flipped(text, ord("a"))
+    made = _flipped(text, ord("a"))
+    if is_narrow(text) or _mends(p.as_bytes(made), text, unicode.TO_UPPER):
+        return made
     return _mapped(text, unicode.TO_UPPER)
 
 
@@ -216,7 +241,7 @@ def isspace(text: Text, /) -> bool:
 
 @text_method("isascii")
 def isascii(text: Text, /) -> bool:
-    return p.is_ascii(text) or all(byte < 128 for byte in p.as_bytes(text))
+    return p.is_ascii(text) or scanning.skip_ascii(text, 0) == p.size(text)
 
 
 @implements(str.isprintable)

@@ -66,7 +66,7 @@ def _for_lists(target: Any, of_one: Any) -> None:
     @implements(target)
     def of_list(texts: list[Any], /) -> list[Any]:
         if not all(text is None or isinstance(text, str) for text in texts):
-            raise p.Fatal("twinudf's text functions take a list of str")
+            raise p.Unsupported("twinudf's text functions take a list of str")
         return [of_one(text) if isinstance(text, str) else None for text in texts]
 
 
@@ -136,5 +136,5 @@ def _cosine(first: Any, second: Any, row: int) -> float | None:
 @implements(compute.cosine_similarity)
 def cosine_similarity(a: list[Any], b: list[Any], /) -> list[Any]:
     if len(a) != len(b):
-        raise p.Fatal("cosine_similarity takes lists with equal numbers of vectors")
+        raise p.Unsupported("cosine_similarity takes lists with equal numbers of vectors")
     return [_cosine(a[row], b[row], row) for row in range(len(a))]

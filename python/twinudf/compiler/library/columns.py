@@ -21,8 +21,10 @@ _SURE_DIGITS = 15
 
 def check_text(text: str) -> None:
     """Spark's strings may hold any bytes, which its Python workers mend or fail on."""
-    if not p.is_ascii(text) and encoding.valid_prefix(text.encode()) < p.size(text):
-        raise p.Fatal("an argument is not valid UTF-8. Mend the column with make_valid_utf8")
+    if not p.is_ascii(text) and not encoding.is_utf8(p.as_bytes(text)):
+        raise p.Unrepresentable(
+            "an argument is not valid UTF-8. Mend the column with make_valid_utf8"
+        )
 
 
 @inline
@@ -30,13 +32,13 @@ def within(number: int, bits: int, wraps: bool) -> int:
     spare = 64 - bits
     wrapped = p.wrapping_shl(number, spare) >> spare
     if wrapped != number and not wraps:
-        raise p.Fatal(f"the result {number} does not fit the return type's {bits} bits")
+        raise p.Unsupported(f"the result {number} does not fit the return type's {bits} bits")
     return wrapped
 
 
 def truncated(x: float) -> int:
     if not -(2.0**63) <= x < 2.0**63:
-        raise p.Fatal("the result is a float that no integer holds")
+        raise p.Unsupported("the result is a float that no integer holds")
     return p.to_int(x)
 
 
@@ -44,13 +46,13 @@ def as_java_shows(x: float) -> str:
     """Within these bounds Double.toString is Python's repr."""
     text = repr(x)
     if not (x == 0 or 1e-3 <= abs(x) < 1e7) or len(text) > _SURE_DIGITS:
-        raise p.Fatal("the result is float where string is declared. Convert it with str()")
+        raise p.Unsupported("the result is float where string is declared. Convert it with str()")
     return text
 
 
 def exact_float(number: int, bits: int) -> float:
     if not -(1 << bits) <= number <= 1 << bits:
-        raise p.Fatal(f"the result {number} does not fit the return type's floats")
+        raise p.Unsupported(f"the result {number} does not fit the return type's floats")
     return p.to_float(number)
 
 
@@ -60,7 +62,7 @@ def flag_as_text(flag: bool) -> str:
 
 def to_date(days: int) -> Any:
     if not dates.FIRST <= days <= dates.LAST:
-        raise p.Fatal("a date is outside the years 1 to 9999")
+        raise p.Unrepresentable("a date is outside the years 1 to 9999")
     return dates.date_of(days)
 
 
@@ -73,7 +75,7 @@ def _to_local(microseconds: int, local: bytes, is_arrow: bool) -> Any:
     try:
         moment = moments.local_of(moments.wall_of(_to_moment(microseconds)), local)
     except ValueError:
-        raise p.Fatal("a timestamp is outside the years 1 to 9999") from None
+        raise p.Unrepresentable("a timestamp is outside the years 1 to 9999") from None
     return moment.replace(fold=0) if is_arrow and moment.fold else moment
 
 
@@ -89,7 +91,7 @@ def from_datetime(moment: datetime, has_zone: bool, is_arrow: bool) -> int:
     if has_zone:
         return moments.stored(moment, p.local_zone().rules, is_arrow)
     if is_arrow and not moments.is_naive(moment):
-        raise p.Fatal("the result has a time zone where timestamp_ntz is declared")
+        raise p.Unsupported("the result has a time zone where timestamp_ntz is declared")
     return moments.wall_of(moment)
 
 
@@ -120,5 +122,5 @@ def as_pickled(pairs: list[Any], has_long_keys: bool) -> list[Any]:
     order = order_of(places)
     for at in range(_LONGEST_CHAIN, len(pairs)):
         if places[p.word32(order, at)] == places[p.word32(order, at - _LONGEST_CHAIN)]:
-            raise p.Fatal("the keys of a pickled map collide too often to know their order")
+            raise p.Unsupported("the keys of a pickled map collide too often to know their order")
     return [pairs[p.word32(order, at)] for at in range(len(pairs))]

@@ -10,7 +10,7 @@ from typing import Any
 from twinudf.compiler.library import hashed, nested
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.nested import KEYS, VALUES
+from twinudf.compiler.library.hash_index import KEYS, VALUES
 from twinudf.compiler.library.registry import (
     OMITTED,
     Callback,
@@ -40,9 +40,14 @@ def add(table: dict[Any, Any], key: Any, value: Any) -> None:
 
 
 @implements(operator.setitem)
+@inline
 def put(table: dict[Any, Any], key: Any, value: Any, /) -> None:
+    """The lookup is the caller's, where an earlier one may stand in for it."""
     key = hashable(key, table)
-    at = hashed.position(table, key)
+    _put_at(table, hashed.position(table, key), key, value)
+
+
+def _put_at(table: dict[Any, Any], at: int, key: Any, value: Any) -> None:
     if at < 0:
         add(table, key, value)
     else:
@@ -121,7 +126,7 @@ def delete(table: dict[Any, Any], key: Any, /) -> None:
 def pop_last(table: dict[Any, Any], /) -> tuple[Any, Any]:
     if not table:
         raise KeyError("popitem(): dictionary is empty")
-    last = len(table) - 1
+    last = p.count(p.part(table, KEYS)) - 1
     item = p.part(table, KEYS)[last], p.part(table, VALUES)[last]
     hashed.remove_at(table, last)
     return item
@@ -180,8 +185,11 @@ def updated(table: dict[Any, Any], more: Lookup | Iterable[Any], /) -> Any:
 def _class(kind: Any) -> None:
     @implements(kind, kind.copy)
     @inline
-    def made(items: Lookup | Iterable[Any] = (), /) -> Any:
-        return _filled(hashed.new(kind, []), items)
+    def made(items: Lookup | Iterable[Any] = (), /, **named: Any) -> Any:
+        table = _filled(hashed.new(kind, []), items)
+        for name, value in p.unrolled(named):
+            put(table, name, value)
+        return table
 
     @implements(kind.fromkeys)
     @inline

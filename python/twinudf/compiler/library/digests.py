@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import math
-import operator
 import zlib
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from twinudf.compiler.library import parsing, tables
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.parsing import digit_value
+from twinudf.compiler.library import tables
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
 HASH: Any = type(hashlib.sha256())
-MOST_DIGITS = 15
-"""In hexadecimal, that are sure to fit an int."""
 _ALL = 0xFFFFFFFF
 _left = p.rotated32
 _PRIMES = [n for n in range(2, 312) if all(n % d for d in range(2, n))]
@@ -187,25 +183,3 @@ def hex_digest(fed: HASH, /) -> str:
 @implements(zlib.crc32)
 def crc32(data: bytes, /) -> int:
     return tables.hash_of(data)
-
-
-@inline
-def remainder(text: Any, modulus: Any, base: int) -> Any:
-    """int(text, base) % modulus"""
-    if isinstance(text, str) and isinstance(modulus, int):
-        left = _long_remainder(text, int(modulus), base)
-        if left >= 0:
-            return left
-    return operator.mod(int(text) if base == 10 else int(text, base), modulus)
-
-
-def _long_remainder(text: str, modulus: int, base: int) -> int:
-    """Or -1."""
-    if not MOST_DIGITS < p.size(text) <= parsing.MOST_DIGITS or not 0 < modulus <= 2**59:
-        return -1
-    left = 0
-    for byte in p.as_bytes(text):
-        if digit_value(byte) >= base:
-            return -1
-        left = (left * base + digit_value(byte)) % modulus
-    return left

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import scanning
 from twinudf.compiler.library.formatting import DIGITS
 from twinudf.compiler.library.parsing import digit_value
-from twinudf.compiler.library.registry import implements, inline, said
+from twinudf.compiler.library.registry import implements, inline, lazy, said
 from twinudf.compiler.library.text import codes, store_code
 
 
@@ -114,24 +115,62 @@ def _sequence_at(data: bytes, at: int) -> int:
     return width
 
 
+def _transitions() -> bytes:
+    """UTF-8's automaton, with a word for each byte. A state is a place in that word, and the six
+    bits there are the next state. The states are the ranges that the bytes still due must be in."""
+    tail = range(0x80, 0xC0)
+    firsts = {
+        0xE0: range(0xA0, 0xC0),
+        0xED: range(0x80, 0xA0),
+        0xF0: range(0x90, 0xC0),
+        0xF4: range(0x80, 0x90),
+    }
+    due: dict[int, Any] = dict.fromkeys(range(0x80), ())
+    due |= {
+        b: (firsts.get(b, tail), *[tail] * ((b >= 0xE0) + (b >= 0xF0))) for b in range(0xC2, 0xF5)
+    }
+    states = [None, *dict.fromkeys(due.values())]
+
+    def following(state: Any, byte: int) -> Any:
+        return due.get(byte) if state == () else state[1:] if state and byte in state[0] else None
+
+    words = (
+        sum(6 * states.index(following(s, b)) << 6 * at for at, s in enumerate(states))
+        for b in range(256)
+    )
+    return b"".join(word.to_bytes(8, "little") for word in words)
+
+
+_TRANSITIONS, _ACCEPTING, _RUN = lazy(_transitions), 6, 32
+
+
+def is_utf8(data: bytes) -> bool:
+    at, state = 0, _ACCEPTING
+    while at < p.size(data):
+        at = scanning.skip_ascii(data, at) if state == _ACCEPTING else at
+        for place in range(at, min(at + _RUN, p.size(data))):
+            state = p.word64(_TRANSITIONS, data[place]) >> state & 63
+        at += _RUN
+    return state == _ACCEPTING
+
+
 def valid_prefix(data: bytes) -> int:
     at = 0
     while at < p.size(data):
         width = _sequence_at(data, at)
         if width < 0:
             break
-        at = p.end_of_ink(data, at + width)
+        at = scanning.skip_ascii(data, at + width)
     return at
 
 
 def from_utf8(data: bytes, mode: int) -> str:
     if data.isascii():
         return p.as_str(data, True)
-    at = valid_prefix(data)
-    if at == p.size(data):
+    if is_utf8(data):
         return p.as_str(data, False)
     if mode == _STRICT:
-        raise UnicodeDecodeError(_cannot_decode(data, at))  # type: ignore[call-arg]
+        raise UnicodeDecodeError(_cannot_decode(data, valid_prefix(data)))  # type: ignore[call-arg]
     made, used, at = p.buffer(3 * p.size(data)), 0, 0
     while at < p.size(data):
         width = _sequence_at(data, at)

@@ -1,4 +1,4 @@
-"""Values as text: `str`, `repr`, and the fields that front/formats.py has parsed."""
+"""Values as text: `str`, `repr`, and the fields that lower/formats.py has parsed."""
 
 from __future__ import annotations
 

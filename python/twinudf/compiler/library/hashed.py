@@ -6,15 +6,23 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from twinudf.compiler.library import hash_index
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.nested import KEYS, VALUES
+from twinudf.compiler.library.hash_index import (
+    FIRST,
+    GONE,
+    INDEX,
+    KEYS,
+    REMOVALS,
+    SLOTS,
+    USED,
+    VALUES,
+)
 from twinudf.compiler.library.registry import Hashed, implements, inline, said
 from twinudf.compiler.library.tables import hash_of, hashable
 
-_INDEX, _REMOVALS = 2, 3
 _FEW = 16
-_GONE = 2**32 - 1
 
 
 def _grow_in_a_loop(table: Any) -> None:
@@ -33,30 +41,20 @@ def new(kind: type, values: Any, note: Any = None) -> Any:
 @implements(len)
 @inline
 def length(table: Hashed, /) -> int:
-    return p.count(p.part(table, KEYS))
-
-
-@inline
-def _slots(index: bytes) -> int:
-    """An index is 32-bit words: a power of two of slots, and then how many are in use.
-
-    A slot holds 0, or _GONE, or a position plus 1. They are probed in turn.
-    """
-    return (p.size(index) >> 2) - 1
+    return p.count(p.part(table, KEYS)) - hash_index.gaps(p.part(table, INDEX))
 
 
 def position(table: Hashed, key: Any) -> int:
     """Or -1."""
-    keys, index = p.part(table, KEYS), p.part(table, _INDEX)
-    is_small = not index
-    mask = -1 if is_small else _slots(index) - 1
-    slot = 0 if is_small else hash_of(key) & mask
-    while slot < p.count(keys) if is_small else p.word32(index, slot) != 0:
-        at = slot if is_small else p.word32(index, slot) - 1
-        if at != _GONE - 1 and same(keys[at], key):
-            return at
-        slot = (slot + 1) & mask
-    return -1
+    keys, index = p.part(table, KEYS), p.part(table, INDEX)
+    probe = hash_of(key) if index else 0
+    while True:
+        held = p.word32(index, hash_index.slot_of(index, probe)) if index else probe + 1
+        if held == 0 or (held > p.count(keys) and not index):
+            return -1
+        if held != GONE and same(keys[held - 1], key):
+            return held - 1
+        probe += 1
 
 
 @inline
@@ -64,58 +62,70 @@ def find(table: Hashed, key: Any) -> int:
     return position(table, hashable(key, table))
 
 
-def _enter(index: bytes, code: int, at: int) -> None:
-    slots = _slots(index)
-    while p.word32(index, code & (slots - 1)) != 0:
-        code += 1
-    p.store32(index, code & (slots - 1), at + 1)
-    p.store32(index, slots, p.word32(index, slots) + 1)
+def append(table: Hashed, key: Any) -> None:
+    """Of a hashable key that is not there. A dict's value must follow."""
+    keys, index = p.part(table, KEYS), p.part(table, INDEX)
+    if 2 * p.word32(index, USED) >= p.word32(index, SLOTS) if index else p.count(keys) == _FEW:
+        index = _rebuilt(table)
+    keys.append(key)
+    if index:
+        hash_index.enter(index, hash_of(keys[p.count(keys) - 1]), p.count(keys) - 1)
 
 
-def _empty_index(count: int) -> bytes:
-    index = p.buffer((16 << (count - 1).bit_length()) + 4)
-    for slot in range(p.size(index) >> 2):
-        p.store32(index, slot, 0)
+def _close_gaps(items: list[Any], index: bytes) -> None:
+    kept = 0
+    for at in range(p.count(items)):
+        items[kept] = items[at]
+        kept += not hash_index.is_gap(index, at)
+    p.shrink(items, kept)
+
+
+def _rebuilt(table: Hashed) -> bytes:
+    keys, index = p.part(table, KEYS), p.part(table, INDEX)
+    if hash_index.gaps(index) > 0:
+        _close_gaps(keys, index)
+        if isinstance(table, dict):
+            _close_gaps(p.part(table, VALUES), index)
+    index = hash_index.empty(p.count(keys) + 1)
+    for at in range(p.count(keys)):
+        hash_index.enter(index, hash_of(keys[at]), at)
+    p.set_part(table, INDEX, index)
     return index
 
 
-def append(table: Hashed, key: Any) -> None:
-    """Of a hashable key that is not there."""
-    keys, index = p.part(table, KEYS), p.part(table, _INDEX)
-    keys.append(key)
-    count = p.count(keys)
-    if index or count > _FEW:
-        first = count - 1
-        if not index or 2 * p.word32(index, _slots(index)) >= _slots(index):
-            index, first = _empty_index(count), 0
-            p.set_part(table, _INDEX, index)
-        for at in range(first, count):
-            _enter(index, hash_of(keys[at]), at)
-
-
-def remove_at(table: Hashed, at: int) -> None:
+def _delete(table: Hashed, at: int) -> None:
     del p.part(table, KEYS)[at]
     if isinstance(table, dict):
         del p.part(table, VALUES)[at]
-    index = p.part(table, _INDEX)
-    for slot in range(_slots(index)):
-        held = p.word32(index, slot)
-        if at < held < _GONE:
-            p.store32(index, slot, _GONE if held == at + 1 else held - 1)
-    p.set_part(table, _REMOVALS, p.part(table, _REMOVALS) + 1)
+
+
+def remove_at(table: Hashed, at: int) -> None:
+    """With an index it leaves a gap, and the gaps are closed once they outnumber the keys."""
+    keys, index = p.part(table, KEYS), p.part(table, INDEX)
+    p.set_part(table, REMOVALS, p.part(table, REMOVALS) + 1)
+    if not index:
+        _delete(table, at)
+        return
+    hash_index.leave_a_gap(index, hash_of(keys[at]), at)
+    while keys and hash_index.is_gap(index, p.count(keys) - 1):
+        hash_index.mark(index, p.count(keys) - 1, False)
+        _delete(table, p.count(keys) - 1)
+    p.store32(index, FIRST, hash_index.next_key(index, 0))
+    if hash_index.gaps(index) > length(table) + _FEW:
+        _rebuilt(table)
 
 
 def clear(table: Hashed, /) -> None:
     p.part(table, KEYS).clear()
     if isinstance(table, dict):
         p.part(table, VALUES).clear()
-    p.set_part(table, _INDEX, b"")
-    p.set_part(table, _REMOVALS, p.part(table, _REMOVALS) + 1)
+    p.set_part(table, INDEX, b"")
+    p.set_part(table, REMOVALS, p.part(table, REMOVALS) + 1)
 
 
 @inline
 def state_of(table: Hashed) -> int:
-    return p.part(table, _REMOVALS) << 32 | length(table)  # type: ignore[no-any-return]
+    return p.part(table, REMOVALS) << 32 | length(table)  # type: ignore[no-any-return]
 
 
 @inline
@@ -123,15 +133,15 @@ def check_unchanged(table: Hashed, state: int) -> None:
     if state_of(table) != state:
         if length(table) != state & 0xFFFFFFFF and p.type_name(table) != "OrderedDict":
             raise RuntimeError(_SET_GREW if isinstance(table, set) else _DICT_GREW)
-        raise p.Fatal("a loop changed the keys of the dict or set that it runs over")
+        raise p.Unsupported("a loop changed the keys of the dict or set that it runs over")
 
 
 def places(table: Hashed) -> Iterator[int]:
-    state, at = state_of(table), 0
-    while at < length(table):
+    state, at = state_of(table), hash_index.next_key(p.part(table, INDEX), 0)
+    while at < p.count(p.part(table, KEYS)):
         yield at
         check_unchanged(table, state)
-        at += 1
+        at = hash_index.next_key(p.part(table, INDEX), at + 1)
 
 
 @inline
@@ -166,8 +176,15 @@ def each_of_json(value: Any) -> Iterator[Any]:
     if not isinstance(value, (list, dict, str)):
         raise TypeError(f"'{p.type_name(value)}' object is not iterable")
     letters = list(value) if isinstance(value, str) else [""][:0]
-    state, at = state_of(value) if isinstance(value, dict) else 0, 0
-    while at < (len(letters) if isinstance(value, str) else len(value)):
+    index = p.part(value, INDEX) if isinstance(value, dict) else b""
+    state, at = state_of(value) if isinstance(value, dict) else 0, hash_index.next_key(index, 0)
+    while at < (
+        len(value)
+        if isinstance(value, list)
+        else p.count(letters)
+        if isinstance(value, str)
+        else p.count(p.part(value, KEYS))
+    ):
         yield (
             value[at]
             if isinstance(value, list)
@@ -177,4 +194,4 @@ def each_of_json(value: Any) -> Iterator[Any]:
         )
         if isinstance(value, dict):
             check_unchanged(value, state)
-        at += 1
+        at = hash_index.next_key(index, at + 1)

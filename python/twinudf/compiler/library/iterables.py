@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from twinudf.compiler.library import arithmetic
+from twinudf.compiler.library import arithmetic, text
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import (
     OMITTED,
@@ -72,38 +72,62 @@ def _numbered(items: Iterable[Any], start: int) -> Iterator[tuple[int, Any]]:
 
 
 @implements(reversed)
-def backwards(items: Items | Listed | Text, /) -> Iterator[Any]:
-    listed = list(items) if isinstance(items, (str, bytes)) else items
-    for at in range(len(listed) - 1, -1, -1):
-        if at >= len(listed):
+def backwards(items: Items | Listed, /) -> Iterator[Any]:
+    for at in range(len(items) - 1, -1, -1):
+        if at >= len(items):
             break
-        yield listed[at]
+        yield items[at]
+
+
+@implements(reversed)
+def text_backwards(whole: Text, /) -> Iterator[Any]:
+    at = p.size(whole)
+    while at > 0:
+        end, at = at, text.before(whole, at)
+        yield p.view(whole, at, end) if isinstance(whole, str) else whole[at]
 
 
 @implements(reversed)
 def range_backwards(numbers: range, /) -> Iterator[Any]:
-    yield from backwards(list(numbers))
+    start, _, step = p.bounds(numbers)
+    for at in range(len(numbers) - 1, -1, -1):
+        yield p.wrapping_add(start, p.wrapping_mul(at, step))
 
 
 @implements(operator.contains)
 @inline
-def in_range(numbers: range, wanted: Any, /) -> bool:
-    return any(number == wanted for number in numbers)
+def in_range(numbers: range, wanted: object, /) -> bool:
+    if not isinstance(wanted, int):
+        return any(number == wanted for number in numbers)
+    start, stop, step = p.bounds(numbers)
+    is_between = start <= wanted < stop if step > 0 else stop < wanted <= start
+    return is_between and (step == 1 or p.floor_mod(wanted, step) == p.floor_mod(start, step))
 
 
 @implements(len)
 @inline
 def range_length(numbers: range, /) -> int:
-    return sum(1 for _ in numbers)
+    start, stop, step = p.bounds(numbers)
+    if start >= stop if step > 0 else start <= stop:
+        return 0
+    return (p.checked_sub(stop, start) - (1 if step > 0 else -1)) // step + 1
 
 
 @inline
 def _indexable(items: Any) -> Any:
-    return items if isinstance(items, (list, tuple)) else list(items)
+    return items if isinstance(items, (list, tuple, bytes, range)) else list(items)
 
 
 @implements(zip)
 def pairs(a: Iterable[Any], b: Items | Listed | Text, /) -> Iterator[tuple[Any, Any]]:
+    if isinstance(b, str):
+        at = 0
+        for first in p.counted_over(a):
+            if at == p.size(b):
+                break
+            start, at = at, at + text.width_at(b, at)
+            yield first, p.view(b, start, at)
+        return
     second = _indexable(b)
     for at, first in enumerate(a):
         if at >= len(second):
@@ -149,7 +173,7 @@ def first_of(items: Iterator[Any], default: Any = OMITTED, /) -> Any:
     for item in items:
         return item
     if isinstance(default, Omitted):
-        raise p.Fatal("next() found nothing, and has no default")
+        raise p.Unsupported("next() found nothing, and has no default")
     return default
 
 

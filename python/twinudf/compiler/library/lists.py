@@ -11,7 +11,9 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import slices
 from twinudf.compiler.library.comparing import same
 from twinudf.compiler.library.registry import (
+    CapturedList,
     Items,
+    RowList,
     Table,
     Vector,
     implements,
@@ -27,6 +29,11 @@ _NAMES_THE_MISSING = sys.version_info < (3, 14)
 @inline
 def length(items: Items | Table | Vector | ndarray, /) -> int:
     return p.count(items)
+
+
+@implements(iter)
+def each_of_list(items: RowList, /) -> Iterator[Any]:
+    yield from p.items_of(items)
 
 
 @implements(iter)
@@ -71,7 +78,9 @@ def _remove_at(items: list[Any], at: int) -> None:
 
 
 @implements(slice_of)
-def part(items: list[Any], start: int | None, stop: int | None, step: int | None, /) -> list[Any]:
+def part(
+    items: CapturedList | list[Any], start: int | None, stop: int | None, step: int | None, /
+) -> list[Any]:
     stride = 1 if step is None else step
     first, count = slices.resolve(p.count(items), start, stop, stride)
     return [items[first + i * stride] for i in range(count)]
@@ -118,7 +127,12 @@ def concatenate_tuples(a: tuple[Any, ...], b: tuple[Any, ...], /) -> tuple[Any, 
 
 @implements(operator.mul)
 def repeat(items: list[Any], times: int, /) -> list[Any]:
-    return [value for _ in range(times if items else 0) for value in items]
+    made: list[Any] = []
+    for _ in range(times if items else 0):
+        p.check_steps()
+        for value in items:
+            p.push(made, value)
+    return made
 
 
 @implements(operator.mul, operator.imul)
@@ -181,7 +195,11 @@ def contains(items: list[Any] | tuple[Any, ...], wanted: Any, /) -> bool:
 
 @implements(list.index, tuple.index)
 def index(
-    items: list[Any] | tuple[Any, ...], wanted: Any, start: int = 0, stop: int = 2**31, /
+    items: CapturedList | list[Any] | tuple[Any, ...],
+    wanted: Any,
+    start: int = 0,
+    stop: int = 2**31,
+    /,
 ) -> int:
     at = _search(items, wanted, start, stop)
     if at >= 0:
@@ -200,7 +218,7 @@ def remove(items: list[Any], wanted: Any, /) -> None:
 
 
 @implements(list.count, tuple.count)
-def count(items: list[Any] | tuple[Any, ...], wanted: Any, /) -> int:
+def count(items: CapturedList | list[Any] | tuple[Any, ...], wanted: Any, /) -> int:
     return sum(1 for value in items if same(value, wanted))
 
 

@@ -105,7 +105,7 @@ def hypot(x: Real, y: Real, /) -> float:
 @implements(math.copysign)
 def copysign(x: Real, y: Real, /) -> float:
     if y != y:
-        raise p.Fatal("math.copysign of a NaN, whose sign differs from machine to machine")
+        raise p.Unsupported("math.copysign of a NaN, whose sign differs from machine to machine")
     return p.c_copysign(x, y)
 
 
@@ -195,10 +195,9 @@ def round_int(number: int, ndigits: int) -> int:
 
 @implements(math.gcd)
 def gcd(a: int, b: int, /) -> int:
-    a, b = abs(a), abs(b)
     while b != 0:
-        a, b = b, a % b
-    return a
+        a, b = b, p.floor_mod(a, b)
+    return abs(a)
 
 
 @implements(math.lcm)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from twinudf.compiler.library import hash_index
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.hash_index import INDEX, KEYS, VALUES
 from twinudf.compiler.library.registry import Boxed, inline
 
-DEEPEST = 200
-KEYS, VALUES = range(2)
-"""The first parts of a dict."""
+DEEPEST, _FEW_KEYS = 200, 16
 LEAF, OPEN, CLOSE = range(3)
 _TOO_DEEP = f"a value nests over {DEEPEST} deep"
 
@@ -18,7 +18,18 @@ _TOO_DEEP = f"a value nests over {DEEPEST} deep"
 @inline
 def check_depth(stack: list[Any]) -> None:
     if p.count(stack) >= DEEPEST:
-        raise p.Fatal(_TOO_DEEP)
+        raise p.LimitReached(_TOO_DEEP)
+
+
+def _gapless(boxed: Boxed) -> Boxed:
+    """Itself or, for a dict that keys were removed from, a copy to be read by position."""
+    table = p.opened(boxed)
+    if not isinstance(table, dict) or hash_index.gaps(index := p.part(table, INDEX)) == 0:
+        return boxed
+    keys = hash_index.without_gaps(p.as_items(p.part(table, KEYS)), index)
+    return p.erased(
+        p.record(dict, keys, hash_index.without_gaps(p.part(table, VALUES), index), b"", 0)
+    )
 
 
 def walk(whole: Boxed, arranged: Any) -> Iterator[tuple[int, Boxed, int, int, bool, Boxed]]:
@@ -34,7 +45,7 @@ def walk(whole: Boxed, arranged: Any) -> Iterator[tuple[int, Boxed, int, int, bo
         if what == OPEN:
             check_depth(stack)
             p.check_steps()
-            stack.append(arranged(current))
+            stack.append(arranged(_gapless(current)))
             places.append(0)
         if not stack:
             return
@@ -57,7 +68,7 @@ def _shown_leaf(boxed: Boxed) -> str:
     leaf = p.opened(boxed)
     if leaf is None or isinstance(leaf, (int, float, str)):
         return repr(leaf)
-    raise p.Fatal("str() met a date, tuple or bytes that was added to a value from JSON")
+    raise p.Unsupported("str() met a date, tuple or bytes that was added to a value from JSON")
 
 
 def show(whole: Boxed) -> str:
@@ -84,9 +95,11 @@ def _is_same_leaf(first: Boxed, second: Boxed) -> bool:
         b is None or isinstance(b, (int, float, str))
     ):
         if a != a and b != b:
-            raise p.Fatal("a container compared two NaNs, which Python does by their identity")
+            raise p.Unsupported(
+                "a container compared two NaNs, which Python does by their identity"
+            )
         return a == b
-    raise p.Fatal("== met a date, tuple or bytes that was added to a value from JSON")
+    raise p.Unsupported("== met a date, tuple or bytes that was added to a value from JSON")
 
 
 def equal(first: Boxed, second: Boxed) -> bool:
@@ -94,7 +107,7 @@ def equal(first: Boxed, second: Boxed) -> bool:
     while pending:
         p.check_steps()
         second, first = pending.pop(), pending.pop()
-        a, b = p.opened(first), p.opened(second)
+        a, b = p.opened(_gapless(first)), p.opened(_gapless(second))
         if isinstance(a, list) and isinstance(b, list):
             if p.count(a) != p.count(b):
                 return False
@@ -104,9 +117,15 @@ def equal(first: Boxed, second: Boxed) -> bool:
         elif isinstance(a, dict) and isinstance(b, dict):
             if len(a) != len(b):
                 return False
+            keys, places = p.part(b, KEYS), {}
+            for at in range(len(b) if len(b) > _FEW_KEYS else 0):
+                if isinstance(name := p.opened(keys[at]), str):
+                    places[name] = at
             for at in range(len(a)):
-                key, keys = p.part(a, KEYS)[at], p.part(b, KEYS)
+                key = p.part(a, KEYS)[at]
                 other = at if _is_same_leaf(key, keys[at]) else 0
+                if isinstance(name := p.opened(key), str):
+                    other = places.get(name, other)
                 while other < len(b) and not _is_same_leaf(key, keys[other]):
                     other += 1
                 if other == len(b):

@@ -7,7 +7,7 @@ from math import inf, nan
 from twinudf.compiler.library import arithmetic, decimals, unicode
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.decimals import NINE, ZERO
-from twinudf.compiler.library.registry import Text, implements, said
+from twinudf.compiler.library.registry import Text, implements, inline, said
 from twinudf.compiler.library.text import code_at, is_narrow, width_at
 
 _BAD_BASE = said(lambda: int("1", 1))
@@ -44,7 +44,25 @@ def digit_value(byte: int) -> int:
 
 
 @implements(int)
+@inline
 def parse_int(text: Text, /, base: int = 10) -> int:
+    low, is_wide = _low_bits(text, base)
+    return p.parsed_int(low, is_wide, text, base, _remainder)
+
+
+def _remainder(low: int, is_wide: bool, text: Text, base: int, modulus: int) -> int:
+    if not is_wide:
+        return p.floor_mod(low, modulus)
+    left = 0
+    for byte in p.as_bytes(text):
+        if digit_value(byte) >= base or not 0 < modulus <= 2**59 or (base > 16 and modulus > 2**57):
+            raise p.Unrepresentable(arithmetic.TOO_LARGE)
+        left = (left * base + digit_value(byte)) % modulus
+    return left
+
+
+def _low_bits(text: Text, base: int) -> tuple[int, bool]:
+    """Of the integer, and whether it has more than 64."""
     if base != 0 and not 2 <= base <= 36:
         raise ValueError(_BAD_BASE)
     plain = _in_ascii(text)
@@ -65,15 +83,15 @@ def parse_int(text: Text, /, base: int = 10) -> int:
         after_digit, at = digit < radix, at + 1
         if after_digit and below < -(2**56) and below < (arithmetic.LEAST + digit) // radix:
             overflowed = True
-        elif after_digit:
-            below = below * radix - digit
+        if after_digit:
+            below = p.wrapping_sub(p.wrapping_mul(below, radix), digit)
     if at > MOST_DIGITS:
-        raise p.Fatal(arithmetic.TOO_LARGE)
+        raise p.Unrepresentable(arithmetic.TOO_LARGE)
     if at < p.size(plain) or not after_digit or (only_zero and below != 0):
         raise ValueError(f"invalid literal for int() with base {base}: {text!r:.200}")
-    if overflowed:
-        raise p.Fatal(arithmetic.TOO_LARGE)
-    return below if negative else arithmetic.negate(below)
+    if negative:
+        return below, overflowed
+    return p.wrapping_sub(0, below), overflowed or below == arithmetic.LEAST
 
 
 @implements(int)
@@ -87,15 +105,14 @@ def zero() -> int:
     return 0
 
 
-def _digits(plain: bytes, at: int, into: bytes, used: int) -> int:
-    """Copies a run of digits, in which single underscores may stand. It gives the new `at`, and
-    in the upper half the new `used`, since a tuple would take memory."""
+def _digits(plain: bytes, at: int, into: bytes, used: int) -> tuple[int, int]:
+    """Copies a run of digits, in which single underscores may stand, and moves both places on."""
     while ZERO <= peek(plain, at) <= NINE:
         p.store(into, used, plain[at])
         used, at = used + 1, at + 1
         if peek(plain, at) == _UNDERSCORE and ZERO <= peek(plain, at + 1) <= NINE:
             at += 1
-    return at | used << 32
+    return at, used
 
 
 @implements(float)
@@ -104,19 +121,18 @@ def parse_float(text: Text, /) -> float:
     sign = -1.0 if peek(plain, 0) == _MINUS else 1.0
     start = 1 if sign < 0 or peek(plain, 0) == _PLUS else 0
     digits = p.buffer(p.size(plain))
-    both = _digits(plain, start, digits, 0)
-    point = both >> 32
-    if peek(plain, both & 0xFFFFFFFF) == _POINT:
-        both = _digits(plain, (both & 0xFFFFFFFF) + 1, digits, point)
-    at, used = both & 0xFFFFFFFF, both >> 32
+    at, point = _digits(plain, start, digits, 0)
+    at, used = _digits(plain, at + 1, digits, point) if peek(plain, at) == _POINT else (at, point)
     if used > 0 and peek(plain, at) | _LOWER == _E:
         downward = peek(plain, at + 1) == _MINUS
-        both = _digits(plain, at + 1 + (downward or peek(plain, at + 1) == _PLUS), digits, used)
+        after, end = _digits(
+            plain, at + 1 + (downward or peek(plain, at + 1) == _PLUS), digits, used
+        )
         exponent = 0
-        for i in range(used, both >> 32):
+        for i in range(used, end):
             exponent = min(10 * exponent + digits[i] - ZERO, 2**40)
-        if both >> 32 > used:
-            at, point = both & 0xFFFFFFFF, point - exponent if downward else point + exponent
+        if end > used:
+            at, point = after, point - exponent if downward else point + exponent
     if used > 0 and at == p.size(plain):
         return sign * decimals.to_float(p.view(digits, 0, used), point)
     word = p.view(plain, start, p.size(plain)).lower()

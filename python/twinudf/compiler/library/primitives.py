@@ -1,137 +1,45 @@
-"""What each back end supplies: Row.java in the jar, and device/row.cuh. These are declarations."""
+"""What the library is built on: the IR's primitives, ways to stop, and lowering's intrinsics."""
 
 # mypy: disable-error-code="empty-body"
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
-from twinudf.compiler.library.registry import Boxed, Function, Text
+from twinudf.compiler.ir.nodes import Reason
+from twinudf.compiler.ir.primitives import *  # noqa: F403
+from twinudf.compiler.library.registry import Boxed, Text
 
 
-class Fatal(BaseException):
-    """Where Python would go on and a twin cannot. No handler catches it."""
+class Stop(BaseException):
+    """Ends a row that a twin cannot finish. No handler catches it."""
+
+    reason: Reason
 
 
-DECLARED: dict[Callable[..., Any], str] = {}
+class LimitReached(Stop):
+    reason = Reason.LIMIT
 
 
-def _declares(effect: str) -> Callable[[Function], Function]:
-    def declare(function: Function) -> Function:
-        DECLARED[function] = effect
-        return function
-
-    return declare
+class Unrepresentable(Stop):
+    reason = Reason.UNREPRESENTABLE
 
 
-_pure, _ordered, _fails = map(_declares, ("pure", "ordered", "fails"))
+class Unsupported(Stop):
+    reason = Reason.UNSUPPORTED
 
 
+class Unreachable(Stop):
+    reason = Reason.UNREACHABLE
+
+
+# These depend on their arguments' types, so lower/intrinsics.py implements them.
 # fmt: off
-@_pure
-def size(text: Text) -> int: ...
-@_pure
-def is_ascii(text: Text) -> bool: """False may also mean that nobody has looked."""
-@_ordered
-def view(text: Text, start: int, stop: int) -> Text: """By bytes, with no copy."""
-@_ordered
-def as_str(text: Text, ascii_only: bool) -> str: ...
-@_fails
-def buffer(size: int) -> bytes: """Its contents are undefined."""
-@_fails
-def extended(text: Text, extra: int) -> bytes: """A buffer that starts with `text`."""
-@_ordered
-def store(buffer: bytes, at: int, byte: int) -> None: ...
-@_ordered
-def copy(buffer: bytes, at: int, text: Text) -> int: """Gives the place after the copy."""
-@_fails
-def flip_letters(text: Text, first: int) -> bytes: """The case of the 26 bytes from `first` on."""
-@_ordered
-def end_of_ink(text: Text, at: int) -> int: """The next byte that is not in 33..127, or the size."""
-@_ordered
-def end_of_marked(text: Text, at: int, marks: bytes, first: int, mark: int) -> int:
-    """The next byte for which marks[first + byte] is not `mark`, or the size."""
-@_ordered
-def word32(words: bytes, index: int) -> int: """Unsigned. `words` starts on a word's boundary."""
-@_ordered
-def word64(words: bytes, index: int) -> int: ...
-@_ordered
-def store32(words: bytes, index: int, word: int) -> None: ...
-@_ordered
-def shrink(items: list[Any], count: int) -> None: ...
-@_fails
-def check_steps() -> None: """For loops that the size of the data does not bound."""
-
-@_pure
-def wrapping_add(a: int, b: int) -> int: ...
-@_pure
-def wrapping_sub(a: int, b: int) -> int: ...
-@_pure
-def wrapping_mul(a: int, b: int) -> int: ...
-@_pure
-def wrapping_shl(a: int, bits: int) -> int: ...
-@_pure
-def rotated32(word: int, bits: int) -> int: """The low 32 bits, to the left by 1 to 31."""
-@_pure
-def high_product(a: int, b: int) -> int: """The upper half of the signed 128 bits."""
-@_pure
-def to_float(a: int) -> float: ...
-@_pure
-def to_int(x: float) -> int: """Truncates. It must fit."""
-@_pure
-def to_bits(x: float) -> int: ...
-@_pure
-def from_bits(bits: int) -> float: ...
-
-@_pure
-def c_fabs(x: float) -> float: ...
-@_pure
-def c_floor(x: float) -> float: ...
-@_pure
-def c_rint(x: float) -> float: ...
-@_pure
-def c_copysign(x: float, y: float) -> float: ...
-@_pure
-def c_fmod(x: float, y: float) -> float: ...
-@_pure
-def c_sqrt(x: float) -> float: ...
-@_pure
-def c_pow(x: float, y: float) -> float: ...
-@_pure
-def c_exp(x: float) -> float: ...
-@_pure
-def c_expm1(x: float) -> float: ...
-@_pure
-def c_log(x: float) -> float: ...
-@_pure
-def c_log10(x: float) -> float: ...
-@_pure
-def c_log1p(x: float) -> float: ...
-@_pure
-def c_sin(x: float) -> float: ...
-@_pure
-def c_cos(x: float) -> float: ...
-@_pure
-def c_tan(x: float) -> float: ...
-@_pure
-def c_asin(x: float) -> float: ...
-@_pure
-def c_acos(x: float) -> float: ...
-@_pure
-def c_atan(x: float) -> float: ...
-@_pure
-def c_atan2(y: float, x: float) -> float: ...
-@_pure
-def c_sinh(x: float) -> float: ...
-@_pure
-def c_cosh(x: float) -> float: ...
-@_pure
-def c_tanh(x: float) -> float: ...
-@_pure
-def c_hypot(x: float, y: float) -> float: ...
-
-# The front end lowers these itself: see front/intrinsics.py.
+def parsed_int(low: int, is_wide: bool, text: Text, base: int, remainder: Any) -> int:
+    """`low`, or a stop. `remainder` takes these four and a modulus."""
+def bounds(numbers: range) -> tuple[int, int, int]: """Its start, stop and step."""
+def items_of(items: list[Any]) -> Any: """The iterator of a list."""
+def row_cache() -> list[Any]: """The same list throughout a row. One function may use it."""
 def as_bytes(text: Text) -> bytes: ...
 def like(model: Text, text: Text, ascii_only: bool) -> Text: """`text` as the type of `model`."""
 def count(items: Any) -> int: ...
@@ -151,7 +59,7 @@ def notes(record: Any) -> Any: """Of all the objects that it may be."""
 def viewed(record: Any, kind: type) -> Any: """The same parts, as an object of another class."""
 def named(kind: type, items: tuple[Any, ...], fields: Any = None) -> Any: """As a named tuple."""
 def mapped(function: Any, items: Any) -> tuple[Any, ...]: """Of a tuple, with no loop."""
-def unrolled(items: tuple[Any, ...]) -> Any: """A loop over this has a body for each item."""
+def unrolled(items: Any) -> Any: """A loop over this has a body for each item."""
 def concatenated(parts: tuple[str, ...]) -> str: ...
 def erased(value: Any) -> Boxed: ...
 def opened(boxed: Boxed) -> Any: """To be read only. The items of its containers are Boxed."""

@@ -169,7 +169,9 @@ def _rows(name: str, scores: list[Any], labels: list[Any], k: Any, convention: s
         p.refuse("a cutoff that is not an int", "Pass int(k).")
     cutoff = k if isinstance(k, int) else 0
     if len(scores) != len(labels) or convention not in _CONVENTIONS or (k is not None and k < 1):
-        raise p.Fatal("a ranking metric takes equal numbers of lists, a positive k, a convention")
+        raise p.Unsupported(
+            "a ranking metric takes equal numbers of lists, a positive k, a convention"
+        )
     return [_row(name, scores[r], labels[r], cutoff, convention, r) for r in range(len(scores))]
 
 

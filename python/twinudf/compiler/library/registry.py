@@ -20,6 +20,9 @@ Plain: TypeAlias = Any
 """None, a number, a text, a list or a tuple."""
 Items: TypeAlias = Any
 """A list, a tuple or a Row that exists at run time."""
+RowList: TypeAlias = Any
+"""A list that exists at run time. `list` also takes a captured one, which is copied to fit."""
+CapturedList: TypeAlias = Any
 Table: TypeAlias = Any
 """Any captured collection."""
 Listed: TypeAlias = Any
@@ -50,6 +53,7 @@ OMITTED: Any = Omitted()
 IMPLEMENTATIONS: dict[Hashable, list[Any]] = {}
 """The first whose annotations fit is taken."""
 INLINED: set[object] = set()
+CACHED_LOOKUPS: set[object] = set()
 FOLDED: dict[object, str] = {}
 ORDER_FREE: set[object] = {sorted, min, max, sum, any, all, len, operator.contains}
 """What gives the same whatever the order of a set that it loops over."""
@@ -71,6 +75,12 @@ def text_method(name: str) -> Callable[[Function], Function]:
 def inline(function: Function) -> Function:
     """So that its constant arguments stay constants."""
     INLINED.add(function)
+    return function
+
+
+def cached_lookup(function: Function) -> Function:
+    """Its only list is the row's cache, so it does not keep loops from being fused."""
+    CACHED_LOOKUPS.add(function)
     return function
 
 

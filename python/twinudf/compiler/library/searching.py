@@ -6,25 +6,49 @@ import operator
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import scanning
 from twinudf.compiler.library.registry import Lookup, Text, implements, inline, text_method
-from twinudf.compiler.library.text import byte_of, length, matches_at, offset, width_at
+from twinudf.compiler.library.text import byte_of, index_at, length, matches_at, offset, width_at
 
-_LONG_PART = 16
+_SHORT_PART = 8
 
 
 def search(text: Text, part: Text, start: int) -> int:
     """By bytes, or -1."""
     if not part:
         return start
-    first, last = byte_of(part, 0), p.size(text) - p.size(part)
+    last, doubts = p.size(text) - p.size(part), 0
     while start <= last:
-        if byte_of(text, start) == first:
-            if matches_at(text, start, part):
-                return start
-            if p.size(part) > _LONG_PART:
-                p.check_steps()
-        start += 1
+        start = scanning.skip_others(text, start, byte_of(part, 0))
+        if start > last:
+            break
+        if p.size(part) == 1 or matches_at(text, start, part):
+            return start
+        start, doubts = start + 1, doubts + p.size(part)
+        if p.size(part) > _SHORT_PART and doubts > 8 * p.size(text):
+            return _search_in_one_pass(p.as_bytes(text), p.as_bytes(part), start)
     return -1
+
+
+def _search_in_one_pass(data: bytes, part: bytes, start: int) -> int:
+    """Knuth, Morris and Pratt's, for a text in which the part nearly matches at many places."""
+    borders, matched = p.buffer(4 * p.size(part)), 0
+    p.store32(borders, 0, 0)
+    for at in range(1, p.size(part)):
+        matched = _extend_match(part, borders, matched, part[at])
+        p.store32(borders, at, matched)
+    matched = 0
+    for at in range(start, p.size(data)):
+        matched = _extend_match(part, borders, matched, data[at])
+        if matched == p.size(part):
+            return at + 1 - matched
+    return -1
+
+
+def _extend_match(part: bytes, borders: bytes, matched: int, byte: int) -> int:
+    while matched > 0 and part[matched] != byte:
+        matched = p.word32(borders, matched - 1)
+    return matched + (part[matched] == byte)
 
 
 def search_back(text: Text, part: Text, stop: int) -> int:
@@ -61,13 +85,13 @@ def contains_byte(text: bytes, byte: int, /) -> bool:
 def find(text: Text, part: Text, start: int | None = None, end: int | None = None, /) -> int:
     first, last = _first(text, start), _last(text, end)
     at = search(p.view(text, 0, last), part, first) if first <= last else -1
-    return length(p.view(text, 0, at)) if at > 0 else at
+    return index_at(text, at)
 
 
 @text_method("rfind")
 def rfind(text: Text, part: Text, start: int | None = None, end: int | None = None, /) -> int:
     at = search_back(text, part, _last(text, end))
-    return length(p.view(text, 0, at)) if at >= _first(text, start) else -1
+    return index_at(text, at) if at >= _first(text, start) else -1
 
 
 @inline
@@ -116,7 +140,7 @@ def endswith(text: Text, part: Text, start: int | None = None, end: int | None =
 @inline
 def _affix(text: Text, part: Any) -> Any:
     if type(part) is not type(text):
-        raise p.Fatal("startswith and endswith take a tuple of texts of one type")
+        raise p.Unsupported("startswith and endswith take a tuple of texts of one type")
     return part
 
 
@@ -168,5 +192,5 @@ def _translated(found: Any) -> str:
     if isinstance(found, int) and 0 <= found < 0x110000:
         return chr(found)
     if found is not None and not isinstance(found, str):
-        raise p.Fatal("translate takes a table of characters, their codes, and None")
+        raise p.Unsupported("translate takes a table of characters, their codes, and None")
     return found or ""

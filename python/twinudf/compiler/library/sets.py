@@ -93,7 +93,7 @@ def clear(items: set[Any], /) -> None:
 @implements(set.pop)
 def pop(items: set[Any], /) -> Any:
     for item in items:
-        hashed.remove_at(items, 0)
+        hashed.remove_at(items, hashed.position(items, item))
         return item
     raise KeyError("pop from an empty set")
 

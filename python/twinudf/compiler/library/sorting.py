@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import implements, inline
+from twinudf.compiler.library.registry import Listed, implements, inline
 
 
 def _has_nan(key: Any) -> bool:
@@ -23,7 +23,7 @@ def order_of(keys: list[Any]) -> bytes:
     for at in range(count):
         p.store32(order, at, at)
         if count > 1 and _has_nan(keys[at]):
-            raise p.Fatal("a sort met NaN, which has no place in an order")
+            raise p.Unsupported("a sort met NaN, which has no place in an order")
         if at > 0:
             bool(keys[at] < keys[at - 1])  # as Python starts, so that a TypeError is worded alike
     run = 1
@@ -67,14 +67,16 @@ def sort(items: list[Any], /, *, key: Any = None, reverse: int = 0) -> None:
     try:
         result = in_order(items, key=key, reverse=reverse)
     except TypeError:
-        raise p.Fatal("list.sort met a TypeError, and would leave the list half sorted") from None
+        raise p.Unsupported(
+            "list.sort met a TypeError, and would leave the list half sorted"
+        ) from None
     items.clear()
     items.extend(result)
 
 
 def _bisect(target: Any, before: Any) -> None:
     @implements(target)
-    def place(a: list[Any] | tuple[Any, ...], x: Any) -> int:
+    def place(a: Listed | list[Any] | tuple[Any, ...], x: Any) -> int:
         low, high = 0, len(a)
         while low < high:
             middle = (low + high) // 2

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
+from twinudf.compiler.library import building, scanning, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import unicode
 from twinudf.compiler.library.registry import (
     OMITTED,
     Omitted,
@@ -19,12 +19,16 @@ from twinudf.compiler.library.registry import (
 from twinudf.compiler.library.searching import search, search_back
 from twinudf.compiler.library.text import before, byte_of, code_at, length, width_at
 
+# U+0085 and U+00A0 start with C2, and all other spaces past ASCII with E1, E2 or E3.
+_MAY_START_A_SPACE = bytes(byte <= 32 or byte in (0xC2, 0xE1, 0xE2, 0xE3) for byte in range(256))
+
 
 def space_at(text: Text, at: int) -> bool:
     byte = byte_of(text, at)
-    if byte > 32:
-        return isinstance(text, str) and byte >= 128 and unicode.is_space(code_at(text, at))
-    return byte >= (28 if isinstance(text, str) else 32) or 9 <= byte <= 13
+    if byte <= 32:
+        return byte >= (28 if isinstance(text, str) else 32) or 9 <= byte <= 13
+    is_doubtful = isinstance(text, str) and byte >= 128 and _MAY_START_A_SPACE[byte] != 0
+    return is_doubtful and unicode.is_space(code_at(text, at))
 
 
 @inline
@@ -56,31 +60,27 @@ def strip(text: Text, these: Text | None = None, /) -> Text:
     return rstrip(lstrip(text, these), these)
 
 
-def words(text: Text, maxsplit: int = -1) -> Iterator[Text]:
-    at, size = 0, p.size(text)
-    while at < size:
-        if space_at(text, at):
-            at += width_at(text, at)
-            continue
-        start = at
-        if maxsplit == 0:
-            at = size
-        while at < size and not space_at(text, at):
-            at = p.end_of_ink(text, at + width_at(text, at))
-        maxsplit -= maxsplit > 0
-        yield p.view(text, start, at)
-
-
-def count_words(text: str) -> int:
-    count = 0
-    for _ in words(text):
-        count += 1
-    return count
+def _end_of_word(text: Text, at: int) -> int:
+    """The first byte is known to be in the word."""
+    while True:
+        at = scanning.skip_word(text, at + 1)
+        if at == p.size(text) or space_at(text, at):
+            return at
 
 
 @text_method("split")
 def split_words(text: Text, /, sep: None = None, maxsplit: int = -1) -> list[Any]:
-    return list(words(text, maxsplit))
+    words: list[Any] = []
+    at, size = 0, p.size(text)
+    while at < size:
+        if space_at(text, at):
+            at += width_at(text, at)
+        else:
+            start, at = at, size if maxsplit == 0 else _end_of_word(text, at)
+            maxsplit -= maxsplit > 0
+            p.push(words, p.view(text, start, at))
+            at += at < size and byte_of(text, at) == 32
+    return words
 
 
 @inline
@@ -94,13 +94,11 @@ def split(text: Text, /, sep: Text, maxsplit: int = -1) -> list[Any]:
     _check_separator(sep)
     parts: list[Any] = []
     done = 0
-    while p.count(parts) != maxsplit:
-        at = search(text, sep, done)
-        if at < 0:
-            break
-        p.push(parts, p.view(text, done, at))
-        done = at + p.size(sep)
-    p.push(parts, p.view(text, done, p.size(text)))
+    while done <= p.size(text):
+        at = -1 if maxsplit == 0 else search(text, sep, done)
+        p.push(parts, p.view(text, done, at if at >= 0 else p.size(text)))
+        done = at + p.size(sep) if at >= 0 else p.size(text) + 1
+        maxsplit -= maxsplit > 0
     return parts
 
 
@@ -168,38 +166,30 @@ def rpartition(text: Text, sep: Text, /) -> tuple[Any, Any, Any]:
 
 
 @text_method("join")
-def join(sep: Text, parts: list[Any], /) -> Text:
-    size, ascii_only = 0, p.is_ascii(sep)
-    for i in range(p.count(parts)):
-        part = _joinable(sep, parts[i], i)
-        size += p.size(part) + (p.size(sep) if i > 0 else 0)
-        ascii_only = ascii_only and p.is_ascii(part)
-    made, used = p.buffer(size), 0
-    for i in range(p.count(parts)):
-        if i > 0:
-            used = p.copy(made, used, sep)
-        used = p.copy(made, used, _joinable(sep, parts[i], i))
-    return p.like(sep, made, ascii_only)
-
-
 @inline
-def _joinable(sep: Text, part: Any, i: int) -> Text:
-    if type(part) is not type(sep):
+def join(sep: Text, parts: Iterable[Any], /) -> Text:
+    """Python takes all the parts before it looks at one, so a wrong one is reported last."""
+    made, used, count, ascii_only = b"", 0, 0, p.is_ascii(sep)
+    wrong: Any = None
+    for part in p.counted_over(parts):
+        if not isinstance(part, type(sep)):
+            wrong = wrong or (count, p.type_name(part))
+        else:
+            made = building.with_room(made, used, p.size(sep) + p.size(part))
+            if sep and count > 0:
+                used = p.copy(made, used, sep)
+            used, ascii_only = p.copy(made, used, part), ascii_only and p.is_ascii(part)
+        count += 1  # noqa: SIM113
+    if wrong:
         wanted = "str instance" if isinstance(sep, str) else "a bytes-like object"
-        raise TypeError(f"sequence item {i}: expected {wanted}, {p.type_name(part)} found")
-    return part
-
-
-@text_method("join")
-@inline
-def join_any(sep: Text, parts: Iterable[Any], /) -> Text:
-    return join(sep, list(parts))
+        raise TypeError(f"sequence item {wrong[0]}: expected {wanted}, {wrong[1]} found")
+    return p.like(sep, p.view(made, 0, used), ascii_only)
 
 
 def padded(text: Text, left: int, right: int, fill: Text) -> Text:
     if length(fill) != 1:
         if isinstance(text, bytes):
-            raise p.Fatal("the fill of bytes must be one byte")
+            raise p.Unsupported("the fill of bytes must be one byte")
         raise TypeError("The fill character must be exactly one character long")
     return text if left <= 0 and right <= 0 else fill * left + text + fill * right
 
@@ -241,7 +231,7 @@ def zfill(text: Text, width: int, /) -> Text:
 @implements(str.expandtabs)
 def expandtabs(text: str, /, tabsize: int = 8) -> str:
     if not -(2**31) <= tabsize < 2**31:
-        raise p.Fatal("a tab size past 32 bits")
+        raise p.Unsupported("a tab size past 32 bits")
     parts, column = [], 0
     for character in text:
         if character == "\t":

@@ -1,14 +1,11 @@
-"""Captured collections, as front/tables.py packs them."""
+"""Captured collections, as lower/tables.py packs them."""
 
 from __future__ import annotations
 
 import operator
-import zlib
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
-
-import numpy as np
 
 from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
@@ -17,9 +14,6 @@ from twinudf.compiler.library.registry import Listed, Lookup, Table, implements,
 
 MIXER = 0x1E3779B97F4A7C15
 _ALL = 0xFFFFFFFF
-_CRC = np.array(
-    [zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256)], np.uint32
-).tobytes()
 _FULL_NAMES = {name: f"collections.{name}" for name in ("defaultdict", "OrderedDict")}
 _NO_KEY, _NO_MEMBER = wording(lambda: {[]: 0}, "list"), wording(lambda: {[]}, "list")
 _HASHED: tuple[type, ...] = (set, frozenset, dict, type({}.keys()))
@@ -51,10 +45,11 @@ def places(head: int, start: int) -> Iterator[int]:
 def hash_of(key: Any) -> int:
     """Equal keys agree, whatever their types."""
     if isinstance(key, (str, bytes)):
-        crc = _ALL
-        for byte in p.as_bytes(key):
-            crc = p.word32(_CRC, (crc ^ byte) & 0xFF) ^ crc >> 8
-        return crc ^ _ALL
+        code, at = p.size(key), 0
+        while at < p.size(key):
+            code = p.wrapping_mul(code ^ p.eight_bytes(key, at), MIXER)
+            code, at = code ^ code >> 32 & _ALL, at + 8
+        return p.wrapping_mul(code, MIXER) >> 32 & _ALL
     if isinstance(key, tuple):
         return sum(hash_of(item) * (2 * at + 1) for at, item in enumerate(key)) & _ALL
     if isinstance(key, float):
@@ -97,7 +92,7 @@ def _position(table: Table, key: Any) -> int:
 
 @implements(operator.contains)
 @inline
-def contains(table: Table, key: object, /) -> bool:
+def contains(table: Table, key: Any, /) -> bool:
     if not isinstance(table, _HASHED) and isinstance(key, (list, tuple, dict, set)):
         return any(same(p.entry(table, at), key) for at in range(len(table)))
     return _position(table, key) >= 0
@@ -111,6 +106,7 @@ def get(table: Lookup, key: Any, default: Any = None, /) -> Any:
 
 
 @implements(operator.getitem)
+@inline
 def look_up(table: Lookup, key: Any, /) -> Any:
     position = _position(table, key)
     if position < 0:

@@ -6,11 +6,14 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
+from twinudf.compiler.library import positions, slices
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import slices
 from twinudf.compiler.library.registry import Text, implements, inline, said, slice_of
 
 _CHR_RANGE, _BYTES_INDEX = said(lambda: chr(-1)), said(lambda: b""[0])
+_CHR_HIGH, _CHR_LOW = said(lambda: chr(2**40)), said(lambda: chr(-(2**40)))
+_CHR_OVERFLOWS = _CHR_HIGH != _CHR_RANGE
+_LONG, _HEADER, _MOST_ROOM = 64, 8, 2**27
 _SURROGATE = "a string would hold a lone surrogate, which UTF-8 cannot"
 
 
@@ -25,6 +28,7 @@ def byte_of(text: Text, at: int) -> int:
     return p.as_bytes(text)[at]
 
 
+@inline
 def width_at(text: Text, at: int) -> int:
     lead = byte_of(text, at)
     return 1 if isinstance(text, bytes) or lead < 0x80 else 2 + (lead >= 0xE0) + (lead >= 0xF0)
@@ -40,12 +44,14 @@ def before(text: Text, at: int) -> int:
 
 def code_at(text: Text, at: int) -> int:
     code = byte_of(text, at)
-    if isinstance(text, str) and code >= 0x80:
-        width = width_at(text, at)
-        code &= 0x7F >> width
-        for i in range(1, width):
-            code = code << 6 | byte_of(text, at + i) & 0x3F
-    return code
+    return _wide_code_at(p.as_bytes(text), at) if isinstance(text, str) and code >= 0x80 else code
+
+
+def _wide_code_at(data: bytes, at: int) -> int:
+    code = (data[at] & 0x1F) << 6 | data[at + 1] & 0x3F
+    if data[at] >= 0xE0:
+        code = (code & 0x3FF) << 6 | data[at + 2] & 0x3F
+    return code << 6 | data[at + 3] & 0x3F if data[at] >= 0xF0 else code
 
 
 def store_code(into: bytes, at: int, code: int) -> int:
@@ -54,10 +60,12 @@ def store_code(into: bytes, at: int, code: int) -> int:
         p.store(into, at, code)
         return at + 1
     width = 2 + (code >= 0x800) + (code >= 0x10000)
-    for i in range(width - 1, 0, -1):
-        p.store(into, at + i, 0x80 | code & 0x3F)
-        code >>= 6
-    p.store(into, at, 0xF00 >> width & 0xFF | code)
+    p.store(into, at, 0xF00 >> width & 0xFF | code >> 6 * (width - 1))
+    if width > 3:
+        p.store(into, at + 1, 0x80 | code >> 12 & 0x3F)
+    if width > 2:
+        p.store(into, at + width - 2, 0x80 | code >> 6 & 0x3F)
+    p.store(into, at + width - 1, 0x80 | code & 0x3F)
     return at + width
 
 
@@ -70,25 +78,19 @@ def codes(text: Text) -> Iterator[int]:
 
 @implements(len)
 def length(text: Text, /) -> int:
-    if is_narrow(text):
-        return p.size(text)
-    found = 0
-    for at in range(p.size(text)):
-        found += byte_of(text, at) & 0xC0 != 0x80
-    return found
+    return p.size(text) if is_narrow(text) else positions.length(p.as_bytes(text))
 
 
 def offset(text: Text, index: int) -> int:
     """Of an index, which may count from the end. Outside the text it is -1, or past the size."""
-    size = p.size(text)
     if is_narrow(text):
-        return index if index >= 0 else max(index + size, -1)
-    at = 0 if index >= 0 else size
-    while index > 0 and at < size:
-        index, at = index - 1, at + width_at(text, at)
-    while index < 0 and at > 0:
-        index, at = index + 1, before(text, at)
-    return at if index == 0 else -1 if index < 0 else size + 1
+        return index if index >= 0 else max(index + p.size(text), -1)
+    return positions.offset(p.as_bytes(text), index)
+
+
+def index_at(text: Text, at: int) -> int:
+    """Of the item that starts at that byte, or -1 for -1."""
+    return at if at <= 0 or is_narrow(text) else positions.index_at(p.as_bytes(text), at)
 
 
 @implements(operator.getitem)
@@ -121,10 +123,8 @@ def strided(text: Text, start: int | None, stop: int | None, step: int, /) -> Te
     made, used = p.buffer(p.size(text)), 0
     at = offset(text, index) if count > 0 else 0
     for taken in range(count):
-        if taken > 0 and step > 0:
-            at += offset(p.view(text, at, p.size(text)), step)
-        elif taken > 0:
-            at = offset(p.view(text, 0, at), step)
+        if taken > 0:
+            at = at + step if is_narrow(text) else positions.walked(p.as_bytes(text), at, step)
         used = p.copy(made, used, p.view(text, at, at + width_at(text, at)))
     return p.like(text, p.view(made, 0, used), p.is_ascii(text))
 
@@ -139,9 +139,30 @@ def characters(text: Text, /) -> Iterator[Any]:
 
 @implements(operator.add, operator.iadd)
 def concatenate(a: Text, b: Text, /) -> Text:
-    made = p.extended(a, p.size(b))
-    p.copy(made, p.size(a), b)
-    return p.like(a, made, p.is_ascii(a) and p.is_ascii(b))
+    size, is_ascii = p.size(a) + p.size(b), p.is_ascii(a) and p.is_ascii(b)
+    if p.size(a) >= _LONG:
+        return p.with_header(p.like(a, _appended(p.as_bytes(a), p.as_bytes(b)), is_ascii))
+    made = p.buffer(size)
+    p.copy(made, p.copy(made, 0, a), b)
+    return p.like(a, made, is_ascii)
+
+
+def _appended(a: bytes, b: bytes) -> bytes:
+    """So that `out += piece` is not quadratic, a long result gets room to grow. A header of two
+    words says how much of that room is used, since only the latest result may grow into it."""
+    size = p.size(a) + p.size(b)
+    header = p.behind(a, _HEADER) if p.has_header(a) else b""
+    if header and p.word32(header, 0) == p.size(a) and size <= p.word32(header, 1):
+        whole = p.behind(a, _HEADER + size)
+    else:
+        room = max(size, min(2 * size if header else size + _LONG, _MOST_ROOM))
+        whole = p.buffer(_HEADER + room)
+        p.store32(whole, 1, room)
+        p.copy(whole, _HEADER, a)
+    p.store32(whole, 0, size)
+    p.copy(whole, _HEADER + p.size(a), b)
+    made: bytes = p.view(whole, _HEADER, _HEADER + size)
+    return made
 
 
 @implements(operator.mul, operator.imul)
@@ -160,9 +181,11 @@ def repeat_first(times: int, text: Text, /) -> Text:
 
 def matches_at(text: Text, at: int, part: Text) -> bool:
     """There must be room for it."""
-    for i in range(p.size(part)):  # noqa: SIM110
-        if byte_of(text, at + i) != byte_of(part, i):
+    there, done = p.view(text, at, at + p.size(part)), 0
+    while done < p.size(part):
+        if p.eight_bytes(there, done) != p.eight_bytes(part, done):
             return False
+        done += 8
     return True
 
 
@@ -188,8 +211,10 @@ def code_of(text: Text, /) -> int:
 
 @implements(chr)
 def from_code(code: int, /) -> str:
-    if not -(2**31) <= code < 2**31 or 0xD800 <= code < 0xE000:
-        raise p.Fatal(_SURROGATE if 0 < code < 0xE000 else "chr() of a number past 32 bits")
+    if 0xD800 <= code < 0xE000:
+        raise p.Unrepresentable(_SURROGATE)
+    if _CHR_OVERFLOWS and not -(2**31) <= code < 2**31:
+        raise OverflowError(_CHR_HIGH if code > 0 else _CHR_LOW)
     if not 0 <= code < 0x110000:
         raise ValueError(_CHR_RANGE)
     made = p.buffer(4)

@@ -14,7 +14,7 @@ from twinudf.compiler.library.registry import Vector, float64, implements, inlin
 def item(vector: Vector | ndarray, index: int, /) -> Any:
     at = index + p.count(vector) if index < 0 else index
     if not 0 <= at < p.count(vector):
-        raise p.Fatal(f"the index {index} is outside a vector of {len(vector)}")
+        raise p.Unsupported(f"the index {index} is outside a vector of {len(vector)}")
     return vector[at]
 
 
@@ -39,3 +39,13 @@ def to_list(array: ndarray, /) -> list[float]:
 @inline
 def to_float(x: float64, /) -> Any:
     return p.recast(x, "float")
+
+
+def dense(size: Any, indices: Any, given: list[float]) -> Any:
+    """From VectorUDT's fields. A dense vector has only the last."""
+    items = given
+    if size is not None and indices is not None:
+        items = [0.0] * size
+        for at, value in enumerate(given):
+            items[indices[at]] = value
+    return p.recast(items, "Vector")

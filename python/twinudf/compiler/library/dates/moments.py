@@ -75,7 +75,7 @@ def since_midnight(hour: int, minute: int, second: int, microsecond: int, fold: 
     is_sound = 0 <= hour < 24 and 0 <= minute < 60 and 0 <= second < 60
     if not (is_sound and 0 <= microsecond < SECOND and 0 <= fold <= 1):
         if max(abs(hour), abs(minute), abs(second), abs(microsecond), abs(fold)) >= 2**31:
-            raise p.Fatal("a field of a time is past 32 bits")
+            raise p.Unsupported("a field of a time is past 32 bits")
         if not 0 <= hour < 24:
             raise ValueError(_BAD_HOUR.format(hour))
         if not 0 <= minute < 60:
@@ -320,7 +320,7 @@ def _instant_of(stamp: int | float, rounds: bool) -> int:
         if not -(2.0**63) <= stamp < 2.0**63:
             raise OverflowError(_PAST_TIME_T)
         if -_TOO_MANY_SECONDS < stamp < _TOO_MANY_SECONDS:
-            raise p.Fatal("a timestamp's year is at the edge of 32 bits")
+            raise p.Unsupported("a timestamp's year is at the edge of 32 bits")
         raise OSError(_PAST_YEARS)
     whole = stamp if isinstance(stamp, int) else p.to_int(p.c_floor(stamp))
     if abs(whole) > 2**42:
@@ -355,7 +355,9 @@ def date_from_timestamp(timestamp: int | float, /) -> Any:
 @implements(date.timetuple, datetime.timetuple)
 def time_tuple(day: date | datetime, /) -> Any:
     if isinstance(day, datetime) and p.part(day, 2):
-        raise p.Fatal("timetuple() of a time in a named zone. Call replace(tzinfo=None) first")
+        raise p.Unsupported(
+            "timetuple() of a time in a named zone. Call replace(tzinfo=None) first"
+        )
     moment = day if isinstance(day, datetime) else combine(day, time())
     fields = day.year, day.month, day.day, moment.hour, moment.minute, moment.second
     return p.named(struct_time, (*fields, day.weekday(), days.day_in_year(day), -1))

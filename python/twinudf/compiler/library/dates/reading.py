@@ -94,7 +94,7 @@ def _fraction(digits: str) -> int:
 
 def _named(names: dict[str, int], name: str) -> int:
     if not name.isascii():
-        raise p.Fatal("strptime met a name that matches only by Unicode's rules of case")
+        raise p.Unsupported("strptime met a name that matches only by Unicode's rules of case")
     return names[name[:3].lower()]
 
 
@@ -187,7 +187,7 @@ def _iso_day(found: Any, text: str) -> int:
     digits = found[4].replace("-", "")[1:]
     week, weekday = _number(digits[:2]), _number(digits[2:] or "1")
     if year == 0:
-        raise p.Fatal("fromisoformat met a week of the year 0")
+        raise p.Unsupported("fromisoformat met a week of the year 0")
     fourth = days.date_of(days.count_of(year, 1, 4))
     monday = days.number_of(fourth) - fourth.weekday() + 7 * (week - 1)
     if not 1 <= weekday <= 7 or days.civil(monday + 3) >> 9 != year:
@@ -201,7 +201,7 @@ def iso_date(text: str, /) -> Any:
     if found:
         return days.date_of(_iso_day(found, text))
     if _IS_BROAD and p.size(text) == 10 and _ODD_DATE.match(text):
-        raise p.Fatal("fromisoformat met a form that Python takes only by accident")
+        raise p.Unsupported("fromisoformat met a form that Python takes only by accident")
     raise ValueError(_NOT_ISO.format(repr(text)))
 
 
@@ -211,7 +211,7 @@ def iso_moment(text: str, /) -> Any:
     clock, zone = (found[5] or "", found[6] or "") if found else ("", "")
     whole, _, fraction = clock.replace(",", ".").partition(".")
     if (_HAS_HOUR_24 and clock[:2] == "24") or (not found and _ODD.fullmatch(text)):
-        raise p.Fatal("fromisoformat met a form that only some Pythons take, or by accident")
+        raise p.Unsupported("fromisoformat met a form that only some Pythons take, or by accident")
     if not found or (0 < len(fraction) < 6 and zone and text.endswith(" " + zone)):
         raise ValueError(_NOT_ISO.format(repr(text)))
     offset = NAIVE if not zone else 0 if zone == "Z" else zones.checked(_iso_offset(zone))
@@ -225,5 +225,5 @@ def _iso_offset(zone: str) -> int:
     whole, _, fraction = zone[1:].replace(",", ".").partition(".")
     offset = _signed(zone, whole.replace(":", ""), fraction)
     if 0 < abs(offset) < SECOND:
-        raise p.Fatal("fromisoformat met an offset that versions of Python disagree on")
+        raise p.Unsupported("fromisoformat met an offset that versions of Python disagree on")
     return offset

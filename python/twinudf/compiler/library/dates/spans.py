@@ -160,7 +160,7 @@ def share(span: timedelta, parts: int, /) -> Any:
     if parts == 0:
         raise ZeroDivisionError(_BY_ZERO)
     whole, left = arithmetic.divide_whole(micros(span), parts)
-    over = abs(left) - abs(parts - left)
+    over = left - (parts - left) if parts > 0 else (parts - left) - left
     return span_of(whole + (over > 0 or (over == 0 and whole & 1 == 1)))
 
 

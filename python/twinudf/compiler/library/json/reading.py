@@ -6,7 +6,7 @@ import json
 from math import inf, nan
 from typing import Any
 
-from twinudf.compiler.library import dicts, encoding, nested, parsing
+from twinudf.compiler.library import dicts, encoding, nested, parsing, scanning
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.decimals import NINE, ZERO
 from twinudf.compiler.library.parsing import peek
@@ -59,7 +59,7 @@ def _unit(data: bytes, at: int) -> int:
 def _end_of_string(data: bytes, start: int) -> int:
     """Where its closing quote is, made negative if it has escapes."""
     at, sign = start + 1, 1
-    while (at := p.end_of_marked(data, at, _IS_SPECIAL, 0, 0)) < p.size(data):
+    while (at := scanning.skip_marked(data, at, _IS_SPECIAL, 0, 0)) < p.size(data):
         byte = data[at]
         if byte == _QUOTE:
             return sign * at
@@ -91,7 +91,7 @@ def _unescaped(data: bytes, at: int, end: int) -> str:
                 if low >> 10 == 0x37:
                     code, at = 0x10000 + ((code & 0x3FF) << 10 | low & 0x3FF), at + 6
             if code >> 11 == 0x1B:
-                raise p.Fatal("a JSON string holds a lone surrogate, which UTF-8 cannot")
+                raise p.Unrepresentable("a JSON string holds a lone surrogate, which UTF-8 cannot")
             used = store_code(made, used, code)
     return p.as_str(p.view(made, 0, used), False)
 
@@ -213,9 +213,9 @@ def loads(s: str) -> Any:
 @inline
 def loads_bytes(s: bytes) -> Any:
     if b"\0" in s[:2] or s.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise p.Fatal("json.loads was given UTF-16 or UTF-32")
+        raise p.Unsupported("json.loads was given UTF-16 or UTF-32")
     data = s.removeprefix(b"\xef\xbb\xbf")
     at = encoding.valid_prefix(data)
     if at + 1 < p.size(data) and data[at] == 0xED and data[at + 1] >> 5 == 5:
-        raise p.Fatal("a JSON text holds a lone surrogate, which UTF-8 cannot")
+        raise p.Unrepresentable("a JSON text holds a lone surrogate, which UTF-8 cannot")
     return p.as_json(_parsed(data.decode()))

@@ -9,7 +9,7 @@ from typing import Any
 from twinudf.compiler.library import building, nested, sorting
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.formatting import DIGITS
-from twinudf.compiler.library.nested import KEYS, VALUES
+from twinudf.compiler.library.hash_index import KEYS, VALUES
 from twinudf.compiler.library.registry import Boxed, implements, inline
 from twinudf.compiler.library.text import code_at, width_at
 
@@ -73,7 +73,7 @@ def _in_order(boxed: Boxed) -> Boxed:
     for at in range(p.count(keys)):
         key = p.opened(keys[at])
         if not (key is None or isinstance(key, (int, float, str))):
-            raise p.Fatal("json.dumps sorted keys of a type that it does not write")
+            raise p.Unsupported("json.dumps sorted keys of a type that it does not write")
         plain.append(key)
     order = sorting.order_of(plain)
     places = [p.word32(order, at) for at in range(p.count(keys))]

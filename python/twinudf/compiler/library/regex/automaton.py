@@ -15,6 +15,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
+from twinudf.compiler.library import unicode
 from twinudf.compiler.library.regex import classes
 from twinudf.compiler.library.regex import machine as m
 from twinudf.compiler.library.regex.classes import Edges, parser
@@ -200,7 +201,9 @@ class _Table:
         ]
         place = 4 * len(self._words)
         self._words.frombytes(bytes(marks))
-        self._words.extend([len(edges), *edges])
+        members = unicode.set_of(edges)
+        self._words.append(len(members) // 4)
+        self._words.frombytes(members)
         return place
 
     def packed(self, entry: int, groups: int) -> bytes:

@@ -132,7 +132,7 @@ def split(pattern: Pattern[Any], /, string: Text, maxsplit: int = 0) -> list[Any
 
 def _like(text: Text, replacement: object) -> Text:
     if type(replacement) is not type(text):
-        raise p.Fatal("re.sub was given a replacement of another type than its text")
+        raise p.Unsupported("re.sub was given a replacement of another type than its text")
     return replacement
 
 
@@ -152,7 +152,9 @@ def _replacement(pattern: Pattern[Any], repl: Any, text: Text, slots: bytes) -> 
 @inline
 def subn(pattern: Pattern[Any], /, repl: Text | Callback, string: Text, count: int = 0) -> Any:
     if not p.is_known(repl) and b"\\" in p.as_bytes(repl):
-        raise p.Fatal("re.sub was given a replacement with a backslash that is not a constant")
+        raise p.Unsupported(
+            "re.sub was given a replacement with a backslash that is not a constant"
+        )
     made, used, done, times = b"", 0, 0, 0
     for slots in _each(_table(pattern, string), string, count):
         gap = p.view(string, done, start_of(slots, 0))

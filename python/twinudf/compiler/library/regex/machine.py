@@ -7,10 +7,11 @@ makes none twice. From then on its time is at most the table's size times the te
 from __future__ import annotations
 
 import re
+from array import array
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import unicode
-from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library import scanning, unicode
+from twinudf.compiler.library.registry import folded, inline
 from twinudf.compiler.library.text import before, code_at, width_at
 
 # The table is 32-bit words: a header, the steps, and then their sets.
@@ -18,7 +19,8 @@ _ENTRY, _STARTS, _SLOTS, _CHOICES, _ONLY_AT_START, HEADER = range(6)
 OP, NEXT, A, B, MEMBERS, FOLLOWS, CHOICE, WIDTH = range(8)
 BYTE, CHARACTER, MATCH, AHEAD, BEHIND, END, BOUNDARY, SAVE, SPLIT, RUN = range(10)
 ENDLESS = 2**32 - 1
-# A set has a mark for each first byte and for the end of the text, and then its edges.
+# A set has a mark for each first byte and for the end of the text, and then the size in
+# words of a `unicode.set_of`, and that.
 SET_BYTES, WHOLE, WIDE = 260, 1, 2
 
 ANYWHERE, AT_START, TO_THE_END, NOT_EMPTY = 0, 1, 2, 4
@@ -98,7 +100,7 @@ def _is_repeated(table: bytes, step: int, notes: bytes, at: int) -> bool:
 
 def _endless_run(table: bytes, members: int, text: bytes, at: int) -> int:
     while True:
-        at = p.end_of_marked(text, at, table, members, WHOLE)
+        at = scanning.skip_marked(text, at, table, members, WHOLE)
         width = _width(table, members, text, at)
         if width == 0:
             return at
@@ -126,7 +128,48 @@ def _noted_run(table: bytes, step: int, text: bytes, at: int, notes: bytes) -> i
     return at - 1 if p.word32(table, step + FOLLOWS) != 0 else -1
 
 
+@folded("a pattern")
+def _is_one_set(table: bytes) -> bool:
+    """Whether it is one character of a set, or a run of them, as `[^a-z]` and `\\s+` are."""
+    words = array("I", table)
+    step = words[words[_ENTRY] :]
+    is_run = (step[OP], step[A], step[B]) == (RUN, 1, ENDLESS)
+    return (
+        (is_run or step[OP] == CHARACTER)
+        and words[step[NEXT] + OP] == MATCH
+        and words[_SLOTS] == slot(1)
+    )
+
+
+@inline
 def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int) -> bool:
+    """`how` need not be a constant, unless it has AT_START."""
+    if _is_one_set(table) and not (p.is_known(how) and how & AT_START):
+        return _find_members(table, text, slots, start)
+    return _backtrack(table, text, is_utf8, slots, start, how)
+
+
+def _find_members(table: bytes, text: bytes, slots: bytes, at: int) -> bool:
+    step = p.word32(table, _ENTRY)
+    members, width = p.word32(table, step + MEMBERS), 0
+    while width == 0:
+        if at < p.size(text) and table[members + text[at]] == 0:
+            at = scanning.skip_marked(text, at + 1, table, members, 0)
+        if at == p.size(text):
+            return False
+        width = _width(table, members, text, at)
+        at += width_at(p.recast(text, "str"), at) if width == 0 else 0
+    p.store32(slots, LAST_GROUP, 0)
+    p.store32(slots, slot(0), at + 1)
+    is_run = p.word32(table, step + OP) == RUN
+    end = _endless_run(table, members, text, at + width) if is_run else at + width
+    p.store32(slots, slot(0) + 1, end + 1)
+    return True
+
+
+def _backtrack(
+    table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int
+) -> bool:
     """An open choice is three words on the stack: its step, and what that needs to go back."""
     size, bottom, starts = p.size(text), p.word32(table, _SLOTS), p.word32(table, _STARTS)
     last = start if how & AT_START or p.word32(table, _ONLY_AT_START) else size
@@ -141,7 +184,7 @@ def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how
             if top == bottom:
                 first += 1
                 if first < last:
-                    first = p.end_of_marked(text, first, table, starts, 0)
+                    first = scanning.skip_marked(text, first, table, starts, 0)
                 if first > last:
                     return False
                 for word in range(bottom):

@@ -12,7 +12,7 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.regex.automaton import sure_groups
 from twinudf.compiler.library.regex.machine import LAST_GROUP, slot
 from twinudf.compiler.library.registry import Text, folded, implements, inline
-from twinudf.compiler.library.text import length
+from twinudf.compiler.library.text import index_at
 from twinudf.compiler.refusal import NotCompiledError
 
 Patterns = Collection[re.Pattern[Any]]
@@ -118,20 +118,16 @@ def by_name(match: Match[Any], /, default: Any = None) -> dict[str, Any]:
     return {name: _text(match, at, default) for name, at in _names(p.notes(match)).items()}
 
 
-def _index(text: Text, at: int) -> int:
-    return at if at < 0 else length(p.view(text, 0, at))
-
-
 @implements(Match.start)
 @inline
 def start(match: Match[Any], key: int | str = 0, /) -> int:
-    return _index(p.part(match, 0), start_of(p.part(match, 1), _group_of(match, key)))
+    return index_at(p.part(match, 0), start_of(p.part(match, 1), _group_of(match, key)))
 
 
 @implements(Match.end)
 @inline
 def end(match: Match[Any], key: int | str = 0, /) -> int:
-    return _index(p.part(match, 0), end_of(p.part(match, 1), _group_of(match, key)))
+    return index_at(p.part(match, 0), end_of(p.part(match, 1), _group_of(match, key)))
 
 
 @implements(Match.span)

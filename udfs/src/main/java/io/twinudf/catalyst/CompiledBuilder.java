@@ -3,8 +3,10 @@ package io.twinudf.catalyst;
 import static java.util.stream.Collectors.joining;
 
 import io.twinudf.compiled.Program;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -111,23 +113,29 @@ public final class CompiledBuilder extends AbstractFunction1<Object, Expression>
     return IN_USE.getOrDefault(digest, new WeakReference<>(null)).get();
   }
 
-  /** Loads it here too, so that the driver finds what the JVM refuses. */
+  /**
+   * Loads it here too, so that the driver finds what the JVM refuses. Its parts come in files,
+   * since py4j would carry them as text.
+   */
   public Program program(
       JavaSparkContext context,
       String digest,
       String arguments,
-      byte[] java,
-      byte[] constants,
-      byte[] ptx,
-      byte[] noKernel) {
+      String noKernel,
+      List<String> files)
+      throws IOException {
+    byte[][] parts = new byte[files.size()][];
+    for (int i = 0; i < parts.length; i++) {
+      parts[i] = Files.readAllBytes(Path.of(files.get(i)));
+    }
     Program program =
         new Program(
             python.name(),
             (StructType) DataType.fromJson(arguments),
             python.dataType(),
             python.udfDeterministic(),
-            new String(noKernel, StandardCharsets.UTF_8),
-            context.broadcast(new byte[][] {java, constants, ptx}));
+            noKernel,
+            context.broadcast(parts));
     program.code();
     IN_USE.put(digest, new WeakReference<>(program));
     return program;

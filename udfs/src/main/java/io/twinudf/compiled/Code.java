@@ -1,71 +1,55 @@
 package io.twinudf.compiled;
 
-import java.nio.ByteBuffer;
+import java.lang.reflect.Constructor;
 import java.nio.charset.StandardCharsets;
-import java.util.UUID;
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
 import org.codehaus.commons.compiler.CompileException;
 import org.codehaus.janino.SimpleCompiler;
 
-/** A compiled UDF's twins, loaded in this JVM. */
+/** A compiled UDF's twins, loaded in this JVM for as long as some plan has the UDF. */
 public final class Code {
-  /** The GPU twin, where native code can read it. The id is the same only for the same PTX. */
-  public record Kernel(ByteBuffer ptx, long id, ByteBuffer constants) {}
+  /** Each may be empty: the constants, the kernel as PTX, and the same as machine code. */
+  public final byte[] constants, ptx, cubin;
 
-  private final Row prototype;
-  private final Conversions.Reader[] readers;
-  private final UnaryOperator<Object> writer;
-  private final byte[] constants;
-  private final byte[] ptx;
-  private Kernel kernel;
+  private final Constructor<?> constructor;
+  private Object kernel;
 
   /**
-   * @param parts the Java source, the constants, and the PTX, which may be empty
+   * @param parts the Java source, and then those three
    * @throws IllegalArgumentException if the Java passes a limit of the JVM's
    */
-  public Code(byte[][] parts, StructType arguments, DataType result) {
+  public Code(byte[][] parts) {
     constants = parts[1];
     ptx = parts[2];
-    readers = Conversions.readers(arguments);
-    writer = Conversions.writer(result);
+    cubin = parts[3];
     SimpleCompiler janino = new SimpleCompiler();
     janino.setParentClassLoader(Row.class.getClassLoader());
-    Row.POOL.set(constants);
+    Row.LOADING.set(constants);
     try {
       janino.cook(new String(parts[0], StandardCharsets.UTF_8));
-      prototype = (Row) janino.getClassLoader().loadClass("Udf").getConstructor().newInstance();
+      constructor = Class.forName("Udf", true, janino.getClassLoader()).getConstructor();
     } catch (CompileException | ReflectiveOperationException | LinkageError e) {
       throw new IllegalArgumentException(e.toString(), e);
     } finally {
-      Row.POOL.remove();
+      Row.LOADING.remove();
     }
   }
 
-  /** A row that fails is run again, to work out its message. */
-  public Object evaluate(InternalRow arguments) {
-    Row row = prototype.another();
-    Object result = row.run(Conversions.read(readers, arguments));
-    if (row.failed()) {
-      row = prototype.another();
-      row.explainAlways();
-      row.run(Conversions.read(readers, arguments));
-      throw new PythonError(row.report());
+  /** For this thread's rows. */
+  public Row newRow() {
+    try {
+      return (Row) constructor.newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new AssertionError(e);
     }
-    return writer.apply(result);
   }
 
-  public synchronized Kernel kernel() {
-    if (kernel == null) {
-      long id = UUID.nameUUIDFromBytes(ptx).getLeastSignificantBits();
-      kernel = new Kernel(direct(ptx), id, direct(constants));
-    }
-    return kernel;
+  /** Makes a kernel. Only the RAPIDS jar knows its class. */
+  public interface Loader<E extends Exception> {
+    Object load(Code code) throws E;
   }
 
-  private static ByteBuffer direct(byte[] bytes) {
-    return ByteBuffer.allocateDirect(bytes.length + 1).put(bytes);
+  /** What {@code loader} gave the first time. */
+  public synchronized <E extends Exception> Object kernel(Loader<E> loader) throws E {
+    return kernel = kernel == null ? loader.load(this) : kernel;
   }
 }

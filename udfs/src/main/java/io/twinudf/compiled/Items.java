@@ -1,16 +1,9 @@
 package io.twinudf.compiled;
 
-/** Boxed values: the items of a list or a tuple, or the parts of another object. */
+/** A list, or the parts of an object. Each element is so many words and so many references. */
 public final class Items {
-  static final byte LIST = 0, TUPLE = 1, HASHED = 2, RECORD = 3;
-
-  final byte tag;
-  Object[] values;
+  long[] words;
+  Object[] references;
   int count;
-
-  Items(Object[] values, int count, byte tag) {
-    this.values = values;
-    this.count = count;
-    this.tag = tag;
-  }
+  int room;
 }

@@ -1,25 +1,13 @@
 package io.twinudf.compiled;
 
-/** The primitives on numbers, under the names that library/primitives.py declares. */
+/** The primitives on numbers, under the names that ir/primitives.py declares. */
 public abstract class Numbers {
-  public static long from_bool(boolean flag) {
-    return flag ? 1 : 0;
-  }
-
-  public static long wrapping_add(long a, long b) {
-    return a + b;
-  }
-
-  public static long wrapping_sub(long a, long b) {
-    return a - b;
-  }
-
-  public static long wrapping_mul(long a, long b) {
-    return a * b;
-  }
-
   public static long wrapping_shl(long a, long bits) {
-    return a << bits;
+    return bits < 64 ? a << bits : 0;
+  }
+
+  public static long floor_mod(long a, long b) {
+    return Math.floorMod(a, b);
   }
 
   public static long rotated32(long word, long bits) {

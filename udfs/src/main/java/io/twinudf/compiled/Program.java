@@ -27,6 +27,7 @@ public final class Program implements Function<InternalRow, Object>, Serializabl
 
   private final Broadcast<byte[][]> parts;
   private transient Code code;
+  private transient Row row;
 
   public Program(
       String name,
@@ -47,15 +48,19 @@ public final class Program implements Function<InternalRow, Object>, Serializabl
     if (code == null) {
       byte[][] value = parts.value();
       synchronized (LOADED) {
-        code = LOADED.computeIfAbsent(value, key -> new Code(key, arguments, result));
+        code = LOADED.computeIfAbsent(value, Code::new);
       }
     }
     return code;
   }
 
   @Override
-  public Object apply(InternalRow row) {
-    return code().evaluate(row);
+  public Object apply(InternalRow arguments) {
+    Row mine = row; // each task has its own Program, but the driver's threads may share one
+    if (mine == null || mine.owner != Thread.currentThread()) {
+      row = mine = code().newRow();
+    }
+    return mine.evaluate(arguments);
   }
 
   @Override

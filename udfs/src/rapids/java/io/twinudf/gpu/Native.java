@@ -77,11 +77,14 @@ final class Native {
       long stream)
       throws Failure;
 
+  /** Puts a compiled UDF on the GPU, from {@code cubin} if there is one and it fits the chip. */
+  static native long load(ByteBuffer ptx, ByteBuffer cubin, ByteBuffer constants) throws Failure;
+
+  static native void unload(long loaded);
+
   /** Runs a compiled UDF. Its inputs and outputs are arrays of twin_node, field by field. */
   static native void run(
-      ByteBuffer ptx,
-      long id,
-      ByteBuffer constants,
+      long loaded,
       long rows,
       long[] inputs,
       long[] outputs,

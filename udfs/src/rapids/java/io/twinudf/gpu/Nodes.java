@@ -46,7 +46,7 @@ final class Nodes implements AutoCloseable {
   /** The nodes of a result that is yet to be made. */
   static long[] layOut(DataType type) {
     List<long[]> layout = new ArrayList<>();
-    lay(type, -1, layout);
+    lay(type, layout);
     return layout.stream().flatMapToLong(Arrays::stream).toArray();
   }
 
@@ -81,24 +81,39 @@ final class Nodes implements AutoCloseable {
       // cuDF holds a binary as a list of bytes.
       ColumnView data =
           types.get(i) instanceof BinaryType ? kept(column.getChildColumnView(0)) : column;
-      long[] node = new long[FIELDS];
+      long[] node = shapeOf(types.get(i));
       if (column.getRowCount() > 0) {
         node[VALIDITY] = column.getNullCount() > 0 ? Columns.address(column.getValid()) : 0;
         node[OFFSETS] = column.getType().hasOffsets() ? Columns.address(column.getOffsets()) : 0;
         node[VALUES] = data.getType().isNestedType() ? 0 : Columns.address(data.getData());
+        node[ELEMENTS] = elementsOf(column);
       }
       Arrays.stream(node).forEach(nodes);
       describeChildren(column, types.get(i), nodes);
     }
   }
 
-  private static void lay(DataType type, int list, List<long[]> layout) {
+  /** Of a string its bytes, and of a list its child's rows. */
+  private long elementsOf(ColumnView column) {
+    if (column.getType().equals(DType.LIST)) {
+      return kept(column.getChildColumnView(0)).getRowCount();
+    }
+    return column.getType().equals(DType.STRING) && column.getData() != null
+        ? column.getData().getLength()
+        : 0;
+  }
+
+  private static long[] shapeOf(DataType type) {
     boolean text = type instanceof StringType || type instanceof BinaryType;
     boolean array = type instanceof ArrayType || type instanceof MapType;
-    int width = text ? 1 : Columns.children(type).isEmpty() ? type.defaultSize() : 0;
-    int above = array ? layout.size() : list;
-    layout.add(new long[] {0, 0, 0, width, text || array ? 1 : 0, list, 0, 0, 0});
-    Columns.children(type).forEach(child -> lay(child, above, layout));
+    int children = Columns.children(type).size();
+    int width = text ? 1 : children == 0 ? type.defaultSize() : 0;
+    return new long[] {0, 0, 0, width, text || array ? 1 : 0, children, 0, 0, 0};
+  }
+
+  private static void lay(DataType type, List<long[]> layout) {
+    layout.add(shapeOf(type));
+    Columns.children(type).forEach(child -> lay(child, layout));
   }
 
   private ColumnView view(DataType type) {

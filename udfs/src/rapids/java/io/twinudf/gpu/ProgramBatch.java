@@ -2,7 +2,6 @@ package io.twinudf.gpu;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
-import io.twinudf.compiled.Code;
 import io.twinudf.compiled.Program;
 import org.apache.spark.sql.catalyst.InternalRow;
 
@@ -14,19 +13,12 @@ public final class ProgramBatch {
   public static ColumnVector evaluate(Program program, int rows, ColumnVector arguments) {
     Native.require();
     Cuda.autoSetDevice();
-    Code.Kernel kernel = program.code().kernel();
     try (Blocks blocks = new Blocks();
         Nodes nodes = new Nodes(blocks)) {
       long[] outputs = Nodes.layOut(program.result);
-      Native.run(
-          kernel.ptx(),
-          kernel.id(),
-          kernel.constants(),
-          rows,
-          nodes.describe(arguments, program.arguments),
-          outputs,
-          blocks,
-          Cuda.DEFAULT_STREAM.getStream());
+      long[] inputs = nodes.describe(arguments, program.arguments);
+      Kernel kernel = (Kernel) program.code().kernel(Kernel::new);
+      kernel.run(rows, inputs, outputs, blocks, Cuda.DEFAULT_STREAM.getStream());
       return nodes.result(outputs, program.result);
     } catch (Native.Failure failure) {
       if (failure.status == Native.Failure.ROW_FAILED) { // the Java twin words the error

@@ -1,1 +1,0 @@
-"""From IR to Java, CUDA and PTX."""

@@ -1,0 +1,1 @@
+"""Print a laid-out program as Java and as CUDA, and compile the CUDA."""

@@ -1,0 +1,1 @@
+"""Finds a function's source, and what it takes from outside itself."""

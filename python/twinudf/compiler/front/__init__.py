@@ -1,1 +1,0 @@
-"""From a Python function and its arguments' types to typed IR."""

@@ -1,0 +1,1 @@
+"""The typed intermediate representation, which lowering makes and passes rewrite."""

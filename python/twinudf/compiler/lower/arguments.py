@@ -1,0 +1,146 @@
+"""Reads a row's arguments from their columns, as the values that a Python worker would pass."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from twinudf.compiler.columns import DATED, ColumnType
+from twinudf.compiler.ir.types import COLUMN
+from twinudf.compiler.library import columns, dicts, vectors
+from twinudf.compiler.lower import containers, kinds, records, values
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.values import Value, constant, operation
+from twinudf.compiler.refusal import NotCompiledError
+
+KINDS: dict[str, kinds.Kind] = dict.fromkeys(("byte", "short", "integer", "long"), kinds.INT) | {
+    "boolean": kinds.BOOL,
+    "float": kinds.FLOAT,
+    "double": kinds.FLOAT,
+    "string": kinds.STR,
+    "binary": kinds.BYTES,
+}
+STORED_AS = {"date": "integer", "timestamp": "long", "timestamp_ntz": "long"}
+
+_VECTOR_PARTS = (
+    ColumnType("integer"),
+    ColumnType("array", (ColumnType("integer", nullable=False),)),
+    ColumnType("array", (ColumnType("double", nullable=False),), nullable=False),
+)
+"""VectorUDT's fields after its first: a sparse one's size and indices, and the values."""
+
+
+def read_all(flow: Flow, holder: Value, given: Sequence[ColumnType], arrow: bool) -> list[Value]:
+    row = operation(kinds.INT, "row_number")
+    found, node = [], 0
+    for at, column in enumerate(given):
+        # Spark passes a repeated column as one object.
+        reader = _Reader(flow, arrow, is_shared=given.count(column) > 1)
+        found.append(reader.field(holder, row, at, node, column, (at,)))
+        node += len(list(column.nodes()))
+    return found
+
+
+@dataclass
+class _Reader:
+    flow: Flow
+    arrow: bool
+    is_shared: bool
+
+    def field(
+        self,
+        holder: Value,
+        at: Value,
+        index: int,
+        node: int,
+        column: ColumnType,
+        place: tuple[int, ...],
+    ) -> Value:
+        """`place` tells the lists of different fields apart."""
+        position = operation(kinds.INT, "position", at, constant(index))
+        return self._read(_child(holder, node), position, column, place)
+
+    def _read(self, source: Value, at: Value, column: ColumnType, place: tuple[int, ...]) -> Value:
+        flow = self.flow
+        if column.name == "void":
+            return values.NONE
+        is_null = (
+            flow.compute(kinds.BOOL, "is_null", source, at) if column.nullable else values.FALSE
+        )
+        with flow.inside(path=("argument", place)):
+            return flow.choose(
+                is_null, lambda: None, lambda: self._present(source, at, column, place)
+            )
+
+    def _present(
+        self, source: Value, at: Value, column: ColumnType, place: tuple[int, ...]
+    ) -> Value:
+        flow = self.flow
+        if column.name == "vector":
+            holder = flow.compute(COLUMN, "read_struct", source, at, constant(4))
+            parts = enumerate(_VECTOR_PARTS, 1)
+            return flow.call(
+                vectors.dense, *(self.field(holder, at, i, 0, c, (*place, i)) for i, c in parts)
+            )
+        if column.name == "struct":
+            holder = flow.compute(COLUMN, "read_struct", source, at, constant(len(column.children)))
+            fields, node = [], 1
+            for index, child in enumerate(column.children):
+                fields.append(self.field(holder, at, index, node, child, (*place, index)))
+                node += len(list(child.nodes()))
+            return containers.row(flow, column.fields, fields)
+        if column.name == "array":
+            holder = flow.compute(COLUMN, "read_array", source, at)
+            made = self._listed(
+                at,
+                holder,
+                lambda i: self._read(_child(holder, 1), i, column.children[0], (*place, 0)),
+            )
+            assert isinstance(made.kind, kinds.List)
+            made.kind.mark(*["shared"] * self.is_shared)
+            return made
+        if column.name == "map":
+            return self._map(source, at, *column.children[0].children, place=place)
+        name = STORED_AS.get(column.name, column.name)
+        value = flow.compute(KINDS[name], f"read_{name}", source, at)
+        if column.name == "string":
+            flow.call(columns.check_text, value)
+        elif column.name == "date":
+            return flow.call(columns.to_date, value)
+        elif column.name in DATED:
+            options = map(constant, (column.name == "timestamp", self.arrow))
+            return flow.call(columns.to_datetime, value, *options)
+        return value
+
+    def _listed(self, at: Value, holder: Value, read: Callable[[Value], Value]) -> Value:
+        flow = self.flow
+        first, count = (
+            flow.compute(kinds.INT, name, holder, at) for name in ("first_element", "element_count")
+        )
+        made = containers.new_list(flow, count)
+        places = flow.call(range, first, operation(kinds.INT, "+", first, count))
+        flow.iterate(places, lambda place: containers.push(flow, made, read(place)))
+        return made
+
+    def _map(self, source: Value, at: Value, *parts: ColumnType, place: tuple[int, ...]) -> Value:
+        flow, (key, held) = self.flow, parts
+        if not self.arrow and key.name in DATED:
+            raise NotCompiledError("a pickled map with dates as keys", "Pass useArrow=True.")
+        keys, others = (
+            flow.compute(COLUMN, f"read_{name}", source, at) for name in ("keys", "values")
+        )
+
+        def pair(index: Value) -> Value:
+            first = self._read(_child(keys, 2), index, key, (*place, 0))
+            return values.tuple_of(first, self._read(_child(others, 3), index, held, (*place, 1)))
+
+        pairs = self._listed(at, keys, pair)
+        if not self.arrow:
+            pairs = flow.call(columns.as_pickled, pairs, constant(key.name == "long"))
+        made = flow.call(dict)
+        flow.iterate(pairs, lambda one: flow.call(dicts.put, made, *containers.items_of(flow, one)))
+        return records.read_only(flow, made, "shared") if self.is_shared else made
+
+
+def _child(holder: Value, node: int) -> Value:
+    return operation(COLUMN, "child", holder, constant(node))

@@ -1,0 +1,73 @@
+"""What `holder.name` is: a field, or a method."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+from twinudf.compiler.capture import environment
+from twinudf.compiler.library import primitives
+from twinudf.compiler.library.registry import IMPLEMENTATIONS, Lazy
+from twinudf.compiler.lower import containers, kinds, type_errors, values
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.kinds import Kind
+from twinudf.compiler.lower.values import Value, constant
+from twinudf.compiler.refusal import NotCompiledError
+
+
+def captured(found: object) -> Value:
+    return constant(found.value if isinstance(found, Lazy) else found)
+
+
+def of_captured(flow: Flow, holder: object, name: str) -> Value:
+    def read() -> object:
+        return environment.attribute_of(holder, name, in_library=flow.in_library)
+
+    is_loaded = environment.is_broadcast(holder)  # and perhaps anew each time
+    return captured(flow.unit.once((kinds.Static(holder), name), read) if is_loaded else read())
+
+
+def attribute(flow: Flow, holder: Value, name: str) -> Value:
+    kind = holder.kind
+    if name == "__name__" and holder.is_known and isinstance(holder.known, values.TypeOf):
+        return flow.call(primitives.type_name, holder.known.value)
+    if isinstance(kind, kinds.Static):
+        return of_captured(flow, kind.value, name)
+    if isinstance(kind, kinds.Tuple) and name in (kind.fields or ()) and not _row_has(name):
+        return containers.item(flow, holder, constant((kind.fields or ()).index(name)))
+    if kind in (kinds.VECTOR, kinds.NDARRAY) and name == "size":
+        return flow.call(len, holder)
+    if holder.is_constant and hasattr(holder.known, name):
+        return constant(getattr(holder.known, name))
+    _check_attribute(flow, kind, name)
+    field: Any = getattr(kinds.python_type(kind), name, None)
+    if field in IMPLEMENTATIONS and inspect.isdatadescriptor(field):
+        return flow.call(field, holder)
+    if not callable(field):
+        raise NotCompiledError(f"{kind.name}.{name}")
+    callee, *first = method(flow, flow.simple(holder), name)
+    return constant(values.Method(callee, tuple(first)))
+
+
+def _row_has(name: str) -> bool:
+    return name in ("count", "index", "asDict") or name.startswith("__")
+
+
+def method(flow: Flow, holder: Value, name: str) -> tuple[Value, ...]:
+    """What to call, and the arguments that go first."""
+    kind = holder.kind
+    if isinstance(kind, kinds.Static) and not environment.has_methods(kind.value):
+        return (of_captured(flow, kind.value, name),)
+    _check_attribute(flow, kind, name)
+    python = kinds.python_type(kind)
+    target = getattr(python, name) if python else f"{kind.name}.{name}"
+    if not python and target not in IMPLEMENTATIONS:
+        raise NotCompiledError(f"{target}")
+    is_bound = getattr(target, "__self__", python) is python and hasattr(target, "__self__")
+    return (constant(target),) if is_bound else (Value(kinds.Static(target)), holder)
+
+
+def _check_attribute(flow: Flow, kind: Kind, name: str) -> None:
+    python = kinds.python_type(kind)
+    if python and not hasattr(python, name):
+        type_errors.raise_as_python(flow, getattr, [Value(kind), constant(name)], {})

@@ -1,0 +1,97 @@
+"""Finds what a call stands for: the user's helper, a closure, an intrinsic or the library."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from types import BuiltinMethodType, FunctionType, ModuleType
+from typing import Any
+
+from twinudf.compiler.capture import environment
+from twinudf.compiler.capture.source import Definition
+from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS, ORDER_FREE
+from twinudf.compiler.lower import attributes, containers, intrinsics, kinds, overloads, values
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.functions import Arguments, bind, defaults_of, definition_of, invoke
+from twinudf.compiler.lower.values import Closure, Value, constant
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
+
+_SPARKS_ROW = "pyspark.sql.types", "Row"
+
+
+def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: Arguments) -> Value:
+    if not isinstance(callee.kind, kinds.Static):
+        raise NotCompiledError(f"a call of {callee.kind.name}")
+    target = callee.known
+    is_free = isinstance(target, Hashable) and target in ORDER_FREE and "key" not in keywords
+    with flow.unit.ignoring_order(is_free or (flow.unit.ignores_order and flow.in_library)):
+        return _call_target(flow, target, arguments, keywords)
+
+
+def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
+    if isinstance(target, Closure):
+        bound = _bound(target.definition, target.defaults, arguments, keywords)
+        return invoke(flow, target.definition, bound, target.scope)
+    if isinstance(target, values.Method):
+        return call_value(flow, target.callee, [*target.first, *arguments], keywords)
+    if not keywords and (found := _of_constant_texts(target, arguments)):
+        return found
+    owner = target.__self__ if isinstance(target, BuiltinMethodType) else None
+    if owner is not None and not isinstance(owner, ModuleType | type):
+        callee, *first = attributes.method(flow, constant(owner), target.__name__)
+        return call_value(flow, callee, [*first, *arguments], keywords)
+    if isinstance(target, Hashable):
+        handler = intrinsics.HANDLERS.get(target)
+        if handler and (result := handler(flow, arguments, keywords)) is not None:
+            return result
+        if target in IMPLEMENTATIONS:
+            return overloads.call(flow, target, arguments, keywords)
+        if target in FOLDED:
+            return _folded(flow, target, arguments)
+    if isinstance(target, type) and (target.__module__, target.__name__) == _SPARKS_ROW:
+        if arguments:
+            raise NotCompiledError("a Row with no names", "Name its fields, or use a tuple.")
+        return containers.row(flow, tuple(keywords), list(keywords.values()))
+    if isinstance(target, FunctionType) and not environment.is_foreign(target):
+        definition = definition_of(flow.unit, target)
+        bound = _bound(definition, defaults_of(definition), arguments, keywords)
+        return invoke(flow, definition, bound)
+    raise environment.unknown_call(target)
+
+
+def _of_constant_texts(target: Any, arguments: Sequence[Value]) -> Value | None:
+    """So that patterns and formats can be put together inside a function."""
+    is_pure = target is len or target is ord or getattr(target, "__objclass__", None) is str
+    if not is_pure or not all(value.is_known for value in arguments):
+        return None
+    known = [value.known for value in arguments]
+    parts = (x for item in known for x in (item if type(item) in (list, tuple) else [item]))
+    if all(type(part) is str for part in parts):
+        with suppress(TypeError, ValueError, LookupError):
+            if (found := constant(target(*known))).is_constant:
+                return found
+    return None
+
+
+def _folded(flow: Flow, function: Any, arguments: Sequence[Value]) -> Value:
+    if not all(value.is_known for value in arguments):
+        raise NeedsConstantError(
+            f"{FOLDED[function]} that is not a constant",
+            "Write it in the call, or in a variable outside the function.",
+        )
+    known = [value.known for value in arguments]
+    key = function, *(x if isinstance(x, Hashable) else repr(x) for x in known), *map(type, known)
+    return constant(flow.unit.once(key, lambda: function(*known)))
+
+
+def _bound(
+    definition: Definition, defaults: Arguments, arguments: Sequence[Value], keywords: Arguments
+) -> dict[str, Value]:
+    try:
+        return bind(definition, defaults, arguments, keywords)
+    except NotCompiledError:
+        raise
+    except TypeError as error:
+        raise NotCompiledError(
+            f"this call of {definition.name}: {error}", "Pass what its signature asks for."
+        ) from None

@@ -1,0 +1,151 @@
+"""`raise` and `try`. The pending exception is a number in the row, which each caller tests."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import NoReturn
+
+from twinudf.compiler.library.primitives import Stop
+from twinudf.compiler.lower import kinds, values
+from twinudf.compiler.lower.flow import Flow, number_of
+from twinudf.compiler.lower.paths import Caught, Junction
+from twinudf.compiler.lower.values import Value, constant, operation
+from twinudf.compiler.refusal import NotCompiledError
+
+
+class Unbind(ast.stmt):
+    """What ends a handler that names its exception."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
+
+
+def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
+    caught = flow.context.caught
+    again = isinstance(node.exc, ast.Name) and caught and node.exc.id == caught.name
+    if node.exc is None or again:
+        if not caught:
+            raise NotCompiledError("`raise` outside a handler", "Name the exception.")
+        _raise_again(flow, caught)
+    call = node.exc if isinstance(node.exc, ast.Call) else ast.Call(node.exc, [], [])
+    (kind,) = _classes(flow.lower(call.func))
+    if issubclass(kind, Stop):
+        flow.stop(kind.reason, lambda: flow.lower(call.args[0]))
+    plain = all(
+        method not in vars(base) or base.__module__ == "builtins"
+        for base in kind.__mro__
+        for method in ("__init__", "__new__", "__str__")
+    )
+    special = not plain or issubclass(kind, UnicodeError | SyntaxError | StopIteration)
+    special = special and not flow.in_library
+    if special or len(call.args) > 1 or call.keywords or "Group" in kind.__name__:
+        raise NotCompiledError(f"this {kind.__name__}", "Raise a ValueError with one message.")
+    if node.cause and ast.unparse(node.cause) not in ("None", caught and caught.name):
+        raise NotCompiledError("`raise ... from` another exception", "Leave the cause out.")
+    if not call.args:
+        flow.fail(kind, "")
+    show = repr if issubclass(kind, KeyError) else str
+    if flow.in_library:  # its messages have no effects, so they too can wait
+        flow.fail(kind, lambda: flow.call(show, flow.lower(call.args[0])))
+    message = flow.lower(call.args[0])
+    flow.fail(kind, lambda: flow.call(show, message))
+
+
+def _raise_again(flow: Flow, caught: Caught) -> NoReturn:
+    number, name, message, site = caught.saved
+    flow.do("describe", name, message)
+    flow.do("locate", site)
+    flow.do("fail", number)
+    flow.propagate(caught.classes)
+
+
+def _classes(value: Value) -> tuple[type[BaseException], ...]:
+    found = value.known if value.is_known else None
+    found = found if isinstance(found, tuple) else (found,)
+    if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in found):
+        raise NotCompiledError(f"a {value.kind.name} as an exception", "Name its class here.")
+    return found
+
+
+def lower_try(flow: Flow, node: ast.Try) -> None:
+    if not node.finalbody:
+        _try_except(flow, node)
+        return
+    outer = flow.context
+
+    def body() -> None:
+        with flow.inside(finalizers=(*outer.finalizers, (outer, node.finalbody))):
+            _try_except(flow, node)
+
+    def handle(caught: Caught) -> NoReturn:
+        with flow.inside(caught=caught):
+            flow.lower_body(node.finalbody)
+        _raise_again(flow, caught)
+
+    _guard(flow, body, lambda: flow.lower_body(node.finalbody), handle)
+
+
+def _try_except(flow: Flow, node: ast.Try) -> None:
+    def handle(caught: Caught, handlers: list[ast.ExceptHandler]) -> None:
+        if not handlers:
+            _raise_again(flow, caught)
+        first, *rest = handlers
+        wanted = _classes(flow.lower(first.type)) if first.type else (BaseException,)
+        taken = frozenset(kind for kind in caught.classes if issubclass(kind, wanted))
+        left = caught.classes - taken
+        test = constant(bool(taken))
+        if taken and left:
+            test = values.FALSE
+            for kind in sorted(taken, key=lambda kind: kind.__qualname__):
+                same = operation(kinds.BOOL, "==", caught.saved[0], number_of(kind))
+                test = operation(kinds.BOOL, "||", test, same)
+        flow.choose(
+            test,
+            lambda: _run_handler(flow, first, Caught(first.name, taken, caught.saved)),
+            lambda: handle(caught._replace(classes=left), rest),
+        )
+
+    _guard(
+        flow,
+        lambda: flow.lower_body(node.body),
+        lambda: flow.lower_body(node.orelse),
+        lambda caught: handle(caught, node.handlers),
+    )
+
+
+def _run_handler(flow: Flow, node: ast.ExceptHandler, caught: Caught) -> None:
+    outer = flow.context
+    unbind: list[ast.stmt] = []
+    if node.name:
+        flow.bind(outer.scope, node.name, values.cast(kinds.CAUGHT, caught.saved[2]))
+        unbind = [ast.copy_location(Unbind(node.name), node)]
+    with flow.inside(caught=caught, finalizers=(*outer.finalizers, (outer, unbind))):
+        flow.lower_body(node.body)
+    flow.lower_body(unbind)
+
+
+def _guard(
+    flow: Flow,
+    body: Callable[[], None],
+    afterwards: Callable[[], None],
+    handle: Callable[[Caught], None],
+) -> None:
+    """`afterwards` follows a body that raised nothing, and is not guarded."""
+
+    def whole(done: Junction) -> None:
+        handlers: list[Junction] = []
+
+        def attempt(handler: Junction) -> NoReturn:
+            handlers.append(handler)
+            with flow.inside(handler=handler):
+                body()
+            afterwards()
+            flow.arrive(done)
+
+        flow.meet(attempt)
+        texts = (flow.compute(kinds.STR, f"error_{part}") for part in ("name", "message", "site"))
+        handle(Caught(None, handlers[0].classes, (flow.compute(kinds.INT, "take_error"), *texts)))
+
+    flow.meet(whole)

@@ -1,0 +1,245 @@
+"""What lowering knows about a value: its type, or that it is one object that is known now.
+
+A kind is an IR type, or a Static or a Conflict, which no variable can hold.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import reduce
+from typing import Any
+
+from twinudf.compiler.ir import types
+from twinudf.compiler.ir.types import (
+    ANY,
+    BOOL,
+    BYTES,
+    DATE,
+    FLOAT,
+    INT,
+    NEVER,
+    NONE,
+    SPAN,
+    STR,
+    TAGS,
+    UNBOUND,
+    Plain,
+    Record,
+    Tuple,
+    Union,
+)
+from twinudf.compiler.ir.types import Type as Kind
+from twinudf.compiler.refusal import NotCompiledError
+
+__all__ = [
+    "ANY",
+    "BOOL",
+    "BYTES",
+    "DATE",
+    "FLOAT",
+    "INT",
+    "NEVER",
+    "NONE",
+    "SPAN",
+    "STR",
+    "TAGS",
+    "UNBOUND",
+    "Kind",
+    "Plain",
+    "Record",
+    "Tuple",
+    "Union",
+]
+
+NUMBERS = (BOOL, INT, FLOAT)
+TEXTS = (STR, BYTES)
+SCALARS: dict[Any, Plain] = {kind.python: kind for kind in (NONE, BOOL, INT, FLOAT, STR, BYTES)}
+COUNTED: dict[Any, Plain] = {date: DATE, timedelta: SPAN}
+
+# What the library finds inside an ANY.
+ANY_LIST = Plain("list", "list", list, types.List(ANY))
+ANY_TUPLE = Plain("tuple", "tuple", tuple, ANY_LIST.stored_as)
+
+FLOAT64 = Plain("float64", "float", stored_as=FLOAT)
+VECTOR = Plain("Vector", "list", stored_as=types.List(FLOAT))
+NDARRAY = Plain("ndarray", "list", stored_as=VECTOR.stored_as)
+CAUGHT = Plain("Exception", "str", stored_as=STR)
+
+
+class Static(Kind):
+    """One object that is known now and has no form at run time, such as a module or a dict."""
+
+    def __init__(self, value: Any) -> None:
+        self.value, self.name = value, type(value).__name__
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Static) and other.value is self.value
+
+    def __hash__(self) -> int:
+        return id(self.value)
+
+
+class Conflict(Kind):
+    """Kinds that no variable can hold in turn. It is an error only once the variable is read."""
+
+    def __init__(self, a: Kind, b: Kind) -> None:
+        self.name = f"a {a.name} on one path and a different {b.name} on another"
+
+    def refusal(self) -> NotCompiledError:
+        return NotCompiledError(f"a value that is {self.name}", "Give it one type on every path.")
+
+
+class List(types.List):
+    """Its element grows as the compiler sees what is put in any of the lists that it stands for,
+    and code that was lowered with a narrower one is lowered again."""
+
+    def __init__(self, owner: Lists) -> None:
+        super().__init__()
+        self._owner, self._read_in = owner, -1
+        self._uses: set[str] = set()
+
+    def read(self) -> Kind:
+        """Its element, on which the code of this round now depends."""
+        self.root._read_in = self._owner.round
+        return self.element
+
+    def hold(self, kind: Kind) -> None:
+        wider = join(self.root._element, kind)
+        if isinstance(wider, Conflict):
+            raise wider.refusal()
+        if wider != self.root._element:
+            self.root._element = wider
+            self._owner.stale |= self.root._read_in == self._owner.round
+
+    def mark(self, *uses: str) -> None:
+        """As "changed", "captured", or "shared" if two arguments may be this one list."""
+        self.root._uses.update(uses)
+        if self.root._uses == {"changed", "shared"}:
+            raise NotCompiledError(
+                "a change to a list or dict argument, which another argument may share",
+                "Change a copy.",
+            )
+        if self.root._uses >= {"changed", "captured"}:
+            raise NotCompiledError(
+                "a change to a captured collection, which would last from row to row",
+                "Change a copy.",
+            )
+
+    def unite(self, other: List) -> None:
+        kept, gone = self.root, other.root
+        if kept is not gone:
+            gone._parent = kept
+            kept.hold(gone._element)
+            kept.mark(*gone._uses)
+            if gone._read_in == self._owner.round:
+                self._owner.stale |= gone._element != kept.read()
+
+
+class Lists:
+    """The lists of one function and of those that it hands lists to, by where they are made."""
+
+    def __init__(self) -> None:
+        self._by_origin: dict[Hashable, List] = {}
+        self.round, self.stale = 0, False
+        self.lowered: dict[Hashable, Any] = {}
+        """This round's functions that take some of these lists."""
+
+    def made_at(self, origin: Hashable) -> List:
+        return self._by_origin.setdefault(origin, List(self))
+
+    def adopt(self, kind: Kind, origin: Hashable, copies: dict[int, List]) -> Kind:
+        """The result of a function that had lists of its own."""
+        if isinstance(kind, Union):
+            return Union(tuple(self.adopt(k, origin, copies) for k in kind.choices))
+        if isinstance(kind, Tuple | Record):
+            return replace(kind, items=tuple(self.adopt(k, origin, copies) for k in kind.items))
+        if not isinstance(kind, List):
+            return kind
+        if id(kind.root) not in copies:
+            copy = copies[id(kind.root)] = self.made_at((origin, len(copies)))
+            copy.hold(self.adopt(kind.root._element, origin, copies))
+            copy.mark(*kind.root._uses)
+        return copies[id(kind.root)]
+
+
+def join(a: Kind, b: Kind) -> Kind:
+    if a is b or a == b or b == NEVER or isinstance(a, Conflict):
+        return a
+    if a == NEVER or isinstance(b, Conflict):
+        return b
+    by_tag: dict[str, Kind] = {}
+    for member in (*a.members, *b.members):
+        if not member.tag:
+            return Conflict(a, b)
+        by_tag[member.tag] = joined = _join_alike(by_tag.get(member.tag, member), member)
+        if isinstance(joined, Conflict):
+            return joined
+    return one_of(by_tag[tag] for tag in TAGS if tag in by_tag)
+
+
+def _join_alike(a: Kind, b: Kind) -> Kind:
+    if isinstance(a, List) and isinstance(b, List):
+        a.unite(b)
+    elif isinstance(a, Tuple) and isinstance(b, Tuple) and a is not b:
+        if (len(a.items), a.fields, a.python) == (len(b.items), b.fields, b.python):
+            return _join_parts(a, b)
+    elif isinstance(a, Record) and isinstance(b, Record) and a.python is b.python:
+        return _join_parts(replace(a, notes=a.notes | b.notes), b)
+    return a if a == b else Conflict(a, b)
+
+
+def _join_parts(a: Tuple | Record, b: Tuple | Record) -> Kind:
+    items = tuple(map(join, a.items, b.items))
+    return next((k for k in items if isinstance(k, Conflict)), replace(a, items=items))
+
+
+def join_all(kinds: Iterable[Kind]) -> Kind:
+    start: Kind = NEVER
+    return reduce(join, kinds, start)
+
+
+def one_of(members: Iterable[Kind]) -> Kind:
+    found = tuple(members)
+    return found[0] if len(found) == 1 else Union(found)
+
+
+def has_a_variable(kind: Kind) -> bool:
+    """Whether a value of it is more than its kind says."""
+    return kind is not NONE and kind is not UNBOUND and not isinstance(kind, Static | Conflict)
+
+
+def has_lists(kind: Kind) -> bool:
+    inner = kind.items if isinstance(kind, Tuple | Record) else kind.members
+    return isinstance(kind, List) or any(k is not kind and has_lists(k) for k in inner)
+
+
+def within(kind: Kind) -> Iterator[Kind]:
+    """All that a value of this kind may hold, at any depth."""
+    pending, seen = [kind], set()
+    while pending:
+        outer = pending.pop()
+        if isinstance(outer, List) and id(outer.root) not in seen:
+            seen.add(id(outer.root))
+            inner = outer.read().members
+        elif isinstance(outer, Tuple | Record):
+            inner = tuple(member for item in outer.items for member in item.members)
+        else:
+            inner = outer.choices if isinstance(outer, Union) else ()
+        yield from inner
+        pending += inner
+
+
+def holds_itself(kind: Kind) -> bool:
+    """As the lists and dicts of JSON do."""
+    return isinstance(kind, List | Record) and kind in within(kind)
+
+
+def python_type(kind: Kind) -> type | None:
+    """None where the compiler does not have the class itself."""
+    if isinstance(kind, Static):
+        return type(kind.value)
+    if isinstance(kind, Plain | Tuple | Record):
+        return kind.python
+    return list if isinstance(kind, List) else None

@@ -1,0 +1,147 @@
+"""From what a function returns to what Spark would store.
+
+Spark coerces in one way when it pickles and in another with Arrow. Both are tested.
+"""
+
+from __future__ import annotations
+
+from datetime import date, datetime
+from functools import partial
+
+from twinudf.compiler.columns import BITS, DATED, ColumnType
+from twinudf.compiler.ir.nodes import Reason
+from twinudf.compiler.ir.types import OUTPUT
+from twinudf.compiler.library import columns
+from twinudf.compiler.library.dates import days
+from twinudf.compiler.lower import containers, kinds, values
+from twinudf.compiler.lower.arguments import KINDS, STORED_AS
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.values import Value, constant, operation
+from twinudf.compiler.refusal import WrongResultError
+
+_EXACT_BITS = {"float": 24, "double": 53}
+_SHOWN_BY_ARROW = ("float", "bytes", "list", "dict", "date", "datetime", "time", "timedelta")
+_JSON = ("bool", "int", "float", "str", "list", "dict")
+
+
+def _fits(kind: kinds.Kind, column: ColumnType) -> bool:
+    """Whether it can be stored as it is."""
+    if isinstance(kind, kinds.Union):
+        return all(_fits(member, column) for member in kind.members)
+    if kind is kinds.NONE:
+        return column.nullable
+    if isinstance(kind, kinds.List):
+        return column.name == "array" and _fits(kind.read(), column.children[0])
+    is_whole = BITS.get(column.name, 64) == 64 and column.name not in DATED
+    return kind is KINDS.get(column.name) and is_whole
+
+
+def conformed(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value:
+    if _fits(value.kind, column):
+        return value
+    several = [kind for kind in value.kind.members if kind is not kinds.NONE][1:]
+    is_mixed = flow.unit.mixes_types and bool(several)
+    with flow.inside(path=("result", id(column))):
+        return flow.each([value], partial(_coerced, flow, column, arrow, is_mixed))
+
+
+def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value: Value) -> Value:
+    kind = value.kind
+    if _fits(kind, column):
+        return value
+    if kind is kinds.NONE:
+        flow.stop(Reason.UNSUPPORTED, "the result has None where its type allows no NULL")
+    if found := (_nested if column.children else _scalar)(flow, value, column, arrow):
+        return found
+    if not is_mixed:
+        raise WrongResultError(
+            f"a result that may be {kind.name} where {column.name} is declared",
+            "Convert the result, or change returnType.",
+            flow.unit.returned_at.get(kind.name),
+        )
+    if arrow and kind is kinds.FLOAT and column.name in BITS:
+        return conformed(flow, flow.call(columns.truncated, value), column, arrow)
+    if not arrow and kind is kinds.FLOAT and column.name == "string":
+        return flow.call(columns.as_java_shows, value)
+    is_converted = any(node.name in ("struct", *DATED) for node in column.nodes())
+    if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
+        message = f"the result is {kind.name} where {column.name} is declared. Convert it"
+        flow.stop(Reason.UNSUPPORTED, message)
+    return conformed(flow, values.NONE, column, arrow)
+
+
+def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
+    kind, python = value.kind, kinds.python_type(value.kind)
+    if kind is kinds.INT and column.name in BITS:
+        options = map(constant, (BITS[column.name], not arrow))
+        return flow.call(columns.within, value, *options)
+    if kind is kinds.INT and column.name in _EXACT_BITS:
+        if not arrow:
+            return conformed(flow, values.NONE, column, arrow)
+        return flow.call(columns.exact_float, value, constant(_EXACT_BITS[column.name]))
+    if column.name == "string" and kind is kinds.BOOL:
+        return flow.call(columns.flag_as_text, value)
+    if column.name == "string" and (kind is kinds.INT or (arrow and kind.name in _SHOWN_BY_ARROW)):
+        return flow.call(str, value)
+    if column.name == "date" and python in (date, datetime):
+        return flow.call(days.number_of, flow.stored(value))
+    if column.name in DATED and python is datetime:
+        options = map(constant, (column.name == "timestamp", arrow))
+        return flow.call(columns.from_datetime, flow.stored(value), *options)
+    return None
+
+
+def _nested(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
+    python = kinds.python_type(value.kind)
+    # Spark cannot unpickle the other subclasses.
+    is_dict = python is dict or (python and issubclass(python, dict) and (arrow or column.fields))
+    if column.name == "map" and is_dict:
+        value = flow.call(python.items, value)  # type: ignore[union-attr]
+    elif column.name == "struct" and is_dict:
+        fields = [flow.call(dict.get, value, constant(name)) for name in column.fields]
+        value = values.tuple_of(*map(flow.simple, fields))
+    elif column.name != "struct" and (column.name, python) != ("array", list):
+        return None
+    if column.name != "struct":
+        made = containers.new_list(flow, 0)
+
+        def add(item: Value) -> None:
+            containers.push(flow, made, conformed(flow, item, column.children[0], arrow))
+
+        flow.iterate(value, add)
+        return made
+    kind = value.kind
+    if not isinstance(kind, kinds.Tuple) or len(kind.items) != len(column.children):
+        return None
+    pairs = zip(containers.items_of(flow, value), column.children, strict=True)
+    return values.tuple_of(*(flow.simple(conformed(flow, *pair, arrow)) for pair in pairs))
+
+
+def written(flow: Flow, value: Value, column: ColumnType) -> Value:
+    """A conforming value as the output that the caller takes."""
+    return flow.each([value], lambda one: _output(flow, one, column))
+
+
+def _output(flow: Flow, value: Value, column: ColumnType) -> Value:
+    if value.kind is kinds.NONE:
+        return operation(OUTPUT, "output_null")
+    name = "output_" + STORED_AS.get(column.name, column.name)
+    if not column.children and column.name != "struct":
+        return flow.compute(OUTPUT, name, value)
+    count = flow.call(len, value)
+    parts = flow.compute(OUTPUT, "output_parts", count)
+
+    def put(at: Value, child: ColumnType) -> None:
+        flow.do(
+            "output_put",
+            parts,
+            at,
+            written(flow, containers.unchecked_item(flow, value, at), child),
+        )
+
+    if column.name == "struct":
+        for at, child in enumerate(column.children):
+            put(constant(at), child)
+    else:
+        flow.iterate(flow.call(range, count), lambda at: put(at, column.children[0]))
+    return flow.compute(OUTPUT, name, parts)

@@ -1,0 +1,252 @@
+"""Lowers statements."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Callable
+from functools import singledispatch
+from typing import NoReturn
+
+from twinudf.compiler.capture import environment
+from twinudf.compiler.lower import (
+    attributes,
+    containers,
+    displays,
+    exceptions,
+    functions,
+    operators,
+    values,
+)
+from twinudf.compiler.lower.assignment import assign, bind, refuse_an_iterator, subscripted
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.paths import Exit, Junction
+from twinudf.compiler.lower.values import Value, constant
+from twinudf.compiler.refusal import NotCompiledError
+
+
+@singledispatch
+def lower(node: ast.stmt, flow: Flow) -> None:
+    raise NotCompiledError(f"`{ast.unparse(node).split()[0].rstrip(':')}`")
+
+
+@lower.register
+def _(node: ast.Pass, flow: Flow) -> None:
+    pass
+
+
+@lower.register
+def _(node: ast.Expr, flow: Flow) -> None:
+    refuse_an_iterator(flow, flow.lower(node.value))
+
+
+@lower.register
+def _(node: ast.Assign, flow: Flow) -> None:
+    names = [getattr(target, "id", "") for target in node.targets]
+    is_looped = flow.context.scope.definition.only_looped.issuperset(names)
+    value = (is_looped and displays.as_table(flow, node.value)) or flow.lower(node.value)
+    value = flow.simple(value) if len(node.targets) > 1 else value
+    for target in node.targets:
+        assign(flow, target, value)
+
+
+@lower.register
+def _(node: ast.AnnAssign, flow: Flow) -> None:
+    if node.value:
+        assign(flow, node.target, flow.lower(node.value))
+
+
+@lower.register
+def _(node: ast.AugAssign, flow: Flow) -> None:
+    def updated(old: Value) -> Value:
+        return operators.in_place(flow, node.op, old, flow.lower(node.value))
+
+    if isinstance(node.target, ast.Subscript):
+        holder, index = subscripted(flow, node.target)
+        containers.set_item(flow, holder, index, updated(containers.item(flow, holder, index)))
+    else:
+        assign(flow, node.target, updated(flow.lower(node.target)))
+
+
+@lower.register
+def _(node: ast.Delete, flow: Flow) -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Subscript):
+            containers.delete_item(flow, *subscripted(flow, target))
+        elif isinstance(target, ast.Name):
+            flow.lower(target)
+            bind(flow, target.id, values.UNBOUND)
+        else:
+            raise NotCompiledError(f"`del {ast.unparse(target)}`")
+
+
+@lower.register
+def _(node: exceptions.Unbind, flow: Flow) -> None:
+    bind(flow, node.name, values.UNBOUND)
+
+
+@lower.register
+def _(node: ast.If, flow: Flow) -> None:
+    test = flow.test(node.test)
+    flow.choose(test, lambda: flow.lower_body(node.body), lambda: flow.lower_body(node.orelse))
+
+
+@lower.register
+def _(node: ast.While, flow: Flow) -> None:
+    def rounds(body: Callable[[], None]) -> None:
+        def one(finished: Junction) -> None:
+            flow.choose(flow.test(node.test), body, lambda: flow.arrive(finished))
+
+        flow.meet(lambda finished: flow.repeat(lambda: one(finished)))
+
+    _loop(flow, node, rounds)
+
+
+@lower.register
+def _(node: ast.For, flow: Flow) -> None:
+    def rounds(body: Callable[[], None]) -> None:
+        def one(item: Value) -> None:
+            assign(flow, node.target, item)
+            body()
+
+        flow.iterate(displays.lower_looped(flow, node.iter), one)
+
+    _loop(flow, node, rounds)
+
+
+def _loop(
+    flow: Flow, node: ast.While | ast.For, rounds: Callable[[Callable[[], None]], None]
+) -> None:
+    depth = len(flow.context.finalizers)
+
+    def whole(broken: Junction) -> None:
+        def once(next_round: Junction) -> None:
+            with flow.inside(breaks=Exit(broken, depth), continues=Exit(next_round, depth)):
+                flow.lower_body(node.body)
+
+        def body() -> None:
+            flow.meet(once)
+
+        rounds(body)
+        flow.lower_body(node.orelse)
+
+    flow.meet(whole)
+
+
+def _leave(flow: Flow, to: Exit | None, value: Value = values.NONE) -> NoReturn:
+    assert to
+    if pending := flow.context.finalizers[to.finalizers :]:
+        value = flow.simple(value)
+    for context, body in reversed(pending):
+        with flow.inside(context):
+            flow.lower_body(body)
+    flow.arrive(to.junction, value)
+
+
+@lower.register
+def _(node: ast.Break, flow: Flow) -> None:
+    _leave(flow, flow.context.breaks)
+
+
+@lower.register
+def _(node: ast.Continue, flow: Flow) -> None:
+    _leave(flow, flow.context.continues)
+
+
+@lower.register
+def _(node: ast.Return, flow: Flow) -> None:
+    value = flow.lower(node.value) if node.value else values.NONE
+    if values.is_inlined(value) and not flow.in_library:
+        raise NotCompiledError("returning an iterator or a function", "Wrap it in list(...).")
+    if not flow.in_library:
+        flow.unit.returned_at |= {kind.name: flow.context.site for kind in value.kind.members}
+    _leave(flow, flow.context.returns, value)
+
+
+@lower.register
+def _(node: ast.Raise, flow: Flow) -> None:
+    exceptions.lower_raise(flow, node)
+
+
+@lower.register
+def _(node: ast.Try, flow: Flow) -> None:
+    exceptions.lower_try(flow, node)
+
+
+@lower.register
+def _(node: ast.Assert, flow: Flow) -> None:
+    def fail() -> NoReturn:
+        message = flow.lower(node.msg) if node.msg else constant("")
+        flow.fail(AssertionError, lambda: flow.call(str, message))
+
+    if not sys.flags.optimize:
+        flow.choose(flow.test(node.test), lambda: None, fail)
+
+
+@lower.register
+def _(node: ast.FunctionDef, flow: Flow) -> None:
+    if node.decorator_list:
+        raise NotCompiledError("a decorator on a nested function", "Move the function out.")
+    bind(flow, node.name, functions.closure(flow, node))
+
+
+@lower.register
+def _(node: ast.Import, flow: Flow) -> None:
+    for alias in node.names:
+        module, top = constant(environment.imported(alias.name)), alias.name.partition(".")[0]
+        bind(
+            flow,
+            alias.asname or top,
+            module if alias.asname else constant(environment.imported(top)),
+        )
+
+
+@lower.register
+def _(node: ast.ImportFrom, flow: Flow) -> None:
+    name = "." * node.level + (node.module or "")
+    for alias in node.names:
+        if f"{name}.{alias.name}" in environment.MODULES:
+            environment.imported(f"{name}.{alias.name}")
+        value = attributes.of_captured(flow, environment.imported(name), alias.name)
+        bind(flow, alias.asname or alias.name, value)
+
+
+@lower.register
+def _(node: ast.Match, flow: Flow) -> None:
+    subject = flow.simple(flow.lower(node.subject))
+
+    def whole(done: Junction) -> None:
+        for case in node.cases:
+
+            def chosen(case: ast.match_case = case) -> NoReturn:
+                flow.lower_body(case.body)
+                flow.arrive(done)
+
+            def guarded(case: ast.match_case = case, then: Callable[[], None] = chosen) -> None:
+                flow.when(flow.test(case.guard) if case.guard else values.TRUE, then)
+
+            flow.when(_matches(flow, case.pattern, subject), guarded)
+
+    flow.meet(whole)
+
+
+def _matches(flow: Flow, pattern: ast.pattern, subject: Value) -> Value:
+    if isinstance(pattern, ast.MatchValue):
+        return operators.compare(flow, ast.Eq(), subject, flow.lower(pattern.value))
+    if isinstance(pattern, ast.MatchSingleton):
+        return operators.compare(flow, ast.Is(), subject, constant(pattern.value))
+    if isinstance(pattern, ast.MatchOr):
+        first, *rest = pattern.patterns
+        others = ast.MatchOr(rest) if len(rest) > 1 else rest[0]
+        test = _matches(flow, first, subject)
+        return flow.choose(test, lambda: values.TRUE, lambda: _matches(flow, others, subject))
+    if isinstance(pattern, ast.MatchAs):
+
+        def capture() -> Value:
+            if pattern.name:
+                bind(flow, pattern.name, subject)
+            return values.TRUE
+
+        test = _matches(flow, pattern.pattern, subject) if pattern.pattern else values.TRUE
+        return flow.choose(test, capture, lambda: values.FALSE)
+    raise NotCompiledError(f"the pattern `{ast.unparse(pattern)}`", "Use if and isinstance.")

@@ -1,0 +1,201 @@
+"""Captured collections as constant bytes: cells for their items, and a hash index for their keys.
+
+A cell is two 64-bit words: a tag with a size above it, and then the value, or where its bytes or
+its own cells start. library/tables.py reads the index.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from twinudf.compiler.library import tables
+from twinudf.compiler.lower import containers, kinds, operators, records, values
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.values import Value, constant, operation
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
+
+MOST_BYTES = 1 << 30
+_DEEPEST = 8
+_LARGEST_INNER_DICT = 256  # a row that reads one builds a copy
+_SCALARS = kinds.SCALARS | kinds.COUNTED
+_NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
+
+
+class Shape(NamedTuple):
+    """The types that a collection's items have."""
+
+    scalars: tuple[kinds.Plain, ...]
+    in_lists: Shape | None
+    in_tuples: tuple[Shape, ...] | None
+    in_dicts: Shape | None
+    """Of their items."""
+
+
+class Packed(NamedTuple):
+    cells: bytes
+    text: bytes
+    shape: Shape
+
+
+def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
+    types = set(map(type, items))
+    if others := types - {*_SCALARS, *_NESTED}:
+        raise NeedsConstantError(
+            f"a captured collection that holds a {others.pop().__name__}",
+            "Hold numbers, strings, dates, lists, tuples and dicts.",
+        )
+    lists, tuples, dicts = (
+        [x for x in items if type(x) is t] if t in types else [] for t in _NESTED
+    )
+    if any(len(inner) > _LARGEST_INNER_DICT for inner in dicts):
+        raise NeedsConstantError(
+            f"captured dicts of over {_LARGEST_INNER_DICT} keys inside another collection",
+            "Use one dict, with tuples as keys.",
+        )
+    if depth > _DEEPEST or len(set(map(len, tuples))) > 1:
+        raise NeedsConstantError(
+            "captured tuples of several lengths, or lists this deep", "Use lists."
+        )
+    return Shape(
+        tuple(kind for python, kind in _SCALARS.items() if python in types),
+        _shape([x for inner in lists for x in inner], depth + 1) if lists else None,
+        tuple(_shape(c, depth + 1) for c in zip(*tuples, strict=True)) if tuples else None,
+        _shape([pair for inner in dicts for pair in inner.items()], depth) if dicts else None,
+    )
+
+
+def _pack(items: list[Any]) -> Packed:
+    shape, text = _shape(items), bytearray()
+    tags = {python: kinds.TAGS.index(kind.tag) for python, kind in _SCALARS.items()}
+    tags |= {python: kinds.TAGS.index(tag) for python, tag in _NESTED.items()}
+    words: list[int] = []
+    heads, floats = [], []
+    for item in items:  # it grows as nested items join it
+        kind, size, word = type(item), 0, 0
+        if kind is str or kind is bytes:
+            word = len(text)
+            text += item if kind is bytes else _encoded(item)
+            size = (len(text) - word) << 1 | item.isascii()
+        elif kind in _NESTED:
+            size, word = len(item), len(items)
+            items += item.items() if kind is dict else item
+        elif kind in kinds.COUNTED:
+            word = values.counted(item)
+        elif kind is float:
+            floats.append(len(words))
+        elif item is not None:
+            word = item
+        heads.append(tags[kind] | size << 8)
+        words.append(word)
+    values.check_constant(max(words, default=0))
+    values.check_constant(min(words, default=0))
+    cells = np.array([heads, words], np.int64).T.copy()
+    cells.view(np.float64)[floats, 1] = [items[at] for at in floats]
+    if cells.nbytes + len(text) > MOST_BYTES:
+        raise NotCompiledError("a captured collection of over 1 GiB", "Join with it instead.")
+    return Packed(cells.tobytes(), bytes(text), shape)
+
+
+def _encoded(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        values.check_constant(text)
+        raise
+
+
+def entry(flow: Flow, collection: Any, index: Value, of_values: bool = False) -> Value:
+    """An item of a collection, or a value of a dict, in Python's order."""
+    packed = flow.unit.once(
+        ("cells", kinds.Static(collection), of_values),
+        lambda: _pack(list(collection.values() if of_values else collection)),
+    )
+    return _read(flow, packed, packed.shape, flow.simple(index))
+
+
+def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
+    head, word = (
+        flow.call(reader, constant(packed.cells), index)
+        for reader in (tables.head_of, tables.word_of)
+    )
+
+    def scalar(kind: kinds.Kind) -> Value:
+        if kind in kinds.TEXTS:
+            found = flow.call(tables.text_of, constant(packed.text), head, word)
+            return values.cast(kind, found)
+        if kind is kinds.FLOAT:
+            return operation(kind, "from_bits", word)
+        if kind is kinds.BOOL:
+            return operators.truth(flow, word)
+        return values.NONE if kind is kinds.NONE else values.cast(kind, word)
+
+    def items(inner: Shape) -> Value:
+        def run(consume: Callable[[Value], None]) -> None:
+            places = flow.call(tables.places, head, word)
+            flow.iterate(places, lambda at: consume(_read(flow, packed, inner, at)))
+
+        return constant(values.Iterator(run))
+
+    def a_dict(inner: Shape) -> Value:
+        with flow.inside(path=(*flow.context.path, id(inner))):
+            return records.read_only(flow, flow.call(dict, items(inner)), "captured")
+
+    def a_list(inner: Shape) -> Value:
+        made = containers.new_list(flow, 0, id(inner))
+        assert isinstance(made.kind, kinds.List)
+        made.kind.mark("captured")
+        flow.iterate(items(inner), lambda item: containers.push(flow, made, item))
+        return made
+
+    def case(tags: Sequence[str]) -> Value:
+        if not tags:
+            flow.impossible()
+        if len(tags) > 1:
+            chosen = flow.call(tables.has_tag, head, constant(kinds.TAGS.index(tags[0])))
+            return flow.choose(chosen, lambda: case(tags[:1]), lambda: case(tags[1:]))
+        if tags[0] == "list" and shape.in_lists:
+            return a_list(shape.in_lists)
+        if tags[0] == "hashed" and shape.in_dicts:
+            return a_dict(shape.in_dicts)
+        if tags[0] == "tuple" and shape.in_tuples is not None:
+            places = (operation(kinds.INT, "+", word, constant(i)) for i in range(2**31))
+            pairs = zip(shape.in_tuples, places, strict=False)
+            return values.tuple_of(*(_read(flow, packed, inner, at) for inner, at in pairs))
+        return scalar(next(kind for kind in shape.scalars if kind.tag == tags[0]))
+
+    nested = {"list": shape.in_lists, "tuple": shape.in_tuples, "hashed": shape.in_dicts}
+    return case([k.tag for k in shape.scalars] + [t for t, s in nested.items() if s is not None])
+
+
+def index_of(flow: Flow, collection: Any) -> bytes:
+    """In 32-bit words: how many buckets, where each starts, and the items' places by bucket."""
+
+    def build() -> bytes:
+        count = 1 << len(collection).bit_length()
+        buckets = np.fromiter(map(_hash, collection), np.int64, len(collection)) & (count - 1)
+        starts = np.concatenate([[0], np.bincount(buckets, minlength=count).cumsum()]) + count + 2
+        order = np.argsort(buckets, kind="stable")
+        return np.concatenate([[count], starts, order]).astype(np.uint32).tobytes()
+
+    found: bytes = flow.unit.once(("index", kinds.Static(collection)), build)
+    return found
+
+
+def _hash(key: Any) -> int:
+    """As library.tables.hash_of."""
+    if type(key) in (str, bytes):
+        data = key if type(key) is bytes else _encoded(key)
+        key = len(data)
+        for at in range(0, len(data), 8):
+            key = (key ^ int.from_bytes(data[at : at + 8], "little")) * tables.MIXER % 2**64
+            key ^= key >> 32
+    if type(key) is tuple:
+        return sum(_hash(item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
+    if type(key) in kinds.COUNTED:
+        key = values.counted(key)
+    if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):
+        key = int(np.float64(key).view(np.int64))
+    return int(key) * tables.MIXER >> 32 & 0xFFFFFFFF if isinstance(key, int | float) else 0

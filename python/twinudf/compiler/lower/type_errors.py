@@ -1,0 +1,129 @@
+"""Calls that the library has no function for, such as `len(None)`.
+
+The built-in itself is tried on samples of the arguments' types. If it always raises the same error,
+the compiled code raises that too, in this Python's own words.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import warnings
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from typing import Any, NoReturn
+from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
+from zoneinfo import ZoneInfo
+
+from twinudf.compiler.ir.nodes import Reason
+from twinudf.compiler.lower import kinds, values
+from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.values import Value
+from twinudf.compiler.refusal import NotCompiledError
+
+_SAMPLES: dict[Any, tuple[Any, ...]] = {
+    bool: (True, False, True),
+    int: (1, 0, -2),
+    float: (1.0, 0.0, -2.5),
+    str: ("a", "", "1 é"),
+    bytes: (b"a", b"", b"1 2"),
+    type(None): (None,) * 3,
+    list: ([1], [], ["a", "b"]),
+    dict: ({1: 1}, {}, {"a": "b"}),
+    set: ({1}, set(), {"a"}),
+    frozenset: (frozenset({1}), frozenset(), frozenset({"a"})),
+    date: (date(2000, 1, 1), date(2024, 2, 29), date(1969, 12, 31)),
+    datetime: (
+        datetime(2000, 1, 1),
+        datetime(2024, 2, 29, 1),
+        datetime(1999, 1, 2, tzinfo=timezone.utc),
+    ),
+    time: (time(1), time(), time(23, 59)),
+    timedelta: (timedelta(1), timedelta(), timedelta(-2, 5)),
+    **dict.fromkeys((tzinfo, timezone, ZoneInfo), (timezone.utc,) * 3),
+    re.Match: tuple(re.match("(.?)", text) for text in ("a", "", "1")),
+    type(hashlib.sha256()): (hashlib.sha256(),) * 3,
+    SplitResult: tuple(map(urlsplit, ("a", "", "a://b/c"))),
+    ParseResult: tuple(map(urlparse, ("a", "", "a://b/c"))),
+}
+_SAMPLES |= {kind: tuple(map(kind, _SAMPLES[dict])) for kind in (Counter, OrderedDict)}
+_SAMPLES[defaultdict] = tuple(defaultdict(int, table) for table in _SAMPLES[dict])
+for _view in (dict.keys, dict.values, dict.items):
+    _SAMPLES[type(_view({}))] = tuple(map(_view, _SAMPLES[dict]))
+_TAKE_ITERATORS = (enumerate, zip, map, filter)
+
+
+class _NoSample(Exception):
+    pass
+
+
+def _of_kind(kind: kinds.Kind, turn: int) -> object:
+    if isinstance(kind, kinds.Tuple) and kind.python is tuple:
+        return tuple(_of_kind(item.members[-1], turn) for item in kind.items)
+    if isinstance(kind, kinds.Static) and (
+        callable(kind.value) or kind.name in ("Closure", "Method")
+    ):
+        return lambda *_: 1
+    if isinstance(kind, kinds.Static) and isinstance(kind.value, re.Pattern | re.RegexFlag):
+        return kind.value
+    if (python := kinds.python_type(kind)) not in _SAMPLES:
+        raise _NoSample
+    sample = _SAMPLES[python][turn]
+    return sample.copy() if isinstance(sample, list | dict | set) else sample
+
+
+def _outcome(
+    target: Any, arguments: Sequence[Value], keywords: Mapping[str, Value], turn: int
+) -> tuple[type[Exception], str] | None:
+    def sample(value: Value) -> object:
+        if value.is_constant and (value.kind is not kinds.INT or abs(value.known) < 1000):
+            return value.known
+        if values.is_iterator(value) and target in _TAKE_ITERATORS:
+            return [1]
+        return _of_kind(value.kind, turn)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            target(*map(sample, arguments), **{name: sample(v) for name, v in keywords.items()})
+    except Exception as error:
+        return type(error), str(error)
+    return None
+
+
+def raise_as_python(
+    flow: Flow,
+    target: Any,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    by_type: tuple[type[Exception], ...] = (TypeError, AttributeError),
+) -> NoReturn:
+    first, *rest = (_outcome(target, arguments, keywords, turn) for turn in range(3))
+    has_none = any(value.kind is kinds.NONE for value in (*arguments, *keywords.values()))
+    is_always = all(outcome == first for outcome in rest)
+    if first and is_always and first[0] in (re.error, IndexError):
+        raise NotCompiledError(f"this call, which always fails: {first[1]}", "Mend it.")
+    sure = first and first[0] in by_type and is_always
+    if (
+        first
+        and sure
+        and callable(target)
+        and "<lambda>" not in first[1]
+        and "'function'" not in first[1]
+    ):
+        flow.unit.mistyped |= not has_none and not flow.unit.mixes_types
+        flow.fail(*first)
+    name = getattr(target, "__qualname__", target)
+    if has_none and flow.context.is_for_none and first and all(rest):
+        flow.stop(Reason.UNSUPPORTED, f"{name} was given None")
+    for value in arguments:
+        if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":
+            construct = f"a captured NumPy {value.kind.name}"
+            raise NotCompiledError(construct, "Convert it with .tolist(), outside the function.")
+        if value.is_known and isinstance(value.known, dict) and type(value.known) is not dict:
+            construct = f"a captured {value.kind.name}"
+            raise NotCompiledError(construct, "Make it a plain dict, outside the function.")
+    given = [v.kind.name for v in arguments] + [f"{n}={v.kind.name}" for n, v in keywords.items()]
+    hint = "Test for None first." if "None" in given else ""
+    raise NotCompiledError(f"{name}({', '.join(given)})", hint)

@@ -1,0 +1,1 @@
+"""Optimisations. Each file is one pass, which rewrites one function of the IR in place."""

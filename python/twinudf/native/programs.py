@@ -1,0 +1,146 @@
+"""Runs a compiled UDF's kernel on Arrow arrays with no Spark, by the calls that the JVM makes."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from collections.abc import Iterator, Sequence
+from ctypes import byref, c_char_p, c_int32, c_int64, c_void_p
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pyarrow as pa
+
+from twinudf.native import library
+from twinudf.native.column import Buffer
+
+if TYPE_CHECKING:
+    from twinudf.compiler.columns import ColumnType
+    from twinudf.compiler.program import Program
+
+_ARROW = {
+    "boolean": pa.bool_(),
+    "byte": pa.int8(),
+    "short": pa.int16(),
+    "integer": pa.int32(),
+    "long": pa.int64(),
+    "float": pa.float32(),
+    "double": pa.float64(),
+    "string": pa.string(),
+    "binary": pa.binary(),
+    "date": pa.date32(),
+    "timestamp": pa.timestamp("us"),
+}
+
+
+class _Node(ctypes.Structure):
+    _names = "validity offsets values width has_offsets children rows nulls elements"
+    _fields_ = tuple((name, c_int64) for name in _names.split())
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (
+        ("code", c_void_p),
+        ("cubin", c_char_p),
+        ("constants", c_char_p),
+        ("constant_bytes", c_int64),
+        ("on_gpu", c_int32),
+    )
+
+
+class Batch(NamedTuple):
+    """Columns where the kernel can reach them."""
+
+    rows: int
+    nodes: Sequence[_Node]
+    memory: dict[int, Buffer]
+
+
+def arrow_type(column: ColumnType, boolean: pa.DataType = _ARROW["boolean"]) -> pa.DataType:
+    """A map is a list of pairs, and a timestamp is in UTC."""
+    children = [arrow_type(child, boolean) for child in column.children]
+    if column.name == "struct":
+        return pa.struct([(f"_{at}", child) for at, child in enumerate(children)])
+    if children:
+        return pa.list_(children[0])
+    return boolean if column.name == "boolean" else _ARROW[column.name]
+
+
+def _as_cudf(column: ColumnType) -> pa.DataType:
+    return arrow_type(column, pa.uint8())
+
+
+def _shape(column: ColumnType) -> _Node:
+    is_text = column.name in ("string", "binary")
+    width = 1 if is_text else 0 if column.children else _as_cudf(column).byte_width
+    has_offsets = is_text or column.name in ("array", "map")
+    return _Node(width=width, has_offsets=has_offsets, children=len(column.children))
+
+
+class Kernel:
+    """On the current GPU, or on the host if `on_host` is the address of a build of its source."""
+
+    def __init__(self, program: Program, on_host: int | None = None) -> None:
+        self._program, self._gpu = program, None
+        described = _Program(on_host, None, program.constants, len(program.constants))
+        if on_host is None:
+            from twinudf.native import gpu
+
+            self._gpu, code = gpu, program.kernel(gpu.chip())
+            described.code = ctypes.cast(c_char_p(code.ptx), c_void_p)
+            described.cubin, described.on_gpu = code.cubin or None, True
+        self._loaded = c_void_p()
+        library.checked("a UDF", library.loaded().twin_load, byref(described), byref(self._loaded))
+        weakref.finalize(self, library.loaded().twin_unload, self._loaded)
+
+    def upload(self, arrays: Sequence[pa.Array]) -> Batch:
+        memory: dict[int, Buffer] = {}
+
+        def place(buffer: pa.Buffer | None) -> int:
+            if buffer is None:
+                return 0
+            copy = Buffer(buffer.address, buffer.size, buffer)
+            copy = self._gpu.to_gpu(buffer.address, buffer.size) if self._gpu else copy
+            memory[copy.address] = copy
+            return copy.address
+
+        def nodes(array: pa.Array, column: ColumnType) -> Iterator[_Node]:
+            node, buffers = _shape(column), array.buffers()[: array.type.num_buffers]
+            node.validity = place(buffers[0] if array.null_count else None)
+            node.offsets = place(buffers[1] if node.has_offsets else None)
+            node.values = place(buffers[-1] if node.width else None)
+            if node.has_offsets:
+                node.elements = memoryview(buffers[1]).cast("i")[len(array)]
+            yield node
+            for at, child in enumerate(column.children):
+                yield from nodes(array.values if node.has_offsets else array.field(at), child)
+
+        pairs = zip(arrays, self._program.arguments, strict=True)
+        # Concatenation takes away a slice's offset, which a node has no field for.
+        listed = [n for a, c in pairs for n in nodes(pa.concat_arrays([a.cast(_as_cudf(c))]), c)]
+        return Batch(len(arrays[0]), (_Node * len(listed))(*listed), memory)  # type: ignore[arg-type]
+
+    def run(self, batch: Batch) -> Batch:
+        """Raises BadRowError for a row that raises or stops."""
+        shapes = list(map(_shape, self._program.result.nodes()))
+        outputs: Any = (_Node * len(shapes))(*shapes)
+        blocks = library.Blocks(self._gpu.allocate if self._gpu else library.allocate_host)
+        request = blocks.request(batch.rows, self._gpu.stream() if self._gpu else None)
+        given = byref(request), self._loaded, batch.nodes, len(batch.nodes), outputs
+        library.checked("a UDF", library.loaded().twin_run, *given, blocks=blocks)
+        return Batch(batch.rows, outputs, blocks)
+
+    def download(self, result: Batch) -> pa.Array:
+        def fetch(address: int) -> pa.Buffer:
+            buffer = result.memory[address]
+            return pa.foreign_buffer(*(self._gpu.to_host(buffer) if self._gpu else buffer))
+
+        def array(nodes: Iterator[_Node], column: ColumnType) -> pa.Array:
+            node = next(nodes)
+            buffers = [fetch(at) for at in (node.validity, node.offsets, node.values) if at]
+            children = [array(nodes, child) for child in column.children] or None
+            kind = _as_cudf(column)
+            return pa.Array.from_buffers(kind, node.rows, buffers, node.nulls, children=children)
+
+        whole = array(iter(result.nodes), self._program.result)
+        whole.validate(full=True)
+        return whole.cast(arrow_type(self._program.result))

@@ -1,0 +1,159 @@
+package io.twinudf.compiled;
+
+import java.util.Arrays;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** How a row reads its arguments from Spark's internal values, and makes one of its result. */
+public abstract class Columns extends Memory {
+  private byte[] latestInput;
+
+  public static boolean is_null(SpecializedGetters from, long at) {
+    return from.isNullAt((int) at);
+  }
+
+  public static boolean read_boolean(SpecializedGetters from, long at) {
+    return from.getBoolean((int) at);
+  }
+
+  public static Object output_boolean(boolean value) {
+    return value;
+  }
+
+  public static long read_byte(SpecializedGetters from, long at) {
+    return from.getByte((int) at);
+  }
+
+  public static Object output_byte(long value) {
+    return (byte) value;
+  }
+
+  public static long read_short(SpecializedGetters from, long at) {
+    return from.getShort((int) at);
+  }
+
+  public static Object output_short(long value) {
+    return (short) value;
+  }
+
+  public static long read_integer(SpecializedGetters from, long at) {
+    return from.getInt((int) at);
+  }
+
+  public static Object output_integer(long value) {
+    return (int) value;
+  }
+
+  public static long read_long(SpecializedGetters from, long at) {
+    return from.getLong((int) at);
+  }
+
+  public static Object output_long(long value) {
+    return value;
+  }
+
+  public static double read_float(SpecializedGetters from, long at) {
+    return from.getFloat((int) at);
+  }
+
+  public static Object output_float(double value) {
+    return (float) value;
+  }
+
+  public static double read_double(SpecializedGetters from, long at) {
+    return from.getDouble((int) at);
+  }
+
+  public static Object output_double(double value) {
+    return value;
+  }
+
+  public final long read_string(SpecializedGetters from, long at) {
+    UTF8String text = from.getUTF8String((int) at);
+    if (text.getBaseObject() instanceof byte[] bytes) {
+      return input(
+          bytes, spanOf(text.getBaseOffset() - Platform.BYTE_ARRAY_OFFSET, text.numBytes()));
+    }
+    return input(text.getBytes(), spanOf(0, text.numBytes()));
+  }
+
+  public final long read_binary(SpecializedGetters from, long at) {
+    byte[] bytes = from.getBinary((int) at);
+    return input(bytes, spanOf(0, bytes.length));
+  }
+
+  private long input(byte[] memory, long span) {
+    if (latestInput != memory) { // a batch's rows share one, and the collector makes a store dear
+      latestInput = memory;
+    }
+    return as_str(span, skip_ascii(memory, span, 0) == size(span));
+  }
+
+  public final byte[] input_memory() {
+    return latestInput;
+  }
+
+  public static SpecializedGetters read_struct(SpecializedGetters from, long at, long fields) {
+    return from.getStruct((int) at, (int) fields);
+  }
+
+  public static SpecializedGetters read_array(SpecializedGetters from, long at) {
+    return from.getArray((int) at);
+  }
+
+  public static SpecializedGetters read_keys(SpecializedGetters from, long at) {
+    return from.getMap((int) at).keyArray();
+  }
+
+  public static SpecializedGetters read_values(SpecializedGetters from, long at) {
+    return from.getMap((int) at).valueArray();
+  }
+
+  public static long first_element(SpecializedGetters array, long at) {
+    return 0;
+  }
+
+  public static long element_count(SpecializedGetters array, long at) {
+    return ((ArrayData) array).numElements();
+  }
+
+  public final Object output_string(byte[] memory, long span) {
+    return isReused(memory)
+        ? UTF8String.fromBytes((byte[]) output_binary(memory, span))
+        : UTF8String.fromBytes(memory, start(span), size(span));
+  }
+
+  public static Object output_binary(byte[] memory, long span) {
+    return Arrays.copyOfRange(memory, start(span), start(span) + size(span));
+  }
+
+  public static Object output_parts(long count) {
+    return new Object[(int) count];
+  }
+
+  public static void output_put(Object parts, long at, Object part) {
+    ((Object[]) parts)[(int) at] = part;
+  }
+
+  public static Object output_array(Object parts) {
+    return new GenericArrayData((Object[]) parts);
+  }
+
+  public static Object output_struct(Object parts) {
+    return new GenericInternalRow((Object[]) parts);
+  }
+
+  public static Object output_map(Object pairs) {
+    return new ArrayBasedMapData(fieldOf((Object[]) pairs, 0), fieldOf((Object[]) pairs, 1));
+  }
+
+  private static ArrayData fieldOf(Object[] pairs, int field) {
+    return new GenericArrayData(
+        Arrays.stream(pairs).map(pair -> ((GenericInternalRow) pair).values()[field]).toArray());
+  }
+}
