@@ -127,8 +127,9 @@ void run_program(const Device& device, const twin_node* inputs, int input_count,
   const bool are_short = sizes.total <= short_row * rows;
   const bool is_number = !outputs->has_offsets && !outputs->children;
   const int64_t threads = are_short ? rows : order_by_size(device, sizes, frame);
+  if (!is_number) frame.slots = device.template allocate<uint8_t>(rows * compiled::slot_bytes);
   LaunchMemory memory(device, frame, least_memory + (are_short ? 0 : 5 * sizes.total + 768 * rows),
-                      is_number ? 0 : least_memory + sizes.total + 32 * rows);
+                      is_number ? 0 : least_memory + sizes.total + 16 * rows);
   for (int64_t pending = rows; pending > 0;) {
     device.fill(frame.status, 0, sizeof(compiled::Status));
     launch(frame, threads);

@@ -19,9 +19,11 @@ from twinudf.bench.tables import bench_session
 from twinudf.bench.udf_tables import checksum_query, timed_query, udf_table
 from twinudf.bench.udfs import large, rows
 from twinudf.bench.udfs.cases import CASES, chosen
-from twinudf.bench.udfs.sample import Sample
+from twinudf.bench.udfs.sample import Sample, repeated
+from twinudf.compiler import compile_function
 from twinudf.deploy import plugin
 from twinudf.deploy.machine import find_spark
+from twinudf.native.programs import Kernel
 from twinudf.spark.explain import plugin_verdicts
 
 SINGLE = {case.name: case for case in reversed(CASES) if len(case.udfs) == 1}
@@ -122,3 +124,15 @@ def test_the_plugin_accepts_the_peers_and_the_checks(tmp_path):
             verdicts = plugin_verdicts(query, "ALL")
             assert "will run on GPU" in verdicts
             assert "!" not in verdicts, verdicts
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("wording", [0, 1])
+def test_rows_that_end_at_different_times_keep_their_own_results(data, wording):
+    """It takes a full GPU, and warps whose rows part ways, for two rows to collide."""
+    sample, (udf,) = Sample("paragraphs", data, 10**7), SINGLE["commonest_word"].udfs
+    table = repeated(sample.rows.append_column("answer", sample.answers(udf)), 105_000)
+    kernel = Kernel(compile_function(udf.wordings[wording], ["string"], "string"))
+    batch = kernel.upload([table["text"].combine_chunks()])
+    for _ in range(5):
+        assert kernel.download(kernel.run(batch)).equals(table["answer"].combine_chunks())

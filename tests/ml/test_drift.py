@@ -278,3 +278,23 @@ def test_a_version_1_profile_grows(frame):
     report = drift.compare(saved, {"tags": [["a"]] * 10 + [["b"]]}, columns="tags")
     assert (report["tags"].psi, report["tags"].unseen_rate) == (0, 0)
     assert [bar.label for bar in report["tags"].bars if bar.is_value] == ["a"]
+
+
+def test_a_version_2_profile_opens_whole():
+    saved = ops.Workflow.load(Path(__file__).with_name("saved-v2") / "profile")
+    table = {
+        "x": [1.0, 2.0, None, 2.0] * 50,
+        "tags": [["a"], ["a", "b"], [], None] * 50,
+        "clicked": [1] * 4 + [0] * 196,
+        "user": [f"u{n}" for n in range(200)],
+    }
+    report = drift.compare(saved, table)
+    assert {name: (x.psi, x.expected) for name, x in report.items()} == {
+        "x": (0, {"null_rate": 0.25, "outlier_rate": 0}),
+        "tags": (0, {"null_rate": 0.4, "unseen_rate": 0}),
+        "size(tags)": (0, {"null_rate": 0.25, "outlier_rate": 0}),
+        "clicked": (0, {"null_rate": 0, "outlier_rate": 0, "rare_rate": 0.02}),
+        "user": (0, {"null_rate": 0, "unseen_rate": 1}),
+    }
+    assert [bar.label for bar in report["tags"].bars if bar.is_value] == ["a", "b"]
+    assert report["user"].unseen_rate == 0

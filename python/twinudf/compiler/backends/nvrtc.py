@@ -10,6 +10,8 @@ from twinudf.errors import SetupError
 _OLDEST_CHIP = 75
 # With no fused multiply-add, arithmetic rounds as CPython's does.
 _OPTIONS = [b"--std=c++17", b"--fmad=false", b"-w"]
+# A long source would take NVRTC up to ten seconds. This takes a third of that, for slower code.
+_LONG_SOURCE_LINES, _QUICKLY = 2600, b"--Ofast-compile=mid"
 
 
 class KernelCode(NamedTuple):
@@ -38,6 +40,8 @@ def compile_kernel(source: str, chip: int | None = None) -> KernelCode:
     is_known = chip in nvrtc.nvrtcGetSupportedArchs()[1]
     target = f"sm_{chip}" if is_known else f"compute_{_OLDEST_CHIP}"
     options = [f"--gpu-architecture={target}".encode(), *_OPTIONS]
+    if source.count("\n") > _LONG_SOURCE_LINES:
+        options.append(_QUICKLY)
     try:
         if int(nvrtc.nvrtcCompileProgram(program, len(options), options)[0]):
             log = read(nvrtc.nvrtcGetProgramLog, nvrtc.nvrtcGetProgramLogSize).decode()

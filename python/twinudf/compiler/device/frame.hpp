@@ -4,6 +4,8 @@
 namespace twin::compiled {
 
 constexpr int most_nodes = 48;
+/// Each row has this much for its result, so that a short one waits for no atomic.
+constexpr int slot_bytes = 32;
 
 /// One column of a nested type, in Arrow's layout. A column's children follow it.
 struct Node {
@@ -49,7 +51,10 @@ struct Frame {
   /// A row's scratch. Its first chunk comes from a region of its own, so that the rows that have
   /// started can still grow when no more may start.
   Region first_chunks, later_chunks;
-  Region staging;  ///< for the bytes and cells of results, which must outlast the scratch
+  /// The bytes and cells of results must outlast the scratch. They go into the row's slot, and what
+  /// does not fit there into the staging.
+  unsigned char* slots;
+  Region staging;
   Status* status;
 };
 

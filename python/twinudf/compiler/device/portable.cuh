@@ -21,18 +21,10 @@ using Byte = unsigned char;
 using Unsigned = unsigned long;
 
 #ifdef __CUDACC__
-/// Adds `size`, a multiple of 8, and gives the old count. The threads that arrive together share
-/// one atomic, since a GPU does only about one on an address in each cycle.
+/// Adds `size`, and gives the old count. The threads of a warp must not share one atomic by way of
+/// __activemask: rows arrive here in several groups at once, and two can then get the same place.
 __device__ inline Unsigned reserve(Unsigned* used, Unsigned size) {
-  const unsigned together = __activemask(), lane = threadIdx.x & 31, leader = __ffs(together) - 1;
-  Unsigned before = 0, total = 0;
-  for (int bit = 3; __any_sync(together, size >> bit != 0); ++bit) {
-    const unsigned lanes = __ballot_sync(together, size >> bit & 1);
-    before += Unsigned(__popc(lanes & ((1u << lane) - 1))) << bit;
-    total += Unsigned(__popc(lanes)) << bit;
-  }
-  const auto counter = reinterpret_cast<unsigned long long*>(used);
-  return before + __shfl_sync(together, lane == leader ? atomicAdd(counter, total) : 0, leader);
+  return atomicAdd(reinterpret_cast<unsigned long long*>(used), size);
 }
 __device__ inline void add_one(unsigned* count) { atomicAdd(count, 1); }
 __device__ inline void raise_to(unsigned* most, unsigned value) { atomicMax(most, value); }

@@ -9,6 +9,8 @@ namespace twin::compiled {
 struct Row : State {
   using Column = const Node*;
 
+  int slot_used;
+
   TWIN_FUNCTION long row_number() const { return row; }
   TWIN_FUNCTION static Column child(Column holder, long nodes) { return holder + nodes; }
   TWIN_FUNCTION static long position(long at, long) { return at; }
@@ -55,8 +57,13 @@ struct Row : State {
     return count;
   }
 
-  TWIN_NOINLINE static Byte* stage(const Frame* frame, int row, Unsigned size) {
+  TWIN_FUNCTION Byte* room_for_result(Unsigned size) {
     size = (size + 15) & ~15UL;
+    if (slot_used + size > slot_bytes) return stage(frame, row, size);
+    slot_used += size;
+    return frame->slots + long(row) * slot_bytes + slot_used - size;
+  }
+  TWIN_NOINLINE static Byte* stage(const Frame* frame, int row, Unsigned size) {
     const Unsigned at = reserve(&frame->status->staging_used, size);
     if (at + size <= frame->staging.size) return frame->staging.bytes + at;
     frame->status->is_staging_full = true;
@@ -70,19 +77,17 @@ struct Row : State {
   }
 
   TWIN_FUNCTION static Cell output_null() { return {0, 0, Cell::null}; }
-  TWIN_FUNCTION Cell output_binary(Byte* bytes, long span) const {
+  TWIN_FUNCTION Cell output_binary(Byte* bytes, long span) {
     Byte* kept = bytes + start_of(span);
     if (size(span) && is_scratch(bytes)) {
-      kept = stage(frame, row, size(span));
+      kept = room_for_result(size(span));
       copy_bytes(kept, bytes + start_of(span), size(span));
     }
     return {reinterpret_cast<long>(kept), int(size(span)), Cell::present};
   }
-  TWIN_FUNCTION Cell output_string(Byte* bytes, long span) const {
-    return output_binary(bytes, span);
-  }
-  TWIN_FUNCTION Cell output_parts(long count) const {
-    const Byte* cells = count ? stage(frame, row, count * sizeof(Cell)) : nullptr;
+  TWIN_FUNCTION Cell output_string(Byte* bytes, long span) { return output_binary(bytes, span); }
+  TWIN_FUNCTION Cell output_parts(long count) {
+    const Byte* cells = count ? room_for_result(count * sizeof(Cell)) : nullptr;
     return {reinterpret_cast<long>(cells), int(count), Cell::present};
   }
   TWIN_FUNCTION static void output_put(Cell parts, long at, Cell part) {

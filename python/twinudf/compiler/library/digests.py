@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library import tables
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -180,6 +179,12 @@ def hex_digest(fed: HASH, /) -> str:
     return digest(fed).hex()
 
 
+_CRC = _words(zlib.crc32(bytes([byte]), _ALL) ^ _ALL for byte in range(256))
+
+
 @implements(zlib.crc32)
 def crc32(data: bytes, /) -> int:
-    return tables.hash_of(data)
+    crc = _ALL
+    for byte in data:
+        crc = p.word32(_CRC, (crc ^ byte) & 0xFF) ^ crc >> 8
+    return crc ^ _ALL
