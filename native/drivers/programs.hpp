@@ -83,9 +83,9 @@ class LaunchMemory {
   /// The second holds all the chunks of one row that reaches its limit.
   static constexpr int64_t usual_scratch = 1 << 29, largest_scratch = 1 << 30;
 
-  void new_scratch(int64_t size, int64_t thirds_for_first_chunks = 2) {
+  void new_scratch(int64_t size, int64_t halves_for_first_chunks = 1) {
     frame_.first_chunks.bytes = device_.template allocate<uint8_t>(size_ = size);
-    divide(size / 3 * thirds_for_first_chunks);
+    divide(size / 2 * halves_for_first_chunks);
   }
 
   void divide(int64_t first) {
@@ -128,7 +128,7 @@ void run_program(const Device& device, const twin_node* inputs, int input_count,
   const bool is_number = !outputs->has_offsets && !outputs->children;
   const int64_t threads = are_short ? rows : order_by_size(device, sizes, frame);
   if (!is_number) frame.slots = device.template allocate<uint8_t>(rows * compiled::slot_bytes);
-  LaunchMemory memory(device, frame, least_memory + (are_short ? 0 : 5 * sizes.total + 768 * rows),
+  LaunchMemory memory(device, frame, least_memory + (are_short ? 0 : 8 * sizes.total + 1024 * rows),
                       is_number ? 0 : least_memory + sizes.total + 16 * rows);
   for (int64_t pending = rows; pending > 0;) {
     device.fill(frame.status, 0, sizeof(compiled::Status));

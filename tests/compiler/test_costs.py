@@ -28,6 +28,11 @@ LINEAR = {
     "match positions": "return sum(m.start() for m in re.finditer('wo', s))",
     "append text": "out = ''\nfor c in s: out += c\nreturn len(out)",
     "append to two": "a = b = ''\nfor c in s: a += c; b += c.upper()\nreturn len(a + b)",
+    "read what grows": "out, n = '', 0\nfor c in s:\n  out += c\n"
+    "  n += len(out) + (out[len(out) // 2] == 'w')\nreturn n",
+    "prefixes": "return sum(len(s[:i]) for i in range(len(s)))",
+    "subtract": "t = set(range(len(s) // 3))\nfor k in range(9, len(s)): t -= {k}\nreturn len(t)",
+    "toggle": "t = {0}\nfor k in range(len(s) // 3): t ^= {k}\nreturn len(t)",
     "pop keys": "d = dict.fromkeys(range(len(s) // 3), 1)\nreturn sum([d.pop(k) for k in list(d)])",
     "pop the first": "d = dict.fromkeys(range(len(s) // 3), 1)\nn = 0\n"
     "while d: n += d.pop(next(iter(d)))\nreturn n",

@@ -344,6 +344,11 @@ def test_a_new_udf_runs_the_code_and_values_of_now(spark, tmp_path, monkeypatch)
     rules.LIMIT = 7
     assert answers() == (2, 14)
 
+    columns = []
+    for rules.LIMIT in (5, 7):
+        columns.append(twinudf.udf(lambda n: n + rules.LIMIT, "int")("id"))
+    assert spark.range(1).select(columns).first() == (5, 7)
+
 
 def test_a_function_that_pyspark_sends_as_a_broadcast(spark):
     codes = {f"key {n}": n for n in range(150_000)}

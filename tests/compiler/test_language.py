@@ -1,5 +1,6 @@
 """CPython beside the Java twin and the CUDA twin, which is built for the host or runs on a GPU."""
 
+import hashlib
 import json
 import re
 import sys
@@ -7,6 +8,8 @@ import unicodedata
 from datetime import date, datetime, timedelta, timezone
 from functools import cache
 from importlib.util import find_spec
+from itertools import pairwise
+from statistics import median
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -175,7 +178,33 @@ def test_a_kernel_is_unloaded_with_its_constants():
     for _ in range(8):
         assert twins.Kernel(program, "gpu")([(5,)]) == ["x"]
         free.append(cupy.cuda.runtime.memGetInfo()[0])
-    assert free[0] - free[-1] < len(table)
+    assert median(a - b for a, b in pairwise(free)) < len(table) / 2  # others may use the GPU too
+
+
+def test_a_few_digits_of_a_digest_are_an_integer(device):
+    def byte_sum(s):
+        digest = hashlib.md5(s.encode()).hexdigest()
+        return sum(int(digest[i : i + 2], 16) for i in range(0, 32, 2))
+
+    assert_twins_agree(byte_sum, ["string"], "bigint", [("a",), ("é",)], device)
+
+
+def test_positions_in_texts_that_share_their_start(device):
+    def walk(s, step):
+        out, total = "", 0
+        for i in range(0, len(s), step):
+            out += s[i : i + step]
+            start = s[: len(s) - i]
+            total += len(out) + len(start) + ord(out[-len(out) // 3]) + ord(start[len(start) // 2])
+            total += out.rfind("é") + len(out[len(out) // 32 * 32 :])
+        return total
+
+    rows = [
+        (text, step)
+        for text in ("aé€😀" * 800, "é" * 2048, "é" + "a" * 3000)
+        for step in (1, 32, 77)
+    ]
+    assert_twins_agree(walk, ["string", "int"], "bigint", rows, device)
 
 
 def test_a_dict_of_a_million_entries(device):

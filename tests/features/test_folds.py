@@ -92,10 +92,33 @@ def test_a_fold_that_cannot_be_known_stops(distinct, frame):
             distinct.transform(data, training=False)
 
 
+@pytest.mark.parametrize("rows_for_a_key", [1, 3])
+def test_some_training_rows_with_a_changed_column_stop(frame, tmp_path, rows_for_a_key):
+    def rows(seed):
+        random = np.random.default_rng(seed)
+        keys = random.integers(0, 10**9 if rows_for_a_key == 1 else 1000, 3000)
+        return pa.table({"k": keys, "x": random.random(3000), "y": random.integers(0, 2, 3000)})
+
+    train = rows(0)
+    encoder().fit(frame(train[:1000])).partial_fit(frame(train[1000:])).save(tmp_path)
+    workflow = Workflow.load(tmp_path)
+    changed = train.set_column(1, "x", pa.array(train["x"].to_numpy() + 1))
+    for data in (changed[1:], changed[:1500], frame(changed[1500:])):
+        with pytest.raises(ValueError, match="other values"):
+            workflow.transform(data)
+    for data in (train[1:], frame(train[:1500]), frame(rows(1)), *map(rows, range(2, 6))):
+        assert auc_of(rows_of(workflow.transform(data))) < 0.55
+    for seed in range(1, 100):
+        assert len(workflow.transform(rows(seed)[:seed])) == seed
+
+
 def test_a_column_that_changes_with_each_query_stops(spark):
     df = spark.range(9).selectExpr("id AS k", "id % 2 AS y", "current_timestamp() AS loaded")
     with pytest.raises(ValueError, match="other values"):
         encoder().fit_transform(df)
+    df = spark.range(900).selectExpr("id AS k", "id % 2 AS y", "current_timestamp() AS loaded")
+    with pytest.raises(ValueError, match="other values"):
+        encoder().fit(df).transform(df.sample(0.1, 1))
 
 
 def test_every_type_gives_one_fold_in_spark_and_in_memory(frame):

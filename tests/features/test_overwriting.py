@@ -12,6 +12,7 @@ from pyspark.ml.regression import LinearRegression
 from pyspark.ml.tuning import CrossValidatorModel
 
 from twinudf import features as ops
+from twinudf.errors import SavedWorkflowError
 from twinudf.features import Workflow
 from twinudf.features.storage import locations
 
@@ -183,3 +184,14 @@ def test_training_data_is_not_written_over_its_source(spark, tmp_path):
     with pytest.raises(ValueError, match="reads files in"):
         ops.write_parquet(spark.read.parquet(path), path, mode="overwrite")
     assert spark.read.parquet(path).count() == 3
+
+
+def test_a_save_that_is_copied_over_another_is_not_taken_for_it(tmp_path):
+    deployed, new = tmp_path / "deployed", tmp_path / "new"
+    for number, folder in ((3, deployed), (4, deployed), (5, new)):
+        giving(number).save(folder)
+    shutil.copytree(new, deployed, dirs_exist_ok=True)
+    with pytest.raises(SavedWorkflowError, match=r"workflow-1\.json and workflow-2\.json"):
+        Workflow.load(deployed)
+    (deployed / "workflow-2.json").unlink()
+    assert number_of(Workflow.load(deployed)) == 5

@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 
 from pyspark.sql import types
 
-from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import environment, modules
 
 _TYPES = {n: v for n, v in vars(types).items() if n.endswith("Type") or n == "StructField"}
 _HARMLESS = (
@@ -227,4 +227,4 @@ def _module(name: str) -> Any:
         return module
     if name in (*environment.MODULES, "typing"):
         return importlib.import_module(name)
-    return _Absent(name) if environment.is_refused(name) else Unknown
+    return _Absent(name) if modules.is_refused(name) else Unknown

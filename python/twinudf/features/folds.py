@@ -12,13 +12,13 @@ is: see `are_fitted_rows`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from twinudf.features import datatypes
+from twinudf.features import datatypes, witnesses
 from twinudf.features.datatypes import Type, element, sql_name
 from twinudf.features.graph import Step
 from twinudf.features.plan import Plan, value_inputs
@@ -67,6 +67,7 @@ class Folds:
     files and sums in another order change its last digits."""
     digests: Sequence[Sequence[int]] = ()
     """Of each DataFrame that was fitted."""
+    sample: witnesses.Sample = ()
     contents: Table | None = None
     """The repeats' `count` by content, or None if there were none."""
     labels: Table | None = None
@@ -104,7 +105,14 @@ class Folds:
             )
         return kind
 
-    def are_fitted_rows(self, digest: Digest, overlap: Overlap | None, *, said: bool) -> bool:
+    def are_fitted_rows(
+        self,
+        digest: Digest,
+        overlap: Overlap | None,
+        sample: Callable[[], witnesses.Sample],
+        *,
+        said: bool,
+    ) -> bool:
         """Whether to take rows that look like repeats for those repeats.
 
         Either mistake lets a label into its own encoding. So unless the data shows which it is, or
@@ -113,9 +121,10 @@ class Folds:
         fitted = [Digest(*numbers) for numbers in self.digests]
         if digest in fitted or digest == tuple(map(sum, zip(*fitted, strict=True))):
             return True
-        if digest.rows and any(digest[:2] == other[:2] for other in fitted):
+        has_all_keys = digest.rows and any(digest[:2] == other[:2] for other in fitted)
+        if has_all_keys or (self.sample and witnesses.have_changed(self.sample, sample())):
             raise unknown(
-                "these rows have the keys and targets that were fitted, and other values in some "
+                "these rows have keys and targets that were fitted, and other values in some "
                 "other column. Drop a column that changes, such as the time of the query, before "
                 "fitting"
             )

@@ -19,6 +19,7 @@ from pyspark.sql import functions as F
 
 from twinudf.compiler import NotCompiledError, Program, compile_function, declared
 from twinudf.compiler.backends.nvrtc import KernelCode
+from twinudf.compiler.capture import modules
 from twinudf.compiler.refusal import SET_ORDER, Site, site_of
 from twinudf.deploy.machine import oldest_chip
 from twinudf.errors import NotCompiledWarning, SetOrderWarning, SetupError
@@ -82,7 +83,9 @@ class Compilation:
         in_jvm = type(python._unwrapped)(self._function, *options)._judf
         ensure_callback_server_started(spark.sparkContext._gateway)
         builder = jar.new_instance(spark, "io.twinudf.catalyst.CompiledBuilder")
-        return builder.of(in_jvm, _Callback(spark, self._verdicts))
+        return builder.of(
+            in_jvm, _Callback(spark, self._verdicts, modules.snapshot(self._function))
+        )
 
 
 class _Verdicts:
@@ -112,8 +115,8 @@ class _Callback:
     class Java:
         implements = ("java.util.function.BiFunction",)
 
-    def __init__(self, spark: SparkSession, verdicts: _Verdicts) -> None:
-        self._spark, self._verdicts = spark, verdicts
+    def __init__(self, spark: SparkSession, verdicts: _Verdicts, read: modules.Snapshot) -> None:
+        self._spark, self._verdicts, self._read = spark, verdicts, read
 
     def apply(self, builder: Any, described: str) -> Any:
         """The JVM's Program, or Spark's own Python function. An exception would lose its text on
@@ -139,7 +142,10 @@ class _Callback:
                 construct = f"a captured value that does not load on the driver ({error!r})"
                 raise NotCompiledError(construct, "Capture plain data.") from error
             result, zone = json.loads(python.dataType().json()), partial(workers_zone, context)
-            program = compile_function(function, types, result, arrow=way.arrow, local_zone=zone)
+            with modules.as_in(self._read):
+                program = compile_function(
+                    function, types, result, arrow=way.arrow, local_zone=zone
+                )
             if program.set_loop:
                 self._verdicts.warn(SET_ORDER, program.set_loop, SetOrderWarning)
             return self._load(builder, program, types)

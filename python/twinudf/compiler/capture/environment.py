@@ -5,13 +5,13 @@ from __future__ import annotations
 import builtins
 import importlib
 import re
-import sys
 from collections import Counter, OrderedDict
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from twinudf.compiler.capture.modules import earlier, is_refused
 from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
 
 MODULES = frozenset(
@@ -27,8 +27,6 @@ _ROWS = (("pyspark.sql", "Row"), ("pyspark.sql.types", "Row"))
 _ROW_BY_ROW = ("now", "utcnow", "today", "time", "time_ns")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 COLLECTIONS = (list, tuple, range, set, frozenset, dict, *VIEWS)
-
-_FOREIGN = ("numpy", "pandas", "pyarrow", "pyspark", "scipy", "sklearn", "torch", "twinudf")
 
 
 def is_collection(value: object) -> bool:
@@ -46,10 +44,6 @@ def is_foreign(function: FunctionType) -> bool:
     return is_refused(module) and not module.startswith(_OURS)
 
 
-def is_refused(module: str) -> bool:
-    return module.partition(".")[0] in (*sys.stdlib_module_names, *_FOREIGN)
-
-
 def value_of(function: FunctionType, name: str) -> Any:
     """Of a name that the function does not bind."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
@@ -57,7 +51,7 @@ def value_of(function: FunctionType, name: str) -> Any:
         if name in cells:
             return cells[name].cell_contents
         if name in function.__globals__:
-            return function.__globals__[name]
+            return earlier(function.__globals__, name, function.__globals__[name])
         return getattr(builtins, name)
     except (ValueError, AttributeError):
         refusal = UndefinedNameError(f"`{name}`, which is not defined", "Define it first.")
@@ -89,9 +83,10 @@ def attribute_of(holder: Any, name: str, *, in_library: bool) -> Any:
             "Put its value in a variable outside the function.",
         )
     try:
-        return getattr(holder, name)
+        value = getattr(holder, name)
     except AttributeError:
         raise NotCompiledError(f"`.{name}`, which does not exist", "Check its spelling.") from None
+    return earlier(vars(holder), name, value) if isinstance(holder, ModuleType) else value
 
 
 def imported(name: str) -> ModuleType:
@@ -101,6 +96,8 @@ def imported(name: str) -> ModuleType:
 
 
 def unknown_module(module: str) -> NotCompiledError:
+    if module.lstrip("_").partition(".")[0] in ("functools", "itertools", "operator"):
+        return NotCompiledError(module.lstrip("_"), "Write it as a lambda or a loop.")
     return NotCompiledError(module, "Do that step with Spark's own functions, outside the UDF.")
 
 
@@ -115,6 +112,8 @@ def unknown_call(target: object) -> NotCompiledError:
         return NotCompiledError(f"{called}()", "Pass current_timestamp() as an argument.")
     if target is print:
         return NotCompiledError("print", "Remove it.")
+    if target is tuple:
+        return NotCompiledError("tuple", "Use a list.")
     return (
         NotCompiledError(called) if module == "builtins" else unknown_module(f"{module}.{called}")
     )

@@ -97,6 +97,8 @@ def atan2(y: Real, x: Real, /) -> float:
 
 @implements(math.hypot)
 def hypot(x: Real, y: Real, /) -> float:
+    if p.c_fabs(y) < p.c_fabs(x) * 2.0**-54 or p.c_fabs(x) < p.c_fabs(y) * 2.0**-54:
+        return max(p.c_fabs(x), p.c_fabs(y))  # a GPU would round the largest float up to infinity
     squares = x * x + y * y
     is_exact = x == p.c_floor(x) and y == p.c_floor(y) and squares < arithmetic.EXACT
     return p.c_sqrt(squares) if is_exact else p.c_hypot(x, y)

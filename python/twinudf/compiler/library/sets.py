@@ -157,17 +157,35 @@ def _operator(target: Any, function: Any) -> None:
         return function(a, b)
 
 
-def _in_place(target: Any, method: str, function: Any) -> None:
-    @_implements(method)
-    @inline
-    def by_name(a: set[Any], b: Iterable[Any], /) -> None:
-        kept = function(a, b)
-        hashed.clear(a)
-        update(a, kept)
+@_implements("intersection_update")
+@inline
+def keep_only(a: set[Any], b: Iterable[Any], /) -> None:
+    kept = intersection(a, b)
+    hashed.clear(a)
+    update(a, kept)
 
+
+@_implements("difference_update")
+@inline
+def discard_each(a: set[Any], b: Iterable[Any], /) -> None:
+    for item in list(b):  # which may be `a`
+        discard(a, item)
+
+
+@_implements("symmetric_difference_update")
+@inline
+def toggle_each(a: set[Any], b: Iterable[Any], /) -> None:
+    for item in _made(set, b):
+        if item in a:
+            discard(a, item)
+        else:
+            _add(a, item)
+
+
+def _in_place(target: Any, function: Any) -> None:
     @_implements(target)
     def by_sign(a: set[Any], b: SetLike, /) -> Any:
-        by_name(a, b)
+        function(a, b)
         return a
 
 
@@ -198,9 +216,9 @@ _operator(operator.le, is_within)
 _operator(operator.ge, covers)
 _operator(operator.lt, _is_less)
 _operator(operator.gt, _is_more)
-_in_place(operator.iand, "intersection_update", intersection)
-_in_place(operator.isub, "difference_update", difference)
-_in_place(operator.ixor, "symmetric_difference_update", either)
+_in_place(operator.iand, keep_only)
+_in_place(operator.isub, discard_each)
+_in_place(operator.ixor, toggle_each)
 
 
 @implements(str, repr)

@@ -24,7 +24,7 @@ def refuse_wide_integers(function: Function) -> None:
                 if max(sizes, default=0) > _MOST_HEX_DIGITS:
                     raise NotCompiledError(
                         "a whole digest as an integer, which is past 64 bits",
-                        f"Take its remainder with %, or keep {_MOST_HEX_DIGITS} digits.",
+                        f"Write int(digest, 16) % n, or keep {_MOST_HEX_DIGITS} digits.",
                         site,
                     )
             elif type(part) is Constant and _is_wide(part):
@@ -51,6 +51,9 @@ def _sizes_of_digest(text: Expression, sources: Mapping[Variable, Statement]) ->
         bounds = dict(
             zip((p.hint for p in source.function.parameters), source.operands, strict=True)
         )
-        known = [getattr(bounds.get(name), "value", None) for name in ("start", "stop", "step")]
+        given = [bounds.get(name) for name in ("start", "stop", "step")]
+        if any(bound and type(bound) is not Constant for bound in given):
+            return []
+        known = [getattr(bound, "value", None) for bound in given]
         return [len(range(size)[slice(*known)]) for size in sizes]
     return sizes

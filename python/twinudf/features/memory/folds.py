@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from twinudf.compute.containers import library_of
-from twinudf.features import arrays, folds
+from twinudf.features import arrays, folds, witnesses
 from twinudf.features.datatypes import LONG
 from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
 from twinudf.features.memory.frames import Inputs
@@ -41,8 +41,9 @@ def identities(known: Folds, data: Any, rows: int, zone: str, *, said: bool) -> 
     keys = hash_of([name for name in columns if name in (*known.keys, *targets)])
     shares = (x.to_numpy() % DIGEST_RANGE for x in (keys, arrays.xxhash64(pair)))
     digest = Digest(rows, *(int(share.sum()) for share in shares))
+    sample = partial(_sample, keys, content)
     if not (known.contents and known.labels):
-        known.are_fitted_rows(digest, None, said=said)
+        known.are_fitted_rows(digest, None, sample, said=said)
         return alone
     (size,) = map(arrays.numbers, known.contents.lookup([content], ["count"]))
     (count,) = map(arrays.numbers, known.labels.lookup(pair, ["count"]))
@@ -54,10 +55,17 @@ def identities(known: Folds, data: Any, rows: int, zone: str, *, said: bool) -> 
         lacking=int(np.nansum(size[_numbers([content]) == 1])) - matched,
         sway=float(np.nansum(1 / size)),
     )
-    if not known.are_fitted_rows(digest, overlap, said=said):
+    if not known.are_fitted_rows(digest, overlap, sample, said=said):
         return alone
     number = (number - 1) % np.nan_to_num(count, nan=1).astype(np.int64) + 1
     return pc.if_else(np.isnan(count), alone, arrays.xxhash64([*pair, pa.array(number)]))
+
+
+def _sample(keys: pa.Array, content: pa.Array) -> witnesses.Sample:
+    rows = pa.table({"keys": keys, "content": content})
+    pairs = rows.group_by("keys").aggregate([("content", "count"), ("content", "min")])
+    least = pairs.sort_by("keys").select(["keys", "content_count", "content_min"])
+    return [list(row.values()) for row in least[: witnesses.SAMPLE_SIZE].to_pylist()]
 
 
 def _column(known: Folds, data: Any, name: str, zone: str) -> pa.Array:

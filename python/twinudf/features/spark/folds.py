@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from twinudf.features import folds, sql
+from twinudf.features import folds, sql, witnesses
 from twinudf.features.datatypes import DOUBLE, LONG
 from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
 from twinudf.features.graph import Step
@@ -86,6 +86,17 @@ def learn(space: Workspace, known: Folds, tallies: Mapping[str, Table]) -> Folds
     return replace(known, contents=contents, labels=tallies["labels"]) if repeats else known
 
 
+def learn_sample(space: Workspace, known: Folds, steps: Sequence[Step], df: DataFrame) -> Folds:
+    query = Query(space, frames.numbered(df)[0])
+    _hash(known, steps, query, df, said=True)
+    return replace(known, sample=witnesses.merged([*known.sample, *_sample(query.df)]))
+
+
+def _sample(hashed: DataFrame) -> witnesses.Sample:
+    pairs = hashed.groupBy("keys").agg(F.count("*"), F.min("content"))
+    return pairs.orderBy("keys").limit(witnesses.SAMPLE_SIZE).collect()
+
+
 def mark(known: Folds, steps: Sequence[Step], said: bool, query: Query, df: DataFrame) -> None:
     """Gives the rows their identities. It reads the data, to check that they are the right ones."""
     if not _hash(known, steps, query, df, said=said):
@@ -95,7 +106,8 @@ def mark(known: Folds, steps: Sequence[Step], said: bool, query: Query, df: Data
         if known.contents:
             raise folds.undecided("a stream's rows cannot be compared with them")
     elif "label" in query.df.columns:
-        are_fitted = known.are_fitted_rows(*_compared(known, query), said=said)
+        sample = partial(_sample, query.df)
+        are_fitted = known.are_fitted_rows(*_compared(known, query), sample, said=said)
         if are_fitted and known.labels:
             query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
             (count,) = query.lookup(known.labels, _PAIR, ["count"])

@@ -34,6 +34,10 @@ class Manifest(NamedTuple):
         return bool(_MARK.search(self.content))
 
     @property
+    def is_format_1(self) -> bool:
+        return bool(re.search(rb'"version":\s*1\b', self.content))
+
+    @property
     def tables(self) -> set[str]:
         """Their folders' names, or none if it is damaged."""
         try:

@@ -31,9 +31,9 @@ def save(
     limit = body["broadcast_bytes"]
     names = [uuid.uuid4().hex for _ in tables]
     fresh = [folder / "tables" / name for name in names]
-    draft = folder / f"draft-{uuid.uuid4().hex}"
+    draft, sign = (folder / f"draft-{uuid.uuid4().hex}" for _ in range(2))
     try:
-        draft.write(b"")  # so that `load` can tell a first save from a folder that is damaged
+        sign.write(b"")  # so that `load` can tell a save that is under way from damage
         stored = [_store(*pair, limit, copy_large) for pair in zip(tables, fresh, strict=True)]
         described = [_describe(*pair, limit) for pair in zip(tables, stored, strict=True)]
         content = {**body, "tables": described}
@@ -46,8 +46,10 @@ def save(
             if all(manifest.tables.isdisjoint(names) for manifest in manifests.read(folder)):
                 for leftover in fresh:
                     leftover.delete()
+                sign.delete()
         raise
     manifests.delete_replaced(folder)
+    sign.delete()
 
 
 def _store(
@@ -83,10 +85,19 @@ def load(
 
 def _newest(folder: Location) -> manifests.Manifest:
     found = manifests.read(folder)
-    if ours := [manifest for manifest in found if manifest.is_ours]:
-        return ours[-1]
     names = folder.listing()
-    if any(map(_DRAFT.fullmatch, names)):
+    is_saving = any(map(_DRAFT.fullmatch, names))
+    if ours := [manifest for manifest in found if manifest.is_ours]:
+        # A save of format 1 that was killed left no draft.
+        is_sound = is_saving or all(manifest.is_format_1 for manifest in ours)
+        if not is_sound and len({manifest.content for manifest in ours}) > 1:
+            raise damaged(
+                folder,
+                f"{ours[0].name} and {ours[-1].name} are of different saves, as when one folder is "
+                "copied over another. Delete the one that you do not want",
+            )
+        return ours[-1]
+    if is_saving:
         raise FileNotFoundError(f"There is no saved workflow in {folder}: a save has not finished.")
     if found:
         return found[-1]  # to say what is wrong with it

@@ -6,6 +6,7 @@ import csv
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -31,9 +32,10 @@ class Part(NamedTuple):
 
 
 def parts(files: Listing, delimiter: str | None, encoding: str, *, header: bool) -> Iterator[Part]:
-    has_odd_quotes = F.bool_or(F.regexp_count("value", F.lit('"')) % 2 == 1)
+    has_odd_quotes = F.regexp_count("value", F.lit('"')) % 2 == 1
+    may_be_open = F.bool_or(has_odd_quotes | F.col("value").rlike('(^|[,;|\t]) *"[^"]+$'))
     layout = F.col("value") if header else F.regexp_replace("value", "[^,;|\t]", "")
-    facts = {"layout": text.of_first(F.xxhash64(layout)), "spans_lines": has_odd_quotes}
+    facts = {"layout": text.of_first(F.xxhash64(layout)), "spans_lines": may_be_open}
     groups = defaultdict(list)
     for row in text.survey(text.lines(files, encoding), **facts):
         groups[row.layout, suffix_of(row.file), row.spans_lines].append(row.file)
@@ -46,6 +48,8 @@ def parts(files: Listing, delimiter: str | None, encoding: str, *, header: bool)
             _check_quotes(text.lines(files.only(uris), encoding), sep)
         marked = (line.replace(sep, _STAND_IN) + "\n" for line in sample)
         first_row = next(csv.reader(marked, delimiter=_STAND_IN, skipinitialspace=True))
+        # Otherwise Spark takes the first line's ending for the only one. It trims a CR before LF.
+        ends = {"lineSep": "\n"} if spans_lines and _has_line_feeds(files.only(uris)) else {}
         table = files.only(uris).load(
             "csv",
             ", ".join(f"_c{at} STRING" for at in range(len(first_row))),
@@ -58,11 +62,13 @@ def parts(files: Listing, delimiter: str | None, encoding: str, *, header: bool)
             unescapedQuoteHandling="STOP_AT_DELIMITER" if sep == "\t" else "RAISE_ERROR",
             ignoreLeadingWhiteSpace=True,
             ignoreTrailingWhiteSpace=True,
+            **ends,
         )
         first_row = [field.replace(_STAND_IN, sep).strip() for field in first_row]
         # Files that were joined end to end repeat the header.
-        repeat = "".join(first_row) if header and len(first_row) > 1 else ""
-        table = table.where(_differs(table.columns[: len(first_row)], "", repeat))
+        repeat = _STAND_IN.join(filter(None, first_row)) if header and len(first_row) > 1 else ""
+        repeats = [repeat, "\ufeff" + repeat] if repeat else []
+        table = table.where(_differs(table.columns[: len(first_row)], "", *repeats))
         yield Part(name_of(uris[0]), first_row, table)
 
 
@@ -88,7 +94,17 @@ def _differs(columns: list[str], *texts: str) -> Column:
     The second term is never true, and makes the test nondeterministic. Otherwise the optimizer
     restates it for each subset of the columns that are renamed later, and runs out of memory.
     """
-    return ~F.concat_ws("", *columns).isin(*texts) | (F.monotonically_increasing_id() < 0)
+    return ~F.concat_ws(_STAND_IN, *columns).isin(*texts) | (F.monotonically_increasing_id() < 0)
+
+
+def _has_line_feeds(files: Listing) -> bool:
+    """Whether the first line of each file ends with LF or CR LF, and not with CR alone."""
+    lines = replace(files, folder=None).load("text", lineSep="\n")
+    starts = lines.where(F.input_file_block_start() == 0).select(
+        F.input_file_name().alias("file"), F.monotonically_increasing_id().alias("place"), "value"
+    )
+    firsts = starts.groupBy("file").agg(text.of_first(F.col("value")).alias("value"))
+    return firsts.where(F.col("value").rlike(r"\r[^\x00]")).isEmpty()
 
 
 def _sniff(sample: list[str]) -> str:

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import ArrayType, DataType, StructType
 
 from twinudf.spark.files import text
 from twinudf.spark.files.listing import Listing, name_of
+
+_CASE_SENSITIVE = "spark.sql.caseSensitive"
 
 
 def parts(files: Listing) -> Iterator[DataFrame]:
@@ -32,4 +35,29 @@ def parts(files: Listing) -> Iterator[DataFrame]:
         )
     for uris, multi_line in ((by_line, False), (whole, True)):
         if uris:
-            yield files.only(uris).load("json", multiLine=multi_line)
+            yield _load(files.only(uris), multi_line)
+
+
+def _load(files: Listing, multi_line: bool) -> DataFrame:
+    """Spark would make one column of keys that differ in case, and fill it from one of them."""
+    conf = files.spark.conf
+    before = str(conf.get(_CASE_SENSITIVE))
+    conf.set(_CASE_SENSITIVE, "true")
+    try:
+        table = files.load("json", multiLine=multi_line)
+    finally:
+        conf.set(_CASE_SENSITIVE, before)
+    _check_keys(table.schema)
+    return table
+
+
+def _check_keys(kind: DataType) -> None:
+    if isinstance(kind, ArrayType):
+        _check_keys(kind.elementType)
+    spellings: dict[str, str] = {}
+    for field in kind if isinstance(kind, StructType) else ():
+        if (other := spellings.setdefault(field.name.lower(), field.name)) != field.name:
+            raise ValueError(
+                f"it has both the keys {other!r} and {field.name!r}. Spell them alike."
+            )
+        _check_keys(field.dataType)
