@@ -1,5 +1,6 @@
 """CPython beside the Java twin and the CUDA twin, which is built for the host or runs on a GPU."""
 
+import gc
 import hashlib
 import json
 import re
@@ -177,6 +178,7 @@ def test_a_kernel_is_unloaded_with_its_constants():
     free = []
     for _ in range(8):
         assert twins.Kernel(program, "gpu")([(5,)]) == ["x"]
+        gc.collect()
         free.append(cupy.cuda.runtime.memGetInfo()[0])
     assert median(a - b for a, b in pairwise(free)) < len(table) / 2  # others may use the GPU too
 

@@ -14,7 +14,7 @@ import os, sys, twinudf
 from twinudf.native.library import cuda_version
 assert twinudf.__file__.startswith(sys.prefix)
 assert os.path.isfile(twinudf.jar_path())
-from twinudf.compiler.back.cuda import whole
+from twinudf.compiler.backends.cuda import whole
 assert "struct Row" in whole('#include "kernel.cuh"')
 print(twinudf.compute.url_decode(["a+b"]), cuda_version())
 """
