@@ -91,7 +91,7 @@ def test_the_pairs(tmp_path, name, answer):
 
 @pytest.mark.slow
 def test_the_shell(tmp_path):
-    program = "print('words:', spark.sql(\"SELECT word_count('a b')\").first()[0])\n"
+    program = "print('words:', spark.sql(\"SELECT twin_word_count('a b')\").first()[0])\n"
     assert "words: 2" in twinudf(tmp_path, "shell", "--device", "cpu", stdin=program)
 
 

@@ -55,7 +55,8 @@ def _on_arrays(device: str) -> str:
 
 def _in_spark(spark: SparkSession, route: str, device: str | None) -> str:
     twinudf.register(spark, route=route, device=device)
-    result = spark.range(1).selectExpr(f"twin_url_decode(concat('{_URL}', id))")
+    urls = spark.range(1).selectExpr(f"concat('{_URL}', id) AS url")
+    result = urls.select(twinudf.functions.url_decode("url"))  # SQL may not take the pandas route
     _check(result.collect()[0][0], f"{_TEXT}0")
     return str(twinudf.explain(result, show=False))
 
