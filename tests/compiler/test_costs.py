@@ -24,6 +24,7 @@ LINEAR = {
     "length": "i = 0\nwhile i < len(s): i += 1\nreturn i",
     "slice": "return sum(s[i : i + 2] == 'wo' for i in range(len(s)))",
     "find": "i = n = 0\nwhile (i := s.find(',', i) + 1): n += 1\nreturn n",
+    "rfind in a window": "return sum(s.rfind('!', i, i + 9) for i in range(len(s)))",
     "two texts": "t = s.upper()\nreturn sum(s[i] == t[i] for i in range(len(s)))",
     "match positions": "return sum(m.start() for m in re.finditer('wo', s))",
     "append text": "out = ''\nfor c in s: out += c\nreturn len(out)",
@@ -117,3 +118,26 @@ def test_a_cancelled_job_ends_its_rows(spark):
 )
 def test_hotspot_can_compile_every_method(function, given, result):
     assert max(twins.bytecodes(twins.compiled(function, given, result))) < 8000
+
+
+TABLES = """from bisect import bisect
+A, B = dict.fromkeys(range(300), 1), dict.fromkeys(range(300), 2)
+L, M = list(range(5000)), list(range(1, 5001))
+G, SHORT = {0: L, 1: M}, {0: L[:768], 1: M[:768]}
+def udf(n):
+    return """
+
+
+@pytest.mark.parametrize(
+    "lookup",
+    ["(A if n else B)[n]", "(L if n else M)[n]", "G[n][0]", "len(G.get(n, []))", "bisect(G[n], 5)"],
+)
+def test_one_lookup_does_not_copy_a_large_collection(lookup):
+    with pytest.raises(twinudf.NotCompiledError, match="that each row would copy"):
+        twins.compiled(defined(TABLES + lookup), ["bigint"], "bigint")
+
+
+def test_large_collections_may_be_looped_over_and_looked_up_in_place():
+    function = defined(TABLES + "sum(G[n]) + SHORT[n][7] + (A[n] + L[n] if n else B[n] + M[n])")
+    program = twins.compiled(function, ["bigint"], "bigint")
+    assert twins.in_java(program, [(0,), (1,)]) == [function(0), function(1)]

@@ -90,8 +90,9 @@ def find(text: Text, part: Text, start: int | None = None, end: int | None = Non
 
 @text_method("rfind")
 def rfind(text: Text, part: Text, start: int | None = None, end: int | None = None, /) -> int:
-    at = search_back(text, part, _last(text, end))
-    return index_at(text, at) if at >= _first(text, start) else -1
+    first, last = _first(text, start), _last(text, end)
+    at = search_back(p.view(text, first, last), part, last - first) if first <= last else -1
+    return index_at(text, first + at) if at >= 0 else -1
 
 
 @inline

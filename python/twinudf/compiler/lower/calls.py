@@ -10,7 +10,15 @@ from typing import Any
 from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS, ORDER_FREE
-from twinudf.compiler.lower import attributes, containers, intrinsics, kinds, overloads, values
+from twinudf.compiler.lower import (
+    attributes,
+    containers,
+    copies,
+    intrinsics,
+    kinds,
+    overloads,
+    values,
+)
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.functions import Arguments, bind, defaults_of, definition_of, invoke
 from twinudf.compiler.lower.values import Closure, Value, constant
@@ -23,6 +31,8 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     if not isinstance(callee.kind, kinds.Static):
         raise NotCompiledError(f"a call of {callee.kind.name}")
     target = callee.known
+    if arguments and not flow.in_library:
+        copies.check_call(target, arguments[0].kind)
     is_free = isinstance(target, Hashable) and target in ORDER_FREE and "key" not in keywords
     with flow.unit.ignoring_order(is_free or (flow.unit.ignores_order and flow.in_library)):
         return _call_target(flow, target, arguments, keywords)

@@ -113,8 +113,12 @@ class List(types.List):
             self.root._element = wider
             self._owner.stale |= self.root._read_in == self._owner.round
 
+    @property
+    def is_large(self) -> bool:
+        return "large" in self.root._uses
+
     def mark(self, *uses: str) -> None:
-        """As "changed", "captured", or "shared" if two arguments may be this one list."""
+        """As "changed", "captured", "large", or "shared" if two arguments may be this one list."""
         self.root._uses.update(uses)
         if self.root._uses == {"changed", "shared"}:
             raise NotCompiledError(

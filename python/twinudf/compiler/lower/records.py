@@ -9,7 +9,7 @@ from datetime import datetime, time, timedelta, timezone, tzinfo
 from twinudf.compiler import zones
 from twinudf.compiler.capture import environment
 from twinudf.compiler.library.dates import zones as in_library
-from twinudf.compiler.lower import containers, kinds, values
+from twinudf.compiler.lower import containers, copies, kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
@@ -54,7 +54,7 @@ def stored(flow: Flow, value: Value) -> Value:
     if type(value.known) is list:
         copy = flow.call(list, value)
         assert isinstance(copy.kind, kinds.List)
-        copy.kind.mark("captured")
+        copies.mark_list(copy.kind, len(value.known))
         return copy
     if made_now := _of_captured(flow, value):
         return made_now
@@ -67,6 +67,7 @@ def stored(flow: Flow, value: Value) -> Value:
 def _of_captured(flow: Flow, value: Value) -> Value | None:
     known = value.known
     if type(known) in (dict, set, frozenset):
+        copies.check_keys(len(known))
         with flow.inside(path=(*flow.context.path, id(known))):
             return read_only(flow, flow.call(type(known), value), "captured")
     if type(known) not in environment.RECORDS:

@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twinudf.compiler.library import tables
-from twinudf.compiler.lower import containers, kinds, operators, records, values
+from twinudf.compiler.lower import containers, copies, kinds, operators, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 MOST_BYTES = 1 << 30
 _DEEPEST = 8
-_LARGEST_INNER_DICT = 256  # a row that reads one builds a copy
 _SCALARS = kinds.SCALARS | kinds.COUNTED
 _NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
 
@@ -32,6 +31,7 @@ class Shape(NamedTuple):
     in_tuples: tuple[Shape, ...] | None
     in_dicts: Shape | None
     """Of their items."""
+    longest_list: int
 
 
 class Packed(NamedTuple):
@@ -50,11 +50,7 @@ def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
     lists, tuples, dicts = (
         [x for x in items if type(x) is t] if t in types else [] for t in _NESTED
     )
-    if any(len(inner) > _LARGEST_INNER_DICT for inner in dicts):
-        raise NeedsConstantError(
-            f"captured dicts of over {_LARGEST_INNER_DICT} keys inside another collection",
-            "Use one dict, with tuples as keys.",
-        )
+    copies.check_keys(max(map(len, dicts), default=0))
     if depth > _DEEPEST or len(set(map(len, tuples))) > 1:
         raise NeedsConstantError(
             "captured tuples of several lengths, or lists this deep", "Use lists."
@@ -64,6 +60,7 @@ def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
         _shape([x for inner in lists for x in inner], depth + 1) if lists else None,
         tuple(_shape(c, depth + 1) for c in zip(*tuples, strict=True)) if tuples else None,
         _shape([pair for inner in dicts for pair in inner.items()], depth) if dicts else None,
+        max(map(len, lists), default=0),
     )
 
 
@@ -146,7 +143,7 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
     def a_list(inner: Shape) -> Value:
         made = containers.new_list(flow, 0, id(inner))
         assert isinstance(made.kind, kinds.List)
-        made.kind.mark("captured")
+        copies.mark_list(made.kind, shape.longest_list)
         flow.iterate(items(inner), lambda item: containers.push(flow, made, item))
         return made
 
