@@ -22,7 +22,7 @@ class Witness(NamedTuple):
     """The hash of those."""
     rows: int
     content: int
-    """The least of the rows' contents."""
+    """The least of the rows' shares of the digest of contents."""
 
 
 Sample = Sequence[Sequence[int]]

@@ -39,9 +39,9 @@ def identities(known: Folds, data: Any, rows: int, zone: str, *, said: bool) -> 
 
     pair = [content, hash_of(targets)]
     keys = hash_of([name for name in columns if name in (*known.keys, *targets)])
-    shares = (x.to_numpy() % DIGEST_RANGE for x in (keys, arrays.xxhash64(pair)))
+    shares = [x.to_numpy() % DIGEST_RANGE for x in (keys, arrays.xxhash64(pair))]
     digest = Digest(rows, *(int(share.sum()) for share in shares))
-    sample = partial(_sample, keys, content)
+    sample = partial(_sample, keys, pa.array(shares[1]))
     if not (known.contents and known.labels):
         known.are_fitted_rows(digest, None, sample, said=said)
         return alone

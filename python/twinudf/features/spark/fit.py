@@ -49,7 +49,6 @@ def fit(space: Workspace, outputs: Sequence[Feature], df: DataFrame, before: Fit
         fitted = replace(fitted, states={**fitted.states, **dict(zip(steps, states, strict=True))})
         if known and surveyed:
             known = folds.learn(space, known, surveyed_tallies)
-            known = folds.learn_sample(space, known, surveyed, df)
     return replace(fitted, folds=known)
 
 

@@ -67,17 +67,22 @@ def mark_for_fitting(known: Folds, steps: Sequence[Step], query: Query, df: Data
 def records() -> dict[str, list[Record]]:
     """The tallies for `learn`. Rows that do not repeat are counted under NULL."""
     content, label = (Sql(f"IF(repeats, {x}, NULL)", LONG) for x in _PAIR)
+    shares = {name: Sql(sql.cast(x, DOUBLE), DOUBLE) for name, x in _SHARES.items()}
     return {
         "contents": [Record([content])],
         "labels": [Record([content, label])],
-        **{n: [Record((), Sql(sql.cast(x, DOUBLE), DOUBLE))] for n, x in _SHARES.items()},
+        "by_keys": [Record([Sql("keys", LONG)], shares["of_contents"])],
+        **{name: [Record((), share)] for name, share in shares.items()},
     }
 
 
 def learn(space: Workspace, known: Folds, tallies: Mapping[str, Table]) -> Folds:
     sums = [row for name in _SHARES for row in tallies[name].read().to_pylist()]
     digest = [sums[0]["count"], *(int(row["sum"]) for row in sums)] if sums else [0, 0, 0]
-    known = replace(known, digests=[*known.digests, digest])
+    by_keys = space.read(tallies["by_keys"]).selectExpr("k0", "count", "bigint(min)")
+    least = by_keys.orderBy("k0").limit(witnesses.SAMPLE_SIZE).collect()
+    sample = witnesses.merged([*known.sample, *least])
+    known = replace(known, digests=[*known.digests, digest], sample=sample)
     contents = tallies["contents"]
     if space.is_small(contents):
         repeats = len(contents.read().drop_null())
@@ -86,14 +91,8 @@ def learn(space: Workspace, known: Folds, tallies: Mapping[str, Table]) -> Folds
     return replace(known, contents=contents, labels=tallies["labels"]) if repeats else known
 
 
-def learn_sample(space: Workspace, known: Folds, steps: Sequence[Step], df: DataFrame) -> Folds:
-    query = Query(space, frames.numbered(df)[0])
-    _hash(known, steps, query, df, said=True)
-    return replace(known, sample=witnesses.merged([*known.sample, *_sample(query.df)]))
-
-
 def _sample(hashed: DataFrame) -> witnesses.Sample:
-    pairs = hashed.groupBy("keys").agg(F.count("*"), F.min("content"))
+    pairs = hashed.groupBy("keys").agg(F.count("*"), F.min(F.expr(_SHARES["of_contents"])))
     return pairs.orderBy("keys").limit(witnesses.SAMPLE_SIZE).collect()
 
 
