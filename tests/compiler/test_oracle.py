@@ -50,7 +50,7 @@ LIMITS = [
     (Stop.CHANGED_KEYS, REPLACING, row(f=True), row(f=False)),
     (Stop.NESTING, "json.loads(s)", row(s="[" * 201), row(s="[" * 200 + "]" * 200)),
     (Stop.ORDERED_JSON, "json.loads(s) < json.loads(s)", row(s="[1]"), row(s="1")),
-    (Stop.FORMATTED_JSON, "json.loads(s) % 2", row(s='"%d"'), row(s="3")),
+    (Stop.VARIABLE_TEMPLATE, "json.loads(s) % 2", row(s='"%d"'), row(s="3")),
     (Stop.ADDED_TO_JSON, ADDING, row(f=True), row(f=False)),
     (Stop.BRACKETS, "urlsplit(s).path", row(s="//[::1%eth0]/"), row(s="//[::1]/[%]")),
 ]

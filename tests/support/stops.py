@@ -47,7 +47,7 @@ class Stop(Enum):
     CHANGED_KEYS = "a loop changed the keys"
     NESTING = "over 200 deep"
     ORDERED_JSON = "two arrays from JSON"
-    FORMATTED_JSON = "`%` met a str"
+    VARIABLE_TEMPLATE = "`%` met a str"
     ADDED_TO_JSON = "added to a value from JSON"
     BRACKETS = "a URL has brackets"
 
@@ -398,7 +398,7 @@ class _Watcher:
             case "mul" | "imul", (timedelta() as span, int(n)) | (int(n), timedelta() as span):
                 self.saw(span // _MICROSECOND * n)
             case "mod" | "imod", (str(template) | bytes(template), values):
-                self._note(Stop.FORMATTED_JSON, id(template) in self._from_json)
+                self._note(Stop.VARIABLE_TEMPLATE, id(template) not in self._literals)
                 self._note(Stop.OVERFLOW, _formats_a_huge_float(template, values))
             case "int", (str(text) | bytes(text), *_):
                 self._note(Stop.OVERFLOW, len(text) > _MOST_DIGITS)
