@@ -13,11 +13,12 @@ Snapshot = Mapping[tuple[str, str], Any]
 """Values, by module and name."""
 
 _FOREIGN = ("numpy", "pandas", "pyarrow", "pyspark", "scipy", "sklearn", "torch", "twinudf")
+_REFUSED = sys.stdlib_module_names.union(_FOREIGN)
 _in_force: ContextVar[Snapshot] = ContextVar("snapshot")
 
 
 def is_refused(module: str) -> bool:
-    return module.partition(".")[0] in (*sys.stdlib_module_names, *_FOREIGN)
+    return module.partition(".")[0] in _REFUSED
 
 
 def snapshot(function: object) -> Snapshot:

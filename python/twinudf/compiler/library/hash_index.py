@@ -15,6 +15,8 @@ KEYS, VALUES, INDEX, REMOVALS = range(4)
 """The parts of a dict or a set."""
 SLOTS, USED, GAPS, FIRST, HEADER = range(5)
 GONE = 2**32 - 1
+MIXER = 0x1E3779B97F4A7C15
+"""What hashes multiply by."""
 
 
 def empty(count: int) -> bytes:

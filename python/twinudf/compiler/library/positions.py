@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning, unicode
+from twinudf.compiler.library.hash_index import MIXER
 from twinudf.compiler.library.registry import cached_lookup
 
 _SPACING, _SHORT_WALK, _SHORT_TEXT = 32, 64, 512
 _PROBES, _MOST_TEXTS, _MOST_BYTES = 8, 4096, 64 << 20
-_MIXER = 0x1E3779B97F4A7C15
 _SIZE, _LENGTH, _COUNT, _HEADER = range(4)
 """The size and the length of the latest text, and the number of marks."""
 
@@ -58,7 +58,7 @@ def _bookmarks(data: bytes, cost: int) -> bytes:
     """Or nothing, while a walk of this cost is cheaper. The cache is a hash table of texts, which
     forgets them when it grows, and overwrites one when it may not."""
     opening = p.eight_bytes(data, 0) ^ p.eight_bytes(data, _SHORT_WALK - 8)
-    cache, code = p.row_cache(), p.wrapping_mul(p.start_of(data) ^ opening, _MIXER) >> 52
+    cache, code = p.row_cache(), p.wrapping_mul(p.start_of(data) ^ opening, MIXER) >> 52
     while True:
         for probe in range(min(_PROBES, p.count(cache))):
             slot = code + probe & p.count(cache) - 1

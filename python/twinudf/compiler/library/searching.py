@@ -51,8 +51,8 @@ def _extend_match(part: bytes, borders: bytes, matched: int, byte: int) -> int:
     return matched + (part[matched] == byte)
 
 
-def search_back(text: Text, part: Text, stop: int) -> int:
-    at = stop - p.size(part)
+def search_back(text: Text, part: Text) -> int:
+    at = p.size(text) - p.size(part)
     while at >= 0 and not matches_at(text, at, part):
         p.check_steps()
         at -= 1
@@ -91,7 +91,7 @@ def find(text: Text, part: Text, start: int | None = None, end: int | None = Non
 @text_method("rfind")
 def rfind(text: Text, part: Text, start: int | None = None, end: int | None = None, /) -> int:
     first, last = _first(text, start), _last(text, end)
-    at = search_back(p.view(text, first, last), part, last - first) if first <= last else -1
+    at = search_back(p.view(text, first, last), part) if first <= last else -1
     return index_at(text, first + at) if at >= 0 else -1
 
 

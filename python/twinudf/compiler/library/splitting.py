@@ -119,7 +119,7 @@ def rsplit(text: Text, /, sep: Text | None = None, maxsplit: int = -1) -> list[A
             p.push(parts, p.view(text, at, p.size(text)))
             text = rstrip(p.view(text, 0, at))
         else:
-            at = search_back(text, sep, p.size(text))
+            at = search_back(text, sep)
             if at < 0:
                 break
             p.push(parts, p.view(text, at + p.size(sep), p.size(text)))
@@ -159,7 +159,7 @@ def partition(text: Text, sep: Text, /) -> tuple[Any, Any, Any]:
 @text_method("rpartition")
 def rpartition(text: Text, sep: Text, /) -> tuple[Any, Any, Any]:
     _check_separator(sep)
-    at = search_back(text, sep, p.size(text))
+    at = search_back(text, sep)
     if at < 0:
         return p.view(text, 0, 0), p.view(text, 0, 0), text
     return p.view(text, 0, at), sep, p.view(text, at + p.size(sep), p.size(text))

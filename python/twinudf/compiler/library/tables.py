@@ -10,9 +10,9 @@ from typing import Any
 from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
+from twinudf.compiler.library.hash_index import MIXER
 from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline, wording
 
-MIXER = 0x1E3779B97F4A7C15
 _ALL = 0xFFFFFFFF
 _FULL_NAMES = {name: f"collections.{name}" for name in ("defaultdict", "OrderedDict")}
 _NO_KEY, _NO_MEMBER = wording(lambda: {[]: 0}, "list"), wording(lambda: {[]}, "list")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from twinudf.compiler.library import tables
+from twinudf.compiler.library import hash_index, tables
 from twinudf.compiler.lower import containers, copies, kinds, operators, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
@@ -187,7 +187,7 @@ def _hash(key: Any) -> int:
         data = key if type(key) is bytes else _encoded(key)
         key = len(data)
         for at in range(0, len(data), 8):
-            key = (key ^ int.from_bytes(data[at : at + 8], "little")) * tables.MIXER % 2**64
+            key = (key ^ int.from_bytes(data[at : at + 8], "little")) * hash_index.MIXER % 2**64
             key ^= key >> 32
     if type(key) is tuple:
         return sum(_hash(item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
@@ -195,4 +195,4 @@ def _hash(key: Any) -> int:
         key = values.counted(key)
     if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):
         key = int(np.float64(key).view(np.int64))
-    return int(key) * tables.MIXER >> 32 & 0xFFFFFFFF if isinstance(key, int | float) else 0
+    return int(key) * hash_index.MIXER >> 32 & 0xFFFFFFFF if isinstance(key, int | float) else 0
