@@ -84,6 +84,10 @@
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId><artifactId>commons-collections4</artifactId>
+      <version>4.4</version><scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.esotericsoftware</groupId><artifactId>kryo-shaded</artifactId>
       <version>4.0.2</version><scope>provided</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>

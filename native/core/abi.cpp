@@ -44,8 +44,8 @@ void twin_unload(twin_loaded* loaded) { delete loaded; }
 
 twin_status twin_run(const twin_request* request, const twin_loaded* loaded,
                      const twin_node* inputs, int32_t input_count, twin_node* outputs,
-                     twin_error* error) {
-  return guard(error, [&] { loaded->run(*request, inputs, input_count, outputs); });
+                     const int32_t** causes, twin_error* error) {
+  return guard(error, [&] { loaded->run(*request, inputs, input_count, outputs, causes); });
 }
 
 twin_status twin_check_gpu(twin_error* error) { return guard(error, twin::check_gpu); }

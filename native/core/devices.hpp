@@ -8,7 +8,7 @@
 struct twin_loaded {
   virtual ~twin_loaded() = default;
   virtual void run(const twin_request& request, const twin_node* inputs, int input_count,
-                   twin_node* outputs) const = 0;
+                   twin_node* outputs, const int32_t** causes) const = 0;
 };
 
 namespace twin {

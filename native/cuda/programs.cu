@@ -79,7 +79,7 @@ class OnGpu : public twin_loaded {
   }
 
   void run(const twin_request& request, const twin_node* inputs, int input_count,
-           twin_node* outputs) const override {
+           twin_node* outputs, const int32_t** causes) const override {
     static const auto launch = TWIN_DRIVER(cuLaunchKernel);
     const Gpu gpu(request);
     uint8_t* d_constants = d_constants_;
@@ -87,7 +87,7 @@ class OnGpu : public twin_loaded {
       d_constants = gpu.allocate<uint8_t>(program_.constant_bytes);
       gpu.upload(d_constants, program_.constants, program_.constant_bytes);
     }
-    run_program(gpu, inputs, input_count, outputs, d_constants,
+    run_program(gpu, inputs, input_count, outputs, causes, d_constants,
                 [&](compiled::Frame frame, int64_t threads) {
                   void* arguments[] = {&frame};
                   const auto blocks =

@@ -104,10 +104,20 @@ class LaunchMemory {
   int64_t size_ = 0, staging_size_ = 0;
 };
 
+/// For each row the number of the cause for which it was handed over, or else a negative one.
+template <class Device>
+const int32_t* gather_causes(const Device& device, const compiled::Cell* results) {
+  auto* causes = device.template allocate<int32_t>(device.rows());
+  device.for_each(device.rows(), [=] TWIN_HD(int64_t row) {
+    causes[row] = results[row].state - compiled::Cell::handed_over;
+  });
+  return causes;
+}
+
 /// `launch(frame, threads)` runs the kernel.
 template <class Device, class Launch>
 void run_program(const Device& device, const twin_node* inputs, int input_count, twin_node* outputs,
-                 uint8_t* constants, Launch launch) {
+                 const int32_t** causes, uint8_t* constants, Launch launch) {
   // Shorter rows seldom outgrow their stack, and gain nothing from being ordered.
   constexpr int64_t short_row = 48, least_memory = 1 << 22;
   require(input_count <= compiled::most_nodes, "the UDF has too many fields");
@@ -130,15 +140,16 @@ void run_program(const Device& device, const twin_node* inputs, int input_count,
   if (!is_number) frame.slots = device.template allocate<uint8_t>(rows * compiled::slot_bytes);
   LaunchMemory memory(device, frame, least_memory + (are_short ? 0 : 8 * sizes.total + 1024 * rows),
                       is_number ? 0 : least_memory + sizes.total + 16 * rows);
+  bool has_handed_over = false;
   for (int64_t pending = rows; pending > 0;) {
     device.fill(frame.status, 0, sizeof(compiled::Status));
     launch(frame, threads);
     const compiled::Status status = device.read(frame.status);
-    if (status.failure)
-      throw Error(TWIN_ROW_FAILED, "a row raised an error or stopped on the GPU", ~status.failure);
+    has_handed_over |= status.has_handed_over;
     if (status.pending) memory.adapt(status, pending - status.pending);
     pending = status.pending;
   }
+  *causes = has_handed_over ? gather_causes(device, frame.results) : nullptr;
   gather_column(device, {frame.results, nullptr, rows}, outputs);
 }
 

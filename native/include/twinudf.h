@@ -112,10 +112,15 @@ TWIN_API twin_status twin_load(const twin_program* program, twin_loaded** loaded
                                twin_error* error);
 TWIN_API void twin_unload(twin_loaded* loaded);
 
-/* Of the request it reads the rows, the allocator and the stream. Threads may share `loaded`. */
+/*
+ * Of the request it reads the rows, the allocator and the stream. Threads may share `loaded`.
+ * A row that the program hands over to Python is null in the result. `causes` is NULL if there is
+ * none. Otherwise it is a block with the number of each such row's cause, and negative for the
+ * rest.
+ */
 TWIN_API twin_status twin_run(const twin_request* request, const twin_loaded* loaded,
                               const twin_node* inputs, int32_t input_count, twin_node* outputs,
-                              twin_error* error);
+                              const int32_t** causes, twin_error* error);
 
 /* TWIN_OK if kernels can run on a GPU here; otherwise the message gives the cause and the fix. */
 TWIN_API twin_status twin_check_gpu(twin_error* error);

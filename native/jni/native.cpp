@@ -145,19 +145,21 @@ extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_unload(JNIEnv*, jcl
   twin_unload(reinterpret_cast<twin_loaded*>(loaded));
 }
 
-extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_run(JNIEnv* env, jclass, jlong loaded,
-                                                                 jlong rows, jlongArray inputs,
-                                                                 jlongArray outputs,
-                                                                 jobject allocator, jlong stream) {
+extern "C" JNIEXPORT jlong JNICALL Java_io_twinudf_gpu_Native_run(JNIEnv* env, jclass, jlong loaded,
+                                                                  jlong rows, jlongArray inputs,
+                                                                  jlongArray outputs,
+                                                                  jobject allocator, jlong stream) {
+  const int32_t* causes = nullptr;
   with_request(env, rows, allocator, stream, [&](twin_request& request, twin_error& error) {
     std::vector<twin_node> given = read_nodes(env, inputs), made = read_nodes(env, outputs);
     const twin_status status =
         twin_run(&request, reinterpret_cast<twin_loaded*>(loaded), given.data(),
-                 static_cast<int32_t>(given.size()), made.data(), &error);
+                 static_cast<int32_t>(given.size()), made.data(), &causes, &error);
     if (!status) {
       env->SetLongArrayRegion(outputs, 0, env->GetArrayLength(outputs),
                               reinterpret_cast<jlong*>(made.data()));
     }
     return status;
   });
+  return reinterpret_cast<jlong>(causes);
 }

@@ -12,7 +12,6 @@ from twinudf.errors import (
     DriftError,
     NotCompiledWarning,
     SavedWorkflowError,
-    SetOrderWarning,
     SetupError,
     UnreadableFileError,
 )
@@ -32,7 +31,6 @@ __all__ = [
     "NotCompiledError",
     "NotCompiledWarning",
     "SavedWorkflowError",
-    "SetOrderWarning",
     "SetupError",
     "UnreadableFileError",
     "compute",

@@ -38,7 +38,3 @@ class DriftError(RuntimeError):
 
 class NotCompiledWarning(UserWarning):
     """A `twinudf.udf` runs in Python, or only on the CPU. The message gives the way round."""
-
-
-class SetOrderWarning(UserWarning):
-    """A compiled UDF's result may depend on the order of a set, which Python does not define."""

@@ -11,7 +11,7 @@ import pytest
 
 from support.inputs import DATA, real_file
 from support.isolated import isolated
-from twinudf.bench import udf_queries
+from twinudf.bench import hand_overs, udf_queries
 from twinudf.bench.command import main
 from twinudf.bench.options import Options
 from twinudf.bench.results import WrongAnswerError
@@ -84,6 +84,14 @@ def test_the_suite_runs(data, tmp_path):
     assert {result["case"] for result in results} == {"sales/customer_key", "skewed/word_count"}
     peers = {"the scan alone", "Spark SQL", "the Python UDF", "a warm run and 1 s"}
     assert peers < {result["peer"] for result in results}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("data")
+@isolated
+def test_the_hand_over_suite_runs(tmp_path):
+    results = hand_overs.on_cpu(Options(0, 4000, (), 0, data=DATA, rounds=1))
+    assert [result.peer for result in results] == ["no such branch", "none", "the Python UDF"]
 
 
 @pytest.mark.slow

@@ -80,7 +80,7 @@ def test_a_file_that_is_no_python(content, tmp_path, capsys):
         ("import re\nR = re.compile('a', re.I)\nudf(lambda s: R.sub('', s))", "compiles, if s is"),
         ("import re\nR = re.enum.sys.argv\nudf(lambda s: s in R)", "`R` is known only when"),
         ("udf(lambda t: t.hour, 'int')", "compiles, if t is timestamp"),
-        ("udf(lambda s: ''.join(set(s)))", "Line 1 loops over a set"),
+        ("udf(lambda s: s or print(s))", "Rows that reach this run in Python: "),
         ("@udf\ndef f(d: Decimal): return str(d)", "stays Python: d is a Decimal,"),
         ("udf(lambda s: 0.5, useArrow=False)", "stays Python"),
     ],

@@ -1,4 +1,4 @@
-"""What is linear in CPython is linear here, and what never ends is stopped.
+"""What is linear in CPython is linear here, and what never ends is handed over.
 
 Nothing is timed. Each input is so large that a quadratic twin would pass the limit of steps.
 """
@@ -65,11 +65,11 @@ def test_linear_python_stays_linear(case, device):
 
 
 @pytest.mark.parametrize("case", ENDLESS)
-def test_an_endless_row_stops(case, device):
+def test_an_endless_row_is_handed_over(case, device):
     body, reason = ENDLESS[case]
     program = twins.compiled(function_of(body), ["string"], "bigint")
-    assert twins.has_stopped(twins.in_java(program, [(TEXT,)])[0], [reason])
-    assert twins.Kernel(program, device)([(TEXT,)]) == [twins.Raised()]
+    assert reason in twins.in_java(program, [(TEXT,)])[0].cause
+    assert re.search("steps|MiB", twins.Kernel(program, device)([(TEXT,)])[0].cause)
 
 
 @pytest.mark.skipif(bool(find_gpu()), reason="a kernel runs to the end of its batch")

@@ -3,24 +3,21 @@
 import importlib
 import json
 import math
-import sys
 import warnings
 from collections import Counter
-from contextlib import contextmanager
 from datetime import date, datetime, timedelta, timezone
 
 import pyarrow as pa
 import pytest
-from pyspark.errors import AnalysisException
+from pyspark.errors import AnalysisException, PythonException
 from pyspark.ml.linalg import Vectors
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
 import twinudf
+from support.beside_python import assert_as_python, assert_same_rows, handed_over, placed
 from support.isolated import isolated
 from support.programs import defined
-from twinudf.spark.conversion import workers_zone
 from twinudf.spark.jar import plugin_is_on
 from twinudf.spark.state import version_of
 
@@ -43,46 +40,6 @@ COLUMNS = {
 @pytest.fixture(scope="module")
 def df(frame):
     return frame(COLUMNS)
-
-
-@pytest.fixture(params=[False, True], ids=["pickle", "arrow"])
-def arrow(request, spark):
-    if request.param and version_of(spark) < (4, 1):
-        pytest.skip("before Spark 4.1 an Arrow UDF passes through pandas, and stays Python")
-    return request.param
-
-
-def placed(df):
-    return {(p.route, p.device) for p in twinudf.explain(df, show=False)}
-
-
-@contextmanager
-def without_the_plugin(spark):
-    """For the answer of Spark's own Python UDF."""
-    before = spark.conf.get("spark.rapids.sql.enabled", "true")
-    spark.conf.set("spark.rapids.sql.enabled", False)
-    try:
-        yield
-    finally:
-        spark.conf.set("spark.rapids.sql.enabled", before)
-
-
-def shown(value):
-    """Spark's maps have no order."""
-    return repr(sorted(value.items()) if isinstance(value, dict) else value)
-
-
-def assert_as_python(df, calls, arrow):
-    ours, theirs = (
-        df.select([make(f, kind, useArrow=arrow)(*columns) for f, kind, *columns in calls])
-        for make in (twinudf.udf, F.udf)
-    )
-    assert ours.schema == theirs.schema
-    with without_the_plugin(df.sparkSession):
-        expected = theirs.collect()
-    for found, row in zip(ours.collect(), expected, strict=True):
-        assert list(map(shown, found)) == list(map(shown, row))
-    assert placed(ours) == {("jvm", "gpu" if plugin_is_on(df.sparkSession) else "cpu")}
 
 
 @pytest.mark.smoke
@@ -130,9 +87,6 @@ def zone(request, spark, monkeypatch, setting):
     """Of the Python workers, which the session's own zone does not change."""
     setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
     monkeypatch.setitem(spark.sparkContext.environment, "TZ", request.param)
-    workers_zone.cache_clear()
-    yield
-    workers_zone.cache_clear()
 
 
 @pytest.mark.usefixtures("zone")
@@ -195,9 +149,7 @@ def test_results_whose_type_only_the_json_knows(frame, arrow):
         (lambda j: json.loads(j).get("m"), "map<string,int>", "j"),
         (lambda j: json.loads(j), "s string, m struct<a:int>", "j"),
     ]
-    assert_as_python(df := frame({"j": texts}), calls, arrow)
-    with pytest.raises(Exception, match="the result is dict where array is declared"):
-        df.select(twinudf.udf(lambda j: json.loads(j), "array<int>")("j")).collect()
+    assert_as_python(frame({"j": texts}), calls, arrow)
 
 
 def test_an_error_in_a_row_of_dates_and_maps(dated):
@@ -208,10 +160,35 @@ def test_an_error_in_a_row_of_dates_and_maps(dated):
         query.collect()
 
 
-def test_the_order_of_a_set_is_warned_of(df):
-    with pytest.warns(twinudf.SetOrderWarning, match="sorted"):
-        query = df.select(twinudf.udf(lambda s: list(set(s or "")), "array<string>")("s"))
-    assert sorted(query.first()[0]) == sorted(set(COLUMNS["s"][0]))
+@pytest.mark.smoke
+@pytest.mark.parametrize("seed", ["0", "77"])
+def test_a_set_has_the_workers_order(spark, frame, monkeypatch, seed):
+    monkeypatch.setitem(spark.sparkContext.environment, "PYTHONHASHSEED", seed)
+    df = frame({"s": ["the quick brown föx", "jumps over it"], "xs": [[3, 3, 1, 1, 2], [9, 8]]})
+    letters = spark.sparkContext.broadcast(set("abcdefghij"))
+    words = {"it", "the", "over", "quick", "brown"}
+    calls = [
+        (lambda xs: max(set(xs), key=xs.count), "long", "xs"),
+        (lambda s: list(set(s.split())), "array<string>", "s"),
+        (lambda s: [w for w in words if w in s], "array<string>", "s"),
+        (lambda s: "".join(c for c in letters.value if c in s), "string", "s"),
+    ]
+    assert not handed_over(assert_as_python(df, calls, False))
+
+
+@pytest.mark.smoke
+def test_a_pickled_map_has_sparks_order(spark):
+    calls = [
+        (lambda n: {f"key {k}": k for k in range(n)}, "map<string,int>", "id"),
+        (lambda n: {k * 5 ** (k % 24) - 9: k for k in range(n)}, "map<long,int>", "id"),
+        (lambda n: [{k * 16: 1 for k in range(n % 6)}], "array<map<string,int>>", "id"),
+    ]
+
+    def query(udf):
+        maps = [udf(function, kind)(column) for function, kind, column in calls]
+        return spark.range(100).select(*map(F.map_keys, (*maps[:2], maps[2][0])))
+
+    assert not handed_over(assert_same_rows(query, False))
 
 
 def test_the_coercions_are_sparks_own(df, arrow):
@@ -278,38 +255,6 @@ def test_as_a_decorator_and_in_sql(spark, df):
     assert spark.sql("SELECT size_in_python('ab')").first()[0] == 3
 
 
-@pytest.mark.smoke
-def test_an_error_has_its_type_message_and_line(df):
-    source = "def half(n):\n    return 10 // (n + 2)\ndef udf(n):\n    return half(n or 0)\n"
-    query = df.select(twinudf.udf(defined(source), "long")("n"))
-    expected = r'ZeroDivisionError: .*by zero\n  File "<cell \d+>", line 2, in half'
-    with pytest.raises(Exception, match=expected):
-        query.collect()
-
-
-@pytest.mark.parametrize(
-    ("body", "why"),
-    [
-        ("while True: n += 0", "endless"),
-        ("return len('ab' * 2**40 * n)", "256 MiB"),
-        ("return n * 2**62 * 4", "past 64 bits"),
-        ("return [1][n + 5]", "IndexError: list index out of range"),
-    ],
-)
-def test_limits_are_errors_that_no_handler_hides(spark, body, why):
-    source = f"def udf(n):\n  try:\n    {body}\n  except (ArithmeticError, MemoryError): return 0"
-    rows = spark.range(1, 300, numPartitions=1)
-    with pytest.raises(Exception, match=why):
-        rows.select(twinudf.udf(defined(source), "long")("id")).collect()
-    assert rows.select(F.sum(twinudf.udf(lambda n: n % 2, "long")("id"))).first()[0] == 150
-
-
-def test_invalid_utf8_is_reported(df):
-    query = df.select(twinudf.udf(lambda s: s and s.upper())(F.col("b").cast("string")))
-    with pytest.raises(Exception, match="not valid UTF-8"):
-        query.collect()
-
-
 def test_captured_values_are_those_of_the_first_call(spark):
     codes = spark.sparkContext.broadcast({f"k{i}": i for i in range(50_000)})
     columns = []
@@ -318,36 +263,34 @@ def test_captured_values_are_those_of_the_first_call(spark):
     assert spark.range(30_000, 30_001).select(columns).first() == (30_000, -1)
 
 
-def test_an_equal_udf_is_the_same_expression(spark):
-    def query(step):
-        return spark.range(1).select(twinudf.udf(lambda n: n + step, "int")("id"))
+def test_a_modules_values_are_the_workers(spark, tmp_path, monkeypatch):
+    file = tmp_path / "rules_of_a_site.py"
+    source = "import os\nLIMIT, SITE = 5, os.environ.get('SITE', 'driver')\n"
+    file.write_text(source + "def capped(n): return min(n, LIMIT)\ndef site(n): return SITE\n")
+    spark.sparkContext.addPyFile(str(file))
+    monkeypatch.setitem(spark.sparkContext.environment, "SITE", "worker")
+    rules, df = importlib.import_module("rules_of_a_site"), spark.range(9, 10)
 
-    first = query(1)
-    assert [first.sameSemantics(query(step)) for step in (1, 2)] == [True, False]
+    def found(function, kind):
+        query = df.select(twinudf.udf(function, kind)("id"))
+        return query.collect()[0][0], placed(query).pop()[0]
 
-
-def test_a_new_udf_runs_the_code_and_values_of_now(spark, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    file = tmp_path / "edited_rules.py"
-    file.write_text("LIMIT = 5\ndef rule(n):\n    return n + 1\n")
-    rules = importlib.import_module("edited_rules")
-
-    def answers():
-        functions = rules.rule, lambda n: rules.rule(n) * rules.LIMIT
-        return spark.range(1).select([twinudf.udf(f, "int")("id") for f in functions]).first()
-
-    assert answers() == (1, 5)
-    file.write_text("LIMIT = 5\ndef rule(n):\n    return n + 2\n")
-    importlib.reload(rules)
-    assert answers() == (2, 10)
+    assert found(rules.capped, "int") == (5, "jvm")
+    with pytest.warns(twinudf.NotCompiledWarning, match="`rules_of_a_site.SITE`, which is not the"):
+        assert found(rules.site, "string") == ("worker", "python")
     rules.LIMIT = 7
-    assert answers() == (2, 14)
+    with pytest.warns(twinudf.NotCompiledWarning, match="rules_of_a_site.LIMIT"):
+        assert found(lambda n: n + rules.LIMIT, "int") == (14, "python")
 
-    columns = []
-    for rules.LIMIT in (5, 7):
-        columns.append(twinudf.udf(lambda n: n + rules.LIMIT, "int")("id"))
-    assert spark.range(1).select(columns).first() == (5, 7)
+
+def test_a_query_that_a_module_runs_as_it_is_imported(spark, tmp_path, monkeypatch):
+    """No worker can import it, and none need."""
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "eager_job.py").write_text(
+        "import twinudf\nfrom pyspark.sql import SparkSession\ndef one(n): return n + 1\n"
+        "FOUND = SparkSession.active().range(1).select(twinudf.udf(one, 'int')('id')).first()\n"
+    )
+    assert importlib.import_module("eager_job").FOUND == (1,)
 
 
 def test_a_function_that_pyspark_sends_as_a_broadcast(spark):
@@ -407,18 +350,8 @@ def test_in_other_sessions_and_streams(spark, frame, tmp_path):
         checkpointLocation=str(tmp_path)
     ).awaitTermination()
     assert sorted(found) == [6, 9]
-    negated = twinudf.udf(lambda n: -n, "long")
-    if version_of(spark) < (4, 0):
-        negated("id")  # there it must be called before the other session is used
-    assert spark.newSession().range(5, 6).select(negated("id")).first()[0] == -5
-
-
-@pytest.mark.slow
-@isolated
-def test_an_error_reaches_a_driver_that_got_the_jar_late(tmp_path):
-    spark = SparkSession.builder.master("local[1]").getOrCreate()
-    with pytest.raises(Exception, match="ZeroDivisionError"):
-        spark.range(1).select(twinudf.udf(lambda n: 1 // n, "long")("id")).collect()
+    other = spark.newSession().range(5, 6).select(twinudf.udf(lambda n: -n, "long")("id"))
+    assert (other.first()[0], placed(other).pop()[0]) == (-5, "jvm")
 
 
 def test_ml_vectors(spark):
@@ -435,7 +368,7 @@ def test_ml_vectors(spark):
     assert df.where("v IS NOT NULL").select(item("v", F.lit(1))).collect() == [(2.5,), (4.0,)]
     with pytest.raises(Exception, match="TypeError"):
         df.where("v IS NULL").select(item("v", F.lit(1))).collect()
-    with pytest.raises(Exception, match="was given None"):
+    with pytest.raises(PythonException):
         df.where("v IS NOT NULL").select(item("v", F.lit(None).cast("int"))).collect()
 
 
@@ -446,10 +379,10 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         query = df.select(plain("s"), plain(F.lower("s")), plain(F.col("n").cast("string")))
+        assert query.first() == ("  Ada LOVELACE ", "  ada lovelace ", "1")
     (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
     assert warning.lineno == 4
     assert "cannot compile html.escape. Do that step" in str(warning.message)
-    assert query.first() == ("  Ada LOVELACE ", "  ada lovelace ", "1")
     assert ">:4: cannot compile html.escape" in str(twinudf.explain(query, show=False))
     assert not twinudf.explain(df.select(other("s")), show=False)
     with pytest.raises(AnalysisException, match=r">:4: cannot compile html\.escape"):
@@ -460,8 +393,10 @@ def test_other_types_and_modes_stay_python(spark, setting):
     df = spark.sql("SELECT 2.5 AS price, 1.5D AS x")
     with pytest.warns(twinudf.NotCompiledWarning, match="the type decimal"):
         assert df.select(twinudf.udf(lambda d: int(d), "int")("price")).first()[0] == 2
-    with pytest.warns(twinudf.NotCompiledWarning, match="may be float where integer is declared"):
-        assert df.select(twinudf.udf(lambda x: x, "int", useArrow=False)("x")).first()[0] is None
+    with pytest.warns(twinudf.NotCompiledWarning, match="is float where integer is declared"):
+        assert (
+            df.select(twinudf.udf(lambda x: x + 1, "int", useArrow=False)("x")).first()[0] is None
+        )
     setting("spark.sql.legacy.execution.pythonUDF.pandas.conversion.enabled", "true")
     with pytest.warns(twinudf.NotCompiledWarning, match="pandas"):
         assert df.select(twinudf.udf(lambda x: x * 2, "double", useArrow=True)("x")).first()[0] == 3

@@ -61,7 +61,8 @@ def assert_twins_agree(function, given, result, rows, device):
 def test_known_cases(group, device):
     cases = programs.Batch(language.GROUPS[group])
     assert_same(cases.differences(programs.rows(100, 0), device))
-    assert cases.stops < 0.02
+    assert cases.handed_over < 0.02
+    assert not cases.program.obstacles
     if group in ("numbers", "math"):
         assert_same(cases.differences(programs.integer_pairs(), device))
 
@@ -73,16 +74,16 @@ def test_the_standard_library(group, device):
     for first in range(0, len(whole), size):
         cases = programs.Batch(whole[first : first + size])
         assert_same(cases.differences(rows, device))
-        assert cases.stops < 0.03
+        assert cases.handed_over < 0.03
+        assert not cases.program.obstacles
         if group == "calendar":
             assert_same(cases.differences(programs.integer_pairs(), device))
 
 
-def test_masked_arithmetic_never_stops(device):
-    """The oracle would allow it to, since Python's integers do pass 64 bits."""
+def test_masked_arithmetic_is_never_handed_over(device):
     cases = programs.Batch(MASKED)
     assert_same(cases.differences(programs.rows(100, 0), device))
-    assert cases.stops == 0
+    assert cases.handed_over == 0
 
 
 @PROPERTY
@@ -96,6 +97,7 @@ def test_random_programs(seed, family, device):
     cases, rows, refusals = random_programs.batch(seed, 30, family)
     assert_same(cases.differences(rows, device))
     assert len(refusals) < 3, refusals
+    assert cases.handed_over < 0.05
 
 
 def test_every_character(device):
@@ -129,11 +131,11 @@ def test_patterns_that_take_python_exponential_time(device):
     assert twins.in_java(program, rows) == twins.Kernel(program, device)(rows) == expected
 
 
-def test_json_past_its_depth_is_an_error(device):
+def test_json_past_its_depth_is_handed_over(device):
     program = twins.compiled(lambda s: json.dumps(json.loads(s)), ["string"], "string")
     deepest, deeper = ("[" * depth + "]" * depth for depth in (200, 201))
-    assert twins.Kernel(program, device)([(deepest,), (deeper,)]) == [deepest, twins.Raised()]
-    assert twins.has_stopped(twins.in_java(program, [(deeper,)])[0], ["over 200 deep"])
+    rows, expected = [(deepest,), (deeper,)], [deepest, ("a value nests over 200 deep",)]
+    assert twins.in_java(program, rows) == twins.Kernel(program, device)(rows) == expected
 
 
 def test_rows_of_any_size_among_small_ones(device):
@@ -228,11 +230,12 @@ def test_the_users_strings_and_names_stay_data(device):
 
 
 @pytest.mark.parametrize("body", ["while n: n |= 1", "s = 'a'\n    while n: s += s", "[0] * 2**40"])
-def test_a_runaway_row_is_an_error_and_the_next_batch_runs(body, device):
+def test_a_runaway_row_is_handed_over_alone(body, device):
     function = defined(f"def udf(n):\n    if not n: return 7\n    {body}\n")
     kernel = twins.Kernel(twins.compiled(function, ["bigint"], "bigint"), device)
-    assert kernel.batch([(0,), (0,), (1,), (0,)]) == 2
-    assert kernel.batch([(0,)] * 200) == [7] * 200
+    *sound, odd, last = kernel([(0,), (0,), (1,), (0,)])
+    assert (sound, last) == ([7, 7], 7)
+    assert re.search("million steps|256 MiB", odd.cause)
 
 
 @pytest.mark.skipif(not find_spec("cuda"), reason="NVRTC is not installed")

@@ -48,7 +48,6 @@ def test_every_convention_and_kind_of_label(device):
     kernel = twins.Kernel(program, device)
     for found in (twins.in_java(program, rows), kernel(rows)):
         assert found == pytest.approx([*expected, None], abs=1e-11)
-    errors = twins.in_python(metric, refused)
-    assert all(isinstance(error, twins.Raised) for error in errors)
-    assert all(map(twins.agrees, twins.in_java(program, refused), errors))
-    assert kernel(refused) == [twins.Raised()] * len(refused)
+    assert twins.in_python(metric, refused) == [twins.RAISED] * len(refused)
+    for found in (twins.in_java(program, refused), kernel(refused)):
+        assert all(isinstance(one, twins.HandedOver) for one in found)

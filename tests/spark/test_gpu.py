@@ -90,3 +90,20 @@ def test_sparks_own_functions_take_any_text(queries, setting):
     assert {use.device for use in twinudf.explain(table.selectExpr(*calls), show=False)} == {"gpu"}
     setting("spark.rapids.sql.enabled", "false")
     assert found == builtins.answers(table.repartition(1), calls)
+
+
+@pytest.mark.parametrize("decode", ["url_decode", "twin_url_decode"])
+def test_a_guard_that_holds_on_the_cpu(queries, decode):
+    """Only the rows of kind 1 can be decoded."""
+    kinds, urls = pa.array([1, 2, None, 1]), pa.array(["a%20b", "%zz", "%", "c"])
+    table, call = queries.table(kinds, urls), f"{decode}(c1)"
+    is_bad = "NOT (c0 <=> 1)"
+    values = table.selectExpr(
+        f"CASE WHEN {is_bad} THEN 0 WHEN {call} = 'c' THEN 1 WHEN {call} > '' THEN 2 END",
+        f"coalesce(IF({is_bad}, 'none', NULL), {call}, 'empty')",
+    )
+    assert values.collect() == [(2, "a b"), (0, "none"), (0, "none"), (1, "c")]
+    kept = table.where(f"(c0 = 1 OR length(c1) > 9) AND {call} > 'a' AND length({call}) < 3")
+    assert kept.collect() == [(1, "c")]
+    for query in (values, kept):
+        assert {use.device for use in twinudf.explain(query, show=False)} == {"gpu"}

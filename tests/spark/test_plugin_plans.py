@@ -11,6 +11,7 @@ from pyspark.sql import functions as F
 
 import twinudf
 from support import builtins, routes, workflows
+from support.beside_python import handed_over
 from support.isolated import isolated
 from twinudf import features as ops
 from twinudf import functions as T
@@ -88,6 +89,9 @@ def test_the_plugin_accepts_every_function(tmp_path):
         assert_accepted(compiled)
         assert "accepts the whole plan" in str(twinudf.explain(compiled))
     assert compiled.first()[0] == "A%20B"
+    check_what_the_plugin_leaves_on_the_cpu(route)
+    guarded = "CASE WHEN id = 0 THEN 1 WHEN url_decode(c0) > '' THEN nvl(id, word_count(c0)) END"
+    assert_accepted(table.where("id > -1 AND url_decode(c0) > ''").selectExpr(guarded))
 
     check_built_ins(spark, builtins.table(route))
     table, calls = builtins.hard_texts(route)
@@ -96,6 +100,16 @@ def test_the_plugin_accepts_every_function(tmp_path):
     assert found["levenshtein(s, t, 9)"] == (7, 2, 2, 3, 1)
     spark.conf.set("spark.twinudf.replaceBuiltins", "false")
     assert found == builtins.answers(table.repartition(1), calls)
+
+
+def check_what_the_plugin_leaves_on_the_cpu(route):
+    """Scala's values would lose the order of a map, and the bytes that are not UTF-8."""
+    pairs = [(key, 1) for key in "zqbdacy"]
+    table = route.table(pa.array([pairs], pa.map_(pa.string(), pa.int32())), pa.array([b"\xff"]))
+    keys = twinudf.udf(lambda m: "".join(m), "string", useArrow=True)("c0")
+    size = twinudf.udf(lambda s: len(s), "int", useArrow=False)(F.col("c1").cast("string"))
+    assert (query := table.select(keys, size)).collect() == [("zqbdacy", 1)]
+    assert handed_over(query) == {"an argument is not valid UTF-8": 1}
 
 
 def check_built_ins(spark, table):

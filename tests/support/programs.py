@@ -8,7 +8,8 @@ import re
 import textwrap
 import warnings
 
-from support import stops, twins
+from support import twins
+from twinudf.compiler.ir import causes
 
 ARGUMENTS = {
     "s": "string",
@@ -54,13 +55,6 @@ class Mine(ValueError): pass
 def copy(v): return None if v is None else [*v]
 def twice(v, times=2): return v * times
 """
-# Faults of the compiler: a case, and a phrase of the undue stop or wrong error that it gives.
-KNOWN_FAULTS = {
-    "date.fromisoformat(s)": "by accident",
-    "datetime.fromisoformat(s)": "by accident",
-    "date(n, m, 1)": "TypeError",
-}
-
 _TEXTS = [
     *(
         "",
@@ -190,8 +184,8 @@ _numbers = itertools.count()
 
 
 def _deck(kind, rng, texts):
-    """Every listed value, and 4% of NULL. Most arithmetic stops on a number that is near 64 bits
-    or past them, so those come once each, and milder ones make up the rest."""
+    """Every listed value, and 4% of NULL. Most arithmetic hands over a number that is near 64
+    bits or past them, so those come once each, and milder ones make up the rest."""
     pools = {"string": texts or _TEXTS, "bigint": _INTS, "double": _FLOATS, "binary": _BYTES}
     pool = _SIZES if kind.startswith("array") else pools.get(kind, [True, False])
     mild = [v for v in pool if not (kind in ("bigint", "double") and abs(v) >= 2**31)]
@@ -264,13 +258,20 @@ def in_python(cases):
     return defined(PRELUDE + _source(cases))
 
 
-def watched(case, row):
-    return stops.watched([PRELUDE, _source([case])], (0, *row))
+def worded(cases):
+    """As `in_python`, but an exception's message is its result."""
+    arguments = ", ".join(["k", *ARGUMENTS])
+    outer = f"""
+def worded({arguments}):
+    try:
+        return udf({arguments})
+    except Exception as error:
+        return "error: " + str(error)
+"""
+    return defined(PRELUDE + _source(cases) + outer, "worded")
 
 
-def _is_known_fault(case, got):
-    text = got.text if isinstance(got, twins.Raised) else None
-    return bool(text) and case in KNOWN_FAULTS and KNOWN_FAULTS[case] in text
+RUNAWAY = {twins.HandedOver(cause.text) for cause in (causes.STEPS, causes.MEMORY)}
 
 
 class Batch:
@@ -283,55 +284,36 @@ class Batch:
         self._kernels = {}
 
     def differences(self, given, device="cpu"):
-        """A report for each case in which a twin gives neither Python's answer nor a stop that is
-        due. With `device` None only Java runs. It sets `stops`, the share of rows that stopped."""
+        """A report for each case in which a twin gives another answer than Python's, says that
+        Python raises where it does not, or hands over other rows than the other twin.
+
+        With `device` None only Java runs. It sets `handed_over`, the share of rows that Python
+        would be given for another cause than an exception or its message.
+        """
         every = [(k, *row) for k in range(len(self.cases)) for row in given]
         java = twins.in_java(self.program, every)
-        self.stops = sum(bool(stops.message_of(x)) for x in java) / len(every)
-        kernel = self._in_kernel(every, java, device) if device else {}
+        self.handed_over = sum(_is_odd(x) and "message" not in x.cause for x in java) / len(every)
+        ending = [(row, x) for row, x in zip(every, java, strict=True) if x not in RUNAWAY]
+        rows, java = zip(*ending, strict=True)
+        if device and device not in self._kernels:
+            self._kernels[device] = twins.Kernel(self.program, device)
+        kernel = self._kernels[device](rows) if device else java
         wrong = {}
-        for at, (k, *row) in enumerate(every):
-            found = {"Java": java[at]} | ({device: kernel[at]} if at in kernel else {})
-            if k not in wrong and (fault := self._fault(k, row, found)):
+        for (k, *row), *found in zip(rows, java, kernel, strict=True):
+            if k not in wrong and (fault := self._fault((k, *row), *found)):
                 values = dict(zip(ARGUMENTS, row, strict=True))
                 used = {name: values[name] for name in _used(self.cases[k])}
                 wrong[k] = f"{self.cases[k]}\n  with {used}\n  {fault}"
         return list(wrong.values())
 
-    def _in_kernel(self, every, java, device):
-        if device not in self._kernels:
-            self._kernels[device] = twins.Kernel(self.program, device)
-        # An error ends a batch, so only one row for each case and error runs, by itself.
-        failing = {
-            (every[at][0], stops.message_of(x) or x.text[:20]): at
-            for at, x in enumerate(java)
-            if isinstance(x, twins.Raised)
-            and not twins.has_stopped(x, [stop.value for stop in stops.RUNAWAY])
-        }
-        sound = [at for at, x in enumerate(java) if not isinstance(x, twins.Raised)]
-        found = {}
-        for places in (sound, *([at] for at in failing.values())):
-            found |= zip(places, self._kernels[device]([every[at] for at in places]), strict=True)
-        return found
+    def _fault(self, row, java, kernel):
+        if kernel != java and kernel not in RUNAWAY:  # the two count memory differently
+            return f"Java: {java!r}\n  kernel: {kernel!r}"
+        if _is_odd(java):  # Python, which may take long over it, has the last word
+            return java.cause if java.cause == causes.UNREACHABLE.text else None
+        [expected] = twins.in_python(self.function, [row])
+        return None if twins.agrees(java, expected) else f"{java!r}\n  Python: {expected!r}"
 
-    def _fault(self, k, row, found):
-        case, java = self.cases[k], found["Java"]
-        # A kernel does not word its failure. Where Java fails too it is Java's, which is judged.
-        # Elsewhere it can only be a limit that the two count differently.
-        if isinstance(java, twins.Raised):
-            found = {twin: got for twin, got in found.items() if got != twins.Raised()}
-        if any(stops.message_of(got) or got == twins.Raised() for got in found.values()):
-            run = watched(case, row)  # a plain run might fill the memory
-        else:
-            run = stops.Run(frozenset(), twins.in_python(self.function, [(k, *row)])[0])
-        for twin, got in found.items():
-            if message := stops.message_of(got):
-                is_right = stops.is_due(message, run)
-            elif got == twins.Raised():
-                is_right = bool(run.due & stops.RUNAWAY)
-            else:
-                is_right = twins.agrees(got, run.result)
-            if not (is_right or _is_known_fault(case, got)):
-                due = ", ".join(sorted(stop.name for stop in run.due)) or "none"
-                return f"{twin}: {got!r}\n  Python: {run.result!r}\n  stops due: {due}"
-        return None
+
+def _is_odd(found):
+    return isinstance(found, twins.HandedOver) and found != twins.RAISED

@@ -52,11 +52,12 @@ _FORMS = {
     "L": """
         [<I>, <I>] ;; <L> + <L> ;; <L>[<n>:] ;; sorted(<L>) ;; [v + <I> for v in <L> if v]
         list(range(<n>, <n>)) ;; [len(w) for w in <W>] ;; list(reversed(<L>))
-        [a * b for a, b in zip(<L>, <L>)] ;; <L> or <L> ;; NESTED.get(<S>, [])[:]
+        [a * b for a, b in zip(<L>, <L>)] ;; <L> or <L> ;; list(set(<L>)) ;; NESTED.get(<S>, [])[:]
     """,
     "W": """
         <S>.split() ;; <S>.split(<S>) ;; list(<S>) ;; [<S>] ;; <W> + <W>
         [w.upper() for w in <W> if <B>] ;; sorted(<W>) ;; list(map(str, <L>)) ;; <W>[:<n>]
+        list(set(<W>)) ;; list(set(<W>) - set(<S>)) ;; [w for w in set(<S>) | set(<W>) if <B>]
         <S>.rsplit(None, <n>) ;; [w * k for k, w in enumerate(<W>)]
     """,
 }
@@ -161,7 +162,7 @@ def program(seed):
 
 
 def batch(seed, size=50, family="programs"):
-    """Of those that compile, with their rows and the reasons why the others do not."""
+    """With their rows, and what the compiler lacks for some of them."""
     if family == "programs":
         cases, rows = [program(seed * 1000 + at) for at in range(size)], programs.rows(12, seed)
     else:
@@ -170,7 +171,8 @@ def batch(seed, size=50, family="programs"):
     refusals = []
     while True:
         try:
-            return programs.Batch(cases), rows, refusals
+            made = programs.Batch(cases)
+            return made, rows, refusals + [one.construct for one in made.program.obstacles]
         except NotCompiledError as refusal:
             refusals.append(refusal.construct)
             text = linecache.getline(refusal.site.file, refusal.site.line)
@@ -186,5 +188,5 @@ if __name__ == "__main__":
         linecache.clearcache()
         differences = made.differences(rows, (sys.argv[4:] or [None])[0])
         counts = f"{len(made.cases)} compiled, {len(differences)} differ"
-        summary = f"seed {seed}: {counts}, {made.stops:.1%} of rows stopped"
+        summary = f"seed {seed}: {counts}, {made.handed_over:.1%} of rows handed over"
         print(summary, *differences, *refusals, sep="\n", flush=True)

@@ -17,8 +17,9 @@ from py4j.java_gateway import JavaGateway
 import twinudf
 from twinudf.compiler import compile_function, declared
 from twinudf.compiler.backends import cuda
+from twinudf.compiler.capture.worker import Worker
+from twinudf.compiler.ir import causes
 from twinudf.deploy.machine import find_spark
-from twinudf.errors import BadRowError
 from twinudf.native import programs
 
 # Pickled rows in and out, so that a call crosses py4j once.
@@ -40,10 +41,11 @@ public class Harness {
     scala.Function1 convert = EvaluatePython$.MODULE$.makeFromJava(arguments);
     java.util.List found = new java.util.ArrayList();
     for (Object row : (java.util.List) new Unpickler().loads(rows)) {
-      try {
-        found.add(new Object[] {plain(twin.evaluate((InternalRow) convert.apply(row)), type)});
-      } catch (PythonError error) {
-        found.add(error.getMessage());
+      Object value = twin.evaluate((InternalRow) convert.apply(row));
+      if (value instanceof HandOver) {
+        found.add(Integer.valueOf(((HandOver) value).cause));
+      } else {
+        found.add(new Object[] {plain(value, type)});
       }
     }
     return new Pickler(false).dumps(found);
@@ -84,25 +86,34 @@ public class Harness {
   }
 }
 """
-STOPPED = "A compiled UDF stopped"
 
 
-class Raised(NamedTuple):
-    text: str | None = None
-    """The GPU's twin does not word its errors."""
+class HandedOver(NamedTuple):
+    cause: str
+
+
+RAISED = HandedOver(causes.RAISED.text)
+"""It also stands for any exception of Python's."""
+
+
+def this_process(function):
+    """As the worker, so that a set has the order that it has here, whatever the hash seed."""
+    worker = Worker([function])
+    worker.hash_key = tuple((ctypes.c_int64 * 2).in_dll(ctypes.pythonapi, "_Py_HashSecret"))
+    return worker
 
 
 def compiled(function, given, result, **options):
-    types = [declared.of_ddl(kind) for kind in given]
-    return compile_function(function, types, declared.of_ddl(result), **options)
+    types, worker = [declared.of_ddl(kind) for kind in given], this_process(function)
+    return compile_function(function, types, declared.of_ddl(result), worker=worker, **options)
 
 
 def in_python(function, rows):
     def one(row):
         try:
             return function(*pickle.loads(pickle.dumps(row)))
-        except Exception as error:
-            return Raised(type(error).__name__ + (f": {error}" if str(error) else ""))
+        except Exception:
+            return RAISED
 
     return [one(row) for row in rows]
 
@@ -132,7 +143,7 @@ def in_java(program, rows):
     types = json.dumps(given), json.dumps(_json(program.result))
     data = pickle.dumps([tuple(row) for row in rows], 4)
     found = pickle.loads(_jvm().run(program.java.encode(), program.constants, *types, data))
-    return [Raised(x) if isinstance(x, str) else x[0] for x in found]
+    return [HandedOver(program.causes[x].text) if isinstance(x, int) else x[0] for x in found]
 
 
 def bytecodes(program):
@@ -172,44 +183,24 @@ class Kernel:
         self._kernel = programs.Kernel(program, on_host)
 
     def __call__(self, rows):
-        """A failure stops the batch, so the rows on either side of it run again."""
-        found, pending = [], [rows]
-        while pending:
-            part = pending.pop()
-            result = self.batch(part) if part and part != Raised() else None
-            if isinstance(result, int):
-                pending += [part[result + 1 :], Raised(), part[:result]]
-            else:
-                found += [part] if part == Raised() else result or []
-        return found
-
-    def batch(self, rows):
-        """The results, or the number of a row that failed."""
         arrays = [
             pa.array([_as_arrow(value, column) for value in values], programs.arrow_type(column))
             for column, values in zip(self.program.arguments, zip(*rows, strict=True), strict=True)
         ]
-        try:
-            result = self._kernel.run(self._kernel.upload(arrays))
-        except BadRowError as error:
-            return error.row
-        return _as_python(self._kernel.download(result).to_pylist())
+        result = self._kernel.run(self._kernel.upload(arrays))
+        found = _as_python(self._kernel.download(result).to_pylist())
+        for row, cause in self._kernel.handed_over(result).items():
+            assert found[row] is None
+            found[row] = HandedOver(self.program.causes[cause].text)
+        return found
 
 
 def agrees(found, expected, *, tolerance=0.0):
-    """A twin that stops has reported an error, which the caller may or may not allow."""
-    if isinstance(expected, Raised) or isinstance(found, Raised):
-        if not (isinstance(expected, Raised) and isinstance(found, Raised)):
-            return False
-        return found.text is None or found.text.rpartition("\n  File ")[0] == expected.text
+    if isinstance(expected, HandedOver) or isinstance(found, HandedOver):
+        return type(found) is type(expected) and found == expected
     if isinstance(expected, list | tuple) and isinstance(found, list | tuple):
         pairs = zip(found, expected, strict=False)
         return len(found) == len(expected) and all(agrees(*p, tolerance=tolerance) for p in pairs)
     if tolerance and type(found) is type(expected) is float and math.isfinite(expected):
         return math.isclose(found, expected, rel_tol=tolerance)
     return repr(bytes(found) if isinstance(found, bytearray) else found) == repr(expected)
-
-
-def has_stopped(found, reasons):
-    text = found.text if isinstance(found, Raised) else ""
-    return text.startswith(STOPPED) and any(reason in text for reason in reasons)

@@ -59,6 +59,12 @@ SUITES = {
     "udfs-cpu": Suite(
         "compiled UDFs beside SQL and Python", "udf_queries.on_cpu", ("pyspark",), files=FILES
     ),
+    "hand-over-gpu": Suite(
+        "rows that a kernel leaves to Python", "hand_overs.on_gpu", ("pyspark",), True, files=FILES
+    ),
+    "hand-over-cpu": Suite(
+        "rows that a Java twin leaves to Python", "hand_overs.on_cpu", ("pyspark",), files=FILES
+    ),
     "udf-kernels": Suite(
         "compiled UDFs' kernels with no Spark", "udf_kernels.run", ("cupy",), True, files=FILES
     ),

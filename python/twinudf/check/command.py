@@ -14,7 +14,7 @@ from pyspark.sql.types import DataType
 
 from twinudf.check.reading import Found, Reader
 from twinudf.compiler import NotCompiledError, compile_function, declared
-from twinudf.compiler.refusal import SET_ORDER, UndefinedNameError, WrongResultError
+from twinudf.compiler.refusal import UndefinedNameError, WrongResultError
 
 _PLAIN = ("string", "bigint", "double", "array<string>", "array<double>")
 _GUESSES = (*_PLAIN, "timestamp", "date", "map<string,string>", "map<string,double>")
@@ -74,22 +74,28 @@ def _judge(found: Found) -> tuple[str, str]:
             declared.of_ddl(guess) if guess else hints[name] for name, guess in pairs
         ]
         try:
-            if (
-                any(guesses)
-                and compile_function(function, types, returned, nullable=False).mistyped
-            ):
-                continue
+            if any(guesses):
+                tried = compile_function(function, types, returned, nullable=False)
+                if tried.mistyped:
+                    continue
             program = compile_function(function, types, returned, arrow=found.arrow)
         except WrongResultError as refusal:
             wrong_result = wrong_result or refusal
-        except UndefinedNameError as refusal:
-            return _UNKNOWN, f": `{refusal.name}` is known only when the job runs."
         except NotCompiledError as refusal:
-            return _PYTHON, f". {refusal}"
+            return _undefined([refusal, *refusal.others]) or (_PYTHON, f". {refusal}")
         else:
             assumed = ", ".join(f"{name} is {guess}" for name, guess in pairs if guess)
-            caveat = f" Line {program.set_loop.line} {SET_ORDER}" if program.set_loop else ""
-            return _COMPILES, (f", if {assumed}." if assumed else ".") + caveat
+            if unknown := _undefined(program.obstacles):
+                return unknown
+            lacking = (
+                f"\n  Rows that reach this run in Python: {one}" for one in program.obstacles
+            )
+            return _COMPILES, (f", if {assumed}." if assumed else ".") + "".join(lacking)
     if wrong_result:
         return _PYTHON, f". {wrong_result}"
     return _UNKNOWN, ": give its parameters hints."
+
+
+def _undefined(obstacles: Sequence[NotCompiledError]) -> tuple[str, str] | None:
+    names = [one.name for one in obstacles if isinstance(one, UndefinedNameError)]
+    return (_UNKNOWN, f": `{names[0]}` is known only when the job runs.") if names else None

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 from types import FunctionType
 from typing import Any
 
 from twinudf.compiler.backends import cuda, java, nvrtc
+from twinudf.compiler.capture.state import State, state_of
+from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes, printing
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.layout.flatten import lay_out
 from twinudf.compiler.lower import entry
+from twinudf.compiler.lower.set_loops import SetLoops
 from twinudf.compiler.lower.unit import Unit
+from twinudf.compiler.passes import hand_overs
 from twinudf.compiler.passes.pipeline import optimize
-from twinudf.compiler.refusal import NotCompiledError, Site, site_of
-from twinudf.compiler.zones import LocalZone, local_zone
+from twinudf.compiler.refusal import NotCompiledError, site_of
 
 _RECURSION = 20_000  # lowering nests some twenty calls for each level of the user's code
 _compiling = threading.RLock()  # programs share the lowered library
-_own_zone = cache(local_zone)
+_KEEPS_STATE = "its Python part uses an object that may keep state from row to row"
 
 
 @dataclass(frozen=True)
@@ -35,16 +39,25 @@ class Program:
     """Empty if `no_cuda` gives a reason."""
     no_cuda: str
     constants: bytes = field(repr=False)
+    causes: tuple[Cause, ...] = field(repr=False)
+    """Why it may hand a row over to Python, in the order of their numbers."""
+    keeps_state: bool
+    """Whether Python must get all of a task's rows from the first that is handed over."""
+    reads: Mapping[tuple[str, str], Any] = field(repr=False, compare=False)
+    """What it took from modules, which a worker must be asked about."""
     mistyped: bool
     """Whether a value other than None is sure to meet an operation that its type lacks."""
-    set_loop: Site | None
-    """Where the order of a set may reach the result. Python defines none."""
     _optimized: nodes.Function = field(repr=False, compare=False)
 
     @property
     def ir(self) -> str:
         """The user's functions after the passes, and before layout."""
         return printing.show(self._optimized)
+
+    @property
+    def obstacles(self) -> list[NotCompiledError]:
+        """What the compiler lacks. The rows that reach one of them run in Python."""
+        return _obstacles(self.causes)
 
     def kernel(self, chip: int | None = None) -> nvrtc.KernelCode:
         return nvrtc.compile_kernel(cuda.whole(self.cuda), chip)
@@ -57,34 +70,60 @@ def compile_function(
     *,
     arrow: bool = True,
     nullable: bool = True,
-    local_zone: Callable[[], LocalZone] = _own_zone,
+    worker: Worker | None = None,
 ) -> Program:
-    """Types are Spark's JSON values. `arrow` says how Spark would convert them, and `local_zone`
-    gives that of its workers, if it is needed.
+    """`function` may be a list, of which each takes the result of the one before. Types are
+    Spark's JSON values, and `arrow` says how Spark would convert them.
 
-    Raises NotCompiledError unless both twins will give Python's answer.
+    Raises NotCompiledError if the twins could finish no row.
     """
-    if not isinstance(function, FunctionType):
-        raise NotCompiledError(f"a {type(function).__name__} object", "Write a plain function.")
-    with _compiling, _blamed_on(function):
+    functions = function if isinstance(function, list) else [function]
+    for one in functions:
+        if not isinstance(one, FunctionType):
+            raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
+    with _compiling, _blamed_on(functions[-1]):
         given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
         returned = ColumnType.of(result)
         if any(node.name in ("vector", "void") for node in returned.nodes()):
             raise NotCompiledError("a result of vectors or of void", "Return a list or a string.")
-        unit = Unit(site_of(function), local_zone, builds_displays=False)
+        lower = partial(entry.lower, given=given, result=returned, arrow=arrow)
+        unit, main = _optimized(functions, worker or Worker(functions), lower)
+        causes = hand_overs.causes_of(main)
+        obstacles = _obstacles(causes)
+        state = state_of(functions, unit.entered) if obstacles else State()
+        if state.change or (obstacles and not hand_overs.can_return(main)):
+            raise (state.change or obstacles[0]).among(obstacles)
+        laid_out, constants = lay_out(main)
+        no_cuda = _KEEPS_STATE if state.may_be_kept else cuda.obstacle(given, returned)
+        in_cuda = "" if no_cuda else cuda.source(laid_out, causes)
+        sources = java.source(laid_out, causes), in_cuda, no_cuda, constants
+    facts = causes, state.may_be_kept, unit.reads, unit.mistyped
+    return Program(given, returned, *sources, *facts, main)
+
+
+def _optimized(
+    functions: Sequence[FunctionType], worker: Worker, lower: Callable[[Unit], nodes.Function]
+) -> tuple[Unit, nodes.Function]:
+    """Lowering starts from what is fastest, and starts again if that turns out not to do."""
+    sets, builds_displays = SetLoops(), False
+    while True:
+        unit = Unit(functions, worker, sets, builds_displays)
         try:
-            main = entry.lower(unit, function, given, returned, arrow)
+            main = lower(unit)
         except NotCompiledError:
             if not unit.has_displays:
                 raise
-            unit = Unit(unit.site, local_zone, builds_displays=True)
-            main = entry.lower(unit, function, given, returned, arrow)
+            sets, builds_displays = SetLoops(sets), True
+            continue
+        if sets.shows_order and not sets.are_ordered:
+            sets = SetLoops(sets)
+            continue
         optimize(main)
-        laid_out, constants = lay_out(main)
-        obstacle = cuda.obstacle(given, returned)
-        in_cuda = "" if obstacle else cuda.source(laid_out, unit.reads_messages)
-        sources = java.source(laid_out, unit.reads_messages), in_cuda, obstacle, constants
-    return Program(given, returned, *sources, unit.mistyped, unit.set_loop, main)
+        return unit, main
+
+
+def _obstacles(causes: Sequence[Cause]) -> list[NotCompiledError]:
+    return [cause.refusal for cause in causes if cause.refusal]
 
 
 @contextmanager

@@ -1,22 +1,15 @@
-"""Why a function stays Python."""
+"""Why a function, or a part of one, stays Python."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
-
-SET_ORDER = (
-    "loops over a set. Python defines no order for that, and the compiled UDF's differs from a "
-    "Python worker's. If the order matters, wrap the set in sorted(...)."
-)
 
 
 class Site(NamedTuple):
     file: str
     line: int
     function: str
-
-    def __str__(self) -> str:
-        return f'File "{self.file}", line {self.line}, in {self.function}'
 
 
 def site_of(function: object) -> Site:
@@ -30,9 +23,15 @@ class NotCompiledError(TypeError):
     def __init__(self, construct: str, way_round: str = "", site: Site | None = None) -> None:
         super().__init__(construct, way_round, site)
         self.construct, self.site = construct, site
+        self.others: list[NotCompiledError] = []
+        """The function's other obstacles."""
         self.way_round = (
             way_round or "Write it with what docs/language.md and standard-library.md list."
         )
+
+    def among(self, obstacles: Iterable[NotCompiledError]) -> NotCompiledError:
+        self.others = [other for other in obstacles if other is not self]
+        return self
 
     @property
     def cause(self) -> str:
@@ -53,3 +52,7 @@ class UndefinedNameError(NotCompiledError):
 
 class NeedsConstantError(NotCompiledError):
     """Unrolling a loop, or inlining a helper, may make the value a constant."""
+
+
+class SharedStateError(NotCompiledError):
+    """A row could change what later rows read, so no row may be compiled."""

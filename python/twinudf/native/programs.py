@@ -53,6 +53,8 @@ class Batch(NamedTuple):
     rows: int
     nodes: Sequence[_Node]
     memory: dict[int, Buffer]
+    causes: int = 0
+    """Of a result, the address of twin_run's."""
 
 
 def arrow_type(column: ColumnType, boolean: pa.DataType = _ARROW["boolean"]) -> pa.DataType:
@@ -120,23 +122,30 @@ class Kernel:
         return Batch(len(arrays[0]), (_Node * len(listed))(*listed), memory)  # type: ignore[arg-type]
 
     def run(self, batch: Batch) -> Batch:
-        """Raises BadRowError for a row that raises or stops."""
+        """A row that is handed over is null."""
         shapes = list(map(_shape, self._program.result.nodes()))
         outputs: Any = (_Node * len(shapes))(*shapes)
         blocks = library.Blocks(self._gpu.allocate if self._gpu else library.allocate_host)
         request = blocks.request(batch.rows, self._gpu.stream() if self._gpu else None)
-        given = byref(request), self._loaded, batch.nodes, len(batch.nodes), outputs
+        causes = c_void_p()
+        given = byref(request), self._loaded, batch.nodes, len(batch.nodes), outputs, byref(causes)
         library.checked("a UDF", library.loaded().twin_run, *given, blocks=blocks)
-        return Batch(batch.rows, outputs, blocks)
+        return Batch(batch.rows, outputs, blocks, causes.value or 0)
+
+    def handed_over(self, result: Batch) -> dict[int, int]:
+        """The number of the cause, by row."""
+        causes = memoryview(self._fetch(result, result.causes)).cast("i") if result.causes else ()
+        return {row: cause for row, cause in enumerate(causes[: result.rows]) if cause >= 0}
+
+    def _fetch(self, result: Batch, address: int) -> pa.Buffer:
+        buffer = result.memory[address]
+        return pa.foreign_buffer(*(self._gpu.to_host(buffer) if self._gpu else buffer))
 
     def download(self, result: Batch) -> pa.Array:
-        def fetch(address: int) -> pa.Buffer:
-            buffer = result.memory[address]
-            return pa.foreign_buffer(*(self._gpu.to_host(buffer) if self._gpu else buffer))
-
         def array(nodes: Iterator[_Node], column: ColumnType) -> pa.Array:
             node = next(nodes)
-            buffers = [fetch(at) for at in (node.validity, node.offsets, node.values) if at]
+            addresses = node.validity, node.offsets, node.values
+            buffers = [self._fetch(result, at) for at in addresses if at]
             children = [array(nodes, child) for child in column.children] or None
             kind = _as_cudf(column)
             return pa.Array.from_buffers(kind, node.rows, buffers, node.nulls, children=children)

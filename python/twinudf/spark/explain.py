@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 import sys
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -31,13 +33,22 @@ class Placement:
     device: str
     reason: str
     fix: str = ""
+    handed_over: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Of a compiled UDF: the rows that it has handed to Python in all queries so far, by cause."""
+    obstacles: tuple[str, ...] = ()
+    """Of a compiled UDF: what the compiler lacks. The rows that reach one run in Python."""
+    site: str = ""
+    """Of a UDF: its file and line."""
 
     def __str__(self) -> str:
         where = {"none": "not in the plan", "auto": "CPU or GPU"}.get(
             self.device, self.device.upper()
         )
         fix = f" Fix: {self.fix}" if self.fix else ""
-        return f"{self.function}: {where}, {self.route} route. {self.reason}{fix}"
+        lines = [f"{self.function}: {where}, {self.route} route. {self.reason}{fix}"]
+        lines += [f"  Rows that reach this run in Python: {text}" for text in self.obstacles]
+        lines += [f"  Handed to Python, {n:,} rows: {why}." for why, n in self.handed_over.items()]
+        return "\n".join(lines)
 
 
 class Explanation(list[Placement]):
@@ -63,7 +74,7 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
         _place_in_worker(spark, replace(registration, device=device), name, route)
         for name, route, device in plans.python_uses(plan, registration)
     ]
-    explanation = Explanation(dict.fromkeys(in_jvm + in_python + _not_compiled(df, plan)))
+    explanation = Explanation(dict.fromkeys(in_jvm + in_python + _without_a_jvm(plan)))
     if show:
         print(explanation)
     return explanation
@@ -72,7 +83,9 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
 def plugin_verdicts(df: DataFrame, which: str = "NOT_ON_GPU") -> str:
     """The plugin's own account of a plan, which it gives without a GPU in explainOnly mode."""
     jvm: Any = df.sparkSession._jvm
-    return str(jvm.com.nvidia.spark.rapids.ExplainPlan.explainPotentialGpuPlan(df._jdf, which))
+    with plans.setting(df, "spark.twinudf.explaining", "true"):  # AfterThePlugin reads it
+        query = df.select("*")._jdf
+        return str(jvm.com.nvidia.spark.rapids.ExplainPlan.explainPotentialGpuPlan(query, which))
 
 
 def _jvm_placements(df: DataFrame) -> list[Placement]:
@@ -81,43 +94,35 @@ def _jvm_placements(df: DataFrame) -> list[Placement]:
     finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")
     query = df._jdf.queryExecution()
     if df.isStreaming:
-        return _stream_placements(df, [u for u in finder.written(query) if not _is_python(u)])
-    placements = [_place(df, use) for use in finder.planned(query) if not _is_python(use)]
+        return _stream_placements(df, finder)
+    placements = [_place(df, use) for use in finder.planned(query)]
     planned = {placement.function for placement in placements}
     reason = "Spark evaluated it on the driver while planning, or found it unused."
     return placements + [
         Placement(use.function(), "jvm", "none", reason)
         for use in finder.written(query)
-        if use.function() not in planned and not _is_python(use)
+        if use.function() not in planned
     ]
 
 
-def _stream_placements(df: DataFrame, written: list[Any]) -> list[Placement]:
+def _stream_placements(df: DataFrame, finder: Any) -> list[Placement]:
     """Spark plans a stream that has not started only in order to print it."""
     text = plans.text_of(df)
-    names = [use.function() for use in written]
-    on_gpu = dict(plans.gpu_uses(text, [*names, *FUNCTIONS]))
+    written = list(finder.written(df._jdf.queryExecution()))
+    on_gpu = dict(plans.gpu_uses(text, [*(use.function() for use in written), *FUNCTIONS]))
     return [
         *(_on_gpu(name, operator) for name, operator in on_gpu.items()),
-        *(_on_cpu(df, use) for use in written if use.function() not in on_gpu),
+        *(_place(df, use) for use in written if use.function() not in on_gpu),
     ]
 
 
-def _is_python(use: Any) -> bool:
-    return bool(use.function().startswith("python:"))
-
-
-def _not_compiled(df: DataFrame, plan: str) -> list[Placement]:
-    if not (left := getattr(sys.modules.get("twinudf.spark.compiling"), "LEFT_TO_PYTHON", None)):
-        return []
-    lines = re.findall(r"EvalPython (.*)", plan)
-    keys = re.findall(r"([\w<>]+)\(", " ".join(lines))
-    if not is_connect(df.sparkSession) and jar.has_jar(df.sparkSession):
-        finder = jar.new_instance(df.sparkSession, "io.twinudf.catalyst.Placements")
-        keys += [use.function() for use in finder.written(df._jdf.queryExecution())]
+def _without_a_jvm(plan: str) -> list[Placement]:
+    left = getattr(sys.modules.get("twinudf.spark.udf"), "WITHOUT_A_JVM", {})
+    names = re.findall(r"([\w<>]+)\(", " ".join(re.findall(r"EvalPython (.*)", plan)))
     return [
-        Placement(name, "python", "cpu", cause, way_round)
-        for name, cause, way_round in (left[key] for key in keys if key in left)
+        Placement(name, "python", "cpu", left[name].cause, left[name].way_round)
+        for name in names
+        if name in left
     ]
 
 
@@ -166,9 +171,21 @@ def _worker_device(spark: SparkSession, device: str, name: str) -> tuple[str, st
 
 
 def _place(df: DataFrame, use: Any) -> Placement:
-    if use.expression() in _GPU_EXPRESSIONS and not use.bridged():
-        return _on_gpu(use.function(), use.operator())
-    return _on_cpu(df, use)
+    is_on_gpu = use.expression() in _GPU_EXPRESSIONS and not use.bridged()
+    if not (verdict := use.verdict()):
+        return _on_gpu(use.function(), use.operator()) if is_on_gpu else _on_cpu(df, use)
+    details = json.loads(verdict.details())
+    site, obstacles = details["site"], details["obstacles"]
+    if changer := verdict.changedBy():
+        obstacles = [(f"{changer} may change a list or dict that a later UDF gets.", "Copy it.")]
+    if not verdict.program():
+        return replace(Placement(use.function(), "python", "cpu", *obstacles[0]), site=site)
+    return replace(
+        _on_gpu(use.function(), use.operator()) if is_on_gpu else _on_cpu(df, use),
+        handed_over=dict(verdict.program().counts()),
+        obstacles=tuple(map(" ".join, obstacles)),
+        site=site,
+    )
 
 
 def _on_gpu(name: str, operator: str) -> Placement:

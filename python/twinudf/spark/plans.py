@@ -19,18 +19,18 @@ _PANDAS_UDF = "200"  # PythonEvalType.SQL_SCALAR_PANDAS_UDF
 
 
 @contextmanager
-def _setting(df: DataFrame, key: str, value: str) -> Iterator[None]:
+def setting(df: DataFrame, key: str, value: str) -> Iterator[None]:
     conf = df.sparkSession.conf
-    before = conf.get(key)
+    before = conf.get(key, None)
     conf.set(key, value)
     try:
         yield
     finally:
-        conf.set(key, str(before))
+        conf.unset(key) if before is None else conf.set(key, before)
 
 
 def text_of(df: DataFrame) -> str:
-    with _setting(df, _MOST_FIELDS, str(2**31 - 1)), redirect_stdout(io.StringIO()) as text:
+    with setting(df, _MOST_FIELDS, str(2**31 - 1)), redirect_stdout(io.StringIO()) as text:
         df.explain()
     return text.getvalue()
 
@@ -39,7 +39,7 @@ def settled_text_of(df: DataFrame) -> str:
     """An adaptive plan reaches the plugin only as it runs, so this plans without adaptation."""
     if not has_plugin(df.sparkSession):
         return text_of(df)
-    with _setting(df, _ADAPTIVE, "false"):
+    with setting(df, _ADAPTIVE, "false"):
         return text_of(df.select("*"))
 
 

@@ -13,10 +13,17 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DataType, StringType
 
 from twinudf.compiler import Program, compile_function, declared
-from twinudf.spark.compiling import Compilation
+from twinudf.compiler.refusal import NotCompiledError, site_of
+from twinudf.spark.compiling import warn
+from twinudf.spark.registration import reach_jar
+from twinudf.spark.serving import compiler_of
+from twinudf.spark.state import is_connect
 
 Function = Callable[..., Any]
 Declared = DataType | str
+
+WITHOUT_A_JVM: dict[str, NotCompiledError] = {}
+"""For `explain`: by name, the UDFs that were called where twinudf's jar cannot be reached."""
 
 
 @overload
@@ -45,8 +52,8 @@ def udf(
     """Takes what `pyspark.sql.functions.udf` takes, and compiles the function to Java and CUDA.
 
     With no `returnType` the result is a string, and a return hint that says otherwise is an error.
-    What cannot be compiled runs as the Python UDF that it was, with a warning; with `strict` it is
-    an error.
+    A row that the compiled code cannot finish runs in Python. If it can finish none, the function
+    stays the Python UDF that it was, with a warning; with `strict` that is an error.
     """
     if f is None or isinstance(f, DataType | str):
         declared_type = returnType if f is None else f
@@ -68,7 +75,7 @@ class CompiledUdf:
             declared.check_return_hint(func)
         self._return_type, self._arrow = StringType() if return_type is None else return_type, arrow
         self._made: Any = None
-        self._compilation: Compilation | None = None
+        self._context: object = None
         if not isinstance(return_type, str) or SparkSession.getActiveSession():
             self._python()  # PySpark settles its mode now, but needs a session to read DDL
 
@@ -95,18 +102,47 @@ class CompiledUdf:
         return bool(self._python().deterministic)
 
     def asNondeterministic(self) -> CompiledUdf:
-        self._made, self._compilation = self._python().asNondeterministic(), None
+        self._made = self._python().asNondeterministic()
         return self
 
     def __call__(self, *columns: Column | str, **named: Column | str) -> Column:
-        if not self._compilation:
-            self._compilation = Compilation(self.func, self._python(), self.strict)
-        return self._compilation.column(SparkSession.active(), columns, named)
+        spark, python = SparkSession.active(), self._python()
+        if self._reaches_the_jvm(spark, python.__name__):
+            if self._context not in (None, spark.sparkContext):  # PySpark keeps that one's pickle
+                python._unwrapped._judf_placeholder = None
+            self._context = spark.sparkContext
+            self._want(spark, python._unwrapped._judf)
+        column: Column = python(*columns, **named)
+        return column
 
     def register_as(self, spark: SparkSession, name: str) -> None:
         python = self._new_python()
         python = python if self.deterministic else python.asNondeterministic()
-        Compilation(self.func, python, self.strict, name).register(spark)
+        if not self._reaches_the_jvm(spark, name):
+            spark.udf.register(name, python)
+            return
+        options = python.returnType, name, python.evalType, python.deterministic
+        in_jvm = type(python._unwrapped)(self.func, *options)._judf
+        self._want(spark, in_jvm)
+        spark._jsparkSession.udf().registerPython(name, in_jvm)
+
+    def _want(self, spark: SparkSession, in_jvm: Any) -> None:
+        compiler_of(spark).want(spark._jsparkSession, in_jvm, self.strict)
+
+    def _reaches_the_jvm(self, spark: SparkSession, name: str) -> bool:
+        site = site_of(self.func)
+        if is_connect(spark):
+            refusal = NotCompiledError("a UDF under Spark Connect", "Use a classic session.", site)
+        elif not reach_jar(spark):
+            way_round = 'Register with route="jvm".'
+            refusal = NotCompiledError("a UDF without twinudf's jar", way_round, site)
+        else:
+            return True
+        if self.strict:
+            raise refusal
+        WITHOUT_A_JVM[name] = refusal
+        warn(name, f"runs as a Python UDF. {refusal}", site)
+        return False
 
     def compile(self, *types: Declared) -> Program:
         """For arguments of these types, or else of the hinted ones. It needs no session.

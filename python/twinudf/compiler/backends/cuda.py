@@ -11,6 +11,7 @@ from importlib.resources import files
 from twinudf.compiler.backends.printer import Printer
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes, types
+from twinudf.compiler.ir.causes import Cause
 
 MOST_NODES = 48
 """As in device/frame.hpp."""
@@ -32,11 +33,10 @@ class _Cuda(Printer):
         types.OUTPUT: "Cell",
     }
     NULL = "nullptr"
-    TEMPLATES = {"as_memory": "((Byte*) {})", "as_items": "((Items*) {})", "locate": ""}  # noqa: RUF012
-    STOP = "stop({});"
+    TEMPLATES = {"as_memory": "((Byte*) {})", "as_items": "((Items*) {})"}  # noqa: RUF012
 
-    def __init__(self, entry: nodes.Function, explains: bool) -> None:
-        super().__init__(explains)
+    def __init__(self, entry: nodes.Function, causes: Sequence[Cause]) -> None:
+        super().__init__(causes)
         statements = (s for function in nodes.reachable(entry) for s in nodes.walk(function.body))
         self._calls = Counter(s.function for s in statements if type(s) is nodes.Call)
 
@@ -53,6 +53,9 @@ class _Cuda(Printer):
     def jump(self, label: str, is_loop: bool) -> str:
         return f"goto {label};"
 
+    def hand_over(self, cause: int, function: nodes.Function) -> str:
+        return f"hand_over({cause});"
+
 
 def obstacle(given: Sequence[ColumnType], result: ColumnType) -> str:
     """Why these types have no CUDA twin, if they have none."""
@@ -68,8 +71,8 @@ def obstacle(given: Sequence[ColumnType], result: ColumnType) -> str:
     return ""
 
 
-def source(entry: nodes.Function, reads_messages: bool) -> str:
-    printer = _Cuda(entry, explains=reads_messages)
+def source(entry: nodes.Function, causes: Sequence[Cause]) -> str:
+    printer = _Cuda(entry, causes)
     call = f"{printer.function(entry)}(frame->inputs)"
     methods = "\n\n".join(reversed(printer.methods))
     is_large = methods.count("\n") > _LARGE_PROGRAM

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from twinudf.compiler.backends.printer import Printer
 from twinudf.compiler.ir import nodes, types
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.passes.outlining import outline
 
 
@@ -36,7 +39,15 @@ class _Java(Printer):
         "row_number": "0L",
         "output_null": "null",
     }
-    STOP = "throw stop({});"
+
+    def __init__(self, entry: nodes.Function, causes: Sequence[Cause]) -> None:
+        super().__init__(causes)
+        self._entry = entry
+
+    def hand_over(self, cause: int, function: nodes.Function) -> str:
+        """Throwing costs half a microsecond, and the entry need not."""
+        can_return = function is self._entry and function.results
+        return f"{'return' if can_return else 'throw'} hand_over({cause});"
 
     def head(self, function: nodes.Function, lines: int) -> str:
         return "final"
@@ -49,9 +60,9 @@ class _Java(Printer):
         return f"{'continue' if is_loop else 'break'} {label};"
 
 
-def source(entry: nodes.Function, reads_messages: bool) -> str:
+def source(entry: nodes.Function, causes: Sequence[Cause]) -> str:
     """It splits the program's large functions in place."""
-    printer = _Java(explains=True)
+    printer = _Java(entry, causes)
     for function in list(nodes.reachable(entry)):
         for variable in outline(function):
             name = printer.shared[variable] = f"shared{len(printer.shared)}"
@@ -64,10 +75,6 @@ import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 public final class Udf extends Row {{
   static final byte[] CONSTANTS = loadingConstants();
 {printer.members("static final long")}
-
-  public Udf() {{
-    super(CONSTANTS, {str(reads_messages).lower()});
-  }}
 
   public Object run(SpecializedGetters arguments) {{
     {f"return {call};" if entry.results else f"{call}; return null;"}

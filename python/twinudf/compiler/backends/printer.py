@@ -11,10 +11,11 @@ import re
 import struct
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
 from twinudf.compiler.ir import nodes, types
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.ir.nodes import Expression, Function, Statement, Variable
 from twinudf.compiler.ir.types import Type
 from twinudf.compiler.layout.pool import Pooled
@@ -35,12 +36,10 @@ class Printer(ABC):
     TYPES: ClassVar[Mapping[Type, str]]
     NULL: ClassVar[str]
     TEMPLATES: ClassVar[Mapping[str, str]]
-    """For the operations that are not a call of the run time's method of the same name. An empty
-    one leaves the operation out."""
-    STOP: ClassVar[str]
+    """For the operations that are not a call of the run time's method of the same name."""
 
-    def __init__(self, explains: bool) -> None:
-        self._explains = explains
+    def __init__(self, causes: Sequence[Cause]) -> None:
+        self._causes = causes
         self._functions: dict[Function, str] = {}
         self._by_text: dict[str, str] = {}
         self._constants: dict[Pooled, str] = {}
@@ -60,6 +59,9 @@ class Printer(ABC):
 
     @abstractmethod
     def jump(self, label: str, is_loop: bool) -> str: ...
+
+    @abstractmethod
+    def hand_over(self, cause: int, function: Function) -> str: ...
 
     def members(self, constant: str) -> str:
         """The constants, each after those words, and the fields."""
@@ -120,8 +122,8 @@ class Printer(ABC):
 
         match node:
             case nodes.Assign(target, value):
-                if text := self._expression(value):
-                    yield f"{assigned(target) if target else ''}{text};"
+                text = self._expression(value)
+                yield f"{assigned(target) if target else ''}{text};"
             case nodes.Call(targets, callee, operands, on_error):
                 places = dict(zip(targets, self._places(callee.results), strict=False))
                 first = "".join(assigned(target) for target, at in places.items() if not at)
@@ -141,14 +143,12 @@ class Printer(ABC):
                     if function.results
                     else "return;"
                 )
-            case nodes.Stop(reason):
-                yield self.STOP.format(reason.value)
+            case nodes.HandOver(cause):
+                yield self.hand_over(self._causes.index(cause), function)
             case nodes.Jump(label):
                 yield self.jump(self._names[label], label in self._loops)
             case nodes.If(test, body, otherwise):
                 yield from self._if(self._expression(test), body, otherwise, function)
-            case nodes.Explain(body):
-                yield from self._if("explaining()", body, [], function) if self._explains else ()
             case nodes.Loop(label, body):
                 self._loops.add(label)
                 name = self._name(label, "loop")
@@ -187,9 +187,7 @@ class Printer(ABC):
             return f"{node.name}({', '.join(map(self._expression, node.operands))})"
         if template is None:
             template = f"({{}} {node.name} {{}})" if nested else f"{{}} {node.name} {{}}"
-        return template and template.format(
-            *(self._expression(part, True) for part in node.operands)
-        )
+        return template.format(*(self._expression(part, True) for part in node.operands))
 
 
 def _returned(results: tuple[Type, ...]) -> Type:

@@ -11,7 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.capture.modules import earlier, is_refused
+from twinudf.compiler.capture.modules import Reads, is_refused
 from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
 
 MODULES = frozenset(
@@ -19,7 +19,7 @@ MODULES = frozenset(
     | {"json", "json.decoder", "math", "operator", "re", "string", "time", "unicodedata", "urllib"}
     | {"urllib.parse", "zlib", "zoneinfo", "twinudf", "twinudf.compute"}
 )
-_OURS = ("twinudf.compiler", "twinudf.bench")
+_OURS = "twinudf.compiler"
 RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
 """The classes of captured objects that a row can hold, and what it holds them as."""
 _CLASSES = (date, timedelta, Counter, OrderedDict, re.RegexFlag, *RECORDS)
@@ -44,14 +44,14 @@ def is_foreign(function: FunctionType) -> bool:
     return is_refused(module) and not module.startswith(_OURS)
 
 
-def value_of(function: FunctionType, name: str) -> Any:
+def value_of(function: FunctionType, name: str, reads: Reads) -> Any:
     """Of a name that the function does not bind."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     try:
         if name in cells:
             return cells[name].cell_contents
         if name in function.__globals__:
-            return earlier(function.__globals__, name, function.__globals__[name])
+            return reads.read(function.__globals__, name)
         return getattr(builtins, name)
     except (ValueError, AttributeError):
         refusal = UndefinedNameError(f"`{name}`, which is not defined", "Define it first.")
@@ -63,7 +63,7 @@ def is_broadcast(value: object) -> bool:
     return type(value).__name__ == "Broadcast" and type(value).__module__.startswith("pyspark")
 
 
-def attribute_of(holder: Any, name: str, *, in_library: bool) -> Any:
+def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> Any:
     """Only of an object whose attributes are the same in every row and every process."""
     if isinstance(holder, ModuleType):
         module = holder.__name__
@@ -76,7 +76,7 @@ def attribute_of(holder: Any, name: str, *, in_library: bool) -> Any:
         or (is_broadcast(holder) and name == "value")
         or any(holder is known for known in _CLASSES)
         or getattr(holder, "__module__", None) == "builtins"
-        or (in_library and type(holder).__module__.startswith(_OURS[0]))
+        or (in_library and type(holder).__module__.startswith(_OURS))
     ):
         raise NotCompiledError(
             f"`.{name}` of a captured {type(holder).__name__}",
@@ -86,7 +86,9 @@ def attribute_of(holder: Any, name: str, *, in_library: bool) -> Any:
         value = getattr(holder, name)
     except AttributeError:
         raise NotCompiledError(f"`.{name}`, which does not exist", "Check its spelling.") from None
-    return earlier(vars(holder), name, value) if isinstance(holder, ModuleType) else value
+    if isinstance(holder, ModuleType) and name in vars(holder):
+        reads.read(vars(holder), name)
+    return value
 
 
 def imported(name: str) -> ModuleType:

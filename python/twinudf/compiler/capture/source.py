@@ -36,6 +36,7 @@ class Definition:
     node: FunctionNode
     function: FunctionType
     """The outermost one, whose globals and closure it sees."""
+    is_nested: bool = False
 
     @property
     def name(self) -> str:
@@ -83,21 +84,24 @@ class Definition:
     @cached_property
     def names(self) -> Names:
         bound = Counter(p.name for _, p in self.parameters)
+        outside: set[str] = set()
         for node in _own(self.body):
             if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
                 bound[node.id] += 1
             elif isinstance(node, ast.alias):
                 bound[node.asname or node.name.partition(".")[0]] += 1
             elif isinstance(node, ast.Global | ast.Nonlocal):
-                raise NotCompiledError(
-                    f"`{type(node).__name__.lower()}`",
-                    "Return the value instead.",
-                    self.site(node.lineno),
-                )
+                self._check_is_outermost(node)
+                outside.update(node.names)
             elif name := getattr(node, "name", None) or getattr(node, "rest", None):
                 bound[name] += 1  # def, class, except and case
         once = frozenset(name for name, count in bound.items() if count == 1)
-        return Names(frozenset(bound), once)
+        return Names(frozenset(bound) - outside, once - outside)
+
+    def _check_is_outermost(self, node: ast.Global | ast.Nonlocal) -> None:
+        if self.is_nested:
+            construct = f"`{type(node).__name__.lower()}` in a nested function"
+            raise NotCompiledError(construct, "Return the value instead.", self.site(node.lineno))
 
     @cached_property
     def only_looped(self) -> frozenset[str]:

@@ -16,15 +16,16 @@ struct Node {
 
 /// A result, or a part of one. `word` is a number's bits, or the address of `size` bytes or cells.
 struct alignas(16) Cell {
-  enum State : int { pending, null, present };
+  /// A row that is handed over has `handed_over` plus the number of its cause.
+  enum State : int { pending, null, present, handed_over };
 
   long word;
   int size;
-  State state;
+  int state;
 };
 
-/// How a row ends, if not with a result. The reasons to stop are those of ir/nodes.py.
-enum Outcome : int { limit = 1, unrepresentable, unsupported, unreachable, raised, needs_memory };
+/// The causes that every program has, as ir/causes.py numbers them.
+enum Cause : int { raised, wide_integer, too_many_steps, too_much_memory };
 
 /// Memory that rows take from one end, and never give back.
 struct Region {
@@ -35,7 +36,7 @@ struct Region {
 /// Each launch starts with zeros.
 struct Status {
   unsigned long first_used, later_used, staging_used;
-  unsigned failure;  ///< ~row of a row that raised or stopped, so that the largest is the first
+  unsigned has_handed_over;
   unsigned pending;  ///< the rows that need more memory, or did not start for want of it
   unsigned starved;  ///< those of them that had some
   unsigned is_scratch_full, is_staging_full;

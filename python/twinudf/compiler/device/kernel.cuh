@@ -15,7 +15,7 @@ TWIN_FUNCTION void run_row(const Frame& frame, long thread) {
   const int row = frame.order ? frame.order[place] : place;
   if (frame.results[row].state != Cell::pending) return;
   const volatile Status& status = *frame.status;
-  if (status.failure | status.is_scratch_full | status.is_staging_full) {
+  if (status.is_scratch_full | status.is_staging_full) {
     return add_one(&frame.status->pending);
   }
 
@@ -23,9 +23,8 @@ TWIN_FUNCTION void run_row(const Frame& frame, long thread) {
   Udf udf{};
   udf.frame = &frame, udf.row = row;
   udf.memory = udf.stack = stack, udf.capacity = Udf::stack_bytes;
-  udf.next_check = Udf::steps_between_checks;
   const Cell result = udf.run();
-  if (udf.failed()) udf.stop(raised);
+  if (udf.failed()) udf.hand_over(raised);
   frame.results[row] = result;
 }
 

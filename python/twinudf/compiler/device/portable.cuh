@@ -27,7 +27,6 @@ __device__ inline Unsigned reserve(Unsigned* used, Unsigned size) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(used), size);
 }
 __device__ inline void add_one(unsigned* count) { atomicAdd(count, 1); }
-__device__ inline void raise_to(unsigned* most, unsigned value) { atomicMax(most, value); }
 __device__ inline int lowest_bit(Unsigned word) { return __ffsll(word) - 1; }
 __device__ inline int count_bits(Unsigned word) { return __popcll(word); }
 /// A thread has one row, so ending it needs no test in any caller.
@@ -38,7 +37,6 @@ __device__ inline int count_bits(Unsigned word) { return __popcll(word); }
 #else
 inline Unsigned reserve(Unsigned* used, Unsigned size) { return (*used += size) - size; }
 inline void add_one(unsigned* count) { ++*count; }
-inline void raise_to(unsigned* most, unsigned value) { *most = value > *most ? value : *most; }
 inline int lowest_bit(Unsigned word) { return __builtin_ctzl(word); }
 inline int count_bits(Unsigned word) { return __builtin_popcountl(word); }
 static thread_local jmp_buf row_start;

@@ -59,15 +59,15 @@ struct Row : State {
 
   TWIN_FUNCTION Byte* room_for_result(Unsigned size) {
     size = (size + 15) & ~15UL;
-    if (slot_used + size > slot_bytes) return stage(frame, row, size);
+    if (slot_used + size > slot_bytes) return stage(frame, size);
     slot_used += size;
     return frame->slots + long(row) * slot_bytes + slot_used - size;
   }
-  TWIN_NOINLINE static Byte* stage(const Frame* frame, int row, Unsigned size) {
+  TWIN_NOINLINE static Byte* stage(const Frame* frame, Unsigned size) {
     const Unsigned at = reserve(&frame->status->staging_used, size);
     if (at + size <= frame->staging.size) return frame->staging.bytes + at;
     frame->status->is_staging_full = true;
-    end(frame, row, needs_memory);
+    wait_for_memory(frame);
   }
   TWIN_FUNCTION bool is_scratch(const Byte* bytes) const {
     const Unsigned size = frame->first_chunks.size + frame->later_chunks.size;

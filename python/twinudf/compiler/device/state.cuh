@@ -16,7 +16,6 @@ struct Items {
 /// launch's scratch. A row frees none of it.
 struct State : Spans, Numbers {
   static constexpr long most_steps = 1L << 28, most_bytes = 1L << 28;
-  static constexpr long steps_between_checks = 1 << 18;
   /// With the calls' own frames this stays under the kilobyte of stack that CUDA sets aside anyway.
   static constexpr int stack_bytes = 256;
   /// A first chunk has this much, and so much for each byte of the arguments.
@@ -25,37 +24,38 @@ struct State : Spans, Numbers {
   const Frame* frame;
   Byte *stack, *memory, *latest_input, *message_memory;
   Items* cache;
-  long error, steps, next_check, message_span, input_bytes, earlier_bytes;
+  long error, steps, message_span, input_bytes, earlier_bytes;
   int row, top, capacity;
 
-  [[noreturn]] TWIN_FUNCTION static void end(const Frame* frame, int row, int outcome) {
-    if (outcome == needs_memory) {
-      add_one(&frame->status->pending);
-    } else {
-      raise_to(&frame->status->failure, ~unsigned(row));
-    }
+  /// The row starts again in the next launch.
+  [[noreturn]] TWIN_FUNCTION static void wait_for_memory(const Frame* frame) {
+    add_one(&frame->status->pending);
     end_row();
   }
-  [[noreturn]] TWIN_FUNCTION void stop(int reason) const { end(frame, row, reason); }
+  [[noreturn]] TWIN_FUNCTION void hand_over(int cause) const {
+    frame->results[row].state = Cell::handed_over + cause;
+    frame->status->has_handed_over = true;
+    end_row();
+  }
 
-  TWIN_NOINLINE static Byte* take_chunk(const Frame* frame, int row, Unsigned size, bool is_first) {
+  TWIN_NOINLINE static Byte* take_chunk(const Frame* frame, Unsigned size, bool is_first) {
     Status& status = *frame->status;
     if (is_first) {
       const Unsigned at = reserve(&status.first_used, size);
       if (at + size <= frame->first_chunks.size) return frame->first_chunks.bytes + at;
       if (at > 0) {  // one row always starts, however large
         status.is_scratch_full = true;
-        end(frame, row, needs_memory);
+        wait_for_memory(frame);
       }
     }
-    return take_later_chunk(frame, row, size);
+    return take_later_chunk(frame, size);
   }
-  TWIN_NOINLINE static Byte* take_later_chunk(const Frame* frame, int row, Unsigned size) {
+  TWIN_NOINLINE static Byte* take_later_chunk(const Frame* frame, Unsigned size) {
     const Unsigned at = reserve(&frame->status->later_used, size);
     if (at + size <= frame->later_chunks.size) return frame->later_chunks.bytes + at;
     frame->status->is_scratch_full = true;
     add_one(&frame->status->starved);
-    end(frame, row, needs_memory);
+    wait_for_memory(frame);
   }
 
   /// Where `size` bytes start in `memory`, on a word.
@@ -64,11 +64,11 @@ struct State : Spans, Numbers {
     int start = (top + 7) & ~7;
     if (size > capacity - start) {
       const bool is_first = memory == stack;
-      if ((earlier_bytes += top) + size > most_bytes) stop(limit);
+      if ((earlier_bytes += top) + size > most_bytes) hand_over(too_much_memory);
       long guess = is_first ? least_chunk + bytes_for_each_byte * input_bytes : earlier_bytes;
       guess = guess < largest_guess ? guess : largest_guess;
       capacity = ((size > guess ? size : guess) + 15) & ~15;
-      memory = take_chunk(frame, row, capacity, is_first);
+      memory = take_chunk(frame, capacity, is_first);
       start = 0;
     }
     top = start + size;
@@ -138,16 +138,12 @@ struct State : Spans, Numbers {
   }
 
   TWIN_FUNCTION void spend(long count) { steps += count; }
-  /// A kernel cannot be cancelled, so a slow row gives up once any row has failed.
-  TWIN_FUNCTION void check_steps() {
-    if (steps <= next_check) return;
-    if (steps > most_steps) stop(limit);
-    if (static_cast<volatile Status*>(frame->status)->failure) stop(needs_memory);
-    next_check = steps + steps_between_checks;
+  TWIN_FUNCTION void check_steps() const {
+    if (steps > most_steps) hand_over(too_many_steps);
   }
 
   TWIN_FUNCTION long unless_wide(long low, bool is_wide) const {
-    if (is_wide) stop(unrepresentable);
+    if (is_wide) hand_over(wide_integer);
     return low;
   }
   TWIN_FUNCTION long checked_add(long a, long b) const {
@@ -167,15 +163,9 @@ struct State : Spans, Numbers {
     return unless_wide(shifted, shifted >> (bits < 63 ? bits : 63) != a);
   }
 
-  // Only the Java twin words an error for the user, so this keeps just what `str(e)` needs.
-  TWIN_FUNCTION static bool explaining() { return true; }
   TWIN_FUNCTION bool failed() const { return error != 0; }
-  TWIN_FUNCTION void fail(long number) { error = number; }
-  TWIN_FUNCTION void describe(Byte*, long, Byte* text, long span) {
-    message_memory = text, message_span = span;
-  }
-  TWIN_FUNCTION static long error_name() { return 0; }
-  TWIN_FUNCTION static long error_site() { return 0; }
+  TWIN_FUNCTION void fail(long number) { error = number, message_span = 0; }
+  TWIN_FUNCTION void describe(Byte* text, long span) { message_memory = text, message_span = span; }
   TWIN_FUNCTION long error_message() const { return message_span; }
   TWIN_FUNCTION Byte* error_memory() const { return message_memory; }
   TWIN_FUNCTION long take_error() {

@@ -4,31 +4,19 @@ A variable is assigned once, except where paths meet, and may be given a value o
 operand is an expression with no effect, so an operation that has one is a whole statement.
 
 A row ends in one of three ways. The entry function returns its result. Or it unwinds, for an
-exception that nothing caught. Or any statement stops it, because the twin cannot finish this row.
+exception that nothing caught. Or a statement hands it over, because the twin cannot finish it.
+Python then runs each row that has not returned, from its start.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import Any, TypeAlias
 
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.ir.types import BOOL, Type
 from twinudf.compiler.refusal import Site
-
-
-class Reason(IntEnum):
-    """Why a row stops. device/frame.hpp has the same numbers."""
-
-    LIMIT = 1
-    """It needs more steps, memory or depth than a row may have."""
-    UNREPRESENTABLE = 2
-    """It needs a value that has no form here, such as an integer past 64 bits."""
-    UNSUPPORTED = 3
-    """It reaches a corner of Python's behaviour that the library does not reproduce."""
-    UNREACHABLE = 4
-    """The compiler had proved that no row gets here."""
 
 
 @dataclass(eq=False, slots=True)
@@ -110,13 +98,6 @@ class ForEach:
 
 
 @dataclass(eq=False, slots=True)
-class Explain:
-    """Works out an error's message, which is left out until somebody will read it."""
-
-    body: list[Statement]
-
-
-@dataclass(eq=False, slots=True)
 class Jump:
     label: Label
 
@@ -132,12 +113,12 @@ class Unwind:
 
 
 @dataclass(eq=False, slots=True)
-class Stop:
-    reason: Reason
+class HandOver:
+    cause: Cause
 
 
 Statement: TypeAlias = (
-    Assign | Call | If | Block | Loop | ForEach | Explain | Jump | Return | Unwind | Stop
+    Assign | Call | If | Block | Loop | ForEach | Jump | Return | Unwind | HandOver
 )
 
 
@@ -166,7 +147,7 @@ def blocks_of(statement: Any) -> tuple[list[Statement], ...]:
         return statement.body, statement.otherwise
     if kind is Call:
         return (statement.on_error,)
-    return (statement.body,) if kind in (Block, Loop, ForEach, Explain) else _NO_BLOCKS
+    return (statement.body,) if kind in (Block, Loop, ForEach) else _NO_BLOCKS
 
 
 def walk(body: list[Statement]) -> list[Statement]:

@@ -15,13 +15,13 @@ class Effect(Flag):
     ORDERED = auto()
     """It reads what may change, or is safe only after some test, so it keeps its place."""
     ALLOCATES = auto()
-    """It may stop the row for want of memory, or of bits. That is moot if nothing reads it."""
+    """It may hand the row over for want of memory, or of bits. That is moot if nothing reads it."""
     READS_LISTS = auto()
     WRITES_LISTS = auto()
     WRITES = auto()
     """To a buffer of the function's own, or to the row's state."""
     RAISES = auto()
-    """It sets or reads the pending exception, or stops where Python might raise."""
+    """It sets or reads the pending exception, or hands over a row that Python may fail."""
 
 
 KEPT = Effect.WRITES | Effect.WRITES_LISTS | Effect.RAISES
@@ -81,12 +81,11 @@ declare("put", "list int * ->", Effect.WRITES_LISTS)
 declare("push", "list * ->", Effect.WRITES_LISTS)
 declare("byte_at", "Text int -> int", Effect.ORDERED)
 
-# The pending exception is a number, and only while explaining also a name and a message.
+# The pending exception is a number. It has a message only if the user's own `raise` gave it one.
 declare("fail", "int ->", Effect.RAISES)
-declare("describe", "str str ->", Effect.WRITES)
-declare("locate", "str ->", Effect.WRITES)  # the user's line; the attribute is its Site
+declare("describe", "str ->", Effect.WRITES)
 declare("take_error", "-> int", Effect.RAISES)
-declare("error_name error_message error_site", "-> str", Effect.ORDERED)
+declare("error_message", "-> str", Effect.ORDERED)
 
 # Arguments. A value is at a position in a column, which in Java is a row or an array, and in CUDA
 # a node of Arrow's layout. So `child` and `position` take what each of the two needs.

@@ -89,9 +89,9 @@ def count_characters(text: Text) -> int: """The bytes that do not continue a UTF
 @_writes
 def spend(steps: int) -> None: ...
 @_writes
-def check_steps() -> None: """Stops a row that has spent too many, or whose job is cancelled."""
+def check_steps() -> None: """Ends a row that has spent too many, or whose job is cancelled."""
 
-# These stop the row if the result is past 64 bits.
+# These hand the row over if the result is past 64 bits.
 @_checked
 def checked_add(a: int, b: int) -> int: ...
 @_checked

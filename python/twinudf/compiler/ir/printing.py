@@ -69,13 +69,11 @@ class _Printer:
             case nodes.ForEach():
                 yield f"{self._name(node.label, 'loop')}: for {targets} in {inputs}:"
                 yield from self._block(node.body)
-            case nodes.Explain():
-                yield from ["if explaining:", *self._block(node.body)]
             case nodes.Jump():
                 name = self._name(node.label, "missing")
                 yield f"{'continue' if name.startswith('loop') else 'leave'} {name}"
-            case nodes.Stop():
-                yield f"stop {node.reason.name.lower()}"
+            case nodes.HandOver():
+                yield f"hand over: {node.cause.text}"
             case _:
                 yield f"{type(node).__name__.lower()} {inputs}".rstrip()
 
@@ -85,8 +83,6 @@ class _Printer:
         if isinstance(node, nodes.Constant):
             text = "unbound" if node.type is types.UNBOUND else repr(node.value)
             return text if len(text) <= _LONGEST_CONSTANT else f"{text[:_LONGEST_CONSTANT]}..."
-        if node.name == "locate" and node.attribute:
-            return f"locate(line {node.attribute.line})"
         operands = [self._expression(part, not node.name[0].isalpha()) for part in node.operands]
         if not node.name[0].isalpha():
             text = f" {node.name} ".join(operands) if operands[1:] else node.name + operands[0]

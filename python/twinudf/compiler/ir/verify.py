@@ -74,8 +74,6 @@ class _Verifier:
                 self._flow(listed.element, target.type)
                 self._labelled(label, body, after)
                 return assigned
-            case nodes.Explain(body):
-                self.block(body, assigned)
             case nodes.Jump(label):
                 _require(label in self._arrivals, "a jump is outside its label")
                 self._arrivals[label] = _meet(self._arrivals[label], assigned)
@@ -83,7 +81,8 @@ class _Verifier:
                 _require(len(values) == len(self._function.results), "a return has too few values")
                 for value, result in zip(values, self._function.results, strict=True):
                     self._flow(value.type, result)
-        return None if type(node) in (nodes.Jump, nodes.Return, nodes.Unwind, nodes.Stop) else after
+        ends = type(node) in (nodes.Jump, nodes.Return, nodes.Unwind, nodes.HandOver)
+        return None if ends else after
 
     def _labelled(
         self, label: Label, body: list[Statement], assigned: _Assigned

@@ -20,11 +20,10 @@ from twinudf.compiler.passes.pipeline import tidy
 
 _TEXTS = (types.STR, types.BYTES)
 _SAME_MEMORY = ("view", "as_str", "with_header", "behind")
-_OF_SPANS = (*_SAME_MEMORY, "size", "is_ascii", "has_header", "start_of", "locate")
+_OF_SPANS = (*_SAME_MEMORY, "size", "is_ascii", "has_header", "start_of")
 _MEMORY_OF = {
     **dict.fromkeys(("buffer", "extended"), "chunk"),
     **dict.fromkeys(("read_string", "read_binary"), "input_memory"),
-    **dict.fromkeys(("error_name", "error_site"), "constants"),
     "error_message": "error_memory",
 }
 
@@ -93,8 +92,6 @@ class _Flattener(Emitter):
                 self.statements.append(nodes.Loop(label, self._body(body)))
             case nodes.ForEach():
                 self._for_each(node)
-            case nodes.Explain(body):
-                self.statements.append(nodes.Explain(self._body(body)))
             case nodes.Return(values):
                 pairs = zip(self._function.results, values, strict=True)
                 slots = tuple(slot for pair in pairs for slot in self._as(*pair))

@@ -46,13 +46,13 @@ def _is_ipv6(host: str) -> bool:
 
 def _check_brackets(netloc: str) -> None:
     if "[" not in netloc or "]" not in netloc:
-        raise ValueError("Invalid IPv6 URL")
+        raise ValueError
     found = _BRACKETED.fullmatch(netloc)
     host = found[1] or "" if found else "v"
     if _CHECKS_BRACKETS and not _is_ipv6(host):
         if not _NO_ADDRESS.fullmatch(host):
-            raise p.Unsupported("a URL has brackets of a kind that versions of Python disagree on")
-        raise ValueError(f"{host!r} does not appear to be an IPv4 or IPv6 address")
+            raise p.HandOver("a URL has brackets of a kind that versions of Python disagree on")
+        raise ValueError
 
 
 def _split(url: str, scheme: str, has_fragments: bool) -> Any:
@@ -76,7 +76,7 @@ def _split(url: str, scheme: str, has_fragments: bool) -> Any:
     if has_brackets:
         _check_brackets(netloc)
     if not netloc.isascii() and any(c in _HIDDEN for c in netloc):
-        raise ValueError(f"netloc '{netloc}' contains invalid characters under NFKC normalization")
+        raise ValueError
     mark = -1
     while end < size and not (has_fragments and data[end] == _HASH):
         mark = end if mark < 0 and data[end] == _QUESTION else mark
@@ -139,10 +139,10 @@ def port(parts: Split, /) -> int | None:
         return None
     if not (text.isascii() and text.isdigit()):
         if _SIGNED_PORTS:
-            raise p.Unsupported("a URL has a port that versions of Python disagree on")
-        raise ValueError(f"Port could not be cast to integer value as {text!r}")
+            raise p.HandOver("a URL has a port that versions of Python disagree on")
+        raise ValueError
     if len(text.lstrip("0")) > 5 or int(text) > 65535:
-        raise ValueError("Port out of range 0-65535")
+        raise ValueError
     return int(text)
 
 
@@ -167,9 +167,9 @@ def _decoded(text: str) -> str:
 
 def _fields(query: str | bytes | None, keeps_blanks: int, separator: str) -> Iterator[Any]:
     if not separator:
-        raise ValueError("Separator must be of type string or bytes.")
+        raise ValueError
     if isinstance(query, bytes) and query:
-        raise p.Unsupported("a query is bytes. Decode it first")
+        raise p.HandOver("a query is bytes")
     for field in (query if isinstance(query, str) else "").split(separator):
         at = searching.search(field, "=", 0)
         if 0 <= at < p.size(field) - 1 or (field and keeps_blanks):

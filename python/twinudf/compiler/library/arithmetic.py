@@ -6,26 +6,14 @@ import operator
 from math import inf
 from typing import Any
 
+from twinudf.compiler.ir import causes
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Real, implements, inline, said
+from twinudf.compiler.library.registry import Real, implements, inline
 
 LEAST = -(2**63)
 EXACT = 2**53
 """Floats hold every integer up to this."""
-TOO_LARGE = "an integer went past 64 bits, which a compiled UDF cannot hold"
-
-_INT_DIVISION, _INT_FLOOR, _INT_MODULO = (
-    said(lambda: 1 / 0),
-    said(lambda: 1 // 0),
-    said(lambda: 1 % 0),
-)
-_FLOAT_DIVISION, _FLOAT_FLOOR, _FLOAT_MODULO, _FLOAT_DIVMOD = (
-    said(lambda: 1.0 / 0),
-    said(lambda: 1.0 // 0),
-    said(lambda: 1.0 % 0),
-    said(lambda: divmod(1.0, 0)),
-)
-_ZERO_POWER, _POWER_RANGE = said(lambda: 0.0**-1), said(lambda: 1e300**2)
+TOO_LARGE = causes.WIDE_INTEGER.text
 
 
 @implements(operator.add, operator.iadd)
@@ -96,7 +84,7 @@ def float_magnitude(x: float, /) -> float:
 @implements(operator.floordiv, operator.ifloordiv)
 def floor_divide(a: int, b: int, /) -> int:
     if b == 0:
-        raise ZeroDivisionError(_INT_FLOOR)
+        raise ZeroDivisionError
     if b == -1:
         return negate(a)
     return a // b - 1 if a % b != 0 and a ^ b < 0 else a // b
@@ -106,7 +94,7 @@ def floor_divide(a: int, b: int, /) -> int:
 @inline
 def modulo(a: int, b: int, /) -> int:
     if b == 0:
-        raise ZeroDivisionError(_INT_MODULO)
+        raise ZeroDivisionError
     return p.floor_mod(a, b)
 
 
@@ -119,7 +107,7 @@ def divide_whole(a: int, b: int, /) -> tuple[int, int]:
 @implements(operator.truediv, operator.itruediv)
 def divide(a: int, b: int, /) -> float:
     if b == 0:
-        raise ZeroDivisionError(_INT_DIVISION)
+        raise ZeroDivisionError
     if a == 0 or b == LEAST or ((-EXACT <= a <= EXACT or a == LEAST) and -EXACT <= b <= EXACT):
         return p.to_float(a) / p.to_float(b)
     size = _long_division(2**62, abs(b)) * 2.0 if a == LEAST else _long_division(abs(a), abs(b))
@@ -139,14 +127,14 @@ def _long_division(a: int, b: int) -> float:
 @implements(operator.truediv, operator.itruediv)
 def divide_floats(x: Real, y: Real, /) -> float:
     if y == 0:
-        raise ZeroDivisionError(_FLOAT_DIVISION)
+        raise ZeroDivisionError
     return x / y
 
 
 @implements(operator.mod, operator.imod)
 def float_modulo(x: Real, y: Real, /) -> float:
     if y == 0:
-        raise ZeroDivisionError(_FLOAT_MODULO)
+        raise ZeroDivisionError
     rest = p.c_fmod(x, y)
     if rest == 0:
         return p.c_copysign(0.0, y)
@@ -156,7 +144,7 @@ def float_modulo(x: Real, y: Real, /) -> float:
 @implements(operator.floordiv, operator.ifloordiv)
 def float_floor_divide(x: Real, y: Real, /) -> float:
     if y == 0:
-        raise ZeroDivisionError(_FLOAT_FLOOR)
+        raise ZeroDivisionError
     rest = p.c_fmod(x, y)
     nearly_whole = (x - rest) / y
     if rest != 0 and (rest < 0) != (y < 0):
@@ -170,7 +158,7 @@ def float_floor_divide(x: Real, y: Real, /) -> float:
 @implements(divmod)
 def float_divide_whole(x: Real, y: Real, /) -> tuple[float, float]:
     if y == 0:
-        raise ZeroDivisionError(_FLOAT_DIVMOD)
+        raise ZeroDivisionError
     return float_floor_divide(x, y), float_modulo(x, y)
 
 
@@ -199,19 +187,19 @@ def real_power(x: Real, y: Real, /) -> float:
 
 def square(x: float) -> float:
     if x * x == inf and p.c_fabs(x) != inf:
-        raise OverflowError(_POWER_RANGE)
+        raise OverflowError
     return x * x
 
 
 def float_power(x: float, y: float) -> float:
     if is_finite(x) and is_finite(y):
         if x == 0 and y < 0:
-            raise ZeroDivisionError(_ZERO_POWER)
+            raise ZeroDivisionError
         if x < 0 and y != p.c_floor(y):
-            raise p.Unrepresentable("a negative number to a fractional power is complex")
+            raise p.HandOver("a negative number to a fractional power is complex")
     result = plain_power(x, y)
     if p.c_fabs(result) == inf and is_finite(x) and is_finite(y):
-        raise OverflowError(_POWER_RANGE)
+        raise OverflowError
     return result
 
 
@@ -239,14 +227,14 @@ def is_finite(x: float) -> bool:
 @inline
 def shift_left(a: int, bits: int, /) -> int:
     if bits < 0:
-        raise ValueError("negative shift count")
+        raise ValueError
     return p.checked_shl(a, bits)
 
 
 @implements(operator.rshift, operator.irshift)
 def shift_right(a: int, bits: int, /) -> int:
     if bits < 0:
-        raise ValueError("negative shift count")
+        raise ValueError
     return a >> (bits if bits < 63 else 63)
 
 
@@ -258,11 +246,11 @@ def bitwise(a: int, b: int, /) -> Any:
 @implements(int)
 def truncate(x: float, /) -> int:
     if x != x:
-        raise ValueError("cannot convert float NaN to integer")
+        raise ValueError
     if not is_finite(x):
-        raise OverflowError("cannot convert float infinity to integer")
+        raise OverflowError
     if not -(2.0**63) <= x < 2.0**63:
-        raise p.Unrepresentable(TOO_LARGE)
+        raise p.HandOver(TOO_LARGE)
     return p.to_int(x)
 
 

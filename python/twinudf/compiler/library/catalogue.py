@@ -66,7 +66,7 @@ def _for_lists(target: Any, of_one: Any) -> None:
     @implements(target)
     def of_list(texts: list[Any], /) -> list[Any]:
         if not all(text is None or isinstance(text, str) for text in texts):
-            raise p.Unsupported("twinudf's text functions take a list of str")
+            raise p.HandOver("twinudf's text functions take a list of str")
         return [of_one(text) if isinstance(text, str) else None for text in texts]
 
 
@@ -81,10 +81,7 @@ def url_decode(texts: list[Any], /) -> Any:
     decoded = compute.try_url_decode(texts)
     for row, text in enumerate(texts):
         if isinstance(text, str) and decoded[row] is None:
-            raise BadRowError(
-                f"url_decode: [CANNOT_DECODE_URL] A value of {p.size(text)} bytes has a malformed "
-                f"escape. try_url_decode gives NULL for it. Row {row} is the first."
-            )
+            raise BadRowError
     return decoded
 
 
@@ -112,15 +109,12 @@ def _floats(vector: Any) -> list[float]:
     return [x for x in vector if isinstance(x, float)]
 
 
-def _cosine(first: Any, second: Any, row: int) -> float | None:
+def _cosine(first: Any, second: Any) -> float | None:
     if first is None or second is None:
         return None
     a, b = _floats(first), _floats(second)
     if len(first) != len(second):
-        raise BadRowError(
-            f"cosine_similarity: a and b must have the same length, got {len(first)} and "
-            f"{len(second)}. Row {row} is the first."
-        )
+        raise BadRowError
     if min(len(a), len(b)) < len(first):
         return None
     aa, bb = _dot(a, a), _dot(b, b)
@@ -136,5 +130,5 @@ def _cosine(first: Any, second: Any, row: int) -> float | None:
 @implements(compute.cosine_similarity)
 def cosine_similarity(a: list[Any], b: list[Any], /) -> list[Any]:
     if len(a) != len(b):
-        raise p.Unsupported("cosine_similarity takes lists with equal numbers of vectors")
-    return [_cosine(a[row], b[row], row) for row in range(len(a))]
+        raise p.HandOver("cosine_similarity takes lists with equal numbers of vectors")
+    return [_cosine(a[row], b[row]) for row in range(len(a))]

@@ -11,20 +11,14 @@ from twinudf.compiler.library.dates import days as dates
 from twinudf.compiler.library.dates import moments, spans
 from twinudf.compiler.library.dates.zones import NAIVE
 from twinudf.compiler.library.registry import inline
-from twinudf.compiler.library.sorting import order_of
-from twinudf.compiler.library.text import codes
 
-_ALL = 0xFFFFFFFF
-_LONGEST_CHAIN = 8
 _SURE_DIGITS = 15
 
 
 def check_text(text: str) -> None:
     """Spark's strings may hold any bytes, which its Python workers mend or fail on."""
     if not p.is_ascii(text) and not encoding.is_utf8(p.as_bytes(text)):
-        raise p.Unrepresentable(
-            "an argument is not valid UTF-8. Mend the column with make_valid_utf8"
-        )
+        raise p.HandOver("an argument is not valid UTF-8")
 
 
 @inline
@@ -32,13 +26,13 @@ def within(number: int, bits: int, wraps: bool) -> int:
     spare = 64 - bits
     wrapped = p.wrapping_shl(number, spare) >> spare
     if wrapped != number and not wraps:
-        raise p.Unsupported(f"the result {number} does not fit the return type's {bits} bits")
+        raise p.HandOver("the result does not fit its type")
     return wrapped
 
 
 def truncated(x: float) -> int:
     if not -(2.0**63) <= x < 2.0**63:
-        raise p.Unsupported("the result is a float that no integer holds")
+        raise p.HandOver("the result is a float that no integer holds")
     return p.to_int(x)
 
 
@@ -46,13 +40,13 @@ def as_java_shows(x: float) -> str:
     """Within these bounds Double.toString is Python's repr."""
     text = repr(x)
     if not (x == 0 or 1e-3 <= abs(x) < 1e7) or len(text) > _SURE_DIGITS:
-        raise p.Unsupported("the result is float where string is declared. Convert it with str()")
+        raise p.HandOver("the result is float where string is declared")
     return text
 
 
 def exact_float(number: int, bits: int) -> float:
     if not -(1 << bits) <= number <= 1 << bits:
-        raise p.Unsupported(f"the result {number} does not fit the return type's floats")
+        raise p.HandOver("the result does not fit its type")
     return p.to_float(number)
 
 
@@ -62,7 +56,7 @@ def flag_as_text(flag: bool) -> str:
 
 def to_date(days: int) -> Any:
     if not dates.FIRST <= days <= dates.LAST:
-        raise p.Unrepresentable("a date is outside the years 1 to 9999")
+        raise p.HandOver("a date is outside the years 1 to 9999")
     return dates.date_of(days)
 
 
@@ -75,7 +69,7 @@ def _to_local(microseconds: int, local: bytes, is_arrow: bool) -> Any:
     try:
         moment = moments.local_of(moments.wall_of(_to_moment(microseconds)), local)
     except ValueError:
-        raise p.Unrepresentable("a timestamp is outside the years 1 to 9999") from None
+        raise p.HandOver("a timestamp is outside the years 1 to 9999") from None
     return moment.replace(fold=0) if is_arrow and moment.fold else moment
 
 
@@ -91,36 +85,5 @@ def from_datetime(moment: datetime, has_zone: bool, is_arrow: bool) -> int:
     if has_zone:
         return moments.stored(moment, p.local_zone().rules, is_arrow)
     if is_arrow and not moments.is_naive(moment):
-        raise p.Unsupported("the result has a time zone where timestamp_ntz is declared")
+        raise p.HandOver("the result has a time zone where timestamp_ntz is declared")
     return moments.wall_of(moment)
-
-
-def _java_hash(key: object) -> int:
-    if isinstance(key, bool):
-        return 1231 if key else 1237
-    if isinstance(key, int):
-        return key & _ALL
-    if not isinstance(key, str):
-        return p.refuse("a pickled map with keys of this type", "Pass useArrow=True.")  # type: ignore[no-any-return]
-    code = 0
-    for c in codes(key):
-        if c > 0xFFFF:
-            code = 31 * code + 0xD7C0 + (c >> 10)
-        code = (31 * code + (0xDC00 | c & 0x3FF if c > 0xFFFF else c)) & _ALL
-    return code
-
-
-def as_pickled(pairs: list[Any], has_long_keys: bool) -> list[Any]:
-    """Spark pickles a map by way of a java.util.HashMap, which orders it by bucket."""
-    buckets = 1
-    while 4 * len(pairs) > 3 * buckets:
-        buckets *= 2
-    places: list[int] = []
-    for key, _ in pairs:
-        code = _java_hash(key ^ key >> 32 if has_long_keys and type(key) is int else key)
-        places.append((code ^ code >> 16) & (buckets - 1))
-    order = order_of(places)
-    for at in range(_LONGEST_CHAIN, len(pairs)):
-        if places[p.word32(order, at)] == places[p.word32(order, at - _LONGEST_CHAIN)]:
-            raise p.Unsupported("the keys of a pickled map collide too often to know their order")
-    return [pairs[p.word32(order, at)] for at in range(len(pairs))]

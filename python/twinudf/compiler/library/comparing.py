@@ -22,7 +22,7 @@ def difference(whole: int, x: float) -> float:
 def same(a: Any, b: Any) -> Any:
     """As containers compare their items: the same object is equal to itself."""
     if isinstance(a, float) and isinstance(b, float) and a != a and b != b:
-        raise p.Unsupported("a container compared two NaNs, which Python does by their identity")
+        raise p.HandOver("a container compared two NaNs, which Python does by their identity")
     return a == b
 
 
@@ -69,7 +69,7 @@ def _ordering(compare: Any) -> None:
     @implements(compare)
     def of_lists(a: list[Any], b: list[Any], /) -> Any:
         if p.holds_itself(a) and p.holds_itself(b):
-            raise p.Unsupported("two arrays from JSON were put in order")
+            raise p.HandOver("two arrays from JSON were put in order")
         return of_items(a, b)
 
     @implements(compare)

@@ -20,12 +20,9 @@ from twinudf.compiler.library.registry import (
     folded,
     implements,
     inline,
-    wording,
 )
 from twinudf.compiler.library.tables import hashable
 from twinudf.compiler.refusal import NotCompiledError
-
-_NO_PAIR = wording(lambda: dict([None]), 0)  # type: ignore[arg-type]
 
 
 def _method(name: str) -> Callable[[Function], Function]:
@@ -43,7 +40,7 @@ def add(table: dict[Any, Any], key: Any, value: Any) -> None:
 @inline
 def put(table: dict[Any, Any], key: Any, value: Any, /) -> None:
     """The lookup is the caller's, where an earlier one may stand in for it."""
-    key = hashable(key, table)
+    key = hashable(key)
     _put_at(table, hashed.position(table, key), key, value)
 
 
@@ -58,7 +55,7 @@ def _put_at(table: dict[Any, Any], at: int, key: Any, value: Any) -> None:
 def spread(table: dict[Any, Any], more: Any) -> None:
     """`**more` in a display."""
     if not isinstance(more, dict):
-        raise TypeError(f"'{p.type_name(more)}' object is not a mapping")
+        raise TypeError
     update(table, more)
 
 
@@ -78,7 +75,7 @@ def look_up(table: dict[Any, Any], key: Any, /) -> Any:
     if isinstance(table, Counter):
         return 0
     if not isinstance(table, defaultdict):
-        raise KeyError(key)
+        raise KeyError
     made = _only(p.notes(table))()
     put(table, key, made)
     return made
@@ -106,7 +103,7 @@ def pop(table: dict[Any, Any], key: Any, default: Any = OMITTED, /) -> Any:
     at = hashed.find(table, key) if table or isinstance(table, OrderedDict) else -1
     if at < 0:
         if isinstance(default, Omitted):
-            raise KeyError(key)
+            raise KeyError
         return default
     value = p.part(table, VALUES)[at]
     hashed.remove_at(table, at)
@@ -119,13 +116,13 @@ def delete(table: dict[Any, Any], key: Any, /) -> None:
     if at >= 0:
         hashed.remove_at(table, at)
     elif not isinstance(table, Counter):
-        raise KeyError(key)
+        raise KeyError
 
 
 @implements(dict.popitem)
 def pop_last(table: dict[Any, Any], /) -> tuple[Any, Any]:
     if not table:
-        raise KeyError("popitem(): dictionary is empty")
+        raise KeyError
     last = p.count(p.part(table, KEYS)) - 1
     item = p.part(table, KEYS)[last], p.part(table, VALUES)[last]
     hashed.remove_at(table, last)
@@ -150,21 +147,19 @@ for _name in ("keys", "values", "items"):
     _view(_name)
 
 
-def _pair(item: object, number: int) -> Any:
+def _pair(item: object) -> Any:
     if not isinstance(item, (list, tuple, str)):
-        raise TypeError(_NO_PAIR.format(number))
+        raise TypeError
     if len(item) != 2:
-        raise ValueError(
-            f"dictionary update sequence element #{number} has length {len(item)}; 2 is required"
-        )
+        raise ValueError
     return item[0], item[1]
 
 
 @_method("update")
 @inline
 def update(table: dict[Any, Any], more: Lookup | Iterable[Any] = (), /) -> None:
-    for number, item in enumerate(more.items() if isinstance(more, dict) else more):
-        key, value = item if isinstance(item, tuple) and len(item) == 2 else _pair(item, number)
+    for item in more.items() if isinstance(more, dict) else more:
+        key, value = item if isinstance(item, tuple) and len(item) == 2 else _pair(item)
         put(table, key, value)
 
 
@@ -247,7 +242,7 @@ def _tally(counts: Counter[Any], items: Any, change: Any) -> None:
         key, amount = item if isinstance(items, dict) else (item, 1)
         at, values = hashed.find(counts, key), p.part(counts, VALUES)
         if at < 0:
-            add(counts, hashable(key, counts), change(0, amount))
+            add(counts, hashable(key), change(0, amount))
         else:
             values[at] = change(values[at], amount)
 

@@ -9,7 +9,7 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning
 from twinudf.compiler.library.formatting import DIGITS
 from twinudf.compiler.library.parsing import digit_value
-from twinudf.compiler.library.registry import implements, inline, lazy, said
+from twinudf.compiler.library.registry import implements, inline, lazy
 from twinudf.compiler.library.text import codes, store_code
 
 
@@ -21,7 +21,6 @@ UTF_8 = _spellings("utf-8", "utf8", "utf_8")
 _ASCII = _spellings("ascii", "us-ascii")
 _LATIN_1 = _spellings("latin-1", "latin1", "latin_1", "iso-8859-1", "iso8859-1")
 _STRICT, _IGNORE, REPLACE = range(3)
-_BYTE_RANGE = said(lambda: bytes([256]))
 
 
 @inline
@@ -52,7 +51,7 @@ def _narrowed(text: str, limit: int, mode: int) -> bytes:
     made, used = p.buffer(p.size(text)), 0
     for code in codes(text):
         if code >= limit and mode == _STRICT:
-            raise UnicodeEncodeError(_cannot_encode(text, used, limit))  # type: ignore[call-arg]
+            raise UnicodeEncodeError
         if code < limit or mode == REPLACE:
             p.store(made, used, code if code < limit else ord("?"))
             used += 1
@@ -89,10 +88,7 @@ def _widened(data: bytes, limit: int, mode: int) -> str:
     made, used = p.buffer(3 * p.size(data)), 0
     for byte in data:
         if byte >= limit and mode == _STRICT:
-            raise UnicodeDecodeError(  # type: ignore[call-arg]
-                f"'ascii' codec can't decode byte {byte:#x} in position {used}: "
-                "ordinal not in range(128)"
-            )
+            raise UnicodeDecodeError
         if byte < limit or mode == REPLACE:
             used = store_code(made, used, byte if byte < limit else 0xFFFD)
     return p.as_str(p.view(made, 0, used), False)
@@ -170,7 +166,7 @@ def from_utf8(data: bytes, mode: int) -> str:
     if is_utf8(data):
         return p.as_str(data, False)
     if mode == _STRICT:
-        raise UnicodeDecodeError(_cannot_decode(data, valid_prefix(data)))  # type: ignore[call-arg]
+        raise UnicodeDecodeError
     made, used, at = p.buffer(3 * p.size(data)), 0, 0
     while at < p.size(data):
         width = _sequence_at(data, at)
@@ -206,7 +202,7 @@ def same_bytes(source: bytes = b"") -> bytes:
 @implements(bytes)
 def zeros(source: int) -> bytes:
     if source < 0:
-        raise ValueError("negative count")
+        raise ValueError
     return b"\0" * source
 
 
@@ -214,7 +210,7 @@ def zeros(source: int) -> bytes:
 @inline
 def from_numbers(source: Iterable[Any]) -> bytes:
     if isinstance(source, str):
-        raise TypeError("string argument without an encoding")
+        raise TypeError
     numbers = [_byte(number) for number in source]
     made = p.buffer(p.count(numbers))
     for at in range(p.count(numbers)):
@@ -224,9 +220,9 @@ def from_numbers(source: Iterable[Any]) -> bytes:
 
 def _byte(number: Any) -> int:
     if not isinstance(number, int):
-        raise TypeError(f"'{p.type_name(number)}' object cannot be interpreted as an integer")
+        raise TypeError
     if not 0 <= number < 256:
-        raise ValueError(_BYTE_RANGE)
+        raise ValueError
     return int(number)
 
 
@@ -234,26 +230,21 @@ def _byte(number: Any) -> int:
 def from_hex(text: str, /) -> bytes:
     made, used, at = p.buffer(p.size(text) // 2), 0, 0
     data = p.as_bytes(text)
-    wrong = next((i for i, code in enumerate(codes(text)) if code >= 128), -1)
-    while at < p.size(data) and wrong < 0:
+    while at < p.size(data):
         if data[at] == 32 or 9 <= data[at] <= 13:
             at += 1
-        elif digit_value(data[at]) > 15:
-            wrong = at
-        elif at + 1 == p.size(data) or digit_value(data[at + 1]) > 15:
-            wrong = at + 1
+        elif at + 1 == p.size(data) or max(digit_value(data[at]), digit_value(data[at + 1])) > 15:
+            raise ValueError
         else:
             p.store(made, used, digit_value(data[at]) << 4 | digit_value(data[at + 1]))
             used, at = used + 1, at + 2
-    if wrong >= 0:
-        raise ValueError(f"non-hexadecimal number found in fromhex() arg at position {wrong}")
     return p.as_bytes(p.view(made, 0, used))
 
 
 @implements(bytes.translate)
 def translate(data: bytes, table: bytes | None, /, delete: bytes = b"") -> bytes:
     if table is not None and len(table) != 256:
-        raise ValueError("translation table must be 256 characters long")
+        raise ValueError
     return bytes([byte if table is None else table[byte] for byte in data if byte not in delete])
 
 

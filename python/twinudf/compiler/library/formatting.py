@@ -36,6 +36,9 @@ def same_text(object: str = "") -> str:
 @implements(str)
 @inline
 def message(error: Exception) -> Any:
+    """Python's own messages change from version to version, so they are left to it."""
+    if not p.recast(error, "str"):
+        raise p.HandOver("a handler read the message of one of Python's errors")
     return p.recast(error, "str")
 
 

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from twinudf.compiler.library import hash_index
+from twinudf.compiler.library import hash_index, set_order
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
 from twinudf.compiler.library.hash_index import (
@@ -19,18 +19,10 @@ from twinudf.compiler.library.hash_index import (
     USED,
     VALUES,
 )
-from twinudf.compiler.library.registry import Hashed, implements, inline, said
+from twinudf.compiler.library.registry import Hashed, implements, inline
 from twinudf.compiler.library.tables import hash_of, hashable
 
 _FEW = 16
-
-
-def _grow_in_a_loop(table: Any) -> None:
-    for _ in table:
-        table.update({len(table): 0})
-
-
-_DICT_GREW, _SET_GREW = (said(lambda t=t: _grow_in_a_loop(t)) for t in ({0: 0}, {0}))  # type: ignore[misc]
 
 
 @inline
@@ -59,7 +51,7 @@ def position(table: Hashed, key: Any) -> int:
 
 @inline
 def find(table: Hashed, key: Any) -> int:
-    return position(table, hashable(key, table))
+    return position(table, hashable(key))
 
 
 def append(table: Hashed, key: Any) -> None:
@@ -131,9 +123,7 @@ def state_of(table: Hashed) -> int:
 @inline
 def check_unchanged(table: Hashed, state: int) -> None:
     if state_of(table) != state:
-        if length(table) != state & 0xFFFFFFFF and p.type_name(table) != "OrderedDict":
-            raise RuntimeError(_SET_GREW if isinstance(table, set) else _DICT_GREW)
-        raise p.Unsupported("a loop changed the keys of the dict or set that it runs over")
+        raise p.HandOver("a loop changed the keys of the dict or set that it runs over")
 
 
 def places(table: Hashed) -> Iterator[int]:
@@ -153,12 +143,24 @@ def item_at(table: Hashed, at: int) -> Any:
     return (key, p.part(table, VALUES)[at]) if p.type_name(table) == "dict_items" else key
 
 
+def _in_pythons_order(items: Hashed) -> list[int]:
+    """The places of its keys, or none if they are in that order already."""
+    if length(items) < 2 or set_order.is_as_arrived(items):
+        return [0][:0]
+    if not set_order.has_a_table(items):
+        raise p.HandOver("the order of a set depends on how it was changed")
+    return set_order.places(items)
+
+
 @implements(iter)
 def each(table: Hashed, /) -> Iterator[Any]:
-    if isinstance(table, (set, frozenset)):
-        p.has_no_order()
-    for at in places(table):
-        yield item_at(table, at)
+    if isinstance(table, (set, frozenset)) and p.needs_order(table):
+        order = _in_pythons_order(table)
+        for at in places(table):
+            yield item_at(table, order[at] if order else at)
+    else:
+        for at in places(table):
+            yield item_at(table, at)
 
 
 @implements(operator.contains)
@@ -174,7 +176,7 @@ def contains(table: Hashed, key: Any, /) -> bool:
 def each_of_json(value: Any) -> Iterator[Any]:
     """One loop for a list, a dict and a str, so that its body is compiled once."""
     if not isinstance(value, (list, dict, str)):
-        raise TypeError(f"'{p.type_name(value)}' object is not iterable")
+        raise TypeError
     letters = list(value) if isinstance(value, str) else [""][:0]
     index = p.part(value, INDEX) if isinstance(value, dict) else b""
     state, at = state_of(value) if isinstance(value, dict) else 0, hash_index.next_key(index, 0)

@@ -17,10 +17,8 @@ from twinudf.compiler.library.registry import (
     Text,
     implements,
     inline,
-    said,
 )
 
-_EMPTY_MIN, _EMPTY_MAX = said(lambda: min([])), said(lambda: max([]))
 _COMPENSATES = sys.version_info >= (3, 12)
 
 
@@ -44,7 +42,7 @@ def between(start: int, stop: int, /) -> Iterator[int]:
 @inline
 def stepping(start: int, stop: int, step: int, /) -> Iterator[int]:
     if step == 0:
-        raise ValueError("range() arg 3 must not be zero")
+        raise ValueError
     return _stepping(start, stop, step)
 
 
@@ -173,7 +171,7 @@ def first_of(items: Iterator[Any], default: Any = OMITTED, /) -> Any:
     for item in items:
         return item
     if isinstance(default, Omitted):
-        raise p.Unsupported("next() found nothing, and has no default")
+        raise p.HandOver("next() found nothing, and has no default")
     return default
 
 
@@ -211,7 +209,7 @@ def total(items: Iterable[Any], /, start: int | float | list[Any] = 0) -> Any:
     return result
 
 
-def _extreme(target: Any, beats: Any, empty: str) -> None:
+def _extreme(target: Any, beats: Any) -> None:
     @implements(target)
     @inline
     def of_two(a: Any, b: Any, /) -> Any:
@@ -228,7 +226,7 @@ def _extreme(target: Any, beats: Any, empty: str) -> None:
         if found:
             return best
         if isinstance(default, Omitted):
-            raise ValueError(empty)
+            raise ValueError
         return default
 
     @implements(target)
@@ -237,5 +235,5 @@ def _extreme(target: Any, beats: Any, empty: str) -> None:
         return of_iterable((a, b, *more), key=key)
 
 
-_extreme(min, operator.lt, _EMPTY_MIN)
-_extreme(max, operator.gt, _EMPTY_MAX)
+_extreme(min, operator.lt)
+_extreme(max, operator.gt)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -21,8 +20,6 @@ from twinudf.compiler.library.registry import (
     ndarray,
     slice_of,
 )
-
-_NAMES_THE_MISSING = sys.version_info < (3, 14)
 
 
 @implements(len)
@@ -45,29 +42,28 @@ def each(items: Items, /) -> Iterator[Any]:
 
 
 @inline
-def place(items: Any, index: int, message: str) -> int:
+def place(items: Any, index: int) -> int:
     at = index + p.count(items) if index < 0 else index
     if not 0 <= at < p.count(items):
-        raise IndexError(message)
+        raise IndexError
     return at
 
 
 @implements(operator.getitem)
 @inline
 def item(items: Items, index: int, /) -> Any:
-    name = "list" if isinstance(items, list) else "tuple"
-    return items[place(items, index, f"{name} index out of range")]
+    return items[place(items, index)]
 
 
 @implements(operator.setitem)
 def set_item(items: list[Any], index: int, value: Any, /) -> None:
     p.will_change(items)
-    items[place(items, index, "list assignment index out of range")] = value
+    items[place(items, index)] = value
 
 
 @implements(operator.delitem)
 def delete_item(items: list[Any], index: int, /) -> None:
-    _remove_at(items, place(items, index, "list assignment index out of range"))
+    _remove_at(items, place(items, index))
 
 
 def _remove_at(items: list[Any], at: int) -> None:
@@ -164,9 +160,7 @@ def insert(items: list[Any], index: int, value: Any, /) -> None:
 
 @implements(list.pop)
 def pop(items: list[Any], index: int = -1, /) -> Any:
-    if not items:
-        raise IndexError("pop from empty list")
-    at = place(items, index, "pop index out of range")
+    at = place(items, index)
     value = items[at]
     _remove_at(items, at)
     return value
@@ -204,16 +198,14 @@ def index(
     at = _search(items, wanted, start, stop)
     if at >= 0:
         return at
-    if isinstance(items, list) and _NAMES_THE_MISSING:
-        raise ValueError(f"{wanted!r} is not in list")
-    raise ValueError(f"{p.type_name(items)}.index(x): x not in {p.type_name(items)}")
+    raise ValueError
 
 
 @implements(list.remove)
 def remove(items: list[Any], wanted: Any, /) -> None:
     at = _search(items, wanted, 0, 2**31)
     if at < 0:
-        raise ValueError("list.remove(x): x not in list")
+        raise ValueError
     _remove_at(items, at)
 
 
@@ -227,10 +219,10 @@ def exactly(whole: Any, wanted: int) -> list[Any]:
     items: list[Any] = []
     for value in whole:
         if p.count(items) == wanted:
-            raise ValueError(f"too many values to unpack (expected {wanted})")
+            raise ValueError
         p.push(items, value)
     if p.count(items) < wanted:
-        raise ValueError(f"not enough values to unpack (expected {wanted}, got {len(items)})")
+        raise ValueError
     return items
 
 
@@ -238,7 +230,5 @@ def exactly(whole: Any, wanted: int) -> list[Any]:
 def at_least(whole: Any, wanted: int) -> list[Any]:
     items = list(whole)
     if p.count(items) < wanted:
-        raise ValueError(
-            f"not enough values to unpack (expected at least {wanted}, got {len(items)})"
-        )
+        raise ValueError
     return items

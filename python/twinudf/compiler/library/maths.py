@@ -10,18 +10,16 @@ from typing import Any
 from twinudf.compiler.library import arithmetic, decimals
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
-from twinudf.compiler.library.registry import Real, implements, inline, said
+from twinudf.compiler.library.registry import Real, implements, inline
 
-_DOMAIN, _RANGE = "math domain error", "math range error"
-_FACTORIAL, _ISQRT = said(lambda: math.factorial(-1)), said(lambda: math.isqrt(-1))
 _LOG_2, _DEGREE, _RADIAN = math.log(2), math.pi / 180, 180 / math.pi
 
 
 def _checked(x: float, result: float) -> float:
     if result != result and x == x:
-        raise ValueError(_DOMAIN)
+        raise ValueError
     if p.c_fabs(result) == math.inf and is_finite(x):
-        raise OverflowError(_RANGE)
+        raise OverflowError
     return result
 
 
@@ -42,7 +40,7 @@ for _function in (
 @implements(math.log)
 def log(x: Real, /) -> float:
     if x <= 0:
-        raise ValueError(_DOMAIN)
+        raise ValueError
     return p.c_log(x)
 
 
@@ -60,7 +58,7 @@ def log_to_nothing(x: Real, base: None, /) -> float:
 @implements(math.log10)
 def log10(x: Real, /) -> float:
     if x <= 0:
-        raise ValueError(_DOMAIN)
+        raise ValueError
     result = p.c_log10(x)
     whole = p.c_rint(result)
     is_near = p.c_fabs(result - whole) < 1e-12 and p.c_fabs(whole) <= 22
@@ -76,7 +74,7 @@ def log2(x: Real, /) -> float:
 @implements(math.log1p)
 def log1p(x: Real, /) -> float:
     if x <= -1:
-        raise ValueError(_DOMAIN)
+        raise ValueError
     return p.c_log1p(x)
 
 
@@ -85,8 +83,8 @@ def power(x: Real, y: Real, /) -> float:
     result = arithmetic.plain_power(x, y)
     if is_finite(x) and is_finite(y) and not is_finite(result):
         if result != result or x == 0:
-            raise ValueError(_DOMAIN)
-        raise OverflowError(_RANGE)
+            raise ValueError
+        raise OverflowError
     return result
 
 
@@ -107,7 +105,7 @@ def hypot(x: Real, y: Real, /) -> float:
 @implements(math.copysign)
 def copysign(x: Real, y: Real, /) -> float:
     if y != y:
-        raise p.Unsupported("math.copysign of a NaN, whose sign differs from machine to machine")
+        raise p.HandOver("math.copysign of a NaN, whose sign differs from machine to machine")
     return p.c_copysign(x, y)
 
 
@@ -149,7 +147,7 @@ def isfinite(x: Real, /) -> bool:
 @implements(math.isclose)
 def isclose(a: Real, b: Real, *, rel_tol: Real = 1e-9, abs_tol: Real = 0.0) -> bool:
     if rel_tol < 0 or abs_tol < 0:
-        raise ValueError("tolerances must be non-negative")
+        raise ValueError
     if a == b or isinf(a) or isinf(b):
         return a == b
     gap = abs(a - b)
@@ -181,7 +179,7 @@ def round_float(number: float, ndigits: int) -> float:
         return number
     result = 0.0 if ndigits < -400 else decimals.round_to(abs(number), ndigits)
     if result == math.inf:
-        raise OverflowError("rounded value too large to represent")
+        raise OverflowError
     return p.c_copysign(result, number)
 
 
@@ -210,7 +208,7 @@ def lcm(a: int, b: int, /) -> int:
 @implements(math.factorial)
 def factorial(n: int, /) -> int:
     if n < 0:
-        raise ValueError(_FACTORIAL)
+        raise ValueError
     product = 1
     for factor in range(n, 1, -1):
         product = arithmetic.multiply(product, factor)
@@ -220,7 +218,7 @@ def factorial(n: int, /) -> int:
 @implements(math.isqrt)
 def isqrt(n: int, /) -> int:
     if n < 0:
-        raise ValueError(_ISQRT)
+        raise ValueError
     root = p.to_int(p.c_sqrt(p.to_float(n)))
     return root - 1 if root > 0 and root > n // root else root
 

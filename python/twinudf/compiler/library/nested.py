@@ -18,7 +18,7 @@ _TOO_DEEP = f"a value nests over {DEEPEST} deep"
 @inline
 def check_depth(stack: list[Any]) -> None:
     if p.count(stack) >= DEEPEST:
-        raise p.LimitReached(_TOO_DEEP)
+        raise p.HandOver(_TOO_DEEP)
 
 
 def _gapless(boxed: Boxed) -> Boxed:
@@ -68,7 +68,7 @@ def _shown_leaf(boxed: Boxed) -> str:
     leaf = p.opened(boxed)
     if leaf is None or isinstance(leaf, (int, float, str)):
         return repr(leaf)
-    raise p.Unsupported("str() met a date, tuple or bytes that was added to a value from JSON")
+    raise p.HandOver("str() met a date, tuple or bytes that was added to a value from JSON")
 
 
 def show(whole: Boxed) -> str:
@@ -95,11 +95,9 @@ def _is_same_leaf(first: Boxed, second: Boxed) -> bool:
         b is None or isinstance(b, (int, float, str))
     ):
         if a != a and b != b:
-            raise p.Unsupported(
-                "a container compared two NaNs, which Python does by their identity"
-            )
+            raise p.HandOver("a container compared two NaNs, which Python does by their identity")
         return a == b
-    raise p.Unsupported("== met a date, tuple or bytes that was added to a value from JSON")
+    raise p.HandOver("== met a date, tuple or bytes that was added to a value from JSON")
 
 
 def equal(first: Boxed, second: Boxed) -> bool:

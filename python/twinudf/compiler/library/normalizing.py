@@ -10,8 +10,8 @@ import numpy as np
 
 from twinudf.compiler.library import building, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import folded, implements, inline, lazy, said
-from twinudf.compiler.library.text import code_at, codes, store_code, width_at
+from twinudf.compiler.library.registry import folded, implements, inline, lazy
+from twinudf.compiler.library.text import codes, store_code
 from twinudf.compiler.refusal import NotCompiledError
 
 _SYLLABLE, _LEAD, _VOWEL, _TAIL = 0xAC00, 0x1100, 0x1161, 0x11A7
@@ -122,27 +122,12 @@ def normalize(form: str, text: str, /) -> str:
     return text if text.isascii() else _normal(text, table, form in ("NFC", "NFKC"))
 
 
-def _refusals(function: object) -> tuple[str, bool]:
-    message = said(lambda: function("ab"))  # type: ignore[operator]
-    return message.removesuffix("2"), message.endswith("2")
-
-
-_ONE_CATEGORY, _ONE_CLASS = map(_refusals, (unicodedata.category, unicodedata.combining))
-
-
-@inline
-def _only_code(text: str, refusal: tuple[str, bool]) -> int:
-    if not text or width_at(text, 0) != p.size(text):
-        raise TypeError(refusal[0] + str(len(text)) if refusal[1] else refusal[0])
-    return code_at(text, 0)
-
-
 @implements(unicodedata.category)
 def category(text: str, /) -> str:
-    run = unicode.rank(_STARTS, p.size(_STARTS) >> 2, _only_code(text, _ONE_CATEGORY))
+    run = unicode.rank(_STARTS, p.size(_STARTS) >> 2, ord(text))
     return p.view(_NAMES, 2 * run - 2, 2 * run)  # type: ignore[no-any-return]
 
 
 @implements(unicodedata.combining)
 def combining(text: str, /) -> int:
-    return _class_of(_only_code(text, _ONE_CLASS))
+    return _class_of(ord(text))

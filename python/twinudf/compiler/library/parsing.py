@@ -7,10 +7,9 @@ from math import inf, nan
 from twinudf.compiler.library import arithmetic, decimals, unicode
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.decimals import NINE, ZERO
-from twinudf.compiler.library.registry import Text, implements, inline, said
+from twinudf.compiler.library.registry import Text, implements, inline
 from twinudf.compiler.library.text import code_at, is_narrow, width_at
 
-_BAD_BASE = said(lambda: int("1", 1))
 MOST_DIGITS = 4300
 _PLUS, _MINUS, _POINT, _UNDERSCORE, _E = b"+-._e"
 _LOWER = 0x20
@@ -56,7 +55,7 @@ def _remainder(low: int, is_wide: bool, text: Text, base: int, modulus: int) -> 
     left = 0
     for byte in p.as_bytes(text):
         if digit_value(byte) >= base or not 0 < modulus <= 2**59 or (base > 16 and modulus > 2**57):
-            raise p.Unrepresentable(arithmetic.TOO_LARGE)
+            raise p.HandOver(arithmetic.TOO_LARGE)
         left = (left * base + digit_value(byte)) % modulus
     return left
 
@@ -64,7 +63,7 @@ def _remainder(low: int, is_wide: bool, text: Text, base: int, modulus: int) -> 
 def _low_bits(text: Text, base: int) -> tuple[int, bool]:
     """Of the integer, and whether it has more than 64."""
     if base != 0 and not 2 <= base <= 36:
-        raise ValueError(_BAD_BASE)
+        raise ValueError
     plain = _in_ascii(text)
     negative = peek(plain, 0) == _MINUS
     at = 1 if negative or peek(plain, 0) == _PLUS else 0
@@ -86,9 +85,9 @@ def _low_bits(text: Text, base: int) -> tuple[int, bool]:
         if after_digit:
             below = p.wrapping_sub(p.wrapping_mul(below, radix), digit)
     if at > MOST_DIGITS:
-        raise p.Unrepresentable(arithmetic.TOO_LARGE)
+        raise p.HandOver(arithmetic.TOO_LARGE)
     if at < p.size(plain) or not after_digit or (only_zero and below != 0):
-        raise ValueError(f"invalid literal for int() with base {base}: {text!r:.200}")
+        raise ValueError
     if negative:
         return below, overflowed
     return p.wrapping_sub(0, below), overflowed or below == arithmetic.LEAST
@@ -97,7 +96,7 @@ def _low_bits(text: Text, base: int) -> tuple[int, bool]:
 @implements(int)
 def parse_nothing(text: None, /, base: int) -> int:
     parse_int("0", base)
-    raise TypeError("int() can't convert non-string with explicit base")
+    raise TypeError
 
 
 @implements(int)
@@ -139,5 +138,5 @@ def parse_float(text: Text, /) -> float:
     if word == b"inf" or word == b"infinity":
         return sign * inf
     if word != b"nan":
-        raise ValueError(f"could not convert string to float: {text!r}")
+        raise ValueError
     return nan

@@ -1,4 +1,4 @@
-"""What the library is built on: the IR's primitives, ways to stop, and lowering's intrinsics."""
+"""What the library is built on: the IR's primitives, `HandOver`, and lowering's intrinsics."""
 
 # mypy: disable-error-code="empty-body"
 
@@ -6,37 +6,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from twinudf.compiler.ir.nodes import Reason
 from twinudf.compiler.ir.primitives import *  # noqa: F403
 from twinudf.compiler.library.registry import Boxed, Text
 
 
-class Stop(BaseException):
-    """Ends a row that a twin cannot finish. No handler catches it."""
-
-    reason: Reason
-
-
-class LimitReached(Stop):
-    reason = Reason.LIMIT
-
-
-class Unrepresentable(Stop):
-    reason = Reason.UNREPRESENTABLE
-
-
-class Unsupported(Stop):
-    reason = Reason.UNSUPPORTED
-
-
-class Unreachable(Stop):
-    reason = Reason.UNREACHABLE
+class HandOver(BaseException):
+    """Leaves the row to Python, with a constant that says why. No handler catches it."""
 
 
 # These depend on their arguments' types, so lower/intrinsics.py implements them.
 # fmt: off
 def parsed_int(low: int, is_wide: bool, text: Text, base: int, remainder: Any) -> int:
-    """`low`, or a stop. `remainder` takes these four and a modulus."""
+    """`low`, unless `is_wide` hands the row over. `remainder` takes these four and a modulus."""
 def bounds(numbers: range) -> tuple[int, int, int]: """Its start, stop and step."""
 def items_of(items: list[Any]) -> Any: """The iterator of a list."""
 def row_cache() -> list[Any]: """The same list throughout a row. One function may use it."""
@@ -69,7 +50,10 @@ def holds_itself(value: Any) -> bool: """Whether its kind does, so that it may n
 
 # These tell the program something, so no function that programs share may call them.
 def mixes_types(*held: list[Any]) -> None: """The data decides a type, or that of these items."""
-def has_no_order() -> None: """A set is looped over."""
+def needs_order(items: Any) -> bool: """For a loop over this set: whether its order may show."""
+def orders_sets() -> bool: """Whether the program shows the order of any set."""
+def in_workers_order(table: Any) -> Any: """A captured set, as a captured list."""
+def hash_key() -> tuple[int, int]: """With which Spark's Python workers hash texts."""
 def counted_over(items: Any) -> Any: """For a loop in which their order shows."""
 def local_zone() -> Any: """That of Spark's Python workers."""
 # fmt: on

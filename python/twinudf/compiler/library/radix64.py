@@ -31,7 +31,7 @@ def _encoded(data: bytes, digits: bytes) -> bytes:
 def _decoded(text: Text, values: bytes) -> bytes:
     """It passes over what is no digit."""
     if isinstance(text, str) and not text.isascii():
-        raise ValueError("string argument should contain only ASCII characters")
+        raise ValueError
     made = p.buffer(p.size(text))
     used, digits, bits, pads, has_ended = 0, 0, 0, 0, False
     for byte in p.as_bytes(text):
@@ -45,13 +45,8 @@ def _decoded(text: Text, values: bytes) -> bytes:
             if digits & 3 != 1:
                 p.store(made, used, bits >> (-2 * digits & 6))
                 used += 1
-    if digits & 3 == 1:
-        raise binascii.Error(
-            f"Invalid base64-encoded string: number of data characters ({digits}) cannot be 1 "
-            "more than a multiple of 4"
-        )
-    if digits & 3 != 0 and not has_ended:
-        raise binascii.Error("Incorrect padding")
+    if digits & 3 == 1 or (digits & 3 != 0 and not has_ended):
+        raise binascii.Error
     return p.view(made, 0, used)  # type: ignore[no-any-return]
 
 

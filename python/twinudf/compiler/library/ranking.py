@@ -142,7 +142,7 @@ def _metric(
     return float(convention == "xgboost" and (name == "ndcg" or name == "average_precision"))
 
 
-def _row(name: str, scores: Any, labels: Any, k: int, convention: str, row: int) -> float | None:
+def _row(name: str, scores: Any, labels: Any, k: int, convention: str) -> float | None:
     if scores is None or labels is None:
         return None
     exponential = name == "ndcg" and convention in _EXPONENTIAL
@@ -154,11 +154,7 @@ def _row(name: str, scores: Any, labels: Any, k: int, convention: str, row: int)
         or any(x != x for x in _numbers(scores, 0.0))
         or not all(smallest <= label <= largest for label in grades)
     ):
-        raise BadRowError(
-            f"{name}: scores and labels must have the same length (got {len(scores)} and "
-            f"{len(labels)}), with no NaN and no label that the convention refuses, such as a "
-            f"negative, huge or NULL one. Row {row} is the first."
-        )
+        raise BadRowError
     if convention == "trec" and all(label is None for label in labels):
         return None
     return _metric(name, _numbers(scores, math.nan), grades, k, convention)
@@ -169,10 +165,10 @@ def _rows(name: str, scores: list[Any], labels: list[Any], k: Any, convention: s
         p.refuse("a cutoff that is not an int", "Pass int(k).")
     cutoff = k if isinstance(k, int) else 0
     if len(scores) != len(labels) or convention not in _CONVENTIONS or (k is not None and k < 1):
-        raise p.Unsupported(
+        raise p.HandOver(
             "a ranking metric takes equal numbers of lists, a positive k, a convention"
         )
-    return [_row(name, scores[r], labels[r], cutoff, convention, r) for r in range(len(scores))]
+    return [_row(name, scores[r], labels[r], cutoff, convention) for r in range(len(scores))]
 
 
 def _with_cutoff(name: str) -> None:

@@ -56,7 +56,9 @@ INLINED: set[object] = set()
 CACHED_LOOKUPS: set[object] = set()
 FOLDED: dict[object, str] = {}
 ORDER_FREE: set[object] = {sorted, min, max, sum, any, all, len, operator.contains}
-"""What gives the same whatever the order of a set that it loops over."""
+"""What gives the same whatever the order of a set that it loops over, as a rule."""
+BUILDS_A_SET: set[object] = set()
+"""The same holds for these, in a program that shows the order of no set."""
 
 
 def implements(*targets: Hashable) -> Callable[[Function], Function]:
@@ -110,30 +112,17 @@ def lazy(make: Callable[[], T]) -> T:
     return found  # type: ignore[no-any-return]
 
 
-def said(mistake: Callable[[], object]) -> str:
-    """This Python's message, since they change from version to version."""
+def raises(kind: type[Exception], attempt: Callable[[], object]) -> bool:
+    """Whether this Python does, where versions differ."""
     try:
-        mistake()
+        attempt()
     except Exception as error:
-        return str(error)
-    raise AssertionError("it raised nothing")
-
-
-def wording(mistake: Callable[[], object], *samples: object) -> str:
-    """That message as a template, with a numbered field for each of the samples that it shows."""
-    template = said(mistake)
-    for number, sample in enumerate(samples):
-        template = template.replace(str(sample), f"{{{number}}}")
-    return template
+        return isinstance(error, kind)
+    return False
 
 
 def accepts(attempt: Callable[[], object]) -> bool:
-    """Whether this Python does."""
-    try:
-        attempt()
-    except ValueError:
-        return False
-    return True
+    return not raises(ValueError, attempt)
 
 
 def slice_of(whole: Any, start: Any, stop: Any, step: Any) -> Any:

@@ -77,7 +77,7 @@ def contains(text: Text, part: Text, /) -> bool:
 @implements(operator.contains)
 def contains_byte(text: bytes, byte: int, /) -> bool:
     if not 0 <= byte < 256:
-        raise ValueError("byte must be in range(0, 256)")
+        raise ValueError
     return any(other == byte for other in text)
 
 
@@ -98,7 +98,7 @@ def rfind(text: Text, part: Text, start: int | None = None, end: int | None = No
 @inline
 def _found(text: Text, at: int) -> int:
     if at < 0:
-        raise ValueError("substring not found" if isinstance(text, str) else "subsection not found")
+        raise ValueError
     return at
 
 
@@ -141,7 +141,7 @@ def endswith(text: Text, part: Text, start: int | None = None, end: int | None =
 @inline
 def _affix(text: Text, part: Any) -> Any:
     if type(part) is not type(text):
-        raise p.Unsupported("startswith and endswith take a tuple of texts of one type")
+        raise p.HandOver("startswith and endswith take a tuple of texts of one type")
     return part
 
 
@@ -193,5 +193,5 @@ def _translated(found: Any) -> str:
     if isinstance(found, int) and 0 <= found < 0x110000:
         return chr(found)
     if found is not None and not isinstance(found, str):
-        raise p.Unsupported("translate takes a table of characters, their codes, and None")
+        raise p.HandOver("translate takes a table of characters, their codes, and None")
     return found or ""

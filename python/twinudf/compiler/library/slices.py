@@ -10,7 +10,7 @@ def clamped(index: int, size: int, low: int, high: int) -> int:
 def resolve(size: int, start: int | None, stop: int | None, step: int) -> tuple[int, int]:
     """The first index, and how many there are."""
     if step == 0:
-        raise ValueError("slice step cannot be zero")
+        raise ValueError
     if step > 0:
         first = 0 if start is None else clamped(start, size, 0, size)
         last = size if stop is None else clamped(stop, size, 0, size)

@@ -23,7 +23,7 @@ def order_of(keys: list[Any]) -> bytes:
     for at in range(count):
         p.store32(order, at, at)
         if count > 1 and _has_nan(keys[at]):
-            raise p.Unsupported("a sort met NaN, which has no place in an order")
+            raise p.HandOver("a sort met NaN, which has no place in an order")
         if at > 0:
             bool(keys[at] < keys[at - 1])  # as Python starts, so that a TypeError is worded alike
     run = 1
@@ -67,7 +67,7 @@ def sort(items: list[Any], /, *, key: Any = None, reverse: int = 0) -> None:
     try:
         result = in_order(items, key=key, reverse=reverse)
     except TypeError:
-        raise p.Unsupported(
+        raise p.HandOver(
             "list.sort met a TypeError, and would leave the list half sorted"
         ) from None
     items.clear()

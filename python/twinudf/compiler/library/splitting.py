@@ -86,7 +86,7 @@ def split_words(text: Text, /, sep: None = None, maxsplit: int = -1) -> list[Any
 @inline
 def _check_separator(sep: Text) -> None:
     if not sep:
-        raise ValueError("empty separator")
+        raise ValueError
 
 
 @text_method("split")
@@ -170,27 +170,26 @@ def rpartition(text: Text, sep: Text, /) -> tuple[Any, Any, Any]:
 def join(sep: Text, parts: Iterable[Any], /) -> Text:
     """Python takes all the parts before it looks at one, so a wrong one is reported last."""
     made, used, count, ascii_only = b"", 0, 0, p.is_ascii(sep)
-    wrong: Any = None
+    is_wrong = False
     for part in p.counted_over(parts):
         if not isinstance(part, type(sep)):
-            wrong = wrong or (count, p.type_name(part))
+            is_wrong = True
         else:
             made = building.with_room(made, used, p.size(sep) + p.size(part))
             if sep and count > 0:
                 used = p.copy(made, used, sep)
             used, ascii_only = p.copy(made, used, part), ascii_only and p.is_ascii(part)
         count += 1  # noqa: SIM113
-    if wrong:
-        wanted = "str instance" if isinstance(sep, str) else "a bytes-like object"
-        raise TypeError(f"sequence item {wrong[0]}: expected {wanted}, {wrong[1]} found")
+    if is_wrong:
+        raise TypeError
     return p.like(sep, p.view(made, 0, used), ascii_only)
 
 
 def padded(text: Text, left: int, right: int, fill: Text) -> Text:
     if length(fill) != 1:
         if isinstance(text, bytes):
-            raise p.Unsupported("the fill of bytes must be one byte")
-        raise TypeError("The fill character must be exactly one character long")
+            raise p.HandOver("the fill of bytes must be one byte")
+        raise TypeError
     return text if left <= 0 and right <= 0 else fill * left + text + fill * right
 
 
@@ -231,7 +230,7 @@ def zfill(text: Text, width: int, /) -> Text:
 @implements(str.expandtabs)
 def expandtabs(text: str, /, tabsize: int = 8) -> str:
     if not -(2**31) <= tabsize < 2**31:
-        raise p.Unsupported("a tab size past 32 bits")
+        raise p.HandOver("a tab size past 32 bits")
     parts, column = [], 0
     for character in text:
         if character == "\t":

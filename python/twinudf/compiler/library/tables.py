@@ -11,11 +11,9 @@ from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
 from twinudf.compiler.library.hash_index import MIXER
-from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline, wording
+from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline
 
 _ALL = 0xFFFFFFFF
-_FULL_NAMES = {name: f"collections.{name}" for name in ("defaultdict", "OrderedDict")}
-_NO_KEY, _NO_MEMBER = wording(lambda: {[]: 0}, "list"), wording(lambda: {[]}, "list")
 _HASHED: tuple[type, ...] = (set, frozenset, dict, type({}.keys()))
 
 
@@ -58,7 +56,7 @@ def hash_of(key: Any) -> int:
     if isinstance(key, int):
         return p.wrapping_mul(int(key), MIXER) >> 32 & _ALL
     if isinstance(key, (list, dict, set)):
-        raise TypeError(f"unhashable type: '{_FULL_NAMES.get(p.type_name(key), p.type_name(key))}'")
+        raise TypeError
     if isinstance(key, datetime):
         return hash_of(p.part(key, 0) >> 1) if key.tzinfo is None else 0
     if isinstance(key, (date, timedelta)):
@@ -67,12 +65,9 @@ def hash_of(key: Any) -> int:
 
 
 @inline
-def hashable(key: Any, table: Any) -> Any:
+def hashable(key: Any) -> Any:
     if isinstance(key, (list, dict, set)):
-        name = _FULL_NAMES.get(p.type_name(key), p.type_name(key))
-        raise TypeError(
-            (_NO_MEMBER if isinstance(table, (set, frozenset)) else _NO_KEY).format(name)
-        )
+        raise TypeError
     if isinstance(key, tuple):
         hash_of(key)
     return key
@@ -80,7 +75,7 @@ def hashable(key: Any, table: Any) -> Any:
 
 def _position(table: Table, key: Any) -> int:
     """Or -1."""
-    key = hashable(key, table)
+    key = hashable(key)
     index = p.hash_index(table)
     bucket = (hash_of(key) & (p.word32(index, 0) - 1)) + 1
     for at in range(p.word32(index, bucket), p.word32(index, bucket + 1)):
@@ -110,19 +105,18 @@ def get(table: Lookup, key: Any, default: Any = None, /) -> Any:
 def look_up(table: Lookup, key: Any, /) -> Any:
     position = _position(table, key)
     if position < 0:
-        raise KeyError(key)
+        raise KeyError
     return p.value_entry(table, position)
 
 
 @implements(operator.getitem)
 def item(table: Listed, index: int, /) -> Any:
-    name = "range object" if isinstance(table, range) else p.type_name(table)
-    return p.entry(table, lists.place(table, index, f"{name} index out of range"))
+    return p.entry(table, lists.place(table, index))
 
 
 @implements(iter)
 def each(table: Table, /) -> Iterator[Any]:
-    if isinstance(table, (set, frozenset)):
-        p.has_no_order()
+    if isinstance(table, (set, frozenset)) and p.needs_order(table):
+        table = p.in_workers_order(table)
     for at in range(len(table)):
         yield p.entry(table, at)

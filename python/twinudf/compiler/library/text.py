@@ -8,11 +8,9 @@ from typing import Any
 
 from twinudf.compiler.library import positions, slices
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, implements, inline, said, slice_of
+from twinudf.compiler.library.registry import Text, implements, inline, raises, slice_of
 
-_CHR_RANGE, _BYTES_INDEX = said(lambda: chr(-1)), said(lambda: b""[0])
-_CHR_HIGH, _CHR_LOW = said(lambda: chr(2**40)), said(lambda: chr(-(2**40)))
-_CHR_OVERFLOWS = _CHR_HIGH != _CHR_RANGE
+_CHR_OVERFLOWS = raises(OverflowError, lambda: chr(2**40))
 _LONG, _HEADER, _MOST_ROOM = 64, 8, 2**27
 _SURROGATE = "a string would hold a lone surrogate, which UTF-8 cannot"
 
@@ -97,7 +95,7 @@ def index_at(text: Text, at: int) -> int:
 def character(text: str, index: int, /) -> Any:
     at = offset(text, index)
     if not 0 <= at < p.size(text):
-        raise IndexError("string index out of range")
+        raise IndexError
     return p.view(text, at, at + width_at(text, at))
 
 
@@ -105,7 +103,7 @@ def character(text: str, index: int, /) -> Any:
 def byte(text: bytes, index: int, /) -> int:
     at = offset(text, index)
     if not 0 <= at < p.size(text):
-        raise IndexError(_BYTES_INDEX)
+        raise IndexError
     return text[at]
 
 
@@ -205,17 +203,17 @@ def order(a: Text, b: Text) -> int:
 @implements(ord)
 def code_of(text: Text, /) -> int:
     if not text or width_at(text, 0) != p.size(text):
-        raise TypeError(f"ord() expected a character, but string of length {len(text)} found")
+        raise TypeError
     return code_at(text, 0)
 
 
 @implements(chr)
 def from_code(code: int, /) -> str:
     if 0xD800 <= code < 0xE000:
-        raise p.Unrepresentable(_SURROGATE)
+        raise p.HandOver(_SURROGATE)
     if _CHR_OVERFLOWS and not -(2**31) <= code < 2**31:
-        raise OverflowError(_CHR_HIGH if code > 0 else _CHR_LOW)
+        raise OverflowError
     if not 0 <= code < 0x110000:
-        raise ValueError(_CHR_RANGE)
+        raise ValueError
     made = p.buffer(4)
     return p.as_str(p.view(made, 0, store_code(made, 0, code)), code < 128)

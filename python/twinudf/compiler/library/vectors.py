@@ -14,7 +14,7 @@ from twinudf.compiler.library.registry import Vector, float64, implements, inlin
 def item(vector: Vector | ndarray, index: int, /) -> Any:
     at = index + p.count(vector) if index < 0 else index
     if not 0 <= at < p.count(vector):
-        raise p.Unsupported(f"the index {index} is outside a vector of {len(vector)}")
+        raise p.HandOver("an index is outside a vector")
     return vector[at]
 
 

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 
 from twinudf.compiler.columns import DATED, ColumnType
 from twinudf.compiler.ir.types import COLUMN
-from twinudf.compiler.library import columns, dicts, vectors
+from twinudf.compiler.library import columns, dicts, pickled_maps, vectors
 from twinudf.compiler.lower import containers, kinds, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
-from twinudf.compiler.refusal import NotCompiledError
 
 KINDS: dict[str, kinds.Kind] = dict.fromkeys(("byte", "short", "integer", "long"), kinds.INT) | {
     "boolean": kinds.BOOL,
@@ -124,8 +123,6 @@ class _Reader:
 
     def _map(self, source: Value, at: Value, *parts: ColumnType, place: tuple[int, ...]) -> Value:
         flow, (key, held) = self.flow, parts
-        if not self.arrow and key.name in DATED:
-            raise NotCompiledError("a pickled map with dates as keys", "Pass useArrow=True.")
         keys, others = (
             flow.compute(COLUMN, f"read_{name}", source, at) for name in ("keys", "values")
         )
@@ -136,7 +133,7 @@ class _Reader:
 
         pairs = self._listed(at, keys, pair)
         if not self.arrow:
-            pairs = flow.call(columns.as_pickled, pairs, constant(key.name == "long"))
+            pairs = flow.call(pickled_maps.as_argument, pairs, constant(key.name == "long"))
         made = flow.call(dict)
         flow.iterate(pairs, lambda one: flow.call(dicts.put, made, *containers.items_of(flow, one)))
         return records.read_only(flow, made, "shared") if self.is_shared else made

@@ -40,7 +40,8 @@ def bind(flow: Flow, name: str, value: Value) -> None:
     if value.is_known and isinstance(value.known, values.TypeOf):
         raise NotCompiledError("a type that is kept for later", "Use isinstance.")
     owner = flow.context.scope.owner_of(name)
-    assert owner
+    if not owner:
+        raise NotCompiledError(f"a change to `{name}`, from outside the function", "Return it.")
     flow.bind(owner, name, value)
 
 

@@ -21,7 +21,7 @@ def captured(found: object) -> Value:
 
 def of_captured(flow: Flow, holder: object, name: str) -> Value:
     def read() -> object:
-        return environment.attribute_of(holder, name, in_library=flow.in_library)
+        return environment.attribute_of(holder, name, flow.unit.reads, in_library=flow.in_library)
 
     is_loaded = environment.is_broadcast(holder)  # and perhaps anew each time
     return captured(flow.unit.once((kinds.Static(holder), name), read) if is_loaded else read())

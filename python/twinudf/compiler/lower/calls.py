@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import partial
 from types import BuiltinMethodType, FunctionType, ModuleType
 from typing import Any
 
 from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Definition
-from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS, ORDER_FREE
+from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS
 from twinudf.compiler.lower import (
     attributes,
     containers,
@@ -21,6 +22,7 @@ from twinudf.compiler.lower import (
 )
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.functions import Arguments, bind, defaults_of, definition_of, invoke
+from twinudf.compiler.lower.paths import Ended
 from twinudf.compiler.lower.values import Closure, Value, constant
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
@@ -33,9 +35,8 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     target = callee.known
     if arguments and not flow.in_library:
         copies.check_call(target, arguments[0].kind)
-    is_free = isinstance(target, Hashable) and target in ORDER_FREE and "key" not in keywords
-    with flow.unit.ignoring_order(is_free or (flow.unit.ignores_order and flow.in_library)):
-        return _call_target(flow, target, arguments, keywords)
+    call = partial(_call_target, flow, target, arguments, keywords)
+    return flow.unit.sets.in_a_call(target, flow.origin, "key" in keywords, flow.in_library, call)
 
 
 def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
@@ -63,10 +64,27 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
             raise NotCompiledError("a Row with no names", "Name its fields, or use a tuple.")
         return containers.row(flow, tuple(keywords), list(keywords.values()))
     if isinstance(target, FunctionType) and not environment.is_foreign(target):
-        definition = definition_of(flow.unit, target)
-        bound = _bound(definition, defaults_of(definition), arguments, keywords)
-        return invoke(flow, definition, bound)
+        call = partial(_call_helper, flow, target, arguments, keywords)
+        return _or_as_a_whole(flow, target, call) if flow.unit.is_third_party(target) else call()
     raise environment.unknown_call(target)
+
+
+def _call_helper(
+    flow: Flow, helper: FunctionType, arguments: Sequence[Value], keywords: Arguments
+) -> Value:
+    definition = definition_of(flow.unit, helper)
+    bound = _bound(definition, defaults_of(definition), arguments, keywords)
+    return invoke(flow, definition, bound)
+
+
+def _or_as_a_whole(flow: Flow, helper: FunctionType, call: Callable[[], Value]) -> Value:
+    """An installed package's function that cannot return, or that keeps state of its own, is one
+    construct that the compiler lacks."""
+    with suppress(Ended, NotCompiledError), flow.undone_on(Ended, NotCompiledError):
+        result = call()
+        flow.unit.entered.add(helper)
+        return result
+    raise environment.unknown_call(helper)
 
 
 def _of_constant_texts(target: Any, arguments: Sequence[Value]) -> Value | None:

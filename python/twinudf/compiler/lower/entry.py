@@ -24,23 +24,25 @@ from twinudf.compiler.lower import (
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.lower.values import Value
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError, SharedStateError
 
 Node = TypeVar("Node", ast.stmt, ast.expr)
 T = TypeVar("T")
 
 
 def lower(
-    unit: Unit, function: FunctionType, given: Sequence[ColumnType], result: ColumnType, arrow: bool
+    unit: Unit, given: Sequence[ColumnType], result: ColumnType, arrow: bool
 ) -> nodes.Function:
-    definition = functions.definition_of(unit, function)
+    """Spark passes the result of each of the unit's functions to the next as it is."""
 
     def body(flow: Flow, parameters: Mapping[str, Value]) -> Value:
-        with flow.inside(site=definition.site(definition.node.lineno)):
-            found = flow.call(
-                function, *arguments.read_all(flow, parameters["arguments"], given, arrow)
-            )
-            return results.written(flow, results.conformed(flow, found, result, arrow), result)
+        with flow.inside(site=unit.site):
+            found = arguments.read_all(flow, parameters["arguments"], given, arrow)
+            for turn, function in enumerate(unit.functions):
+                definition = functions.definition_of(unit, function)
+                with flow.inside(path=(turn,), site=definition.site(definition.node.lineno)):
+                    found = [flow.call(function, *found)]
+            return results.written(flow, results.conformed(flow, found[0], result, arrow), result)
 
     in_library = functions.definition_of(unit, cast(FunctionType, columns.check_text))
     return functions.lower_entry(_Lowerer, unit, in_library, body)
@@ -69,7 +71,7 @@ class _Lowerer(Flow):
         return value if value.code is not None else records.stored(self, value)
 
     def _at(self, node: Node, lower: Callable[[Node, Flow], T]) -> T:
-        """Errors, the compiler's and the row's, name the user's innermost line."""
+        """The rows that reach what the compiler lacks are handed over, at the user's own line."""
         outer, definition = self.context, self.context.scope.definition
         site = outer.site if definition.in_library else definition.site(node.lineno)
         self.context = outer._replace(node=node, site=site)
@@ -77,6 +79,9 @@ class _Lowerer(Flow):
             return lower(node, self)
         except NotCompiledError as refusal:
             refusal.site = refusal.site or site
-            raise
+            is_retried = isinstance(refusal, NeedsConstantError) and self.unit.may_find_constants
+            if definition.in_library or is_retried or isinstance(refusal, SharedStateError):
+                raise
+            self.hand_over(refusal)
         finally:
             self.context = outer

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import NoReturn
 
-from twinudf.compiler.library.primitives import Stop
+from twinudf.compiler.library.primitives import HandOver
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow, number_of
 from twinudf.compiler.lower.paths import Caught, Junction
@@ -31,33 +31,34 @@ def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
         _raise_again(flow, caught)
     call = node.exc if isinstance(node.exc, ast.Call) else ast.Call(node.exc, [], [])
     (kind,) = _classes(flow.lower(call.func))
-    if issubclass(kind, Stop):
-        flow.stop(kind.reason, lambda: flow.lower(call.args[0]))
+    if kind is HandOver:
+        flow.hand_over(flow.lower(call.args[0]).known)
+    if flow.in_library:
+        flow.fail(kind)
     plain = all(
         method not in vars(base) or base.__module__ == "builtins"
         for base in kind.__mro__
         for method in ("__init__", "__new__", "__str__")
     )
     special = not plain or issubclass(kind, UnicodeError | SyntaxError | StopIteration)
-    special = special and not flow.in_library
     if special or len(call.args) > 1 or call.keywords or "Group" in kind.__name__:
         raise NotCompiledError(f"this {kind.__name__}", "Raise a ValueError with one message.")
     if node.cause and ast.unparse(node.cause) not in ("None", caught and caught.name):
         raise NotCompiledError("`raise ... from` another exception", "Leave the cause out.")
-    if not call.args:
-        flow.fail(kind, "")
-    show = repr if issubclass(kind, KeyError) else str
-    if flow.in_library:  # its messages have no effects, so they too can wait
-        flow.fail(kind, lambda: flow.call(show, flow.lower(call.args[0])))
-    message = flow.lower(call.args[0])
-    flow.fail(kind, lambda: flow.call(show, message))
+    fail_with(flow, kind, call.args[0] if call.args else None)
+
+
+def fail_with(flow: Flow, kind: type[BaseException], argument: ast.expr | None) -> NoReturn:
+    """Only a message that is text already is kept."""
+    message = flow.lower(argument) if argument else values.NONE
+    is_kept = message.kind is kinds.STR and not issubclass(kind, KeyError)
+    flow.fail(kind, message if is_kept else None)
 
 
 def _raise_again(flow: Flow, caught: Caught) -> NoReturn:
-    number, name, message, site = caught.saved
-    flow.do("describe", name, message)
-    flow.do("locate", site)
+    number, message = caught.saved
     flow.do("fail", number)
+    flow.do("describe", message)
     flow.propagate(caught.classes)
 
 
@@ -119,7 +120,7 @@ def _run_handler(flow: Flow, node: ast.ExceptHandler, caught: Caught) -> None:
     outer = flow.context
     unbind: list[ast.stmt] = []
     if node.name:
-        flow.bind(outer.scope, node.name, values.cast(kinds.CAUGHT, caught.saved[2]))
+        flow.bind(outer.scope, node.name, values.cast(kinds.CAUGHT, caught.saved[1]))
         unbind = [ast.copy_location(Unbind(node.name), node)]
     with flow.inside(caught=caught, finalizers=(*outer.finalizers, (outer, unbind))):
         flow.lower_body(node.body)
@@ -145,7 +146,7 @@ def _guard(
             flow.arrive(done)
 
         flow.meet(attempt)
-        texts = (flow.compute(kinds.STR, f"error_{part}") for part in ("name", "message", "site"))
-        handle(Caught(None, handlers[0].classes, (flow.compute(kinds.INT, "take_error"), *texts)))
+        message = flow.compute(kinds.STR, "error_message")
+        handle(Caught(None, handlers[0].classes, (flow.compute(kinds.INT, "take_error"), message)))
 
     flow.meet(whole)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, singledispatch
@@ -11,7 +10,7 @@ from functools import partial, singledispatch
 from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Names
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.library import dicts, registry
+from twinudf.compiler.library import dicts, registry, sets
 from twinudf.compiler.lower import (
     assignment,
     attributes,
@@ -27,12 +26,6 @@ from twinudf.compiler.lower import (
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Scope, Value, constant, has_tags
 from twinudf.compiler.refusal import NotCompiledError
-
-_UNBOUND = (
-    "cannot access local variable '{}' where it is not associated with a value"
-    if sys.version_info >= (3, 11)
-    else "local variable '{}' referenced before assignment"
-)
 
 
 def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
@@ -100,9 +93,8 @@ def _(node: ast.Constant, flow: Flow) -> Value:
 def _(node: ast.Name, flow: Flow) -> Value:
     owner = flow.context.scope.owner_of(node.id)
     if not owner:
-        return attributes.captured(
-            environment.value_of(flow.context.scope.definition.function, node.id)
-        )
+        function = flow.context.scope.definition.function
+        return attributes.captured(environment.value_of(function, node.id, flow.unit.reads))
     value = flow.bindings.get((owner, node.id), values.UNBOUND)
     if isinstance(value.kind, kinds.Conflict):
         raise value.kind.refusal()
@@ -111,10 +103,9 @@ def _(node: ast.Name, flow: Flow) -> Value:
     if kinds.UNBOUND in value.kind.members:
         if owner is not flow.context.scope:
             raise NotCompiledError(f"`{node.id}`, which may have no value yet", "Assign it first.")
-        fail = partial(flow.fail, UnboundLocalError, _UNBOUND.format(node.id))
+        fail = partial(flow.fail, UnboundLocalError)
         flow.when(has_tags(value, ["unbound"]), flow.impossible if flow.in_library else fail)
         value = flow.bindings[owner, node.id]
-    flow.unit.reads_messages |= kinds.CAUGHT in value.kind.members
     return value
 
 
@@ -192,7 +183,8 @@ def _(node: ast.List, flow: Flow) -> Value:
 def _(node: ast.Set, flow: Flow) -> Value:
     items = [flow.simple(item) for item in lower_all(flow, node.elts)]
     table = displays.as_hashed(flow, node, items, None)
-    return table or flow.call(set, values.unrolled(items))
+    has_constants = len(items) > 1 and all(item.is_known for item in items)
+    return table or flow.call(sets.displayed, values.unrolled(items), constant(has_constants))
 
 
 @lower.register
@@ -297,7 +289,7 @@ def _(node: ast.GeneratorExp, flow: Flow) -> Value:
 def _(node: ast.ListComp, flow: Flow) -> Value:
     items = _generator(flow, node, node.elt)
     made = containers.new_list(flow, 0)
-    with flow.unit.ignoring_order(False):
+    with flow.unit.sets.ignoring_order(False):
         flow.iterate(items, lambda item: containers.push(flow, made, item))
     return made
 
@@ -333,7 +325,7 @@ def _generator(
                 clauses(0, outermost)
 
         assigns = any(isinstance(part, ast.NamedExpr) for part in ast.walk(node))
-        with flow.unit.ignoring_order(flow.unit.ignores_order and not assigns):
+        with flow.unit.sets.ignoring_order(flow.unit.sets.ignores_order and not assigns):
             flow.meet(whole)
 
     return constant(values.Iterator(run))

@@ -11,9 +11,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any, NoReturn, TypeVar
 
-from twinudf.compiler.ir import nodes
-from twinudf.compiler.ir.nodes import Reason
-from twinudf.compiler.ir.operations import Effect, effects_of
+from twinudf.compiler.ir import causes, nodes
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.lower.paths import (
@@ -29,10 +28,9 @@ from twinudf.compiler.lower.paths import (
 )
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.lower.values import Facts, Scope, Value, constant, has_tags, raw
-from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError, Site
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 T = TypeVar("T")
-Message = str | Callable[[], Value]
 
 _MOST_STATEMENTS = 500_000  # over all rounds
 _MOST_ROUNDS = 20
@@ -58,7 +56,6 @@ class Flow(ABC):
         self.statements: list[nodes.Statement] = []
         self.bindings: Bindings = {}
         self.raises: Classes = frozenset()
-        self._located: Site | None = None
 
     @abstractmethod
     def lower(self, node: ast.expr) -> Value: ...
@@ -117,10 +114,6 @@ class Flow(ABC):
 
     def compute(self, kind: Kind, name: str, *operands: Value, attribute: object = None) -> Value:
         """An operation, evaluated here and now."""
-        if effects_of(name) & Effect.ALLOCATES or name in ("push", "check_steps"):
-            self.locate()
-        elif name == "locate" and not attribute:
-            self._located = None
         value = values.operation(kind, name, *operands, attribute=attribute)
         if kinds.has_a_variable(kind):
             return self.simple(value)
@@ -159,30 +152,38 @@ class Flow(ABC):
 
     def block(self, fill: Callable[[], object]) -> list[nodes.Statement]:
         """The statements of a side path. What it binds is forgotten."""
-        before = self.statements, self.bindings, self._located
+        before = self.statements, self.bindings
         self.statements, self.bindings = [], dict(self.bindings)
         try:
             with suppress(Ended):
                 fill()
             return self.statements
         finally:
-            self.statements, self.bindings, self._located = before
+            self.statements, self.bindings = before
+
+    @contextmanager
+    def undone_on(self, *errors: type[Exception]) -> Iterator[None]:
+        """Takes back what was emitted before one of these, which goes on."""
+        count, bindings = len(self.statements), dict(self.bindings)
+        try:
+            yield
+        except errors:
+            del self.statements[count:]
+            self.bindings = bindings
+            raise
 
     def or_with_constants(self, plain: Callable[[], T], otherwise: Callable[[], T]) -> T:
         """The second is larger, and so is lowered only if the first lacks a constant."""
-        count, bindings = len(self.statements), dict(self.bindings)
-        try:
+        lack = NeedsConstantError
+        with suppress(lack), self.undone_on(lack), self.unit.seeking_constants():
             return plain()
-        except NeedsConstantError:
-            del self.statements[count:]
-            self.bindings, self._located = bindings, None
         return otherwise()
 
     def arrive(self, junction: Junction, value: Value = values.NONE) -> NoReturn:
         if value.items is not None and not value.is_known:
             value = self.stored(value)
         self.emit(patch := nodes.Block(None, []))
-        junction.edges.append(Edge(patch.body, dict(self.bindings), value, self._located))
+        junction.edges.append(Edge(patch.body, dict(self.bindings), value))
         self.end(nodes.Jump(junction.label))
 
     def meet(self, fill: Callable[[Junction], Value | None]) -> Value:
@@ -194,8 +195,6 @@ class Flow(ABC):
             raise Ended
         phis: Phis = {}
         self.bindings = merge([edge.bindings for edge in junction.edges], junction.number, phis)
-        sites = {edge.located for edge in junction.edges}
-        self._located = None if len(sites) > 1 else sites.pop()
         result = replace(junction.edges[0].value, if_true={}, if_false={})
         if not all(is_same(edge.value, result) for edge in junction.edges):
             kind, arriving = self.settle(junction)
@@ -295,7 +294,6 @@ class Flow(ABC):
         self.emit(before := nodes.Block(None, []))
         entry, site = Edge(before.body, dict(self.bindings), values.NONE), self.context.site
         phis: Phis = {}
-        self._located = None
 
         def one_round(again: Junction) -> NoReturn:
             self.do("spend", constant(_STEPS_OF_A_USERS_ROUND if site else 1))
@@ -314,52 +312,40 @@ class Flow(ABC):
                 return again.label, body
         raise NotCompiledError("a loop whose values nest deeper in each round")
 
-    def locate(self) -> None:
-        """Notes the user's line, before something that may end the row."""
-        if (site := self.context.site) and site != self._located:
-            self._located = site
-            text = str(site).encode(errors="replace").decode()
-            self.do("locate", constant(text), attribute=site)
-
     def call_function(
         self, function: nodes.Function, operands: Sequence[Value], result: Kind, raises: Classes
     ) -> Value:
-        self.locate()
         targets = [nodes.Variable(result)] if function.results else []
         on_error = self.block(lambda: self.propagate(raises)) if raises else []
         self.emit(nodes.Call(targets, function, tuple(map(raw, operands)), on_error))
         if function.site:
-            self._located = None
+            self.unit.sets.note_an_exit(function, is_for_none=False)
         if result == kinds.NEVER:
-            self.end(nodes.Stop(Reason.UNREACHABLE))
+            self.impossible()
         return values.member(Value(result, targets[0] if targets else None), result)
 
-    def fail(self, kind: type[BaseException], message: Message) -> NoReturn:
-        self._describe(kind.__name__, message)
+    def fail(self, kind: type[BaseException], message: Value | None = None) -> NoReturn:
+        """With no message, a row that reads the message is handed over."""
         self.do("fail", number_of(kind))
+        if message:
+            self.do("describe", message)
         self.propagate(frozenset({kind}))
 
     def propagate(self, classes: Classes) -> NoReturn:
         """The pending exception is of one of these."""
+        for kind in classes:
+            self.unit.sets.note_an_exit(kind, self.context.is_for_none)
         if handler := self.context.handler:
             handler.classes |= classes
             self.arrive(handler)
         self.raises |= classes
         self.end(nodes.Unwind())
 
-    def stop(self, reason: Reason, message: Message) -> NoReturn:
-        self._describe("", message)
-        self.end(nodes.Stop(reason))
+    def hand_over(self, why: str | NotCompiledError) -> NoReturn:
+        if isinstance(why, NotCompiledError):
+            self.unit.sets.note_an_exit(why, is_for_none=False)
+        self.end(nodes.HandOver(Cause(why) if isinstance(why, str) else Cause.of(why)))
 
     def impossible(self) -> NoReturn:
         """Ends a path that no row takes, such as one that reads a list that is always empty."""
-        self.end(nodes.Stop(Reason.UNREACHABLE))
-
-    def _describe(self, name: str, message: Message) -> None:
-        def explain() -> None:
-            with self.inside(handler=None):
-                text = constant(message) if isinstance(message, str) else message()
-            self.do("describe", constant(name), text)
-
-        self.locate()
-        self.emit(nodes.Explain(self.block(explain)))
+        self.end(nodes.HandOver(causes.UNREACHABLE))

@@ -36,6 +36,7 @@ _library: dict[Hashable, Lowered] = {}
 
 
 def definition_of(unit: Unit, function: FunctionType) -> Definition:
+    unit.reads.note_a_function(function)
     definition: Definition = unit.once(function, lambda: source.definition_of(function))
     return definition
 
@@ -68,7 +69,7 @@ def closure(flow: Flow, node: FunctionNode) -> Value:
     named = zip(reversed([*a.posonlyargs, *a.args]), reversed(a.defaults), strict=False)
     given = [*reversed(list(named)), *zip(a.kwonlyargs, a.kw_defaults, strict=True)]
     defaults = {arg.arg: flow.simple(flow.lower(part)) for arg, part in given if part}
-    definition = flow.unit.once(node, lambda: Definition(node, scope.definition.function))
+    definition = flow.unit.once(node, lambda: Definition(node, scope.definition.function, True))
     return constant(Closure(definition, scope, defaults))
 
 
@@ -143,7 +144,7 @@ def _call(
         return _lower_function(type(flow), flow.unit, lists, callee, given, path)
 
     if any(map(kinds.has_lists, given.values())):
-        key = (*key, flow.unit.ignores_order)
+        key = (*key, flow.unit.sets.ignores_order)
         lowered = flow.lists.lowered.get(key) or lower(flow.lists)
         if not kinds.has_lists(result := lowered.result):
             flow.lists.lowered[key] = lowered

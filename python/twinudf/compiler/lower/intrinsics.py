@@ -212,17 +212,33 @@ def _(flow: Flow, *held: Value) -> Value:
     return values.NONE
 
 
-@handles(primitives.has_no_order)
+@handles(primitives.needs_order)
+def _(flow: Flow, items: Value) -> Value:
+    return constant(flow.unit.sets.needs_order(is_captured=items.is_known))
+
+
+@handles(primitives.orders_sets)
 def _(flow: Flow) -> Value:
-    if not flow.unit.ignores_order:
-        flow.unit.set_loop = flow.unit.set_loop or flow.context.site or flow.unit.site
-    return values.NONE
+    return constant(flow.unit.sets.are_ordered)
+
+
+@handles(primitives.in_workers_order)
+def _(flow: Flow, table: Value) -> Value:
+    listed = flow.unit.once(("order", table.kind), lambda: flow.unit.worker.in_order(table.known))
+    if listed is None:
+        raise NotCompiledError("a loop in which the order of this set shows", "Use sorted(...).")
+    return constant(listed)
+
+
+@handles(primitives.hash_key)
+def _(flow: Flow) -> Value:
+    return constant(flow.unit.worker.hash_key)
 
 
 @handles(primitives.counted_over)
 def _(flow: Flow, items: Value) -> Value:
     def run(consume: Callable[[Value], None]) -> None:
-        with flow.unit.ignoring_order(False):
+        with flow.unit.sets.ignoring_order(False):
             flow.iterate(items, consume)
 
     return constant(values.Iterator(run))
@@ -230,7 +246,7 @@ def _(flow: Flow, items: Value) -> Value:
 
 @handles(primitives.local_zone)
 def _(flow: Flow) -> Value:
-    return constant(flow.unit.once("local zone", flow.unit.local_zone))
+    return constant(flow.unit.once("local zone", flow.unit.worker.local_zone))
 
 
 @handles(primitives.refuse)

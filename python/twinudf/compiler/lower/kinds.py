@@ -31,7 +31,7 @@ from twinudf.compiler.ir.types import (
     Union,
 )
 from twinudf.compiler.ir.types import Type as Kind
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import NotCompiledError, SharedStateError
 
 __all__ = [
     "ANY",
@@ -120,13 +120,13 @@ class List(types.List):
     def mark(self, *uses: str) -> None:
         """As "changed", "captured", "large", or "shared" if two arguments may be this one list."""
         self.root._uses.update(uses)
-        if self.root._uses == {"changed", "shared"}:
-            raise NotCompiledError(
+        if self.root._uses >= {"changed", "shared"}:
+            raise SharedStateError(
                 "a change to a list or dict argument, which another argument may share",
                 "Change a copy.",
             )
         if self.root._uses >= {"changed", "captured"}:
-            raise NotCompiledError(
+            raise SharedStateError(
                 "a change to a captured collection, which would last from row to row",
                 "Change a copy.",
             )

@@ -13,7 +13,6 @@ from typing import Any
 
 from twinudf.compiler.capture import environment
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.ir.nodes import Reason
 from twinudf.compiler.library import comparing
 from twinudf.compiler.lower import formats, functions, kinds, values
 from twinudf.compiler.lower.flow import Flow
@@ -129,7 +128,7 @@ def binary(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
 
     def one(flow: Flow, a: Value, b: Value) -> Value:
         if isinstance(op, ast.Mod) and a.kind is kinds.STR and may_be_a_number:
-            flow.stop(Reason.UNSUPPORTED, "`%` met a str where a number may be")
+            flow.hand_over("`%` met a str where a number may be")
         return _binary(flow, op, a, b, function)
 
     return _for_each_pair(flow, function.__name__, left, right, one)

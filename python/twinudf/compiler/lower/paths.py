@@ -27,7 +27,6 @@ class Edge(NamedTuple):
     """Runs just before the jump. It is filled in once all edges are known."""
     bindings: Bindings
     value: Value
-    located: Site | None = None
 
 
 @dataclass(eq=False)
@@ -52,7 +51,7 @@ class Caught(NamedTuple):
     name: str | None
     classes: Classes
     saved: tuple[Value, ...]
-    """Its number, name, message and line."""
+    """Its number and its message."""
 
 
 class Context(NamedTuple):

@@ -6,8 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta, timezone, tzinfo
 
-from twinudf.compiler import zones
-from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import environment, zones
 from twinudf.compiler.library.dates import zones as in_library
 from twinudf.compiler.lower import containers, copies, kinds, values
 from twinudf.compiler.lower.flow import Flow

@@ -9,9 +9,8 @@ from datetime import date, datetime
 from functools import partial
 
 from twinudf.compiler.columns import BITS, DATED, ColumnType
-from twinudf.compiler.ir.nodes import Reason
 from twinudf.compiler.ir.types import OUTPUT
-from twinudf.compiler.library import columns
+from twinudf.compiler.library import columns, pickled_maps
 from twinudf.compiler.library.dates import days
 from twinudf.compiler.lower import containers, kinds, values
 from twinudf.compiler.lower.arguments import KINDS, STORED_AS
@@ -50,23 +49,20 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
     if _fits(kind, column):
         return value
     if kind is kinds.NONE:
-        flow.stop(Reason.UNSUPPORTED, "the result has None where its type allows no NULL")
+        flow.hand_over("the result has None where its type allows no NULL")
     if found := (_nested if column.children else _scalar)(flow, value, column, arrow):
         return found
     if not is_mixed:
-        raise WrongResultError(
-            f"a result that may be {kind.name} where {column.name} is declared",
-            "Convert the result, or change returnType.",
-            flow.unit.returned_at.get(kind.name),
-        )
+        construct = f"a result that is {kind.name} where {column.name} is declared"
+        site = flow.unit.returned_at.get(kind.name) or flow.unit.site
+        flow.hand_over(WrongResultError(construct, "Convert it, or change returnType.", site))
     if arrow and kind is kinds.FLOAT and column.name in BITS:
         return conformed(flow, flow.call(columns.truncated, value), column, arrow)
     if not arrow and kind is kinds.FLOAT and column.name == "string":
         return flow.call(columns.as_java_shows, value)
     is_converted = any(node.name in ("struct", *DATED) for node in column.nodes())
     if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
-        message = f"the result is {kind.name} where {column.name} is declared. Convert it"
-        flow.stop(Reason.UNSUPPORTED, message)
+        flow.hand_over(f"the result is {kind.name} where {column.name} is declared")
     return conformed(flow, values.NONE, column, arrow)
 
 
@@ -97,6 +93,9 @@ def _nested(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
     is_dict = python is dict or (python and issubclass(python, dict) and (arrow or column.fields))
     if column.name == "map" and is_dict:
         value = flow.call(python.items, value)  # type: ignore[union-attr]
+        if not arrow:
+            java = constant(flow.unit.worker.java)
+            value = flow.call(pickled_maps.as_result, flow.call(list, value), java)
     elif column.name == "struct" and is_dict:
         fields = [flow.call(dict.get, value, constant(name)) for name in column.fields]
         value = values.tuple_of(*map(flow.simple, fields))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import sys
 from collections.abc import Callable
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import NoReturn
 
 from twinudf.compiler.capture import environment
@@ -30,8 +30,10 @@ def lower(node: ast.stmt, flow: Flow) -> None:
     raise NotCompiledError(f"`{ast.unparse(node).split()[0].rstrip(':')}`")
 
 
-@lower.register
-def _(node: ast.Pass, flow: Flow) -> None:
+@lower.register(ast.Pass)
+@lower.register(ast.Global)
+@lower.register(ast.Nonlocal)
+def _(node: ast.stmt, flow: Flow) -> None:
     pass
 
 
@@ -175,11 +177,8 @@ def _(node: ast.Try, flow: Flow) -> None:
 
 @lower.register
 def _(node: ast.Assert, flow: Flow) -> None:
-    def fail() -> NoReturn:
-        message = flow.lower(node.msg) if node.msg else constant("")
-        flow.fail(AssertionError, lambda: flow.call(str, message))
-
     if not sys.flags.optimize:
+        fail = partial(exceptions.fail_with, flow, AssertionError, node.msg)
         flow.choose(flow.test(node.test), lambda: None, fail)
 
 

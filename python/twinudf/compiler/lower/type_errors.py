@@ -1,7 +1,7 @@
 """Calls that the library has no function for, such as `len(None)`.
 
 The built-in itself is tried on samples of the arguments' types. If it always raises the same error,
-the compiled code raises that too, in this Python's own words.
+the compiled code raises that too.
 """
 
 from __future__ import annotations
@@ -16,7 +16,6 @@ from typing import Any, NoReturn
 from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.ir.nodes import Reason
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
@@ -113,10 +112,10 @@ def raise_as_python(
         and "'function'" not in first[1]
     ):
         flow.unit.mistyped |= not has_none and not flow.unit.mixes_types
-        flow.fail(*first)
+        flow.fail(first[0])
     name = getattr(target, "__qualname__", target)
     if has_none and flow.context.is_for_none and first and all(rest):
-        flow.stop(Reason.UNSUPPORTED, f"{name} was given None")
+        flow.hand_over(f"{name} was given None")
     for value in arguments:
         if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":
             construct = f"a captured NumPy {value.kind.name}"

@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from types import FunctionType
 from typing import Any
 
-from twinudf.compiler.refusal import Site
-from twinudf.compiler.zones import LocalZone
+from twinudf.compiler.capture import modules
+from twinudf.compiler.capture.worker import Worker
+from twinudf.compiler.lower.set_loops import SetLoops
+from twinudf.compiler.refusal import Site, site_of
 
 
 class Unit:
-    """What the functions of one program share."""
-
     def __init__(
-        self, site: Site, local_zone: Callable[[], LocalZone], builds_displays: bool
+        self,
+        functions: Sequence[FunctionType],
+        worker: Worker,
+        sets: SetLoops,
+        builds_displays: bool,
     ) -> None:
-        self.site, self.local_zone = site, local_zone
+        self.functions, self.site = functions, site_of(functions[-1])
+        self.worker, self.sets = worker, sets
         self.builds_displays, self.has_displays = builds_displays, False
         """Whether each row builds `{1: 2}`, and whether one was taken for a captured table."""
         self.mixes_types = False
         """Whether only the data can say which of several types a value has, as in JSON."""
-        self.set_loop: Site | None = None
-        """Where the order of a set may reach the result."""
-        self.ignores_order = False
-        """Whether the loop that is being lowered feeds `sorted` or the like."""
+        self.may_find_constants = False
+        """Whether what lacks a constant will be lowered again, unrolled or inlined."""
         self.cache: dict[Hashable, Any] = {}
-        self.reads_messages = False
+        self.reads = modules.Reads()
+        self.entered: set[FunctionType] = set()
+        """The functions of installed packages that were compiled."""
         self.mistyped = False
         """Whether some path is sure to raise for its types."""
         self.returned_at: dict[str, Site | None] = {}
@@ -34,12 +40,15 @@ class Unit:
         self.statements = 0
 
     @contextmanager
-    def ignoring_order(self, does: bool) -> Iterator[None]:
-        before, self.ignores_order = self.ignores_order, does
+    def seeking_constants(self) -> Iterator[None]:
+        before, self.may_find_constants = self.may_find_constants, True
         try:
             yield
         finally:
-            self.ignores_order = before
+            self.may_find_constants = before
+
+    def is_third_party(self, function: FunctionType) -> bool:
+        return modules.is_third_party(str(function.__globals__.get("__name__")), self.functions)
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
         if key not in self.cache:

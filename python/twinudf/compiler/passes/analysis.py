@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.ir.nodes import Function, Reason, Statement, Variable
+from twinudf.compiler.ir.nodes import Function, Statement, Variable
 from twinudf.compiler.ir.operations import Effect, effects_of
 
 LISTS = Effect.READS_LISTS | Effect.WRITES_LISTS
@@ -44,7 +44,7 @@ def effects(statements: Iterable[Statement]) -> Effect:
             found.add(_of_function(statement.function))
         elif type(statement) is nodes.ForEach:
             found.add(Effect.READS_LISTS)
-        elif type(statement) is nodes.Stop and statement.reason is not Reason.LIMIT:
+        elif type(statement) is nodes.HandOver:
             found.add(Effect.RAISES)
     whole = Effect.NONE
     for effect in found:

@@ -7,7 +7,7 @@ from __future__ import annotations
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.ir.nodes import Label, Statement
 
-_ENDINGS = (nodes.Jump, nodes.Return, nodes.Unwind, nodes.Stop, nodes.Loop)
+_ENDINGS = (nodes.Jump, nodes.Return, nodes.Unwind, nodes.HandOver, nodes.Loop)
 
 
 def simplify_control_flow(function: nodes.Function) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from twinudf.compiler.ir import nodes, types
+from twinudf.compiler.ir import causes, nodes, types
 from twinudf.compiler.ir.nodes import Function, Statement, Variable
 from twinudf.compiler.passes import analysis
 from twinudf.compiler.passes.control_flow import ends
@@ -89,7 +89,7 @@ class _Outliner:
             nodes.If(nodes.Operation(types.BOOL, "==", (chosen, _number(number))), [way_out])
             for number, way_out in enumerate(exits)
         ]
-        after += [nodes.Stop(nodes.Reason.UNREACHABLE)] * never_ends
+        after += [nodes.HandOver(causes.UNREACHABLE)] * never_ends
         return [nodes.Call([chosen], callee, tuple(passed)), *after]
 
     def _leave_by_number(self, run: list[Statement]) -> list[Statement]:

@@ -11,9 +11,9 @@ from twinudf.compiler.ir.verify import verify
 from twinudf.compiler.passes.constant_folding import fold_constants
 from twinudf.compiler.passes.control_flow import simplify_control_flow
 from twinudf.compiler.passes.dead_code import remove_dead_code
+from twinudf.compiler.passes.hand_overs import hand_over_wide_integers
 from twinudf.compiler.passes.inlining import inline_helpers, inline_producers
 from twinudf.compiler.passes.loop_fusion import fuse_loops
-from twinudf.compiler.passes.refusals import refuse_wide_integers
 from twinudf.compiler.passes.repeated_calls import reuse_calls
 from twinudf.compiler.passes.temporaries import remove_temporaries
 from twinudf.compiler.passes.wide_integers import keep_low_bits, take_remainders_early
@@ -37,7 +37,7 @@ def optimize(entry: Function) -> None:
     _optimize_with_callees(entry)
     for function in nodes.reachable(entry):
         if function.site:
-            refuse_wide_integers(function)
+            hand_over_wide_integers(function)
 
 
 def _optimize_with_callees(function: Function) -> None:

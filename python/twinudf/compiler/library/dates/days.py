@@ -10,7 +10,7 @@ from typing import Any
 from twinudf.compiler.library import arithmetic
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates.spans import DAY, floor, micros, rest, span_of
-from twinudf.compiler.library.registry import OMITTED, Omitted, implements, inline, said, wording
+from twinudf.compiler.library.registry import OMITTED, Omitted, implements, inline
 
 EPOCH = date(1970, 1, 1).toordinal()
 FIRST, LAST = 1 - EPOCH, date.max.toordinal() - EPOCH
@@ -18,14 +18,6 @@ CYCLE = 146_097
 """The days in 400 years."""
 _MARCH = EPOCH + 305  # days from 1 March of the year 0, so that a leap day ends its year
 _IsoCalendarDate: Any = type(date.min.isocalendar())
-
-BAD_YEAR = wording(lambda: date(12345, 1, 1), 12345)
-_BAD_MONTH = wording(lambda: date(2000, 77, 1), 77)
-_BAD_DAY = wording(lambda: date(2345, 11, 77), 77, 30, 11, 2345)
-_BAD_ORDINAL = said(lambda: date.fromordinal(0))
-_ILLEGAL_MONTH = wording(lambda: calendar.monthrange(2000, 77), 77)
-_TOO_HIGH, _TOO_LOW = (said(lambda n=n: date(n, 1, 1)) for n in (2**31, -(2**32)))  # type: ignore[misc]
-OUT_OF_RANGE = said(lambda: date.max + timedelta(1))
 
 
 @implements(calendar.isleap)
@@ -58,7 +50,7 @@ def civil(count: int) -> int:
 
 def check_int(number: int) -> None:
     if not -(2**31) <= number < 2**31:
-        raise OverflowError(_TOO_HIGH if number > 0 else _TOO_LOW)
+        raise OverflowError
 
 
 def checked(year: int, month: int, day: int) -> int:
@@ -66,17 +58,13 @@ def checked(year: int, month: int, day: int) -> int:
         check_int(year)
         check_int(month)
         check_int(day)
-        if not 1 <= year <= 9999:
-            raise ValueError(BAD_YEAR.format(year))
-        if not 1 <= month <= 12:
-            raise ValueError(_BAD_MONTH.format(month))
-        raise ValueError(_BAD_DAY.format(day, days_in(year, month), month, year))
+        raise ValueError
     return count_of(year, month, day)
 
 
 def within_years(count: int) -> int:
     if not FIRST <= count <= LAST:
-        raise ValueError(BAD_YEAR.format(civil(count) >> 9))
+        raise ValueError
     return count
 
 
@@ -120,7 +108,7 @@ def ordinal(day: date | datetime, /) -> int:
 def from_ordinal(number: int, /) -> Any:
     check_int(number)
     if number < 1:
-        raise ValueError(_BAD_ORDINAL)
+        raise ValueError
     return date_of(within_years(number - EPOCH))
 
 
@@ -163,7 +151,7 @@ def replace(
 
 def _moved(day: date, by: int) -> Any:
     if not FIRST <= number_of(day) + by <= LAST:
-        raise OverflowError(OUT_OF_RANGE)
+        raise OverflowError
     return date_of(number_of(day) + by)
 
 
@@ -200,6 +188,6 @@ for _compare in (operator.eq, operator.lt, operator.le, operator.gt, operator.ge
 @implements(calendar.monthrange)
 def month_range(year: int, month: int) -> tuple[int, int]:
     if not 1 <= month <= 12:
-        raise calendar.IllegalMonthError(_ILLEGAL_MONTH.format(month))  # type: ignore[arg-type]
+        raise calendar.IllegalMonthError
     alike = 2000 + arithmetic.modulo(year, 400)
     return weekday(new(alike, month, 1)), days_in(alike, month)

@@ -14,6 +14,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from time import struct_time
 from typing import Any
 
+from twinudf.compiler.capture.zones import IDENTITY
 from twinudf.compiler.library import arithmetic
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates import days, zones
@@ -29,16 +30,8 @@ from twinudf.compiler.library.dates.spans import (
     span_of,
 )
 from twinudf.compiler.library.dates.zones import NAIVE
-from twinudf.compiler.library.registry import OMITTED, Omitted, implements, inline, said, wording
-from twinudf.compiler.zones import IDENTITY
+from twinudf.compiler.library.registry import OMITTED, Omitted, implements, inline
 
-_BAD_HOUR, _BAD_MINUTE = wording(lambda: time(77), 77), wording(lambda: time(0, 77), 77)
-_BAD_SECOND = wording(lambda: time(0, 0, 77), 77)
-_BAD_MICROSECOND = wording(lambda: time(0, 0, 0, 7777777), 7777777)
-_BAD_FOLD = wording(lambda: time(fold=77), 77)
-_NAN = said(lambda: datetime.fromtimestamp(float("nan")))
-_PAST_TIME_T = said(lambda: datetime.fromtimestamp(1e300))
-_PAST_YEARS = said(lambda: datetime.fromtimestamp(2**62))
 _MOST_SECONDS, _TOO_MANY_SECONDS = 6776 * 10**13, 6777 * 10**13  # the C library's years end between
 _MENDS_GAPS = sys.version_info >= (3, 12)
 
@@ -75,16 +68,8 @@ def since_midnight(hour: int, minute: int, second: int, microsecond: int, fold: 
     is_sound = 0 <= hour < 24 and 0 <= minute < 60 and 0 <= second < 60
     if not (is_sound and 0 <= microsecond < SECOND and 0 <= fold <= 1):
         if max(abs(hour), abs(minute), abs(second), abs(microsecond), abs(fold)) >= 2**31:
-            raise p.Unsupported("a field of a time is past 32 bits")
-        if not 0 <= hour < 24:
-            raise ValueError(_BAD_HOUR.format(hour))
-        if not 0 <= minute < 60:
-            raise ValueError(_BAD_MINUTE.format(minute))
-        if not 0 <= second < 60:
-            raise ValueError(_BAD_SECOND.format(second))
-        if not 0 <= microsecond < SECOND:
-            raise ValueError(_BAD_MICROSECOND.format(microsecond))
-        raise ValueError(_BAD_FOLD.format(fold))
+            raise p.HandOver("a field of a time is past 32 bits")
+        raise ValueError
     return hour * HOUR + minute * MINUTE + second * SECOND + microsecond
 
 
@@ -180,7 +165,7 @@ def utc_offset(moment: datetime, /) -> Any:
 
 def _in_range(wall: int) -> int:
     if not FIRST * DAY <= wall < (LAST + 1) * DAY:
-        raise OverflowError(days.OUT_OF_RANGE)
+        raise OverflowError
     return wall
 
 
@@ -207,18 +192,18 @@ def _is_same_zone(offset: int, rules: bytes, other: datetime) -> bool:
     return not rules and not theirs and offset == p.part(other, 1)
 
 
-def _difference(a: datetime, b: datetime, doing: str) -> int:
+def _difference(a: datetime, b: datetime) -> int:
     """In one zone Python goes by the wall clock."""
     if _is_same_zone(p.part(a, 1), p.part(a, 2), b):
         return wall_of(a) - wall_of(b)
     if is_naive(a) or is_naive(b):
-        raise TypeError(f"can't {doing} offset-naive and offset-aware datetimes")
+        raise TypeError
     return wall_of(a) - offset_of(a) - wall_of(b) + offset_of(b)
 
 
 @implements(operator.sub)
 def between(a: datetime, b: datetime, /) -> Any:
-    return span_of(_difference(a, b, "subtract"))
+    return span_of(_difference(a, b))
 
 
 def _depends_on_fold(moment: datetime) -> bool:
@@ -227,7 +212,7 @@ def _depends_on_fold(moment: datetime) -> bool:
 
 @implements(operator.eq)
 def equal(a: datetime, b: datetime, /) -> bool:
-    if is_naive(a) != is_naive(b) or _difference(a, b, "compare") != 0:
+    if is_naive(a) != is_naive(b) or _difference(a, b) != 0:
         return False
     is_same = _is_same_zone(p.part(a, 1), p.part(a, 2), b)
     return is_same or not (_depends_on_fold(a) or _depends_on_fold(b))
@@ -240,7 +225,7 @@ def _comparison(compare: Any) -> None:
 
     @implements(compare)
     def of(a: datetime, b: datetime, /) -> Any:
-        return compare(_difference(a, b, "compare"), 0)
+        return compare(_difference(a, b), 0)
 
 
 for _compare in (operator.eq, operator.lt, operator.le, operator.gt, operator.ge):
@@ -315,13 +300,13 @@ def timestamp(moment: datetime, /) -> float:
 def _instant_of(stamp: int | float, rounds: bool) -> int:
     """Python rounds the fraction by itself."""
     if stamp != stamp:
-        raise ValueError(_NAN)
+        raise ValueError
     if not -_MOST_SECONDS < stamp < _MOST_SECONDS:
         if not -(2.0**63) <= stamp < 2.0**63:
-            raise OverflowError(_PAST_TIME_T)
+            raise OverflowError
         if -_TOO_MANY_SECONDS < stamp < _TOO_MANY_SECONDS:
-            raise p.Unsupported("a timestamp's year is at the edge of 32 bits")
-        raise OSError(_PAST_YEARS)
+            raise p.HandOver("a timestamp's year is at the edge of 32 bits")
+        raise OSError
     whole = stamp if isinstance(stamp, int) else p.to_int(p.c_floor(stamp))
     if abs(whole) > 2**42:
         days.within_years(floor(whole, DAY // SECOND))
@@ -355,9 +340,7 @@ def date_from_timestamp(timestamp: int | float, /) -> Any:
 @implements(date.timetuple, datetime.timetuple)
 def time_tuple(day: date | datetime, /) -> Any:
     if isinstance(day, datetime) and p.part(day, 2):
-        raise p.Unsupported(
-            "timetuple() of a time in a named zone. Call replace(tzinfo=None) first"
-        )
+        raise p.HandOver("timetuple() of a time in a named zone was taken")
     moment = day if isinstance(day, datetime) else combine(day, time())
     fields = day.year, day.month, day.day, moment.hour, moment.minute, moment.second
     return p.named(struct_time, (*fields, day.weekday(), days.day_in_year(day), -1))
@@ -368,20 +351,21 @@ def utc_seconds(fields: struct_time, /) -> int:
     return wall_of(new(*fields[:6])) // SECOND
 
 
-def by_mktime(wall: int, fold: int, local: bytes) -> int:
-    """The C library picks either reading of a repeated time. This one goes by the fold."""
+def by_mktime(wall: int, local: bytes) -> int:
     first, second = zones.offset_on_wall(local, wall, 0), zones.offset_on_wall(local, wall, 1)
-    return wall - (second if fold and second < first else first)
+    if second < first:
+        raise p.HandOver("the C library picks a reading of a time in the hour that repeats")
+    return wall - first
 
 
 @implements(clock.mktime)
 @inline
 def local_seconds(fields: struct_time, /) -> float:
-    return float(by_mktime(utc_seconds(fields) * SECOND, 0, p.local_zone().rules) // SECOND)
+    return float(by_mktime(utc_seconds(fields) * SECOND, p.local_zone().rules) // SECOND)
 
 
 def stored(moment: datetime, local: bytes, is_arrow: bool) -> int:
     """As Spark's worker makes a timestamp of it."""
     if is_naive(moment) and not is_arrow:
-        return by_mktime(wall_of(moment), moment.fold, local)
+        return by_mktime(wall_of(moment), local)
     return _in_range(_instant_for_astimezone(moment, local))

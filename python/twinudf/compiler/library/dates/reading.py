@@ -14,16 +14,13 @@ from twinudf.compiler.library import unicode
 from twinudf.compiler.library.dates import days, moments, writing, zones
 from twinudf.compiler.library.dates.spans import DAY, HOUR, MINUTE, SECOND
 from twinudf.compiler.library.dates.zones import NAIVE
-from twinudf.compiler.library.registry import accepts, folded, implements, inline, wording
+from twinudf.compiler.library.registry import accepts, folded, implements, inline
 from twinudf.compiler.library.text import codes
 from twinudf.compiler.refusal import NotCompiledError
 
 _MONTHS = {name[:3].lower(): at for at, name in enumerate(writing.MONTHS.split(), 1)}
 _WEEKDAYS = {name[:3].lower(): at for at, name in enumerate(writing.WEEKDAYS.split())}
 _ONE_OF_EACH = ("Yy", "mbB", "d", "j", "HI", "M", "S", "f", "p", "aAwu", "UW", "zZ")
-_NO_MATCH = wording(lambda: datetime.strptime("x", "%H"), "'x'", "'%H'")
-_LEFT_OVER = wording(lambda: datetime.strptime("1#", "%H"), "#")
-_NOT_ISO = wording(lambda: date.fromisoformat("#"), "'#'")
 
 # ISO 8601 as this Python takes it. The groups are the year, three kinds of day, clock, and offset.
 _IS_BROAD = accepts(lambda: date.fromisoformat("20000101"))
@@ -94,7 +91,7 @@ def _fraction(digits: str) -> int:
 
 def _named(names: dict[str, int], name: str) -> int:
     if not name.isascii():
-        raise p.Unsupported("strptime met a name that matches only by Unicode's rules of case")
+        raise p.HandOver("strptime met a name that matches only by Unicode's rules of case")
     return names[name[:3].lower()]
 
 
@@ -104,7 +101,7 @@ def _offset(text: str) -> int:
     whole, _, fraction = text[1:].partition(".")
     if len(whole) == 7:
         if whole[2] == ":":
-            raise ValueError(f"Inconsistent use of : in {text}")
+            raise ValueError
         int(whole[4:6])  # as Python fails
     return _signed(text, whole.replace(":", ""), fraction)
 
@@ -150,12 +147,10 @@ def _day_number(found: Any, pattern: Any) -> int:
     return days.within_years(start + (_weekday(found, by_weekday) + shift) % 7)
 
 
-def _parsed(text: str, pattern: Any, template: str) -> Any:
+def _parsed(text: str, pattern: Any) -> Any:
     found = pattern.match(text)
-    if not found:
-        raise ValueError(_NO_MATCH.format(repr(text), repr(template)))
-    if p.size(found[0]) < p.size(text):
-        raise ValueError(_LEFT_OVER.format(text[found.end() :]))
+    if not found or p.size(found[0]) < p.size(text):
+        raise ValueError
     zone = found["z"] or "" if _letter(pattern, "z") else ""
     offset = _offset(zone) if zone else 0
     start, hour = _day_number(found, pattern) * DAY, _field(found, _letter(pattern, "HI"), 0)
@@ -176,10 +171,10 @@ def _parsed(text: str, pattern: Any, template: str) -> Any:
 @inline
 def parse(text: str, template: str, /) -> Any:
     names = p.local_zone().names if p.is_known(template) and "%Z" in template else ()
-    return _parsed(text, _pattern(template, names), template)
+    return _parsed(text, _pattern(template, names))
 
 
-def _iso_day(found: Any, text: str) -> int:
+def _iso_day(found: Any) -> int:
     year = _number(found[1])
     if not found[4]:
         digits = found[2] or found[3]
@@ -187,11 +182,11 @@ def _iso_day(found: Any, text: str) -> int:
     digits = found[4].replace("-", "")[1:]
     week, weekday = _number(digits[:2]), _number(digits[2:] or "1")
     if year == 0:
-        raise p.Unsupported("fromisoformat met a week of the year 0")
+        raise p.HandOver("fromisoformat met a week of the year 0")
     fourth = days.date_of(days.count_of(year, 1, 4))
     monday = days.number_of(fourth) - fourth.weekday() + 7 * (week - 1)
     if not 1 <= weekday <= 7 or days.civil(monday + 3) >> 9 != year:
-        raise ValueError(_NOT_ISO.format(repr(text)))
+        raise ValueError
     return days.within_years(monday + weekday - 1)
 
 
@@ -199,10 +194,10 @@ def _iso_day(found: Any, text: str) -> int:
 def iso_date(text: str, /) -> Any:
     found = _ISO_DATE.fullmatch(text)
     if found:
-        return days.date_of(_iso_day(found, text))
+        return days.date_of(_iso_day(found))
     if _IS_BROAD and p.size(text) == 10 and _ODD_DATE.match(text):
-        raise p.Unsupported("fromisoformat met a form that Python takes only by accident")
-    raise ValueError(_NOT_ISO.format(repr(text)))
+        raise p.HandOver("fromisoformat met a form that Python takes only by accident")
+    raise ValueError
 
 
 @implements(datetime.fromisoformat)
@@ -211,11 +206,11 @@ def iso_moment(text: str, /) -> Any:
     clock, zone = (found[5] or "", found[6] or "") if found else ("", "")
     whole, _, fraction = clock.replace(",", ".").partition(".")
     if (_HAS_HOUR_24 and clock[:2] == "24") or (not found and _ODD.fullmatch(text)):
-        raise p.Unsupported("fromisoformat met a form that only some Pythons take, or by accident")
+        raise p.HandOver("fromisoformat met a form that only some Pythons take, or by accident")
     if not found or (0 < len(fraction) < 6 and zone and text.endswith(" " + zone)):
-        raise ValueError(_NOT_ISO.format(repr(text)))
+        raise ValueError
     offset = NAIVE if not zone else 0 if zone == "Z" else zones.checked(_iso_offset(zone))
-    digits, start = whole.replace(":", ""), _iso_day(found, text) * DAY
+    digits, start = whole.replace(":", ""), _iso_day(found) * DAY
     hour, minute, second = _number(digits[:2]), _number(digits[2:4]), _number(digits[4:])
     start += moments.since_midnight(hour, minute, second, _fraction(fraction), 0)
     return moments.made(start, 0, offset, b"")
@@ -225,5 +220,5 @@ def _iso_offset(zone: str) -> int:
     whole, _, fraction = zone[1:].replace(",", ".").partition(".")
     offset = _signed(zone, whole.replace(":", ""), fraction)
     if 0 < abs(offset) < SECOND:
-        raise p.Unsupported("fromisoformat met an offset that versions of Python disagree on")
+        raise p.HandOver("fromisoformat met an offset that versions of Python disagree on")
     return offset

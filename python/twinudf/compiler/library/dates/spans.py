@@ -8,14 +8,11 @@ from typing import Any
 
 from twinudf.compiler.library import arithmetic
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import implements, inline, said, wording
+from twinudf.compiler.library.registry import implements, inline
 
 SECOND = 1_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 _MOST_DAYS = timedelta.max.days
-_TOO_LONG = wording(lambda: timedelta(1234567890), 1234567890)
-_PAST_AN_INT = said(lambda: timedelta(2**40))
-_BY_ZERO = said(lambda: timedelta(1) / 0)
 
 
 @inline
@@ -57,9 +54,7 @@ def _left_over(amount: float, unit: int) -> float:
 
 def _check_size(days: float) -> None:
     if arithmetic.is_finite(days) and not -_MOST_DAYS <= days < _MOST_DAYS + 1:
-        if not -(2.0**31) <= days < 2.0**31:
-            raise OverflowError(_PAST_AN_INT)
-        raise OverflowError(_TOO_LONG.format(p.to_int(p.c_floor(days))))
+        raise OverflowError
 
 
 @implements(timedelta)
@@ -158,7 +153,7 @@ def floor_share(span: timedelta, parts: int, /) -> Any:
 @implements(operator.truediv, operator.itruediv)
 def share(span: timedelta, parts: int, /) -> Any:
     if parts == 0:
-        raise ZeroDivisionError(_BY_ZERO)
+        raise ZeroDivisionError
     whole, left = arithmetic.divide_whole(micros(span), parts)
     over = left - (parts - left) if parts > 0 else (parts - left) - left
     return span_of(whole + (over > 0 or (over == 0 and whole & 1 == 1)))

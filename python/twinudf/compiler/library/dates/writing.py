@@ -6,12 +6,12 @@ import re
 from datetime import date, datetime, time, tzinfo
 from typing import Any
 
+from twinudf.compiler.capture.zones import SHOWN
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates import days, moments, zones
 from twinudf.compiler.library.dates.spans import HOUR, MINUTE, SECOND, span_of
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
-from twinudf.compiler.zones import SHOWN
 
 MONTHS = "January February March April May June July August September October November December"
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
@@ -84,7 +84,7 @@ def date_text(day: date, /) -> str:
 @inline
 def time_text(moment: time, /, timespec: str = "auto") -> str:
     if timespec != "auto" and timespec not in _SIZES:
-        raise ValueError("Unknown timespec value")
+        raise ValueError
     size = (15 if moment.microsecond else 8) if timespec == "auto" else _SIZES[timespec]
     return _clock(moments.wall_of(moment), ":")[:size]
 

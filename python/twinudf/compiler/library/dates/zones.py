@@ -6,18 +6,17 @@ from datetime import timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler import zones
+from twinudf.compiler.capture import zones
+from twinudf.compiler.capture.zones import COUNT, FIELDS, NAME, OFFSET, PERIODS, REPEATS_FROM, START
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates.days import CYCLE
-from twinudf.compiler.library.dates.spans import DAY, SECOND, floor, micros, span_of
-from twinudf.compiler.library.registry import folded, implements, inline, said
+from twinudf.compiler.library.dates.spans import DAY, SECOND, floor, micros
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
-from twinudf.compiler.zones import COUNT, FIELDS, NAME, OFFSET, PERIODS, REPEATS_FROM, START
 
 NAIVE = DAY
 """In the place of an offset."""
 _SECONDS_A_DAY, _CYCLE = DAY // SECOND, CYCLE * DAY // SECOND
-_BAD_OFFSET, _SHOWS_IT, _AFTER = said(lambda: timezone(timedelta(5))).partition(repr(timedelta(5)))
 
 rules_of = folded("a time zone")(zones.rules_of)
 
@@ -38,8 +37,7 @@ def by_key(key: str) -> Any:
 
 def checked(offset: int) -> int:
     if not -DAY < offset < DAY:
-        shown = repr(span_of(offset)) + _AFTER if _SHOWS_IT else ""
-        raise ValueError(_BAD_OFFSET + shown)
+        raise ValueError
     return offset
 
 

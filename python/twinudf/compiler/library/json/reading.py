@@ -1,8 +1,9 @@
-"""`json.loads`. It rejects what Python rejects, in Python's words."""
+"""`json.loads`. It rejects what Python rejects."""
 
 from __future__ import annotations
 
 import json
+from json import JSONDecodeError
 from math import inf, nan
 from typing import Any
 
@@ -10,7 +11,7 @@ from twinudf.compiler.library import dicts, encoding, nested, parsing, scanning
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.decimals import NINE, ZERO
 from twinudf.compiler.library.parsing import peek
-from twinudf.compiler.library.registry import Boxed, implements, inline, said
+from twinudf.compiler.library.registry import Boxed, implements, inline
 from twinudf.compiler.library.text import matches_at, store_code
 
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _MINUS, _PLUS, _POINT, _U = b'"\\,:-+.u'
@@ -18,19 +19,6 @@ _LIST, _LIST_END, _DICT, _DICT_END = b"[]{}"
 _ESCAPES, _ESCAPED = b'"\\/bfnrt', b'"\\/\b\f\n\r\t'
 _IS_SPECIAL = bytes(byte < 32 or byte in (_QUOTE, _BACKSLASH) for byte in range(256))
 _PLAIN_DIGITS = 18
-_NAMES_A_LAST_COMMA = "comma" in said(lambda: json.loads("[1,]"))
-_BAD_ESCAPE_AT_THE_END = "escape" in said(lambda: json.loads('"\\u0041'))
-_BOM = said(lambda: json.loads("\ufeff"))
-
-
-def _message(what: str, data: bytes, at: int) -> str:
-    done: str = p.as_str(p.view(data, 0, at), False)
-    line, column = done.count("\n") + 1, len(done) - done.rfind("\n")
-    return f"{what}: line {line} column {column} (char {len(done)})"
-
-
-def _reject(what: str, data: bytes, at: int) -> Any:
-    raise json.JSONDecodeError(_message(what, data, at))  # type: ignore[call-arg]
 
 
 def _after_space(data: bytes, at: int) -> int:
@@ -50,8 +38,8 @@ def _unit(data: bytes, at: int) -> int:
     code = 0
     for place in range(at + 1, at + 5):
         digit = parsing.digit_value(peek(data, place))
-        if digit > 15 or (place + 1 == p.size(data) and _BAD_ESCAPE_AT_THE_END):
-            _reject("Invalid \\uXXXX escape", data, at)
+        if digit > 15:
+            raise JSONDecodeError
         code = code << 4 | digit
     return code
 
@@ -64,15 +52,15 @@ def _end_of_string(data: bytes, start: int) -> int:
         if byte == _QUOTE:
             return sign * at
         if byte < 32:
-            _reject("Invalid control character at", data, at)
+            raise JSONDecodeError
         if byte == _BACKSLASH and at + 1 < p.size(data):
             at, sign = at + 1, -1
             if data[at] == _U:
                 _unit(data, at)
             elif data[at] not in _ESCAPES:
-                _reject("Invalid \\escape", data, at - 1)
+                raise JSONDecodeError
         at += 1
-    return _reject("Unterminated string starting at", data, start)  # type: ignore[no-any-return]
+    raise JSONDecodeError
 
 
 def _unescaped(data: bytes, at: int, end: int) -> str:
@@ -91,7 +79,7 @@ def _unescaped(data: bytes, at: int, end: int) -> str:
                 if low >> 10 == 0x37:
                     code, at = 0x10000 + ((code & 0x3FF) << 10 | low & 0x3FF), at + 6
             if code >> 11 == 0x1B:
-                raise p.Unrepresentable("a JSON string holds a lone surrogate, which UTF-8 cannot")
+                raise p.HandOver("a JSON string holds a lone surrogate, which UTF-8 cannot")
             used = store_code(made, used, code)
     return p.as_str(p.view(made, 0, used), False)
 
@@ -143,7 +131,7 @@ def _word_at(data: bytes, at: int) -> tuple[Boxed, int]:
         return p.erased(nan), at + 3
     is_negative = peek(data, at) == _MINUS
     if not _is_at(data, at + is_negative, b"Infinity"):
-        _reject("Expecting value", data, at)
+        raise JSONDecodeError
     return p.erased(-inf if is_negative else inf), at + is_negative + 8
 
 
@@ -156,11 +144,11 @@ def _parsed(text: str) -> Boxed:
     while True:
         if isinstance(holder, dict):
             if peek(data, at) != _QUOTE:
-                _reject("Expecting property name enclosed in double quotes", data, at)
+                raise JSONDecodeError
             end = _end_of_string(data, at)
             key, at = _string(text, at, end), _after_space(data, abs(end) + 1)
             if peek(data, at) != _COLON:
-                _reject("Expecting ':' delimiter", data, at)
+                raise JSONDecodeError
             at = _after_space(data, at + 1)
         byte, inner = peek(data, at), holder
         opens = byte in (_DICT, _LIST)
@@ -189,23 +177,17 @@ def _parsed(text: str) -> Boxed:
             holder, at, opens = outer.pop(), _after_space(data, at + 1), False
         if not outer:
             if at < p.size(data):
-                _reject("Extra data", data, at)
+                raise JSONDecodeError
             return root[1]
         if not opens:
             if peek(data, at) != _COMMA:
-                _reject("Expecting ',' delimiter", data, at)
-            comma, at = at, _after_space(data, at + 1)
-            is_dict = isinstance(holder, dict)
-            if _NAMES_A_LAST_COMMA and peek(data, at) == (_DICT_END if is_dict else _LIST_END):
-                name = "object" if is_dict else "array"
-                _reject("Illegal trailing comma before end of " + name, data, comma)
+                raise JSONDecodeError
+            at = _after_space(data, at + 1)
 
 
 @implements(json.loads)
 @inline
 def loads(s: str) -> Any:
-    if s.startswith("\ufeff"):
-        raise json.JSONDecodeError(_BOM)  # type: ignore[call-arg]
     return p.as_json(_parsed(s))
 
 
@@ -213,9 +195,9 @@ def loads(s: str) -> Any:
 @inline
 def loads_bytes(s: bytes) -> Any:
     if b"\0" in s[:2] or s.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise p.Unsupported("json.loads was given UTF-16 or UTF-32")
+        raise p.HandOver("json.loads was given UTF-16 or UTF-32")
     data = s.removeprefix(b"\xef\xbb\xbf")
     at = encoding.valid_prefix(data)
     if at + 1 < p.size(data) and data[at] == 0xED and data[at + 1] >> 5 == 5:
-        raise p.Unrepresentable("a JSON text holds a lone surrogate, which UTF-8 cannot")
+        raise p.HandOver("a JSON text holds a lone surrogate, which UTF-8 cannot")
     return p.as_json(_parsed(data.decode()))

@@ -73,7 +73,7 @@ def _in_order(boxed: Boxed) -> Boxed:
     for at in range(p.count(keys)):
         key = p.opened(keys[at])
         if not (key is None or isinstance(key, (int, float, str))):
-            raise p.Unsupported("json.dumps sorted keys of a type that it does not write")
+            raise p.HandOver("json.dumps sorted keys of a type that it does not write")
         plain.append(key)
     order = sorting.order_of(plain)
     places = [p.word32(order, at) for at in range(p.count(keys))]
@@ -84,7 +84,7 @@ def _key_text(boxed: Boxed, only_ascii: bool) -> str:
     key = p.opened(boxed)
     text = _escaped(key, only_ascii) if isinstance(key, str) else _bare(boxed)
     if not text and not isinstance(key, str):
-        raise TypeError(f"keys must be str, int, float, bool or None, not {_name_of(key)}")
+        raise TypeError
     return text
 
 
@@ -94,7 +94,7 @@ def _name_of(value: Any) -> str:
 
 
 def _unknown(boxed: Boxed) -> str:
-    raise TypeError(f"Object of type {p.type_name(p.opened(boxed))} is not JSON serializable")
+    raise TypeError
 
 
 def _as_str(boxed: Boxed) -> str:

@@ -18,13 +18,9 @@ from twinudf.compiler.library.regex.matches import (
     template_of,
     text_of,
 )
-from twinudf.compiler.library.registry import Callback, Text, folded, implements, inline, said
+from twinudf.compiler.library.registry import Callback, Text, folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
-_NEEDS_BYTES, _NEEDS_STR = (
-    said(lambda: re.match(b"", "")),  # type: ignore[call-overload]
-    said(lambda: re.match("", b"")),  # type: ignore[call-overload]
-)
 _SPECIAL = bytes(byte for byte in range(128) if re.escape(chr(byte)) != chr(byte))
 
 table_of = folded("a pattern")(automaton.table_of)
@@ -60,7 +56,7 @@ def escape(pattern: str) -> str:
 @inline
 def _table(pattern: Pattern[Any], text: Text) -> bytes:
     if isinstance(text, str) != isinstance(pattern.pattern, str):
-        raise TypeError(_NEEDS_BYTES if isinstance(text, str) else _NEEDS_STR)
+        raise TypeError
     return table_of(pattern)
 
 
@@ -132,7 +128,7 @@ def split(pattern: Pattern[Any], /, string: Text, maxsplit: int = 0) -> list[Any
 
 def _like(text: Text, replacement: object) -> Text:
     if type(replacement) is not type(text):
-        raise p.Unsupported("re.sub was given a replacement of another type than its text")
+        raise p.HandOver("re.sub was given a replacement of another type than its text")
     return replacement
 
 
@@ -152,9 +148,7 @@ def _replacement(pattern: Pattern[Any], repl: Any, text: Text, slots: bytes) -> 
 @inline
 def subn(pattern: Pattern[Any], /, repl: Text | Callback, string: Text, count: int = 0) -> Any:
     if not p.is_known(repl) and b"\\" in p.as_bytes(repl):
-        raise p.Unsupported(
-            "re.sub was given a replacement with a backslash that is not a constant"
-        )
+        raise p.HandOver("re.sub was given a replacement with a backslash that is not a constant")
     made, used, done, times = b"", 0, 0, 0
     for slots in _each(_table(pattern, string), string, count):
         gap = p.view(string, done, start_of(slots, 0))

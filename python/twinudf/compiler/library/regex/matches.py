@@ -61,7 +61,7 @@ def numbers_to(count: int) -> tuple[int, ...]:
 def _group_of(match: Match[Any], key: Any) -> int:
     number: int = _number(p.notes(match), key) if p.is_known(key) else _looked_up(match, key)
     if number < 0:
-        raise IndexError("no such group")
+        raise IndexError
     return number
 
 

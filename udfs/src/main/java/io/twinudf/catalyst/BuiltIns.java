@@ -3,7 +3,6 @@ package io.twinudf.catalyst;
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
 import io.twinudf.functions.similarity.SparkLevenshtein;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -14,7 +13,6 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
-import scala.runtime.AbstractFunction1;
 
 /** Spark's own functions that the plugin would run on the CPU, and ours that equal them. */
 final class BuiltIns {
@@ -38,15 +36,7 @@ final class BuiltIns {
 
   /** Our version of {@code expression}, or the expression itself. */
   static Expression replace(Expression expression) {
-    List<Expression> arguments = new ArrayList<>();
-    expression.mapChildren(
-        new AbstractFunction1<>() { // reflection would be slow, on every expression of every plan
-          @Override
-          public Expression apply(Expression child) {
-            arguments.add(child);
-            return child;
-          }
-        });
+    List<Expression> arguments = Reflection.children(expression);
     if (arguments.isEmpty()) {
       return expression;
     }

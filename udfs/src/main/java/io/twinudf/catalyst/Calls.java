@@ -1,22 +1,28 @@
 package io.twinudf.catalyst;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.ObjectType;
 import scala.Option;
 
-/** The two expressions that call our code. */
-final class Calls {
+/** The expressions that call our code, and those around them. */
+public final class Calls {
   private Calls() {}
 
   /** The one expression that the plugin runs our kernels in. */
-  static Expression scalaUdf(
+  public static Expression scalaUdf(
       String name,
       Object function,
       DataType result,
@@ -34,12 +40,29 @@ final class Calls {
         deterministic);
   }
 
+  public static NamedExpression named(Expression value, String name) {
+    return named(value, name, NamedExpression.newExprId());
+  }
+
+  public static NamedExpression named(Expression value, String name, ExprId id) {
+    Object none = Reflection.toScala(List.of());
+    return Reflection.construct(Alias.class, value, name, id, none, Option.empty(), none);
+  }
+
+  /** Its fields are _0, _1 and so on. */
+  public static Expression struct(List<? extends Expression> values) {
+    List<Expression> fields = new ArrayList<>();
+    for (Expression value : values) {
+      fields.addAll(List.of(Literal$.MODULE$.apply("_" + fields.size() / 2), value));
+    }
+    return Reflection.construct(CreateNamedStruct.class, Reflection.toScala(fields));
+  }
+
   /**
    * A generated call on Spark's internal values, which a ScalaUDF would convert. It names only a
    * JDK interface, so it compiles under a class loader that has not seen our jar.
    */
-  static Expression invoke(
-      Object function, DataType result, List<Expression> children, boolean deterministic) {
+  static Expression invoke(Object function, DataType result, List<Expression> children) {
     Class<?> type = children.size() == 1 ? Function.class : BiFunction.class;
     return Reflection.construct(
         Invoke.class,
@@ -50,6 +73,6 @@ final class Calls {
         Reflection.toScala(List.of()), // expected types
         true, // null gives null
         true, // nullable
-        deterministic);
+        true); // deterministic
   }
 }

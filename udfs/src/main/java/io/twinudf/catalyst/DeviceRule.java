@@ -1,78 +1,49 @@
 package io.twinudf.catalyst;
 
 import io.twinudf.Call;
-import io.twinudf.compiled.Program;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
 import scala.Option;
-import scala.runtime.AbstractPartialFunction;
 
 /**
  * Fits our functions to the device. It is an optimizer rule, so that it sees constants folded and
  * the settings with which the query runs.
  */
 final class DeviceRule extends Rule<LogicalPlan> {
-  private static final boolean HAS_GPU_TWINS =
-      DeviceRule.class.getResource("/io/twinudf/gpu/Native.class") != null;
-
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    boolean gpu =
-        HAS_GPU_TWINS
-            && SQLConf.get()
-                .getConfString("spark.plugins", "")
-                .contains("com.nvidia.spark.SQLPlugin")
-            && Settings.isOn("spark.rapids.sql.enabled");
+    boolean gpu = Settings.usesGpuTwins();
     boolean builtIns = gpu && Settings.isOn("spark.twinudf.replaceBuiltins");
-    return plan.transformAllExpressions(
-        new AbstractPartialFunction<Expression, Expression>() {
-          @Override
-          public boolean isDefinedAt(Expression expression) {
-            return true;
-          }
-
-          @Override
-          public <A extends Expression, B> B applyOrElse(
-              A expression, scala.Function1<A, B> otherwise) {
-            @SuppressWarnings("unchecked")
-            B result = (B) rewrite(builtIns ? BuiltIns.replace(expression) : expression, gpu);
-            return result;
-          }
-        });
+    LogicalPlan fitted =
+        plan.transformAllExpressions(
+            Reflection.total(part -> rewrite(builtIns ? BuiltIns.replace(part) : part, gpu)));
+    return gpu ? fitted.transformUp(Reflection.total(Guards::kept)) : fitted;
   }
 
   private static Expression rewrite(Expression expression, boolean gpu) {
-    if (expression instanceof ScalaUDF udf) {
-      Optional<Program> program = CompiledUdf.programOf(udf.function());
-      if (program.isPresent()) {
-        return CompiledUdf.lowered(udf, program.get(), gpu);
-      }
-    }
     if (!(expression instanceof ScalaUDF udf && udf.function() instanceof Udf ours)) {
       return expression;
     }
     if (!ours.call().constants().isEmpty()) {
       return expression;
     }
-    List<Expression> children = Reflection.fromScala(Reflection.call(udf, "children"));
+    List<Expression> children = Reflection.children(udf);
     if (gpu) {
       return forThePlugin(udf, ours.call(), children);
     }
     return children.size() > 2 // the JDK has no interface for those
         ? udf
-        : Calls.invoke(ours.call().twin(), ours.call().resultType(), children, true);
+        : Calls.invoke(ours.call().twin(), ours.call().resultType(), children);
   }
 
   /** The plugin would expand a literal to a whole column, so the UDF takes it along instead. */

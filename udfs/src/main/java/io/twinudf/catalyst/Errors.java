@@ -13,7 +13,7 @@ public final class Errors {
     throw Reflection.rethrow(QueryExecutionErrors$.MODULE$.illegalUrlError(url, null));
   }
 
-  static RuntimeException wrongArguments(String call, String message) {
+  public static RuntimeException wrongArguments(String call, String message) {
     Map<String, String> parameters =
         new Map.Map3<>(
             "sqlExpr", '"' + call + '"', "msg", message.replaceFirst("\\.$", ""), "hint", "");

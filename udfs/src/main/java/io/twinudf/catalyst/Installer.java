@@ -2,7 +2,11 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
+import io.twinudf.udf.Planner;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.WeakHashMap;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -18,6 +22,8 @@ import scala.runtime.BoxedUnit;
 /** Puts the functions and the optimizer rule into sessions. */
 public final class Installer {
   private static final String PREFIX = "twin_";
+  private static final Set<SparkSessionExtensions> PLANNING =
+      Collections.newSetFromMap(new WeakHashMap<>());
 
   /** Installs into a running session, each function as {@code twin_<name>}; safe to repeat. */
   public void install(SparkSession session) {
@@ -45,13 +51,29 @@ public final class Installer {
     }
   }
 
+  /** A planner asks the extensions for its strategies anew each time. Sessions share those. */
+  public static void addPlanner(SparkSession session) {
+    addPlanner((SparkSessionExtensions) Reflection.call(session, "extensions"));
+  }
+
+  private static synchronized void addPlanner(SparkSessionExtensions extensions) {
+    if (PLANNING.add(extensions)) {
+      extensions.injectPlannerStrategy(
+          new AbstractFunction1<>() {
+            @Override
+            public Planner apply(SparkSession session) {
+              return new Planner(session);
+            }
+          });
+    }
+  }
+
   /** Frees our names for Python UDFs, which in Spark 4.2 cannot shadow an extension's functions. */
   public void uninstall(SparkSession session) {
     FunctionRegistry registry = session.sessionState().functionRegistry();
     for (FunctionIdentifier name : identifiers(registry)) {
       String owner = registry.lookupFunction(name).get().getClassName();
-      boolean ours = owner != null && owner.startsWith("io.twinudf.");
-      if (ours && !owner.equals(CompiledBuilder.class.getName())) {
+      if (owner != null && owner.startsWith("io.twinudf.")) {
         registry.dropFunction(name);
       }
     }

@@ -2,6 +2,9 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Resolver;
 import io.twinudf.Twin;
+import io.twinudf.udf.CallSite;
+import io.twinudf.udf.Known;
+import io.twinudf.udf.Verdict;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,10 +33,16 @@ public final class Placements {
    * @param expression the simple name of the expression class that holds it
    * @param operator likewise for the plan node
    * @param bridged whether the plugin's CPU bridge evaluates it inside a GPU operator
-   * @param noKernel why a compiled UDF has no GPU twin, or empty
+   * @param verdict the compiler's, if it is a UDF that was to be compiled, or else null
+   * @param noKernel why a compiled UDF is not on the GPU, or empty
    */
   public record Use(
-      String function, String expression, String operator, boolean bridged, String noKernel) {}
+      String function,
+      String expression,
+      String operator,
+      boolean bridged,
+      Verdict verdict,
+      String noKernel) {}
 
   private final List<Use> uses = new ArrayList<>();
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -70,13 +79,21 @@ public final class Placements {
 
   /** Walks case classes field by field, since the plugin's nodes are not visible from here. */
   private void visit(Object node, QueryPlan<?> operator, Expression holder, boolean bridged) {
-    Optional<String> function = holder == null ? Optional.empty() : functionName(node);
+    Verdict verdict = verdictOf(node);
+    Optional<String> function =
+        verdict != null ? Optional.of(verdict.name()) : functionName(holder == null ? null : node);
     if (function.isPresent()) {
       // A GPU operator may keep CPU expressions that it never evaluates, such as a scan's filters.
       if (bridged || isGpu(holder) || !isGpu(operator)) {
-        String noKernel = CompiledUdf.programOf(node).map(program -> program.noKernel).orElse("");
+        String noKernel = node instanceof CallSite site ? site.noKernel : "";
         uses.add(
-            new Use(function.get(), simpleName(holder), simpleName(operator), bridged, noKernel));
+            new Use(
+                function.get(),
+                simpleName(holder),
+                simpleName(operator),
+                bridged,
+                verdict,
+                noKernel));
       }
     } else if (node instanceof QueryStageExec stage) {
       visit(stage.plan(), operator, null, false);
@@ -100,16 +117,16 @@ public final class Placements {
     }
   }
 
+  private static Verdict verdictOf(Object value) {
+    if (value instanceof PythonFunction function) {
+      return Known.latest(function);
+    }
+    return value instanceof CallSite site ? site.verdict : null;
+  }
+
   private static Optional<String> functionName(Object value) {
     if (value instanceof Resolver ours) {
       return Optional.of(ours.functionName());
-    }
-    Optional<String> compiled = CompiledUdf.programOf(value).map(program -> program.name);
-    if (compiled.isPresent()) {
-      return compiled;
-    }
-    if (value instanceof PythonFunction) { // twinudf.udf knows those that it left to Python
-      return Optional.of("python:" + System.identityHashCode(value));
     }
     if (value instanceof Twin twin) {
       return Optional.of(twin.kernel());

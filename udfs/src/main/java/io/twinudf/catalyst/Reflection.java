@@ -2,35 +2,63 @@ package io.twinudf.catalyst;
 
 import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.plans.QueryPlan;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import scala.PartialFunction;
 import scala.collection.Iterator;
 import scala.collection.immutable.$colon$colon;
 import scala.collection.immutable.Nil$;
+import scala.runtime.AbstractPartialFunction;
 
 /** Calls by name and arguments, and Scala's sequences, whose type differs by version. */
-final class Reflection {
+public final class Reflection {
+  private static final Method CHILDREN = method(TreeNode.class, "children", 0);
+
   private Reflection() {}
 
-  static Object call(Object target, String name, Object... arguments) {
-    return invoke(target.getClass(), target, name, arguments);
+  /** For one that is called often. */
+  public static Method method(Class<?> owner, String name, int parameters) {
+    Method method = find(owner.getMethods(), name, new Object[parameters]);
+    method.setAccessible(true); // or each call would check its caller
+    return method;
   }
 
-  static Object callStatic(Class<?> owner, String name, Object... arguments) {
-    return invoke(owner, null, name, arguments);
-  }
-
-  private static Object invoke(Class<?> type, Object target, String name, Object[] arguments) {
+  public static Object call(Method method, Object target, Object... arguments) {
     try {
-      return find(type.getMethods(), name, arguments).invoke(target, arguments);
+      return method.invoke(target, arguments);
     } catch (ReflectiveOperationException e) {
       throw rethrow(e);
     }
   }
 
-  static <T> T construct(Class<T> type, Object... arguments) {
+  /** A class that only some versions have. */
+  public static Class<?> nested(Class<?> outer, String name) {
+    try {
+      return Class.forName(outer.getName() + "$" + name, true, outer.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw rethrow(e);
+    }
+  }
+
+  public static Object call(Object target, String name, Object... arguments) {
+    return invoke(target.getClass(), target, name, arguments);
+  }
+
+  public static Object callStatic(Class<?> owner, String name, Object... arguments) {
+    return invoke(owner, null, name, arguments);
+  }
+
+  private static Object invoke(Class<?> type, Object target, String name, Object[] arguments) {
+    return call(find(type.getMethods(), name, arguments), target, arguments);
+  }
+
+  public static <T> T construct(Class<T> type, Object... arguments) {
     try {
       return type.cast(
           find(type.getConstructors(), type.getName(), arguments).newInstance(arguments));
@@ -41,21 +69,21 @@ final class Reflection {
 
   /** A Scala List, which is every version's Seq. */
   @SuppressWarnings("unchecked")
-  static <T> Object toScala(List<T> items) {
+  public static <T> scala.collection.immutable.Seq<T> toScala(List<? extends T> items) {
     scala.collection.immutable.List<T> list =
         (scala.collection.immutable.List<T>) (Object) Nil$.MODULE$;
     for (int i = items.size() - 1; i >= 0; i--) {
-      list = new $colon$colon<>(items.get(i), list);
+      list = new $colon$colon<T>(items.get(i), list);
     }
     return list;
   }
 
   @SuppressWarnings("unchecked")
-  static <T> List<T> fromScala(Object iterable) {
+  public static <T> List<T> fromScala(Object iterable) {
     return drain(((scala.collection.Iterable<T>) iterable).iterator());
   }
 
-  static <T> List<T> drain(Iterator<T> iterator) {
+  public static <T> List<T> drain(Iterator<T> iterator) {
     List<T> items = new ArrayList<>();
     while (iterator.hasNext()) {
       items.add(iterator.next());
@@ -63,9 +91,41 @@ final class Reflection {
     return items;
   }
 
+  public static <T> List<T> children(TreeNode<?> node) {
+    return fromScala(call(CHILDREN, node));
+  }
+
+  public static <T> List<T> output(QueryPlan<?> plan) {
+    return fromScala(call(plan, "output"));
+  }
+
+  public static <T extends TreeNode<T>> T withChildren(T node, List<T> children) {
+    return cast(call(node, "withNewChildren", toScala(children)));
+  }
+
+  /** For a tree's {@code transform}. */
+  public static <T> PartialFunction<T, T> total(UnaryOperator<T> change) {
+    return new AbstractPartialFunction<T, T>() {
+      @Override
+      public boolean isDefinedAt(T node) {
+        return true;
+      }
+
+      @Override
+      public <A extends T, B> B applyOrElse(A node, scala.Function1<A, B> otherwise) {
+        return cast(change.apply(node));
+      }
+    };
+  }
+
+  @SuppressWarnings("unchecked")
+  public static <T> T cast(Object value) {
+    return (T) value;
+  }
+
   /** Throws any exception as Scala does, unchecked. Reflection's wrapper is taken off. */
   @SuppressWarnings("unchecked")
-  static <E extends Throwable> RuntimeException rethrow(Throwable e) throws E {
+  public static <E extends Throwable> RuntimeException rethrow(Throwable e) throws E {
     throw (E) (e instanceof InvocationTargetException ? e.getCause() : e);
   }
 

@@ -4,7 +4,17 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** The settings of the query that is being planned or run. */
 public final class Settings {
+  private static final boolean HAS_GPU_TWINS =
+      Settings.class.getResource("/io/twinudf/gpu/Native.class") != null;
+
   private Settings() {}
+
+  /** Whether the plugin is to plan the query, and this is the jar that has kernels for it. */
+  public static boolean usesGpuTwins() {
+    return HAS_GPU_TWINS
+        && SQLConf.get().getConfString("spark.plugins", "").contains("com.nvidia.spark.SQLPlugin")
+        && isOn("spark.rapids.sql.enabled");
+  }
 
   /** A boolean that is true by default. */
   public static boolean isOn(String key) {

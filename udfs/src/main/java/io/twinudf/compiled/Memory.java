@@ -17,7 +17,6 @@ public abstract class Memory extends Spans {
   /** A row that has allocated this much is to blame if the heap is nearly full. */
   private static final long GREEDY = 64 << 20;
 
-  private static final String TOO_MUCH = "a row asked for more than 256 MiB";
   private static final long[] NO_WORDS = {};
   private static final Object[] NO_REFERENCES = {};
 
@@ -64,7 +63,7 @@ public abstract class Memory extends Spans {
       TaskContext.get().killTaskIfInterrupted();
     }
     if (steps - firstStep > MOST_STEPS) {
-      throw new Stop(Stop.LIMIT, "a row took over 268 million steps, so a loop may be endless");
+      throw new HandOver(HandOver.STEPS);
     }
     claim(0);
   }
@@ -72,13 +71,13 @@ public abstract class Memory extends Spans {
   /** Before an allocation. Only the collector knows how much of what a row took is still in use. */
   private void claim(long bytes) {
     if (bytes > MOST_BYTES) {
-      throw new Stop(Stop.LIMIT, TOO_MUCH);
+      throw new HandOver(HandOver.MEMORY);
     }
     allocated += bytes;
     if (allocated > GREEDY && heapShare(bytes) > 0.8) {
       System.gc();
       if (heapShare(bytes) > 0.7) {
-        throw new Stop(Stop.LIMIT, TOO_MUCH + ", or than the heap has room for");
+        throw new HandOver(HandOver.MEMORY);
       }
     }
   }

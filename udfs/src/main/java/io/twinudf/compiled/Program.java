@@ -1,47 +1,33 @@
 package io.twinudf.compiled;
 
 import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
-import java.util.function.Function;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
 
 /**
- * A compiled UDF in a plan: a function of a row of its arguments. Its code is broadcast, so an
- * executor receives and loads it once however many tasks it runs.
+ * A compiled UDF in a plan. Its code is broadcast, so an executor receives and loads it once
+ * however many tasks it runs.
  */
-public final class Program implements Function<InternalRow, Object>, Serializable {
+public final class Program implements Serializable {
   private static final long serialVersionUID = 1;
   private static final Map<byte[][], Code> LOADED = new WeakHashMap<>();
 
-  public final String name;
-  public final StructType arguments;
-  public final DataType result;
-  public final boolean deterministic;
-
-  /** Why it has no GPU twin, or empty. */
-  public final String noKernel;
-
   private final Broadcast<byte[][]> parts;
+  private final LongAccumulator[] handedOver;
+  private final transient List<String> causes;
   private transient Code code;
-  private transient Row row;
 
-  public Program(
-      String name,
-      StructType arguments,
-      DataType result,
-      boolean deterministic,
-      String noKernel,
-      Broadcast<byte[][]> parts) {
-    this.name = name;
-    this.arguments = arguments;
-    this.result = result;
-    this.deterministic = deterministic;
-    this.noKernel = noKernel;
+  /**
+   * @param handedOver for each of the causes, the rows that it has sent to Python
+   */
+  public Program(Broadcast<byte[][]> parts, List<String> causes, LongAccumulator[] handedOver) {
     this.parts = parts;
+    this.causes = causes;
+    this.handedOver = handedOver;
   }
 
   public Code code() {
@@ -54,13 +40,19 @@ public final class Program implements Function<InternalRow, Object>, Serializabl
     return code;
   }
 
-  @Override
-  public Object apply(InternalRow arguments) {
-    Row mine = row; // each task has its own Program, but the driver's threads may share one
-    if (mine == null || mine.owner != Thread.currentThread()) {
-      row = mine = code().newRow();
+  public void count(int cause) {
+    handedOver[cause].add(1L);
+  }
+
+  /** On the driver: the rows that all queries have handed over so far, by cause. */
+  public Map<String, Long> counts() {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    for (int cause = 0; cause < handedOver.length; cause++) {
+      if (handedOver[cause].sum() > 0) {
+        counts.put(causes.get(cause), handedOver[cause].sum());
+      }
     }
-    return mine.evaluate(arguments);
+    return counts;
   }
 
   @Override
@@ -71,10 +63,5 @@ public final class Program implements Function<InternalRow, Object>, Serializabl
   @Override
   public int hashCode() {
     return Long.hashCode(parts.id());
-  }
-
-  @Override
-  public String toString() {
-    return "compiled " + name;
   }
 }

@@ -1,6 +1,5 @@
 package io.twinudf.compiled;
 
-import java.nio.charset.StandardCharsets;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 
 /** The class that a compiled UDF extends. One instance runs one thread's rows, and ends each. */
@@ -8,21 +7,11 @@ public abstract class Row extends Columns {
   /** The constants of the class that this thread is loading. */
   static final ThreadLocal<byte[]> LOADING = new ThreadLocal<>();
 
-  final Thread owner = Thread.currentThread();
+  private static final byte[] NO_TEXT = {};
 
-  private final byte[] constants;
-  private final boolean readsMessages;
-  private boolean explaining;
   private long error;
-  private long name;
-  private long site;
   private long message;
-  private byte[] messageMemory;
-
-  protected Row(byte[] constants, boolean readsMessages) {
-    this.constants = messageMemory = constants;
-    this.readsMessages = explaining = readsMessages;
-  }
+  private byte[] messageMemory = NO_TEXT;
 
   protected static byte[] loadingConstants() {
     return LOADING.get();
@@ -30,53 +19,22 @@ public abstract class Row extends Columns {
 
   public abstract Object run(SpecializedGetters arguments);
 
-  /** A row that fails is run again, to work out its message. */
+  /** Spark's internal value of the result, or a {@link HandOver}. */
   public final Object evaluate(SpecializedGetters arguments) {
     startRow();
     error = 0;
     try {
       Object result = run(arguments);
-      if (error == 0) {
-        return result;
-      }
-    } catch (Stop stop) {
-      if (stop.getMessage() != null || stop.reason == Stop.UNREACHABLE || explaining) {
-        throw new PythonError("A compiled UDF stopped: " + why(stop) + "." + place());
-      }
-    }
-    if (explaining) {
-      String text = text(messageMemory, message);
-      throw new PythonError(text(constants, name) + (text.isEmpty() ? "" : ": " + text) + place());
-    }
-    try {
-      explaining = true;
-      return evaluate(arguments);
-    } finally {
-      explaining = readsMessages;
+      return error == 0 ? result : new HandOver(HandOver.RAISED);
+    } catch (HandOver odd) {
+      return odd;
+    } catch (IndexOutOfBoundsException | ClassCastException | NullPointerException fault) {
+      return new HandOver(HandOver.UNREACHABLE);
     }
   }
 
-  private String why(Stop stop) {
-    if (stop.reason == Stop.UNREACHABLE) {
-      return "twinudf has a bug: a path that cannot run has run";
-    }
-    return stop.getMessage() == null ? text(messageMemory, message) : stop.getMessage();
-  }
-
-  private String place() {
-    return "\n  " + text(constants, site);
-  }
-
-  private static String text(byte[] memory, long span) {
-    return new String(memory, start(span), size(span), StandardCharsets.UTF_8);
-  }
-
-  public static RuntimeException stop(int reason) {
-    return new Stop(reason, null);
-  }
-
-  public final boolean explaining() {
-    return explaining;
+  public static RuntimeException hand_over(int cause) {
+    return new HandOver(cause);
   }
 
   public final boolean failed() {
@@ -85,31 +43,18 @@ public abstract class Row extends Columns {
 
   public final void fail(long number) {
     error = number;
+    message = 0;
   }
 
-  /** The name is a constant. */
-  public final void describe(byte[] pool, long name, byte[] memory, long message) {
-    this.name = name;
+  public final void describe(byte[] memory, long message) {
     this.messageMemory = memory;
     this.message = message;
-  }
-
-  public final void locate(long site) {
-    this.site = site;
   }
 
   public final long take_error() {
     long taken = error;
     error = 0;
     return taken;
-  }
-
-  public final long error_name() {
-    return name;
-  }
-
-  public final long error_site() {
-    return site;
   }
 
   public final long error_message() {
@@ -122,8 +67,7 @@ public abstract class Row extends Columns {
 
   public static long unless_wide(long low, boolean isWide) {
     if (isWide) {
-      throw new Stop(
-          Stop.UNREPRESENTABLE, "an integer went past 64 bits, which a compiled UDF cannot hold");
+      throw new HandOver(HandOver.WIDE_INTEGER);
     }
     return low;
   }

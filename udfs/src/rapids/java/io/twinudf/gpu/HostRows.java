@@ -60,6 +60,10 @@ final class HostRows implements AutoCloseable {
     return values;
   }
 
+  Object value(int column, int row, DataType type) {
+    return Columns.valueAt(columns.get(column), row, type);
+  }
+
   /** A copy of the batch's {@code results} in which these rows have their {@code answers}. */
   ColumnVector scatter(ColumnVector answers, ColumnVector results) {
     try (Table source = new Table(answers);

@@ -23,10 +23,11 @@ final class Kernel {
     loaded = handle;
   }
 
-  void run(long rows, long[] inputs, long[] outputs, Blocks blocks, long stream)
+  /** As {@link Native#run}. */
+  long run(long rows, long[] inputs, long[] outputs, Blocks blocks, long stream)
       throws Native.Failure {
     try {
-      Native.run(loaded, rows, inputs, outputs, blocks, stream);
+      return Native.run(loaded, rows, inputs, outputs, blocks, stream);
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -82,8 +82,12 @@ final class Native {
 
   static native void unload(long loaded);
 
-  /** Runs a compiled UDF. Its inputs and outputs are arrays of twin_node, field by field. */
-  static native void run(
+  /**
+   * Runs a compiled UDF. Its inputs and outputs are arrays of twin_node, field by field.
+   *
+   * @return the address of twin_run's causes
+   */
+  static native long run(
       long loaded,
       long rows,
       long[] inputs,

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import time
 import zlib
-from collections.abc import Callable
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from twinudf.compiler.capture import probes
 from twinudf.compiler.refusal import NotCompiledError
 
 IDENTITY, SHOWN, COUNT, PERIODS = range(4)
@@ -27,35 +26,7 @@ class LocalZone(NamedTuple):
     """Those that strptime's %Z takes."""
 
 
-def _scanner() -> Callable[..., Periods]:
-    """Nested, so that it is pickled by value and a worker needs no twinudf to run it."""
-
-    def periods(state_at: Callable[[int], tuple[int, str]]) -> list[tuple[int, int, str]]:
-        first, last, step = -5_364_662_400, 16_756_761_600, 3 * 86_400  # from 1800 to 2501
-        found = [(-(2**62), *(state := state_at(first)))]
-        for second in range(first, last, step):
-            if state_at(second) != state:
-                low, high = second - step, second
-                while high - low > 1:
-                    middle = (low + high) // 2
-                    low, high = (middle, high) if state_at(middle) == state else (low, middle)
-                found.append((high, *(state := state_at(high))))
-        return found
-
-    return periods
-
-
-def local_zone(run: Callable[[Callable[[], Any]], Any] = lambda probe: probe()) -> LocalZone:
-    """That of the process in which `run` calls its argument."""
-    scan = _scanner()
-
-    def probe() -> Any:
-        def state_at(second: int) -> tuple[int, str]:
-            return (local := time.localtime(second)).tm_gmtoff, local.tm_zone
-
-        return scan(state_at), time.tzname[: 1 + bool(time.daylight)]
-
-    periods, names = run(probe)
+def packed_local_zone(periods: Periods, names: tuple[str, ...]) -> LocalZone:
     return LocalZone(_packed(periods, "local"), (*names, "UTC", "GMT"))
 
 
@@ -64,7 +35,7 @@ def _history(zone: tzinfo) -> Periods:
     def state_at(second: int) -> tuple[Any, Any]:
         return (local := datetime.fromtimestamp(second, zone)).utcoffset(), local.tzname()
 
-    periods: list[Any] = _scanner()(state_at)
+    periods = probes.periods(state_at)
     return [(start, offset // timedelta(seconds=1), name) for start, offset, name in periods]
 
 

@@ -1,0 +1,254 @@
+"""What the Python part of a UDF could keep from one row to the next.
+
+A row that is handed over runs all of the function, also what was never compiled. So this reads the
+function's syntax, and that of the helpers that it may call.
+"""
+
+from __future__ import annotations
+
+import ast
+import dis
+import inspect
+import logging
+import numbers
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, time, timedelta, tzinfo
+from enum import Enum
+from pathlib import PurePath
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+from twinudf.compiler.capture import environment, modules, source
+from twinudf.compiler.refusal import NotCompiledError, SharedStateError
+
+_UNCHANGING = (
+    *(type(None), numbers.Number, str, bytes, range, date, time, timedelta, tzinfo, re.Pattern),
+    *(Enum, PurePath, logging.Logger, logging.LoggerAdapter),
+)
+_CONTAINERS = (list, dict, set, bytearray, deque)
+_CHANGES = re.compile(
+    r"add|append(left)?|clear|discard|extend(left)?|insert|move_to_end|pop(item|left)?|remove"
+    r"|reverse|rotate|setdefault|sort|subtract|(\w+_)?update|__(set|del)item__"
+)
+_CHANGE_AN_ARGUMENT = re.compile(r"heap(p\w+|ify|replace)|shuffle|insort\w*|(set|del)(attr|item)")
+_NEW_VALUES = (
+    *(ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp),
+    *(ast.Constant, ast.BinOp, ast.JoinedStr),
+)
+_MAKES_A_NEW_VALUE = re.compile("list|dict|set|sorted|Counter|defaultdict|copy|r?split|findall")
+_UNKNOWN = object()
+
+
+@dataclass
+class State:
+    change: SharedStateError | None = None
+    """To something that compiled rows may read."""
+    may_be_kept: bool = False
+    """By an object that only Python uses, which must then get all of a task's rows in one go."""
+    may_change_arguments: bool = False
+
+
+def state_of(functions: Sequence[FunctionType], entered: Iterable[FunctionType] = ()) -> State:
+    """`entered` are the functions of installed packages that are to be read too."""
+    reader = _Reader(functions)
+    for function in (*functions, *entered):
+        reader.read(function)
+    state = reader.state
+    state.may_change_arguments |= bool(reader.unsure_change)
+    if reader.is_exposed:
+        state.change = state.change or reader.unsure_change
+    return state
+
+
+class _Reader:
+    def __init__(self, udfs: Sequence[FunctionType]) -> None:
+        self.state, self._udfs = State(), udfs
+        self.unsure_change: SharedStateError | None = None
+        """To a collection that the function did not make itself."""
+        self.is_exposed = False
+        """Whether a captured collection may go by another name."""
+        self._seen: set[int] = set()
+
+    def read(self, function: FunctionType) -> None:
+        if id(function) in self._seen:
+            return
+        self._seen.add(id(function))
+        try:
+            body = _Body(source.definition_of(function))
+        except NotCompiledError:
+            self.state.may_be_kept = self.state.may_change_arguments = True
+            return
+        for node in ast.walk(body.node):
+            for name in node.names if isinstance(node, ast.Global | ast.Nonlocal) else ():
+                if name in body.rebound and not _is_accumulator(body.captured.get(name)):
+                    self.state.change = body.refusal(node, f"`{name}`")
+            if (changed := _changed_by(node)) is not None:
+                self._note_a_change(body, node, changed)
+            parent = body.parents.get(node)
+            if (value := body.value_of(node)) is not _UNKNOWN and (
+                not isinstance(parent, ast.Attribute) or body.value_of(parent) is _UNKNOWN
+            ):
+                self._note_a_use(body, node, value)
+
+    def _note_a_change(self, body: _Body, node: ast.AST, changed: ast.expr) -> None:
+        holder = changed
+        while (value := body.value_of(holder)) is _UNKNOWN and (inner := _holder_of(holder)):
+            holder = inner
+        is_stored_to = isinstance(node, ast.Attribute) and isinstance(value, ModuleType | type)
+        if is_stored_to or (value is not _UNKNOWN and _can_change(value)):
+            self.state.change = body.refusal(node, f"`{ast.unparse(holder)}`")
+        elif value is _UNKNOWN and getattr(changed, "id", None) not in body.own:
+            self.unsure_change = body.refusal(node, f"`{ast.unparse(changed)}`, perhaps captured")
+
+    def _note_a_use(self, body: _Body, node: ast.AST, value: Any) -> None:
+        is_deep = self._look_into(value)
+        parent = body.parents[node]
+        if not is_deep and (not isinstance(value, _CONTAINERS) or _only_reads(parent, node)):
+            return
+        self.is_exposed = True
+        while isinstance(parent, ast.Subscript | ast.keyword | ast.Starred):
+            node, parent = parent, body.parents[parent]
+        if isinstance(parent, ast.Call) and node is not parent.func:
+            callee = body.value_of(parent.func)
+            is_built_in = getattr(callee, "__module__", None) == "builtins"
+            if callable(callee) and not is_built_in:
+                self.state.may_be_kept |= self._is_opaque(callee)
+
+    def _look_into(self, value: Any) -> bool:
+        """Reads its code, and notes what may keep state. It says whether it holds a collection."""
+        is_deep = False
+        if isinstance(value, (*_CONTAINERS, tuple, frozenset)):
+            items = [*value, *value.values()] if isinstance(value, dict) else value
+            if id(value) not in self._seen:
+                self._seen.add(id(value))
+                for item in _one_of_each_kind(items):
+                    self._look_into(item)
+            is_deep = any(map(_can_change, _one_of_each_kind(items)))
+        elif isinstance(value, FunctionType) and not self._is_opaque(value):
+            self.read(value)
+        elif isinstance(value, type) and not self._is_opaque(value):
+            for member in vars(value).values():
+                if isinstance(method := getattr(member, "__func__", member), FunctionType):
+                    self.read(method)
+        elif not _is_stateless(value):
+            self.state.may_be_kept = True
+            self._look_into(type(getattr(value, "__self__", value)))
+        return is_deep
+
+    def _is_opaque(self, value: object) -> bool:
+        module = str(getattr(value, "__module__", None))
+        return modules.is_refused(module) or modules.is_third_party(module, self._udfs)
+
+
+class _Body:
+    """One function's syntax, and the values of the names that it takes from outside."""
+
+    def __init__(self, definition: source.Definition) -> None:
+        self._definition, self.node = definition, definition.node
+        function, nodes = definition.function, list(ast.walk(definition.node))
+        self.parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+        code = function.__code__
+        outside = [
+            step
+            for step in _instructions(code)
+            if step.opname.endswith("_GLOBAL")
+            or (step.opname.endswith("_DEREF") and step.argval in code.co_freevars)
+        ]
+        self.rebound = {step.argval for step in outside if not step.opname.startswith("LOAD")}
+        parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+        self.captured = {p.name: p.default for p in parameters if p.default is not p.empty}
+        for step in outside:
+            with suppress(NotCompiledError):
+                name = step.argval
+                self.captured[name] = environment.value_of(function, name, modules.Reads())
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        bound = [(name.id, self._is_new(name)) for name in names if isinstance(name.ctx, ast.Store)]
+        shared = {name for name, is_new in bound if not is_new} | {p.name for p in parameters}
+        self.own = {name for name, _ in bound} - shared
+        """The names that hold only what the function has made."""
+
+    def _is_new(self, target: ast.AST) -> bool:
+        parent = self.parents[target]
+        value = parent.value if isinstance(parent, ast.Assign | ast.AnnAssign) else None
+        is_made = isinstance(value, ast.Call) and _MAKES_A_NEW_VALUE.fullmatch(_name_of(value))
+        return bool(is_made) or isinstance(value, _NEW_VALUES) or isinstance(parent, ast.AugAssign)
+
+    def value_of(self, node: ast.AST) -> Any:
+        """Of a captured name, or of plain attributes of one."""
+        if isinstance(node, ast.Name):
+            return self.captured.get(node.id, _UNKNOWN)
+        if not isinstance(node, ast.Attribute) or (held := self.value_of(node.value)) is _UNKNOWN:
+            return _UNKNOWN
+        if environment.is_broadcast(held) and node.attr == "value":
+            return held.value
+        if isinstance(held, ModuleType) and modules.is_refused(held.__name__):
+            found = getattr(held, node.attr, None)
+            return found if isinstance(found, ModuleType | FunctionType | type) else _UNKNOWN
+        is_opaque = isinstance(held, _UNCHANGING) or _is_accumulator(held)
+        return _UNKNOWN if is_opaque else getattr(held, "__dict__", {}).get(node.attr, _UNKNOWN)
+
+    def refusal(self, node: Any, what: str) -> SharedStateError:
+        construct = f"a change to {what}, which would last from row to row"
+        return SharedStateError(construct, "Change a copy.", self._definition.site(node.lineno))
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _instructions(inner)
+
+
+def _name_of(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _changed_by(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
+        return node.value
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        return None if isinstance(node.value, ast.Constant) else node.target
+    if isinstance(node, ast.Attribute) and _CHANGES.fullmatch(node.attr):
+        return node.value
+    if isinstance(node, ast.Call) and node.args and _CHANGE_AN_ARGUMENT.fullmatch(_name_of(node)):
+        return node.args[0]
+    return None
+
+
+def _holder_of(node: ast.expr) -> ast.expr | None:
+    if isinstance(node, ast.Call):
+        return None if _MAKES_A_NEW_VALUE.fullmatch(_name_of(node)) else node.func
+    return node.value if isinstance(node, ast.Subscript | ast.Attribute) else None
+
+
+def _only_reads(parent: ast.AST, node: ast.AST) -> bool:
+    if isinstance(parent, ast.Call):
+        return _name_of(parent) == "len" or bool(_MAKES_A_NEW_VALUE.fullmatch(_name_of(parent)))
+    readers = ast.Subscript | ast.Attribute | ast.Compare | ast.BinOp | ast.FormattedValue
+    return isinstance(parent, readers) or getattr(parent, "iter", None) is node
+
+
+def _one_of_each_kind(items: Iterable[Any]) -> list[Any]:
+    """And every function, since each has code of its own."""
+    return list({id(item) if callable(item) else type(item): item for item in items}.values())
+
+
+def _can_change(value: object) -> bool:
+    return isinstance(value, _CONTAINERS) or (
+        isinstance(value, tuple) and any(map(_can_change, value))
+    )
+
+
+def _is_accumulator(value: object) -> bool:
+    return type(value).__name__ == "Accumulator" and type(value).__module__.startswith("pyspark")
+
+
+def _is_stateless(value: object) -> bool:
+    if isinstance(value, BuiltinFunctionType):
+        return isinstance(value.__self__, (ModuleType, type, *_UNCHANGING))
+    is_code = isinstance(value, ModuleType | FunctionType | type)
+    return is_code or isinstance(value, _UNCHANGING) or _is_accumulator(value)

@@ -1,0 +1,56 @@
+package io.twinudf.udf;
+
+import io.twinudf.catalyst.Reflection;
+import java.lang.reflect.Field;
+import java.util.List;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState;
+
+/** Gives the CPU's operator the compiled UDFs whose projection the plugin did not take. */
+final class AfterThePlugin extends ColumnarRule {
+  /** For {@code twinudf.explain}, which asks the plugin what it has against that projection. */
+  private static final String LEAVES_THEM = "spark.twinudf.explaining";
+
+  /** Spark settles a session's columnar rules when it is made, which may be before the jar came. */
+  static synchronized void addTo(SparkSession session) {
+    SessionState state = session.sessionState();
+    List<Object> rules = Reflection.fromScala(Reflection.call(state, "columnarRules"));
+    if (rules.stream().noneMatch(AfterThePlugin.class::isInstance)) {
+      rules.add(new AfterThePlugin());
+      try {
+        Field field = SessionState.class.getDeclaredField("columnarRules");
+        field.setAccessible(true);
+        field.set(state, Reflection.toScala(rules));
+      } catch (ReflectiveOperationException e) {
+        throw Reflection.rethrow(e);
+      }
+    }
+  }
+
+  @Override
+  public Rule<SparkPlan> postColumnarTransitions() {
+    return new Rule<>() {
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        return Boolean.parseBoolean(SQLConf.get().getConfString(LEAVES_THEM, "false"))
+            ? plan
+            : plan.transformUp(Reflection.total(AfterThePlugin::onTheCpu));
+      }
+    };
+  }
+
+  private static SparkPlan onTheCpu(SparkPlan plan) {
+    if (plan instanceof ProjectExec project) {
+      Object columns = Reflection.call(project, "projectList");
+      if (Reflection.fromScala(columns).stream().anyMatch(c -> CallSite.of(c).isPresent())) {
+        return new CompiledUdfExec(columns, null, project.child());
+      }
+    }
+    return plan;
+  }
+}

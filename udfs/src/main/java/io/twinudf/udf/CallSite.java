@@ -1,0 +1,115 @@
+package io.twinudf.udf;
+
+import io.twinudf.ColumnarProgram;
+import io.twinudf.catalyst.Calls;
+import io.twinudf.catalyst.Reflection;
+import io.twinudf.compiled.HandOver;
+import io.twinudf.compiled.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.api.python.PythonFunction;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters$;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.ScalaUDF;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import scala.runtime.AbstractFunction1;
+
+/**
+ * One call of a compiled UDF in a plan: its twins, and Python for the rows that they hand over. It
+ * is the function of a ScalaUDF of one struct, since that is what the plugin runs kernels in.
+ */
+public final class CallSite extends AbstractFunction1<Object, Object> implements ColumnarProgram {
+  private static final long serialVersionUID = 1;
+
+  public final String name;
+  public final Program program;
+  public final PythonCall python;
+  public final StructType arguments;
+  public final DataType result;
+
+  /** On the driver. */
+  public final transient Verdict verdict;
+
+  /** Why it is not on the GPU, if that is of our choosing. */
+  public final String noKernel;
+
+  private final List<PythonFunction> functions;
+  private final boolean mayRunTwice;
+
+  CallSite(Chain chain, Verdict verdict, String noKernel, PythonCall python) {
+    this.verdict = verdict;
+    this.noKernel = noKernel;
+    this.python = python;
+    name = verdict.name();
+    program = verdict.program();
+    arguments = python.arguments;
+    result = chain.last().dataType();
+    functions = chain.functions();
+    mayRunTwice =
+        !verdict.traits().contains(Verdict.Trait.HAS_EFFECTS) && chain.last().deterministic();
+  }
+
+  /** The plugin runs a deterministic function again if memory runs out, side effects and all. */
+  NamedExpression as(Attribute column, List<Expression> columns) {
+    List<Expression> struct = List.of(Calls.struct(columns));
+    Expression call = Calls.scalaUdf(name, this, result, struct, mayRunTwice);
+    return Calls.named(call, column.name(), column.exprId());
+  }
+
+  /** The site of a column that {@link #as} made. */
+  static Optional<CallSite> of(Object column) {
+    return column instanceof Alias alias
+            && alias.child() instanceof ScalaUDF udf
+            && udf.function() instanceof CallSite site
+        ? Optional.of(site)
+        : Optional.empty();
+  }
+
+  /** The columns that such a column passes to its site. */
+  static List<Expression> argumentsOf(Object column) {
+    Expression struct = Reflection.<Expression>children(((Alias) column).child()).get(0);
+    return new ArrayList<>(Reflection.fromScala(Reflection.call(struct, "valExprs")));
+  }
+
+  /**
+   * For the plugin's CPU bridge, which has only a row at a time. Where the plugin leaves the whole
+   * operator on the CPU, {@link AfterThePlugin} sees to it that this is not called.
+   */
+  @Override
+  public Object apply(Object struct) {
+    CatalystTypeConverters$ converters = CatalystTypeConverters$.MODULE$;
+    InternalRow row = (InternalRow) converters.createToCatalystConverter(arguments).apply(struct);
+    Object found = program.code().newRow().evaluate(row);
+    if (found instanceof HandOver odd) {
+      program.count(odd.cause);
+      var answers = python.answers(List.of(row).iterator());
+      InternalRow answer = answers.next();
+      found = answer.isNullAt(0) ? null : InternalRow.copyValue(answer.get(0, result));
+      answers.hasNext();
+    }
+    return converters.convertToScala(found, result);
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof CallSite that
+        && that.program.equals(program)
+        && that.functions.equals(functions);
+  }
+
+  @Override
+  public int hashCode() {
+    return program.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return "compiled " + name;
+  }
+}

@@ -1,0 +1,47 @@
+package io.twinudf.udf;
+
+import io.twinudf.catalyst.Reflection;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.api.python.PythonFunction;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * One result of a Python operator. Spark runs {@code f(g(x))} as one function, with no conversion
+ * in between.
+ *
+ * @param links the innermost first
+ */
+record Chain(List<PythonUDF> links, List<Expression> arguments) {
+  static Chain of(PythonUDF udf) {
+    List<PythonUDF> links = new ArrayList<>(List.of(udf));
+    List<Expression> children = Reflection.children(udf);
+    while (children.size() == 1 && children.get(0) instanceof PythonUDF inner) {
+      links.add(0, inner);
+      children = Reflection.children(inner);
+    }
+    return new Chain(links, children);
+  }
+
+  PythonUDF last() {
+    return links.get(links.size() - 1);
+  }
+
+  List<PythonFunction> functions() {
+    return links.stream().map(PythonUDF::func).toList();
+  }
+
+  List<Known> known() {
+    return functions().stream().map(Known::of).toList();
+  }
+
+  static StructType typeOf(List<? extends Expression> arguments) {
+    StructType type = new StructType();
+    for (Expression argument : arguments) {
+      type = type.add("_" + type.size(), argument.dataType());
+    }
+    return type;
+  }
+}

@@ -1,0 +1,64 @@
+package io.twinudf.udf;
+
+import io.twinudf.catalyst.Calls;
+import io.twinudf.catalyst.Reflection;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.SparkException;
+import org.apache.spark.api.python.PythonEvalType;
+import org.apache.spark.api.python.PythonException;
+import org.apache.spark.api.python.PythonFunction;
+import org.apache.spark.api.python.SimplePythonFunction;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.types.DataTypes;
+
+/** Asks a Python worker that has the files, broadcasts and environment of some functions. */
+final class Probe {
+  private Probe() {}
+
+  /** The bytes that the pickled UDF gives, or null if its task fails. */
+  static byte[] run(SparkSession session, Chain chain, byte[] command) {
+    List<PythonFunction> like = chain.functions();
+    PythonFunction first = like.get(0);
+    PythonFunction function =
+        Reflection.construct(
+            SimplePythonFunction.class,
+            command,
+            first.envVars(),
+            new ArrayList<>(like.stream().flatMap(f -> f.pythonIncludes().stream()).toList()),
+            first.pythonExec(),
+            first.pythonVer(),
+            new ArrayList<>(like.stream().flatMap(f -> f.broadcastVars().stream()).toList()),
+            Reflection.call(first, "accumulator"));
+    Object[] fields = Reflection.drain(chain.last().productIterator()).toArray();
+    Object[] changed = {
+      "twinudf_probe",
+      function,
+      DataTypes.BinaryType,
+      Reflection.toScala(List.of()),
+      PythonEvalType.SQL_BATCHED_UDF()
+    };
+    System.arraycopy(changed, 0, fields, 0, changed.length);
+    Expression call = chain.last().makeCopy(fields);
+    Object columns = Reflection.toScala(List.of(Calls.named(call, "found")));
+    Project query = Reflection.construct(Project.class, columns, new OneRowRelation());
+    try {
+      return session
+          .sessionState()
+          .executePlan(query, CommandExecutionMode.SKIP())
+          .executedPlan()
+          .executeCollect()[0]
+          .getBinary(0);
+    } catch (Exception e) {
+      boolean isAborted = e instanceof SparkException && e.getMessage().contains("Job aborted");
+      if (isAborted || e instanceof PythonException) {
+        return null;
+      }
+      throw e; // such as a cancellation
+    }
+  }
+}
