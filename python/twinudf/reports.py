@@ -1,0 +1,115 @@
+"""What became of a job's Python functions, as text, as a table and as JSON."""
+
+from __future__ import annotations
+
+import html
+import json
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+Place = Literal["gpu", "cpu", "python", "compiles", "unjudged"]
+
+_PLACES: dict[Place, str] = {
+    "gpu": "compiled, GPU",
+    "cpu": "compiled, CPU",
+    "compiles": "compiles",
+    "python": "Python",
+    "unjudged": "not judged",
+}
+_COUNTED: dict[Place, str] = {
+    "gpu": "compiled for the GPU",
+    "cpu": "compiled for the CPU",
+    "compiles": "can be compiled",
+    "python": "left in Python",
+    "unjudged": "not judged",
+}
+_HEADINGS = "UDF", "Defined at", "Runs as", "Rows", "Handed to Python"
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Something that keeps a UDF, or the rows that reach it, in Python."""
+
+    cause: str
+    fix: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}".strip()
+
+
+@dataclass(frozen=True)
+class UdfReport:
+    """One function in one place. `twinudf check` runs no query, so it says "compiles" for "gpu" or
+    "cpu", and "unjudged" where it cannot tell."""
+
+    name: str
+    site: str
+    """Its file and line."""
+    place: Place
+    rows: int | None = None
+    """None if they were not counted."""
+    handed_over: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """The rows that its compiled code left to Python, by cause."""
+    obstacles: tuple[Obstacle, ...] = ()
+    note: str = ""
+
+    def _cells(self) -> tuple[str, ...]:
+        rows = "" if self.rows is None else f"{self.rows:,}"
+        handed = f"{sum(self.handed_over.values()):,}" if self.place in ("gpu", "cpu") else ""
+        return self.name, _shortened(self.site), _PLACES[self.place], rows, handed
+
+    def _remarks(self) -> list[str]:
+        lead = "" if self.place in ("python", "unjudged") else "Only for rows that reach it: "
+        return [
+            *([self.note] if self.note else []),
+            *(f"Handed to Python, {n:,} rows: {why}." for why, n in self.handed_over.items()),
+            *(_shortened(f"{lead}{obstacle}") for obstacle in self.obstacles),
+        ]
+
+
+class Report(list[UdfReport]):
+    def to_json(self) -> str:
+        return json.dumps({"udfs": list(map(asdict, self))}, indent=2)
+
+    def __str__(self) -> str:
+        if not self:
+            return self._summary()
+        table = self._table()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = [self._summary()]
+        for cells, udf in zip(table, [None, *self], strict=True):
+            padded = (
+                cell.ljust(width) if column < 3 else cell.rjust(width)
+                for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
+            )
+            lines.append("  ".join(padded).rstrip())
+            lines += [f"    {remark}" for remark in (udf._remarks() if udf else ())]
+        return "\n".join(lines)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        headings, *table = self._table()
+        rows = ["".join(f"<th>{heading}</th>" for heading in (*headings, "Why"))]
+        for cells, udf in zip(table, self, strict=True):
+            remarks = "<br>".join(map(html.escape, udf._remarks()))
+            rows.append("".join(f"<td>{text}</td>" for text in (*map(html.escape, cells), remarks)))
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<table><caption>{self._summary()}</caption>{body}</table>"
+
+    def _table(self) -> list[tuple[str, ...]]:
+        columns = len(_HEADINGS) if any(udf.rows is not None for udf in self) else 3
+        return [cells[:columns] for cells in (_HEADINGS, *(udf._cells() for udf in self))]
+
+    def _summary(self) -> str:
+        counts = Counter(udf.place for udf in self)
+        parts = [f"{counts[place]} {text}" for place, text in _COUNTED.items() if counts[place]]
+        return f"twinudf's report on Python UDFs: {', '.join(parts) or 'it found none'}."
+
+
+def _shortened(text: str) -> str:
+    here = Path.cwd()
+    return text.replace(f"{here}/", "") if here != here.parent else text
