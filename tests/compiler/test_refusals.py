@@ -67,7 +67,7 @@ def test_a_change_to_a_list_that_may_be_passed_twice():
 
 def test_a_file_that_has_changed(tmp_path):
     file = tmp_path / "job.py"
-    file.write_text("def f(n):\n    return n + 1\n")
+    file.write_text(f"def f(n):\n    return n + {6 * 7002}\n")
     function = run_path(str(file))["f"]
     file.write_text("def f(n):\n    return n + 2\n")
     with pytest.raises(NotCompiledError, match="source does not match its bytecode"):
@@ -76,7 +76,7 @@ def test_a_file_that_has_changed(tmp_path):
 
 def test_a_function_with_no_source():
     with pytest.raises(NotCompiledError, match="whose source Python has not kept"):
-        twins.compiled(eval("lambda n: n"), ["int"], "int")
+        twins.compiled(eval(f"lambda n: n + {6 * 7001}"), ["int"], "int")
 
 
 def test_two_lambdas_on_a_line():

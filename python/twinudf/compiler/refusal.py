@@ -46,6 +46,10 @@ class WrongResultError(NotCompiledError):
     """It may return another type than is declared, which Spark would coerce in its own way."""
 
 
+class NoSourceError(NotCompiledError):
+    """No text was found that compiles to the function's bytecode."""
+
+
 class UndefinedNameError(NotCompiledError):
     name = ""
 

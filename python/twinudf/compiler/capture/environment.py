@@ -11,7 +11,12 @@ from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.capture.modules import Reads, is_refused
+from twinudf.compiler.capture.modules import (
+    Reads,
+    is_refused_function,
+    is_refused_namespace,
+    is_within,
+)
 from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
 
 MODULES = frozenset(
@@ -41,7 +46,7 @@ def has_methods(value: object) -> bool:
 def is_foreign(function: FunctionType) -> bool:
     """Whether it belongs to a library that would only be refused further in."""
     module = str(function.__globals__.get("__name__"))
-    return is_refused(module) and not module.startswith(_OURS)
+    return is_refused_function(function) and not is_within(module, _OURS)
 
 
 def value_of(function: FunctionType, name: str, reads: Reads) -> Any:
@@ -49,9 +54,11 @@ def value_of(function: FunctionType, name: str, reads: Reads) -> Any:
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     try:
         if name in cells:
+            reads.note(cells[name].cell_contents)
             return cells[name].cell_contents
+        reads.of_globals(function, name)
         if name in function.__globals__:
-            return reads.read(function.__globals__, name)
+            return function.__globals__[name]
         return getattr(builtins, name)
     except (ValueError, AttributeError):
         refusal = UndefinedNameError(f"`{name}`, which is not defined", "Define it first.")
@@ -60,7 +67,7 @@ def value_of(function: FunctionType, name: str, reads: Reads) -> Any:
 
 
 def is_broadcast(value: object) -> bool:
-    return type(value).__name__ == "Broadcast" and type(value).__module__.startswith("pyspark")
+    return type(value).__name__ == "Broadcast" and is_within(type(value).__module__, "pyspark")
 
 
 def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> Any:
@@ -69,26 +76,35 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         module = holder.__name__
         if (module, name) in _ROWS:
             return holder.Row
-        if is_refused(module) and module not in MODULES and not module.startswith(_OURS):
+        is_refused = is_refused_namespace(vars(holder))
+        if is_refused and module not in MODULES and not is_within(module, _OURS):
             raise unknown_module(f"{module}.{name}")
+        if reads.of_a_module(vars(holder), name) is ... and not is_refused:
+            _check_is_not_computed(holder, name, reads)
     elif not (
         has_methods(holder)
         or (is_broadcast(holder) and name == "value")
         or any(holder is known for known in _CLASSES)
         or getattr(holder, "__module__", None) == "builtins"
-        or (in_library and type(holder).__module__.startswith(_OURS))
+        or (in_library and is_within(type(holder).__module__, _OURS))
     ):
         raise NotCompiledError(
             f"`.{name}` of a captured {type(holder).__name__}",
             "Put its value in a variable outside the function.",
         )
     try:
-        value = getattr(holder, name)
+        return getattr(holder, name)
     except AttributeError:
         raise NotCompiledError(f"`.{name}`, which does not exist", "Check its spelling.") from None
-    if isinstance(holder, ModuleType) and name in vars(holder):
-        reads.read(vars(holder), name)
-    return value
+
+
+def _check_is_not_computed(module: ModuleType, name: str, reads: Reads) -> None:
+    reads.of_a_module(vars(module), "__getattr__")
+    if name not in vars(module) and hasattr(module, name):
+        raise NotCompiledError(
+            f"`{module.__name__}.{name}`, which the module works out each time",
+            "Put its value in a variable outside the function.",
+        )
 
 
 def imported(name: str) -> ModuleType:

@@ -7,22 +7,21 @@ function's syntax, and that of the helpers that it may call.
 from __future__ import annotations
 
 import ast
-import dis
 import inspect
 import logging
 import numbers
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, time, timedelta, tzinfo
 from enum import Enum
 from pathlib import PurePath
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from twinudf.compiler.capture import environment, modules, source
+from twinudf.compiler.capture import environment, finding, modules, source
 from twinudf.compiler.refusal import NotCompiledError, SharedStateError
 
 _UNCHANGING = (
@@ -50,6 +49,8 @@ class State:
     may_be_kept: bool = False
     """By an object that only Python uses, which must then get all of a task's rows in one go."""
     may_change_arguments: bool = False
+    reads: modules.Reads = field(default_factory=modules.Reads)
+    """What these answers rest on. A worker may have other values, where only Python reads them."""
 
 
 def state_of(functions: Sequence[FunctionType], entered: Iterable[FunctionType] = ()) -> State:
@@ -77,8 +78,9 @@ class _Reader:
         if id(function) in self._seen:
             return
         self._seen.add(id(function))
+        self.state.reads.note(function)
         try:
-            body = _Body(source.definition_of(function))
+            body = _Body(source.definition_of(function), self.state.reads)
         except NotCompiledError:
             self.state.may_be_kept = self.state.may_change_arguments = True
             return
@@ -121,6 +123,7 @@ class _Reader:
     def _look_into(self, value: Any) -> bool:
         """Reads its code, and notes what may keep state. It says whether it holds a collection."""
         is_deep = False
+        self.state.reads.note(value)
         if isinstance(value, (*_CONTAINERS, tuple, frozenset)):
             items = [*value, *value.values()] if isinstance(value, dict) else value
             if id(value) not in self._seen:
@@ -141,20 +144,24 @@ class _Reader:
 
     def _is_opaque(self, value: object) -> bool:
         module = str(getattr(value, "__module__", None))
-        return modules.is_refused(module) or modules.is_third_party(module, self._udfs)
+        if isinstance(value, FunctionType) and value.__globals__.get("__name__") == module:
+            is_refused = modules.is_refused_function(value)
+        else:
+            is_refused = modules.is_refused(module)
+        return is_refused or modules.is_third_party(module, self._udfs)
 
 
 class _Body:
     """One function's syntax, and the values of the names that it takes from outside."""
 
-    def __init__(self, definition: source.Definition) -> None:
-        self._definition, self.node = definition, definition.node
+    def __init__(self, definition: source.Definition, reads: modules.Reads) -> None:
+        self._definition, self.node, self._reads = definition, definition.node, reads
         function, nodes = definition.function, list(ast.walk(definition.node))
         self.parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         code = function.__code__
         outside = [
             step
-            for step in _instructions(code)
+            for step in finding.instructions(code)
             if step.opname.endswith("_GLOBAL")
             or (step.opname.endswith("_DEREF") and step.argval in code.co_freevars)
         ]
@@ -164,7 +171,7 @@ class _Body:
         for step in outside:
             with suppress(NotCompiledError):
                 name = step.argval
-                self.captured[name] = environment.value_of(function, name, modules.Reads())
+                self.captured[name] = environment.value_of(function, name, reads)
         names = [node for node in nodes if isinstance(node, ast.Name)]
         bound = [(name.id, self._is_new(name)) for name in names if isinstance(name.ctx, ast.Store)]
         shared = {name for name, is_new in bound if not is_new} | {p.name for p in parameters}
@@ -185,22 +192,17 @@ class _Body:
             return _UNKNOWN
         if environment.is_broadcast(held) and node.attr == "value":
             return held.value
-        if isinstance(held, ModuleType) and modules.is_refused(held.__name__):
+        if isinstance(held, ModuleType) and modules.is_refused_namespace(vars(held)):
             found = getattr(held, node.attr, None)
             return found if isinstance(found, ModuleType | FunctionType | type) else _UNKNOWN
+        if isinstance(held, ModuleType):
+            self._reads.of_a_module(vars(held), node.attr)
         is_opaque = isinstance(held, _UNCHANGING) or _is_accumulator(held)
         return _UNKNOWN if is_opaque else getattr(held, "__dict__", {}).get(node.attr, _UNKNOWN)
 
     def refusal(self, node: Any, what: str) -> SharedStateError:
         construct = f"a change to {what}, which would last from row to row"
         return SharedStateError(construct, "Change a copy.", self._definition.site(node.lineno))
-
-
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _instructions(inner)
 
 
 def _name_of(call: ast.Call) -> str:
@@ -244,7 +246,8 @@ def _can_change(value: object) -> bool:
 
 
 def _is_accumulator(value: object) -> bool:
-    return type(value).__name__ == "Accumulator" and type(value).__module__.startswith("pyspark")
+    kind = type(value)
+    return kind.__name__ == "Accumulator" and modules.is_within(kind.__module__, "pyspark")
 
 
 def _is_stateless(value: object) -> bool:

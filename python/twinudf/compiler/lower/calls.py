@@ -33,6 +33,8 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     if not isinstance(callee.kind, kinds.Static):
         raise NotCompiledError(f"a call of {callee.kind.name}")
     target = callee.known
+    if not flow.in_library:
+        flow.unit.reads.note(target)
     if arguments and not flow.in_library:
         copies.check_call(target, arguments[0].kind)
     call = partial(_call_target, flow, target, arguments, keywords)

@@ -10,7 +10,7 @@ from twinudf.compiler.library.primitives import HandOver
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow, number_of
 from twinudf.compiler.lower.paths import Caught, Junction
-from twinudf.compiler.lower.values import Value, constant, operation
+from twinudf.compiler.lower.values import constant, operation
 from twinudf.compiler.refusal import NotCompiledError
 
 
@@ -30,7 +30,7 @@ def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
             raise NotCompiledError("`raise` outside a handler", "Name the exception.")
         _raise_again(flow, caught)
     call = node.exc if isinstance(node.exc, ast.Call) else ast.Call(node.exc, [], [])
-    (kind,) = _classes(flow.lower(call.func))
+    (kind,) = _classes(flow, call.func)
     if kind is HandOver:
         flow.hand_over(flow.lower(call.args[0]).known)
     if flow.in_library:
@@ -62,11 +62,14 @@ def _raise_again(flow: Flow, caught: Caught) -> NoReturn:
     flow.propagate(caught.classes)
 
 
-def _classes(value: Value) -> tuple[type[BaseException], ...]:
+def _classes(flow: Flow, node: ast.expr) -> tuple[type[BaseException], ...]:
+    value = flow.lower(node)
     found = value.known if value.is_known else None
     found = found if isinstance(found, tuple) else (found,)
     if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in found):
         raise NotCompiledError(f"a {value.kind.name} as an exception", "Name its class here.")
+    for kind in found:
+        flow.unit.reads.note(kind)
     return found
 
 
@@ -93,7 +96,7 @@ def _try_except(flow: Flow, node: ast.Try) -> None:
         if not handlers:
             _raise_again(flow, caught)
         first, *rest = handlers
-        wanted = _classes(flow.lower(first.type)) if first.type else (BaseException,)
+        wanted = _classes(flow, first.type) if first.type else (BaseException,)
         taken = frozenset(kind for kind in caught.classes if issubclass(kind, wanted))
         left = caught.classes - taken
         test = constant(bool(taken))

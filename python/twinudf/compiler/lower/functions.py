@@ -36,7 +36,7 @@ _library: dict[Hashable, Lowered] = {}
 
 
 def definition_of(unit: Unit, function: FunctionType) -> Definition:
-    unit.reads.note_a_function(function)
+    unit.reads.note(function)
     definition: Definition = unit.once(function, lambda: source.definition_of(function))
     return definition
 
