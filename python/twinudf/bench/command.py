@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twinudf.bench.chart import chart
+from twinudf.bench.checkout import find_example
 from twinudf.bench.data import SHAPES
 from twinudf.bench.options import Options
 from twinudf.bench.results import HEADER, Result
@@ -34,18 +35,25 @@ class Suite(NamedTuple):
     """It starts Spark with settings of its own, so it runs in a new process."""
     files: tuple[str, ...] = ()
     """Those that it reads from the folder of real data."""
+    example: str | None = None
+    """The file in examples/ that it times."""
 
     def run(self, options: Options) -> Iterator[Result]:
         if self.alone:
             with ProcessPoolExecutor(1, get_context("spawn")) as process:
                 yield from process.submit(_results_of, self._replace(alone=False), options).result()
             return
-        module, function = self.entry.split(".")
+        module, function = self.entry.rsplit(".", 1)
         yield from getattr(import_module(f"twinudf.bench.{module}"), function)(options)
 
 
 def _results_of(suite: Suite, options: Options) -> list[Result]:
     return list(suite.run(options))
+
+
+def _job(summary: str, entry: str, *, needs_gpu: bool = False) -> Suite:
+    files = tuple(f"us-flights/{name}.parquet" for name in ("flights", "carriers", "airports"))
+    return Suite(summary, entry, ("pyspark",), needs_gpu, files=files, example="flights.py")
 
 
 SUITES = {
@@ -65,6 +73,8 @@ SUITES = {
     "hand-over-cpu": Suite(
         "rows that a Java twin leaves to Python", "hand_overs.on_cpu", ("pyspark",), files=FILES
     ),
+    "job-gpu": _job("a whole job under the plugin", "jobs.flights.on_gpu", needs_gpu=True),
+    "job-cpu": _job("a whole job with UDFs beside its SQL", "jobs.flights.on_cpu"),
     "udf-kernels": Suite(
         "compiled UDFs' kernels with no Spark", "udf_kernels.run", ("cupy",), True, files=FILES
     ),
@@ -117,7 +127,7 @@ def main(arguments: Sequence[str]) -> int:
         type=_positive,
         default=64_000_000 if gpu else 8_000_000,
         help="short rows in a Spark table (64M with a GPU, 8M without); the UDF suites have as "
-        "many sales, and for 65M of them 1 GB in each table of text",
+        "many sales, and for 65M of them 1 GB in each table of text; the jobs have as many flights",
     )
     parser.add_argument(
         "--only",
@@ -130,15 +140,15 @@ def main(arguments: Sequence[str]) -> int:
         "--data",
         type=Path,
         default=Options.data,
-        help=f"the folder of real data sets, for the UDF suites ({Options.data})",
+        help=f"the folder of real data sets, for the UDF suites and the jobs ({Options.data})",
     )
     parser.add_argument(
         "--rounds",
         type=_positive,
         default=Options.rounds,
-        help=f"warm runs of each query in udfs-cpu and udfs-gpu ({Options.rounds})",
+        help=f"warm runs of each query in the udfs suites, and runs of each job ({Options.rounds})",
     )
-    parser.add_argument("--no-python", action="store_true", help="leave Python out of those two")
+    parser.add_argument("--no-python", action="store_true", help="leave Python out of those")
     parser.add_argument("--names", type=Path, help="a Parquet file of real names to match")
     parser.add_argument("--texts", type=Path, help="a Parquet file of real text for minhash")
     parser.add_argument("--groups", type=_positive, default=95_000, help="for metrics (95,000)")
@@ -190,6 +200,8 @@ def main(arguments: Sequence[str]) -> int:
         missing += [module for module in suite.modules if not find_spec(module)]
         if absent := [file for file in suite.files if not (args.data / file).is_file()]:
             missing.append(f"{', '.join(absent)} in {args.data} (see --data)")
+        if suite.example and not find_example(suite.example):
+            missing.append(f"examples/{suite.example} (run it in a checkout of twinudf)")
         if missing:
             print(f"skipped: it needs {' and '.join(missing)}")
         else:

@@ -1,0 +1,1 @@
+"""Whole jobs, each timed as a process beside the same job in Spark SQL."""
