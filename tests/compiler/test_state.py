@@ -77,7 +77,7 @@ def test_what_may_keep_state_of_its_own(rare):
 def test_a_packages_function_is_one_obstacle():
     source = "from dateutil import parser\ndef udf(s):\n    return len(s) or parser.parse(s).year\n"
     [obstacle] = twins.compiled(defined(source), ["string"], "bigint").obstacles
-    assert (obstacle.site.line, obstacle.construct) == (3, "dateutil.parser._parser.parse")
+    assert (obstacle.site.line, obstacle.construct) == (3, "dateutil.parser.parse")
 
 
 def test_only_the_users_own_messages_are_compiled():

@@ -12,6 +12,15 @@ BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
 DATED = ("date", "timestamp", "timestamp_ntz")
 _PLAIN = (*BITS, "boolean", "float", "double", "string", "binary", "void", *DATED)
 _VECTORS = ("org.apache.spark.ml.linalg.VectorUDT",)
+_AS_TEXT = "Cast to or from a string outside the UDF, and work on the text inside it."
+_IN_ITS_PLACE = {
+    "decimal": (
+        "Cast to or from bigint outside the UDF, in whole units such as cents. If the digits need"
+        " not be exact, cast to or from double."
+    ),
+    "interval": "Cast to or from bigint outside the UDF, and work on the number inside it.",
+    "variant": "Use to_json or parse_json outside the UDF, and json inside it.",
+}
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,8 @@ class ColumnType:
         if name == "udt" and described.get("class") in _VECTORS:
             return ColumnType("vector", nullable=nullable)
         if name not in _PLAIN:
-            raise NotCompiledError(f"the type {name}", "Cast to or from a string, outside the UDF.")
+            way_round = _IN_ITS_PLACE.get(name.partition("(")[0].partition(" ")[0], _AS_TEXT)
+            raise NotCompiledError(f"the type {name}", way_round)
         return ColumnType(name, nullable=nullable)
 
     def nodes(self) -> Iterator[ColumnType]:

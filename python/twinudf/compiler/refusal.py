@@ -2,8 +2,15 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterable
 from typing import NamedTuple
+
+_LONGEST_QUOTE = 50
+KEEP_NO_STATE = (
+    "If it is a cache, remove it. If it is filled once, fill it outside the function. If it counts"
+    " or collects rows, return the value and aggregate it. If each row needs its own, copy it."
+)
 
 
 class Site(NamedTuple):
@@ -25,13 +32,27 @@ class NotCompiledError(TypeError):
         self.construct, self.site = construct, site
         self.others: list[NotCompiledError] = []
         """The function's other obstacles."""
-        self.way_round = (
-            way_round or "Write it with what docs/language.md and standard-library.md list."
+        self.way_round = way_round or (
+            "Write it with what docs/language.md and docs/standard-library.md list, or do that step"
+            " outside the UDF."
         )
 
     def among(self, obstacles: Iterable[NotCompiledError]) -> NotCompiledError:
-        self.others = [other for other in obstacles if other is not self]
+        """Adds those that it does not have yet."""
+        known = {one._identity: one for one in (self, *self.others)}
+        for other in obstacles:
+            known.setdefault(other._identity, other)
+        self.others = list(known.values())[1:]
         return self
+
+    @property
+    def _identity(self) -> object:
+        """Lowering and the search for state both find a change, and word it differently."""
+        is_change = self.construct.startswith(("a change to", "an assignment to"))
+        return self.site[:2] if is_change and self.site else self.cause
+
+    def reword(self, node: ast.AST, *, in_library: bool) -> None:
+        """It is told of each node that it is raised through, the innermost first."""
 
     @property
     def cause(self) -> str:
@@ -40,6 +61,44 @@ class NotCompiledError(TypeError):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.way_round}"
+
+
+def quoted(node: ast.AST) -> str:
+    text = ast.unparse(node).partition("\n")[0]
+    return f"`{text}`" if len(text) <= _LONGEST_QUOTE else f"`{text[: _LONGEST_QUOTE - 3]}...`"
+
+
+class UnknownNameError(NotCompiledError):
+    """Its construct is a dotted name, which the user may know by another."""
+
+    _is_worded = False
+
+    def reword(self, node: ast.AST, *, in_library: bool) -> None:
+        named = node.func if isinstance(node, ast.Call) else node
+        is_first, self._is_worded = not self._is_worded, True
+        if is_first and not in_library and isinstance(named, ast.Name | ast.Attribute):
+            written, package = ast.unparse(named), self.construct.partition(".")[0]
+            is_said = f".{self.construct}".endswith(f".{written}")
+            if written.replace(".", "_").isidentifier() and not is_said:
+                is_plain = written.startswith(f"{package}.")
+                self.construct = written if is_plain else f"{written} ({self.construct})"
+
+
+class InExpressionError(NotCompiledError):
+    """Its construct reads on from the user's expression, which is put before it."""
+
+    _is_worded = False
+
+    def reword(self, node: ast.AST, *, in_library: bool) -> None:
+        if not in_library and not self._is_worded:
+            self.construct, self._is_worded = f"{quoted(node)}, {self.construct}", True
+
+
+class UnknownObjectError(InExpressionError):
+    """Of a call, only what is called is put before it."""
+
+    def reword(self, node: ast.AST, *, in_library: bool) -> None:
+        super().reword(node.func if isinstance(node, ast.Call) else node, in_library=in_library)
 
 
 class WrongResultError(NotCompiledError):

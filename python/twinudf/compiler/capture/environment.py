@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import importlib
+import inspect
 import re
 from collections import Counter, OrderedDict
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
@@ -11,13 +12,21 @@ from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from twinudf.compiler.capture import ways_round
 from twinudf.compiler.capture.modules import (
     Reads,
+    is_refused,
     is_refused_function,
     is_refused_namespace,
+    is_third_party,
     is_within,
 )
-from twinudf.compiler.refusal import NotCompiledError, UndefinedNameError
+from twinudf.compiler.refusal import (
+    NotCompiledError,
+    UndefinedNameError,
+    UnknownNameError,
+    UnknownObjectError,
+)
 
 MODULES = frozenset(
     {"base64", "binascii", "bisect", "builtins", "calendar", "collections", "datetime", "hashlib"}
@@ -29,7 +38,7 @@ RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, Z
 """The classes of captured objects that a row can hold, and what it holds them as."""
 _CLASSES = (date, timedelta, Counter, OrderedDict, re.RegexFlag, *RECORDS)
 _ROWS = (("pyspark.sql", "Row"), ("pyspark.sql.types", "Row"))
-_ROW_BY_ROW = ("now", "utcnow", "today", "time", "time_ns")
+_ROW_BY_ROW = ("now", "utcnow", "today")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 COLLECTIONS = (list, tuple, range, set, frozenset, dict, *VIEWS)
 
@@ -61,7 +70,9 @@ def value_of(function: FunctionType, name: str, reads: Reads) -> Any:
             return function.__globals__[name]
         return getattr(builtins, name)
     except (ValueError, AttributeError):
-        refusal = UndefinedNameError(f"`{name}`, which is not defined", "Define it first.")
+        refusal = UndefinedNameError(
+            f"`{name}`, which is not defined", "Define or import it before the UDF is first used."
+        )
         refusal.name = name
         raise refusal from None
 
@@ -70,16 +81,20 @@ def is_broadcast(value: object) -> bool:
     return type(value).__name__ == "Broadcast" and is_within(type(value).__module__, "pyspark")
 
 
+def is_accumulator(value: object) -> bool:
+    return type(value).__name__ == "Accumulator" and is_within(type(value).__module__, "pyspark")
+
+
 def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> Any:
     """Only of an object whose attributes are the same in every row and every process."""
     if isinstance(holder, ModuleType):
         module = holder.__name__
         if (module, name) in _ROWS:
             return holder.Row
-        is_refused = is_refused_namespace(vars(holder))
-        if is_refused and module not in MODULES and not is_within(module, _OURS):
-            raise unknown_module(f"{module}.{name}")
-        if reads.of_a_module(vars(holder), name) is ... and not is_refused:
+        is_library = is_refused_namespace(vars(holder))
+        if is_library and module not in MODULES and not is_within(module, _OURS):
+            raise unknown_name(f"{module}.{name}")
+        if reads.of_a_module(vars(holder), name) is ... and not is_library:
             _check_is_not_computed(holder, name, reads)
     elif not (
         has_methods(holder)
@@ -88,10 +103,7 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         or getattr(holder, "__module__", None) == "builtins"
         or (in_library and is_within(type(holder).__module__, _OURS))
     ):
-        raise NotCompiledError(
-            f"`.{name}` of a captured {type(holder).__name__}",
-            "Put its value in a variable outside the function.",
-        )
+        raise _unknown_attribute(holder, name)
     try:
         return getattr(holder, name)
     except AttributeError:
@@ -107,31 +119,65 @@ def _check_is_not_computed(module: ModuleType, name: str, reads: Reads) -> None:
         )
 
 
+def _unknown_attribute(holder: Any, name: str) -> NotCompiledError:
+    kind = holder if isinstance(holder, type) else type(holder)
+    is_method = inspect.isroutine(inspect.getattr_static(holder, name, None))
+    otherwise = ways_round.OF_A_METHOD if is_method else ways_round.OF_A_VALUE
+    if is_accumulator(holder):
+        otherwise = "Return a flag and sum that column, or keep it on a path that few rows take."
+    elif is_method and (is_refused(kind.__module__) or is_third_party(kind.__module__, ())):
+        otherwise = ways_round.OUTSIDE
+    way_round = ways_round.way_round(f"{kind.__module__}.{kind.__name__}.{name}", otherwise)
+    if isinstance(holder, dict):
+        way_round = (
+            "Make it a plain dict, outside the function, and use get where it had a default."
+        )
+    elif kind.__module__ == "numpy":
+        way_round = "Convert it with .tolist(), outside the function."
+    elif not is_method and not isinstance(holder, type):
+        way_round = otherwise
+    what = f"the class {kind.__name__}" if holder is kind else f"a captured {kind.__name__}"
+    return UnknownObjectError(f"of {what}", way_round)
+
+
 def imported(name: str) -> ModuleType:
-    if name not in MODULES:
-        raise unknown_module(name)
-    return importlib.import_module(name)
+    """Inside a function."""
+    if name in MODULES:
+        return importlib.import_module(name)
+    if is_refused(name) or is_third_party(name, ()):
+        raise unknown_name(name)
+    raise NotCompiledError(
+        f"the import of {name} in a function", "Import it at the top of the file."
+    )
 
 
-def unknown_module(module: str) -> NotCompiledError:
-    if module.lstrip("_").partition(".")[0] in ("functools", "itertools", "operator"):
-        return NotCompiledError(module.lstrip("_"), "Write it as a lambda or a loop.")
-    return NotCompiledError(module, "Do that step with Spark's own functions, outside the UDF.")
+def unknown_name(name: str, otherwise: str = ways_round.OUTSIDE) -> NotCompiledError:
+    return UnknownNameError(ways_round.public_name(name), ways_round.way_round(name, otherwise))
 
 
 def unknown_call(target: object) -> NotCompiledError:
     if isinstance(target, ModuleType):
-        return unknown_module(target.__name__)
-    module = getattr(target, "__module__", None) or "builtins"
+        return unknown_name(target.__name__)
+    if hasattr(target, "cache_info"):
+        construct = f"{getattr(target, '__name__', 'a function')}, which has a cache"
+        return NotCompiledError(construct, ways_round.way_round("functools.cache"))
+    owner = getattr(target, "__self__", None) or getattr(target, "__objclass__", None)
+    is_method = owner is not None and not isinstance(owner, ModuleType)
+    home = (owner if isinstance(owner, type) else type(owner)) if is_method else target
+    module = getattr(home, "__module__", None) or "builtins"
+    is_the_users = not is_refused(module) and not is_third_party(module, ())
     called = getattr(target, "__qualname__", None) or getattr(target, "__name__", None)
     if not called:
-        return NotCompiledError(f"a call of a {type(target).__name__}", "Call a plain function.")
-    if called.rpartition(".")[2] in _ROW_BY_ROW and (module == "time" or "date" in called):
-        return NotCompiledError(f"{called}()", "Pass current_timestamp() as an argument.")
-    if target is print:
-        return NotCompiledError("print", "Remove it.")
-    if target is tuple:
-        return NotCompiledError("tuple", "Use a list.")
-    return (
-        NotCompiledError(called) if module == "builtins" else unknown_module(f"{module}.{called}")
-    )
+        kind = type(target)
+        otherwise = ways_round.OF_A_METHOD if is_the_users else ways_round.OUTSIDE
+        way_round = ways_round.way_round(f"{kind.__module__}.{kind.__name__}", otherwise)
+        return UnknownObjectError(f"a call of a {kind.__name__} object", way_round)
+    if is_the_users and (is_method or isinstance(target, type)):
+        what = "method" if is_method else "class"
+        way_round = ways_round.OF_A_METHOD if is_method else ways_round.OF_A_CLASS
+        return NotCompiledError(f"a call of the {what} {called}", way_round)
+    if vars(builtins).get(called) is target:
+        return unknown_name(called)
+    if module == "datetime" and called.rpartition(".")[2] in _ROW_BY_ROW:
+        return NotCompiledError(f"{called}()", ways_round.way_round(f"datetime.{called}"))
+    return unknown_name(f"{module}.{called}")

@@ -68,6 +68,8 @@ def _is_standard(file: Path) -> bool:
 def is_third_party(module: str, udfs: Iterable[FunctionType]) -> bool:
     """Whether it is installed, and in another package than the UDFs are."""
     package = module.partition(".")[0]
+    if package == "__main__":  # its file may be a launcher's, such as a notebook's
+        return False
     if any(str(udf.__globals__.get("__name__")).partition(".")[0] == package for udf in udfs):
         return False
     folders = Path(getattr(sys.modules.get(module), "__file__", None) or "").parts

@@ -66,7 +66,11 @@ class Definition:
             ([a.kwarg] if a.kwarg else [], Parameter.VAR_KEYWORD),
         )
         if a.kwarg and not self.in_library:
-            raise NotCompiledError(f"**{a.kwarg.arg}", "Name each parameter.")
+            raise NotCompiledError(
+                f"**{a.kwarg.arg}",
+                "Name each parameter. In a decorator's wrapper, take only *args.",
+                self.site(self.node.lineno),
+            )
         return [(arg, Parameter(arg.arg, kind)) for args, kind in groups for arg in args]
 
     def signature(self, defaults: Iterable[tuple[str, object]]) -> Signature:
@@ -95,7 +99,11 @@ class Definition:
     def _check_is_outermost(self, node: ast.Global | ast.Nonlocal) -> None:
         if self.is_nested:
             construct = f"`{type(node).__name__.lower()}` in a nested function"
-            raise NotCompiledError(construct, "Return the value instead.", self.site(node.lineno))
+            raise NotCompiledError(
+                construct,
+                "Pass the value in and return the new one, or keep it in a list of one item.",
+                self.site(node.lineno),
+            )
 
     @cached_property
     def only_looped(self) -> frozenset[str]:

@@ -22,7 +22,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from twinudf.compiler.capture import environment, finding, modules, source
-from twinudf.compiler.refusal import NotCompiledError, SharedStateError
+from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError, SharedStateError
 
 _UNCHANGING = (
     *(type(None), numbers.Number, str, bytes, range, date, time, timedelta, tzinfo, re.Pattern),
@@ -45,7 +45,7 @@ _UNKNOWN = object()
 @dataclass
 class State:
     change: SharedStateError | None = None
-    """To something that compiled rows may read."""
+    """To something that compiled rows may read. Its `others` are the rest of them."""
     may_be_kept: bool = False
     """By an object that only Python uses, which must then get all of a task's rows in one go."""
     may_change_arguments: bool = False
@@ -86,8 +86,8 @@ class _Reader:
             return
         for node in ast.walk(body.node):
             for name in node.names if isinstance(node, ast.Global | ast.Nonlocal) else ():
-                if name in body.rebound and not _is_accumulator(body.captured.get(name)):
-                    self.state.change = body.refusal(node, f"`{name}`")
+                if name in body.rebound and not environment.is_accumulator(body.captured.get(name)):
+                    self._add(body.refusal(body.store_of(name) or node, f"`{name}`"))
             if (changed := _changed_by(node)) is not None:
                 self._note_a_change(body, node, changed)
             parent = body.parents.get(node)
@@ -96,13 +96,22 @@ class _Reader:
             ):
                 self._note_a_use(body, node, value)
 
+    def _add(self, change: SharedStateError) -> None:
+        self.state.change = self.state.change or change
+        self.state.change.among([change])
+
     def _note_a_change(self, body: _Body, node: ast.AST, changed: ast.expr) -> None:
         holder = changed
         while (value := body.value_of(holder)) is _UNKNOWN and (inner := _holder_of(holder)):
             holder = inner
         is_stored_to = isinstance(node, ast.Attribute) and isinstance(value, ModuleType | type)
+        is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+        is_a_function = holder is changed and isinstance(value, ModuleType)  # as in np.append
+        is_new = isinstance(changed, ast.Call) and changed.func is holder  # as in deque(xs).pop
+        if is_stored_to and is_read and (is_a_function or is_new):
+            return
         if is_stored_to or (value is not _UNKNOWN and _can_change(value)):
-            self.state.change = body.refusal(node, f"`{ast.unparse(holder)}`")
+            self._add(body.refusal(node, f"`{ast.unparse(holder)}`"))
         elif value is _UNKNOWN and getattr(changed, "id", None) not in body.own:
             self.unsure_change = body.refusal(node, f"`{ast.unparse(changed)}`, perhaps captured")
 
@@ -135,7 +144,8 @@ class _Reader:
             self.read(value)
         elif isinstance(value, type) and not self._is_opaque(value):
             for member in vars(value).values():
-                if isinstance(method := getattr(member, "__func__", member), FunctionType):
+                method = getattr(member, "__func__", member)  # dataclasses adds some of its own
+                if isinstance(method, FunctionType) and not modules.is_refused_function(method):
                     self.read(method)
         elif not _is_stateless(value):
             self.state.may_be_kept = True
@@ -197,12 +207,16 @@ class _Body:
             return found if isinstance(found, ModuleType | FunctionType | type) else _UNKNOWN
         if isinstance(held, ModuleType):
             self._reads.of_a_module(vars(held), node.attr)
-        is_opaque = isinstance(held, _UNCHANGING) or _is_accumulator(held)
+        is_opaque = isinstance(held, _UNCHANGING) or environment.is_accumulator(held)
         return _UNKNOWN if is_opaque else getattr(held, "__dict__", {}).get(node.attr, _UNKNOWN)
+
+    def store_of(self, name: str) -> ast.Name | None:
+        names = (node for node in self.parents if isinstance(node, ast.Name) and node.id == name)
+        return next((node for node in names if not isinstance(node.ctx, ast.Load)), None)
 
     def refusal(self, node: Any, what: str) -> SharedStateError:
         construct = f"a change to {what}, which would last from row to row"
-        return SharedStateError(construct, "Change a copy.", self._definition.site(node.lineno))
+        return SharedStateError(construct, KEEP_NO_STATE, self._definition.site(node.lineno))
 
 
 def _name_of(call: ast.Call) -> str:
@@ -245,13 +259,8 @@ def _can_change(value: object) -> bool:
     )
 
 
-def _is_accumulator(value: object) -> bool:
-    kind = type(value)
-    return kind.__name__ == "Accumulator" and modules.is_within(kind.__module__, "pyspark")
-
-
 def _is_stateless(value: object) -> bool:
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, (ModuleType, type, *_UNCHANGING))
     is_code = isinstance(value, ModuleType | FunctionType | type)
-    return is_code or isinstance(value, _UNCHANGING) or _is_accumulator(value)
+    return is_code or isinstance(value, _UNCHANGING) or environment.is_accumulator(value)

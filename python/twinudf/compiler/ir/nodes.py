@@ -131,6 +131,8 @@ class Function:
     body: list[Statement]
     site: Site | None = None
     """None for the library's."""
+    further_causes: tuple[Cause, ...] = ()
+    """Of an entry: the obstacles that no row reaches, since it is handed over at an earlier one."""
     is_cached_lookup: bool = False
     """Whether the only lists that it touches are a cache, which changes no answer."""
 

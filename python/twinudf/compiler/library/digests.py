@@ -142,7 +142,10 @@ def _algorithm(names: Collection[str]) -> Any:
     name, *others = names
     if others or name.lower() not in _ALGORITHMS:
         construct = f"the hash {' or '.join(sorted(names))}"
-        raise NotCompiledError(construct, "Use one of md5, sha1 and sha256.")
+        raise NotCompiledError(
+            construct,
+            "Name one of md5, sha1 and sha256. Or hash outside the UDF, as with sha2(column, 512).",
+        )
     return _ALGORITHMS[name.lower()]
 
 

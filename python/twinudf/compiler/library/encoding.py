@@ -29,7 +29,11 @@ def _limit(encoding: str) -> int:
     if not p.is_known(encoding) or not (
         encoding in UTF_8 or encoding in _ASCII or encoding in _LATIN_1
     ):
-        p.refuse("this encoding", 'Name "utf-8", "ascii" or "latin-1" in the call.')
+        p.refuse(
+            "this encoding",
+            'Name "utf-8", "ascii" or "latin-1" in the call.'
+            " For another, use encode or decode outside the UDF.",
+        )
     return 0 if encoding in UTF_8 else 128 if encoding in _ASCII else 256
 
 

@@ -61,7 +61,13 @@ def hash_of(key: Any) -> int:
         return hash_of(p.part(key, 0) >> 1) if key.tzinfo is None else 0
     if isinstance(key, (date, timedelta)):
         return hash_of(p.recast(key, "int"))
-    return 0 if key is None else p.refuse("a key of this type", "Convert it first.")
+    return (
+        0
+        if key is None
+        else p.refuse(
+            "a key of this type", "Look up a number, a string, a date or a tuple of those."
+        )
+    )
 
 
 @inline

@@ -7,12 +7,14 @@ import ast
 from twinudf.compiler.lower import containers, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError
 
 
 def subscripted(flow: Flow, node: ast.Subscript) -> tuple[Value, Value]:
     if isinstance(node.slice, ast.Slice):
-        raise NotCompiledError("a change to a slice", "Build a new list with +.")
+        raise NotCompiledError(
+            "a change to a slice", "Build a new list, as in xs = xs[:a] + new + xs[b:]."
+        )
     holder = flow.simple(flow.lower(node.value))
     return holder, flow.simple(flow.lower(node.slice))
 
@@ -32,7 +34,10 @@ def assign(flow: Flow, target: ast.expr, value: Value) -> None:
 
         flow.each([value], spread)
     else:
-        raise NotCompiledError(f"an assignment to `{ast.unparse(target)}`", "Use a local name.")
+        raise NotCompiledError(
+            f"an assignment to `{ast.unparse(target)}`",
+            "Keep the value in a local variable or a dict of the function's own.",
+        )
 
 
 def bind(flow: Flow, name: str, value: Value) -> None:
@@ -41,10 +46,13 @@ def bind(flow: Flow, name: str, value: Value) -> None:
         raise NotCompiledError("a type that is kept for later", "Use isinstance.")
     owner = flow.context.scope.owner_of(name)
     if not owner:
-        raise NotCompiledError(f"a change to `{name}`, from outside the function", "Return it.")
+        raise NotCompiledError(f"a change to `{name}`, from outside the function", KEEP_NO_STATE)
     flow.bind(owner, name, value)
 
 
 def refuse_an_iterator(flow: Flow, value: Value) -> None:
     if values.is_iterator(value) and not flow.in_library:
-        raise NotCompiledError("an iterator that is kept for later", "Wrap it in list(...).")
+        raise NotCompiledError(
+            "an iterator that is kept for later",
+            "Wrap it in list(...), and index the list where you called next.",
+        )

@@ -5,14 +5,13 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
-from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import environment, ways_round
 from twinudf.compiler.library import primitives
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, Lazy
 from twinudf.compiler.lower import containers, kinds, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.lower.values import Value, constant
-from twinudf.compiler.refusal import NotCompiledError
 
 
 def captured(found: object) -> Value:
@@ -44,7 +43,7 @@ def attribute(flow: Flow, holder: Value, name: str) -> Value:
     if field in IMPLEMENTATIONS and inspect.isdatadescriptor(field):
         return flow.call(field, holder)
     if not callable(field):
-        raise NotCompiledError(f"{kind.name}.{name}")
+        raise environment.unknown_name(f"{kind.name}.{name}", _of_a_row(kind))
     callee, *first = method(flow, flow.simple(holder), name)
     return constant(values.Method(callee, tuple(first)))
 
@@ -62,9 +61,17 @@ def method(flow: Flow, holder: Value, name: str) -> tuple[Value, ...]:
     python = kinds.python_type(kind)
     target = getattr(python, name) if python else f"{kind.name}.{name}"
     if not python and target not in IMPLEMENTATIONS:
-        raise NotCompiledError(f"{target}")
+        raise environment.unknown_name(str(target), _of_a_row(kind))
     is_bound = getattr(target, "__self__", python) is python and hasattr(target, "__self__")
     return (constant(target),) if is_bound else (Value(kinds.Static(target)), holder)
+
+
+def _of_a_row(kind: Kind) -> str:
+    if isinstance(kind, kinds.Tuple):
+        return "Read each field by its name, as in row['name']."
+    if kind in (kinds.VECTOR, kinds.NDARRAY):
+        return "Loop over the vector, and wrap each item in float(...)."
+    return ways_round.OUTSIDE
 
 
 def _check_attribute(flow: Flow, kind: Kind, name: str) -> None:

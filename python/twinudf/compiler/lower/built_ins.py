@@ -55,7 +55,10 @@ def _(flow: Flow, /, *tables: Value) -> Value:
             return constant(flow.unit.once((flow.context.node, repr(made)), lambda: made))
     except (TypeError, ValueError):
         pass
-    raise NotCompiledError("str.maketrans of these arguments", "Call it outside the function.")
+    raise NotCompiledError(
+        "str.maketrans of these arguments",
+        "Give it constants. If they vary by row, use replace, or a dict and join.",
+    )
 
 
 @handles(format)
@@ -87,7 +90,10 @@ def _(flow: Flow, value: Value, classes: Value, /) -> Value:
         if not python and flow.in_library:
             return kind.name == "Row" and tuple in listed
         if not python or (values.is_inlined(value) and not flow.in_library):
-            raise NotCompiledError(f"isinstance of {kind.name}", "Compare it with None.")
+            raise NotCompiledError(
+                f"isinstance of {kind.name}",
+                "Its class is the same in every row, so test only whether it is None.",
+            )
         if python is tzinfo and not flow.in_library and tzinfo not in listed:
             raise NotCompiledError("isinstance of a time zone", "Compare it with None.")
         return issubclass(python, listed)

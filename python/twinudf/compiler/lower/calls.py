@@ -31,7 +31,9 @@ _SPARKS_ROW = "pyspark.sql.types", "Row"
 
 def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: Arguments) -> Value:
     if not isinstance(callee.kind, kinds.Static):
-        raise NotCompiledError(f"a call of {callee.kind.name}")
+        raise NotCompiledError(
+            f"a call of a value of type {callee.kind.name}", "Call a function by its own name."
+        )
     target = callee.known
     if not flow.in_library:
         flow.unit.reads.note(target)
@@ -50,7 +52,7 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
     if not keywords and (found := _of_constant_texts(target, arguments)):
         return found
     owner = target.__self__ if isinstance(target, BuiltinMethodType) else None
-    if owner is not None and not isinstance(owner, ModuleType | type):
+    if owner is not None and not isinstance(owner, ModuleType | type) and is_built_in(target):
         callee, *first = attributes.method(flow, constant(owner), target.__name__)
         return call_value(flow, callee, [*first, *arguments], keywords)
     if isinstance(target, Hashable):
@@ -63,12 +65,23 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
             return _folded(flow, target, arguments)
     if isinstance(target, type) and (target.__module__, target.__name__) == _SPARKS_ROW:
         if arguments:
-            raise NotCompiledError("a Row with no names", "Name its fields, or use a tuple.")
+            raise NotCompiledError("a Row with no names", "Name its fields, as in Row(a=1).")
         return containers.row(flow, tuple(keywords), list(keywords.values()))
     if isinstance(target, FunctionType) and not environment.is_foreign(target):
         call = partial(_call_helper, flow, target, arguments, keywords)
         return _or_as_a_whole(flow, target, call) if flow.unit.is_third_party(target) else call()
     raise environment.unknown_call(target)
+
+
+def is_built_in(target: object) -> bool:
+    """Whether a call of it may compile, and not from its own source."""
+    if isinstance(target, BuiltinMethodType) and not isinstance(target.__self__, ModuleType | type):
+        return environment.has_methods(target.__self__) or constant(target.__self__).is_constant
+    if isinstance(target, type) and (target.__module__, target.__name__) == _SPARKS_ROW:
+        return True
+    tables = intrinsics.HANDLERS, IMPLEMENTATIONS, FOLDED
+    is_listed = isinstance(target, Hashable) and any(target in table for table in tables)
+    return is_listed or isinstance(target, values.Method)
 
 
 def _call_helper(
@@ -107,7 +120,8 @@ def _folded(flow: Flow, function: Any, arguments: Sequence[Value]) -> Value:
     if not all(value.is_known for value in arguments):
         raise NeedsConstantError(
             f"{FOLDED[function]} that is not a constant",
-            "Write it in the call, or in a variable outside the function.",
+            "Write it in the call, or in a variable outside the function. If a row chooses among"
+            " a few, make the call in a branch for each.",
         )
     known = [value.known for value in arguments]
     key = function, *(x if isinstance(x, Hashable) else repr(x) for x in known), *map(type, known)

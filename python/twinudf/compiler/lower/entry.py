@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from types import FunctionType
-from typing import TypeVar, cast
+from typing import cast
 
+from twinudf.compiler.capture.state import state_of
+from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.library import columns
-from twinudf.compiler.lower import (
-    arguments,
-    built_ins,  # noqa: F401  # it registers its handlers
-    calls,
-    expressions,
-    functions,
-    iteration,
-    records,
-    results,
-    statements,
-)
+from twinudf.compiler.lower import arguments, functions, results
 from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.lowerer import Lowerer
+from twinudf.compiler.lower.set_loops import SetLoops
+from twinudf.compiler.lower.survey import Surveyor
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.lower.values import Value
-from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError, SharedStateError
-
-Node = TypeVar("Node", ast.stmt, ast.expr)
-T = TypeVar("T")
+from twinudf.compiler.refusal import NotCompiledError, SharedStateError, site_of
 
 
 def lower(
@@ -39,49 +33,62 @@ def lower(
         with flow.inside(site=unit.site):
             found = arguments.read_all(flow, parameters["arguments"], given, arrow)
             for turn, function in enumerate(unit.functions):
-                definition = functions.definition_of(unit, function)
+                definition = functions.definition_of(flow.unit, function)
                 with flow.inside(path=(turn,), site=definition.site(definition.node.lineno)):
                     found = [flow.call(function, *found)]
             return results.written(flow, results.conformed(flow, found[0], result, arrow), result)
 
-    in_library = functions.definition_of(unit, cast(FunctionType, columns.check_text))
-    return functions.lower_entry(_Lowerer, unit, in_library, body)
+    try:
+        main = _lowered(Lowerer, unit, body)
+    except NotCompiledError as refusal:
+        if unit.has_displays:  # it is lowered again
+            raise
+        refusal.site = refusal.site or unit.site
+        raise _with_the_rest(refusal, unit.functions, body) from refusal.__cause__
+    statements = (s for function in nodes.reachable(main) for s in nodes.walk(function.body))
+    met = {s.cause for s in statements if type(s) is nodes.HandOver}
+    if any(cause.refusal for cause in met):
+        found = map(Cause.of, _surveyed(unit.functions, body))
+        main.further_causes = tuple(cause for cause in found if cause not in met)
+    return main
 
 
-class _Lowerer(Flow):
-    def lower(self, node: ast.expr) -> Value:
-        return self._at(node, expressions.lower)
+def obstacles_of(udfs: Sequence[FunctionType]) -> list[NotCompiledError]:
+    """Those that can be found without the arguments' types."""
+    changes = state_of(udfs).change
+    found = [*_surveyed(udfs, partial(_with_unknown_arguments, udfs))]
+    return [changes, *changes.among(found).others] if changes else found
 
-    def test(self, node: ast.expr) -> Value:
-        return expressions.test(self, node)
 
-    def lower_body(self, body: Iterable[ast.stmt]) -> None:
-        for node in body:
-            self._at(node, statements.lower)
-
-    def call_value(
-        self, callee: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
-    ) -> Value:
-        return calls.call_value(self, callee, arguments, keywords)
-
-    def iterate(self, source: Value, body: Callable[[Value], object]) -> None:
-        iteration.iterate(self, source, body)
-
-    def stored(self, value: Value) -> Value:
-        return value if value.code is not None else records.stored(self, value)
-
-    def _at(self, node: Node, lower: Callable[[Node, Flow], T]) -> T:
-        """The rows that reach what the compiler lacks are handed over, at the user's own line."""
-        outer, definition = self.context, self.context.scope.definition
-        site = outer.site if definition.in_library else definition.site(node.lineno)
-        self.context = outer._replace(node=node, site=site)
+def _with_unknown_arguments(
+    udfs: Sequence[FunctionType], flow: Flow, _: Mapping[str, Value]
+) -> None:
+    assert isinstance(flow, Surveyor)
+    for function in udfs:
         try:
-            return lower(node, self)
+            flow.block(partial(flow.enter, functions.definition_of(flow.unit, function), {}))
         except NotCompiledError as refusal:
-            refusal.site = refusal.site or site
-            is_retried = isinstance(refusal, NeedsConstantError) and self.unit.may_find_constants
-            if definition.in_library or is_retried or isinstance(refusal, SharedStateError):
-                raise
-            self.hand_over(refusal)
-        finally:
-            self.context = outer
+            refusal.site = refusal.site or site_of(function)
+            flow.unit.obstacles.setdefault(refusal.cause, refusal)
+
+
+def _lowered(kind: type[Flow], unit: Unit, body: functions.Body) -> nodes.Function:
+    in_library = functions.definition_of(unit, cast(FunctionType, columns.check_text))
+    return functions.lower_entry(kind, unit, in_library, body)
+
+
+def _with_the_rest(
+    refusal: NotCompiledError, udfs: Sequence[FunctionType], body: functions.Body
+) -> NotCompiledError:
+    """A change is better named from the syntax, which has the collection's name."""
+    named = state_of(udfs).change if isinstance(refusal, SharedStateError) else None
+    return (named or refusal).among([refusal, *_surveyed(udfs, body)])
+
+
+def _surveyed(udfs: Sequence[FunctionType], body: functions.Body) -> list[NotCompiledError]:
+    """In a unit of its own, since no row depends on what it reads, and no worker need be asked."""
+    unit = Unit(udfs, Worker(udfs), SetLoops(), builds_displays=True)
+    unit.sets.are_ordered = True
+    with suppress(Exception):  # what it has found by then still holds
+        _lowered(Surveyor, unit, body)
+    return list(unit.obstacles.values())

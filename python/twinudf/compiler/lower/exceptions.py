@@ -42,7 +42,11 @@ def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
     )
     special = not plain or issubclass(kind, UnicodeError | SyntaxError | StopIteration)
     if special or len(call.args) > 1 or call.keywords or "Group" in kind.__name__:
-        raise NotCompiledError(f"this {kind.__name__}", "Raise a ValueError with one message.")
+        raise NotCompiledError(
+            f"this `raise` of {kind.__name__}",
+            "If the UDF catches it, use a class with no __init__ or __str__, and one message."
+            " If not, leave it: Python raises it anyway.",
+        )
     if node.cause and ast.unparse(node.cause) not in ("None", caught and caught.name):
         raise NotCompiledError("`raise ... from` another exception", "Leave the cause out.")
     fail_with(flow, kind, call.args[0] if call.args else None)
@@ -67,7 +71,10 @@ def _classes(flow: Flow, node: ast.expr) -> tuple[type[BaseException], ...]:
     found = value.known if value.is_known else None
     found = found if isinstance(found, tuple) else (found,)
     if not all(isinstance(kind, type) and issubclass(kind, BaseException) for kind in found):
-        raise NotCompiledError(f"a {value.kind.name} as an exception", "Name its class here.")
+        raise NotCompiledError(
+            f"a {value.kind.name} as an exception",
+            "Name the class itself after `raise` or `except`.",
+        )
     for kind in found:
         flow.unit.reads.note(kind)
     return found

@@ -25,7 +25,7 @@ from twinudf.compiler.lower import (
 )
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Scope, Value, constant, has_tags
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import NotCompiledError, quoted
 
 
 def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
@@ -37,7 +37,11 @@ def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
         elif isinstance((value := flow.lower(node.value)).kind, kinds.Tuple):
             found += containers.items_of(flow, value)
         else:
-            raise NotCompiledError(f"`{ast.unparse(node)}` here", "Pass the items one by one.")
+            raise NotCompiledError(
+                f"`{ast.unparse(node)}` here",
+                "Write the items out, as in f(xs[0], xs[1])."
+                " For zip(*rows), write a comprehension for each column.",
+            )
     return found
 
 
@@ -81,7 +85,7 @@ def _both(flow: Flow, first: Value, second: Callable[[], Value], is_and: bool) -
 
 @singledispatch
 def lower(node: ast.expr, flow: Flow) -> Value:
-    raise NotCompiledError(f"`{ast.unparse(node)}`")
+    raise NotCompiledError(quoted(node))
 
 
 @lower.register
@@ -102,7 +106,10 @@ def _(node: ast.Name, flow: Flow) -> Value:
         flow.impossible()
     if kinds.UNBOUND in value.kind.members:
         if owner is not flow.context.scope:
-            raise NotCompiledError(f"`{node.id}`, which may have no value yet", "Assign it first.")
+            raise NotCompiledError(
+                f"`{node.id}`, which may have no value yet",
+                "Assign it before the function or comprehension that reads it.",
+            )
         fail = partial(flow.fail, UnboundLocalError)
         flow.when(has_tags(value, ["unbound"]), flow.impossible if flow.in_library else fail)
         value = flow.bindings[owner, node.id]

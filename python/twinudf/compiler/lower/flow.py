@@ -102,7 +102,9 @@ class Flow(ABC):
     def emit(self, statement: nodes.Statement) -> None:
         self.unit.statements += 1
         if self.unit.statements > _MOST_STATEMENTS:
-            raise NotCompiledError("a function this large", "Split it into several UDFs.")
+            raise NotCompiledError(
+                "a function this large", "Split it into UDFs that each give a column of their own."
+            )
         self.statements.append(statement)
 
     def end(self, statement: nodes.Statement) -> NoReturn:
@@ -310,7 +312,9 @@ class Flow(ABC):
                 for edge in (entry, *again.edges):
                     self._patch(edge, head)
                 return again.label, body
-        raise NotCompiledError("a loop whose values nest deeper in each round")
+        raise NotCompiledError(
+            "a loop whose values nest deeper in each round", "Keep the items in one flat list."
+        )
 
     def call_function(
         self, function: nodes.Function, operands: Sequence[Value], result: Kind, raises: Classes

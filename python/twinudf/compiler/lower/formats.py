@@ -37,7 +37,10 @@ class Spec(NamedTuple):
 
 def _template(value: Value) -> str:
     if not value.is_constant or value.kind is not kinds.STR:
-        raise NotCompiledError("a format that is not a constant str", "Use rjust, zfill or round.")
+        raise NotCompiledError(
+            "a format that is not a constant str",
+            "Write the template in the call. For a width that varies, use rjust, ljust or zfill.",
+        )
     return str(value.known)
 
 
@@ -76,7 +79,10 @@ def _formatted(flow: Flow, value: Value, text: str) -> Value:
     if value.kind is kinds.NONE:
         type_errors.raise_as_python(flow, format, [value, constant(text)], {})
     if not match or max(int(match[6] or 0), int(match[8] or 0)) > _WIDEST:
-        raise NotCompiledError(f"the format {text!r}")
+        raise NotCompiledError(
+            f"the format {text!r}",
+            "Use one of the types b, d, e, f, g, o, s, x and %, and pad with rjust.",
+        )
     try:
         format(python() if python in (*kinds.SCALARS, list, tuple) and python else 0.0, text)
     except (TypeError, ValueError):

@@ -78,7 +78,10 @@ def invoke(
 ) -> Value:
     path = flow.context.path
     if not definition.in_library and path.count(definition.node) > 1:
-        raise NotCompiledError(f"the recursion in {definition.name}", "Write it as a loop.")
+        raise NotCompiledError(
+            f"the recursion in {definition.name}",
+            "Write it as a loop, with a list as the stack if it calls itself more than once.",
+        )
     if len(path) > _DEEPEST:
         raise NotCompiledError("lists or calls that may nest this deep", "Flatten them.")
     if not definition.in_library and any(map(values.is_iterator, arguments.values())):
@@ -86,16 +89,16 @@ def invoke(
     path = (*flow.origin, definition.node)
     if definition.is_generator:
         if not definition.in_library:
-            raise NotCompiledError("`yield`", "Build a list and return it.")
+            raise NotCompiledError(f"`yield` in {definition.name}", "Build a list and return it.")
         held = {name: flow.simple(value) for name, value in arguments.items()}
-        return constant(values.Iterator(lambda to: _inline(flow, definition, held, None, path, to)))
+        return constant(values.Iterator(lambda to: inline(flow, definition, held, None, path, to)))
     if parent or definition.function in INLINED or any(map(values.is_inlined, arguments.values())):
-        return _inline(flow, definition, arguments, parent, path)
+        return inline(flow, definition, arguments, parent, path)
     if definition.in_library or not any(value.is_known for value in arguments.values()):
         return _call_apart(flow, definition, arguments, path)
     return flow.or_with_constants(
         lambda: _call_apart(flow, definition, arguments, path),
-        lambda: _inline(flow, definition, arguments, parent, path),
+        lambda: inline(flow, definition, arguments, parent, path),
     )
 
 
@@ -178,7 +181,7 @@ def _only_static(value: Value) -> bool:
     return value.is_known and any(callable(item.known) for item in value.items)
 
 
-def _inline(
+def inline(
     flow: Flow,
     definition: Definition,
     arguments: Arguments,
@@ -211,7 +214,7 @@ def _settled(lower: Callable[[kinds.Lists], Lowered]) -> Lowered:
         lowered = lower(lists)
         if not lists.stale:
             return lowered
-    raise NotCompiledError("lists that nest without end")
+    raise NotCompiledError("lists that nest without end", "Keep the items in one flat list.")
 
 
 def _lower_function(

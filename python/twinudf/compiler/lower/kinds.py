@@ -31,7 +31,7 @@ from twinudf.compiler.ir.types import (
     Union,
 )
 from twinudf.compiler.ir.types import Type as Kind
-from twinudf.compiler.refusal import NotCompiledError, SharedStateError
+from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError, SharedStateError
 
 __all__ = [
     "ANY",
@@ -85,10 +85,20 @@ class Conflict(Kind):
     """Kinds that no variable can hold in turn. It is an error only once the variable is read."""
 
     def __init__(self, a: Kind, b: Kind) -> None:
-        self.name = f"a {a.name} on one path and a different {b.name} on another"
+        names = ["function" if is_a_function(kind) else kind.name for kind in (a, b)]
+        other = "a different" if names[0] == names[1] else "a"
+        self.name = f"a {names[0]} on one path and {other} {names[1]} on another"
+        self._are_tuples = isinstance(a, Tuple) and isinstance(b, Tuple)
 
     def refusal(self) -> NotCompiledError:
-        return NotCompiledError(f"a value that is {self.name}", "Give it one type on every path.")
+        way_round = "Use it inside each branch, and do not keep it in one variable or list."
+        if self._are_tuples:
+            way_round = "Give the tuples one length, or use lists."
+        return NotCompiledError(f"a value that is {self.name}", way_round)
+
+
+def is_a_function(kind: Kind) -> bool:
+    return isinstance(kind, Static) and (callable(kind.value) or kind.name in ("Closure", "Method"))
 
 
 class List(types.List):
@@ -123,12 +133,12 @@ class List(types.List):
         if self.root._uses >= {"changed", "shared"}:
             raise SharedStateError(
                 "a change to a list or dict argument, which another argument may share",
-                "Change a copy.",
+                "Copy it first, as in `xs = list(xs)`.",
             )
         if self.root._uses >= {"changed", "captured"}:
             raise SharedStateError(
                 "a change to a captured collection, which would last from row to row",
-                "Change a copy.",
+                KEEP_NO_STATE,
             )
 
     def unite(self, other: List) -> None:

@@ -66,7 +66,9 @@ _FAMILIES = (
 
 def meaning(op: ast.AST) -> tuple[Callable[..., Any], str]:
     if type(op) not in _OPERATORS:
-        raise NotCompiledError("the operator `@`")
+        raise NotCompiledError(
+            "the operator `@`", "For two vectors, write sum(x * y for x, y in zip(a, b))."
+        )
     name, symbol = _OPERATORS[type(op)]
     return getattr(operator, name), symbol
 
@@ -276,7 +278,10 @@ def truth(flow: Flow, value: Value) -> Value:
     if kind in (kinds.STR, kinds.BYTES) or isinstance(kind, kinds.List):
         size = flow.compute(INT, "size" if kind in kinds.TEXTS else "count", value)
         return operation(BOOL, "!=", size, constant(0))
-    raise NotCompiledError(f"the truth of {kind.name}", "Compare it with None.")
+    way_round = "Test a plain value, such as its length or whether it is None."
+    if values.is_iterator(value):
+        way_round = "Wrap it in list(...) to test whether it has items."
+    raise NotCompiledError(f"the truth of {kind.name}", way_round)
 
 
 def contains(flow: Flow, holder: Value, wanted: Value) -> Value:

@@ -55,7 +55,7 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
     if not is_mixed:
         construct = f"a result that is {kind.name} where {column.name} is declared"
         site = flow.unit.returned_at.get(kind.name) or flow.unit.site
-        flow.hand_over(WrongResultError(construct, "Convert it, or change returnType.", site))
+        flow.hand_over(WrongResultError(construct, _way_round(kind, column), site))
     if arrow and kind is kinds.FLOAT and column.name in BITS:
         return conformed(flow, flow.call(columns.truncated, value), column, arrow)
     if not arrow and kind is kinds.FLOAT and column.name == "string":
@@ -64,6 +64,17 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
     if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
         flow.hand_over(f"the result is {kind.name} where {column.name} is declared")
     return conformed(flow, values.NONE, column, arrow)
+
+
+def _way_round(kind: kinds.Kind, column: ColumnType) -> str:
+    if column.name == "struct":
+        return "Return a tuple with one item for each field."
+    if column.name == "string":
+        return "Wrap it in str(...), or declare its own type as returnType."
+    return (
+        f"Convert it to what Spark takes for {column.name}, or declare its own type as returnType."
+        " As it is, Spark may give NULL or an error."
+    )
 
 
 def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial, singledispatch
 from typing import NoReturn
 
-from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import environment, ways_round
 from twinudf.compiler.lower import (
     attributes,
     containers,
@@ -24,10 +24,19 @@ from twinudf.compiler.lower.paths import Exit, Junction
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError
 
+_WAYS_ROUND = {
+    "with": "For suppress, write try and except. Read a file outside the function.",
+    "class": ways_round.OF_A_CLASS,
+    "try": "Write `except` without the star.",
+}
+
 
 @singledispatch
 def lower(node: ast.stmt, flow: Flow) -> None:
-    raise NotCompiledError(f"`{ast.unparse(node).split()[0].rstrip(':')}`")
+    keyword = (
+        "class" if isinstance(node, ast.ClassDef) else ast.unparse(node).split()[0].rstrip(":")
+    )
+    raise NotCompiledError(f"`{keyword}`", _WAYS_ROUND.get(keyword, ""))
 
 
 @lower.register(ast.Pass)
@@ -79,7 +88,9 @@ def _(node: ast.Delete, flow: Flow) -> None:
             flow.lower(target)
             bind(flow, target.id, values.UNBOUND)
         else:
-            raise NotCompiledError(f"`del {ast.unparse(target)}`")
+            raise NotCompiledError(
+                f"`del {ast.unparse(target)}`", "Delete each item or name apart."
+            )
 
 
 @lower.register
@@ -159,7 +170,9 @@ def _(node: ast.Continue, flow: Flow) -> None:
 def _(node: ast.Return, flow: Flow) -> None:
     value = flow.lower(node.value) if node.value else values.NONE
     if values.is_inlined(value) and not flow.in_library:
-        raise NotCompiledError("returning an iterator or a function", "Wrap it in list(...).")
+        if values.is_iterator(value):
+            raise NotCompiledError("returning an iterator", "Wrap it in list(...).")
+        raise NotCompiledError("returning a function", "Make it outside the UDF, or call it here.")
     if not flow.in_library:
         flow.unit.returned_at |= {kind.name: flow.context.site for kind in value.kind.members}
     _leave(flow, flow.context.returns, value)
@@ -185,7 +198,10 @@ def _(node: ast.Assert, flow: Flow) -> None:
 @lower.register
 def _(node: ast.FunctionDef, flow: Flow) -> None:
     if node.decorator_list:
-        raise NotCompiledError("a decorator on a nested function", "Move the function out.")
+        raise NotCompiledError(
+            "a decorator on a nested function",
+            "Leave the decorator out, or move the function out of the UDF.",
+        )
     bind(flow, node.name, functions.closure(flow, node))
 
 
@@ -248,4 +264,6 @@ def _matches(flow: Flow, pattern: ast.pattern, subject: Value) -> Value:
 
         test = _matches(flow, pattern.pattern, subject) if pattern.pattern else values.TRUE
         return flow.choose(test, capture, lambda: values.FALSE)
-    raise NotCompiledError(f"the pattern `{ast.unparse(pattern)}`", "Use if and isinstance.")
+    raise NotCompiledError(
+        f"the pattern `{ast.unparse(pattern)}`", "Use if, with isinstance, len and indexing."
+    )

@@ -45,7 +45,8 @@ def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
     if others := types - {*_SCALARS, *_NESTED}:
         raise NeedsConstantError(
             f"a captured collection that holds a {others.pop().__name__}",
-            "Hold numbers, strings, dates, lists, tuples and dicts.",
+            "Choose among functions or patterns with if and elif. Convert other items to numbers,"
+            " strings, dates, lists, tuples or dicts, outside the function.",
         )
     lists, tuples, dicts = (
         [x for x in items if type(x) is t] if t in types else [] for t in _NESTED
@@ -53,7 +54,8 @@ def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
     copies.check_keys(max(map(len, dicts), default=0))
     if depth > _DEEPEST or len(set(map(len, tuples))) > 1:
         raise NeedsConstantError(
-            "captured tuples of several lengths, or lists this deep", "Use lists."
+            "captured tuples of several lengths, or lists this deep",
+            "Use lists for the tuples, and tuples as keys for the nesting.",
         )
     return Shape(
         tuple(kind for python, kind in _SCALARS.items() if python in types),

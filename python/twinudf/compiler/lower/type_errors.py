@@ -16,10 +16,11 @@ from typing import Any, NoReturn
 from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
 from zoneinfo import ZoneInfo
 
+from twinudf.compiler.capture import environment, ways_round
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.refusal import InExpressionError, NotCompiledError
 
 _SAMPLES: dict[Any, tuple[Any, ...]] = {
     bool: (True, False, True),
@@ -51,6 +52,12 @@ _SAMPLES[defaultdict] = tuple(defaultdict(int, table) for table in _SAMPLES[dict
 for _view in (dict.keys, dict.values, dict.items):
     _SAMPLES[type(_view({}))] = tuple(map(_view, _SAMPLES[dict]))
 _TAKE_ITERATORS = (enumerate, zip, map, filter)
+_WAYS_ROUND = {
+    "zip": "Compare the lengths first, and leave `strict` out.",
+    "dict.update": "Pass a display, as in update({'a': 1}).",
+    "pow": "With a modulus, write a loop that squares and takes the remainder.",
+    "loads": "Leave its options out, and convert the values afterwards.",
+}
 
 
 class _NoSample(Exception):
@@ -102,7 +109,9 @@ def raise_as_python(
     has_none = any(value.kind is kinds.NONE for value in (*arguments, *keywords.values()))
     is_always = all(outcome == first for outcome in rest)
     if first and is_always and first[0] in (re.error, IndexError):
-        raise NotCompiledError(f"this call, which always fails: {first[1]}", "Mend it.")
+        raise NotCompiledError(
+            f"this call, which always fails: {first[1]}", "Correct it: Python raises too."
+        )
     sure = first and first[0] in by_type and is_always
     if (
         first
@@ -122,7 +131,27 @@ def raise_as_python(
             raise NotCompiledError(construct, "Convert it with .tolist(), outside the function.")
         if value.is_known and isinstance(value.known, dict) and type(value.known) is not dict:
             construct = f"a captured {value.kind.name}"
-            raise NotCompiledError(construct, "Make it a plain dict, outside the function.")
-    given = [v.kind.name for v in arguments] + [f"{n}={v.kind.name}" for n, v in keywords.items()]
-    hint = "Test for None first." if "None" in given else ""
-    raise NotCompiledError(f"{name}({', '.join(given)})", hint)
+            raise NotCompiledError(
+                construct,
+                "Make it a plain dict, outside the function, and use get where it had a default.",
+            )
+    given = [*map(_shown, arguments), *(f"{n}={_shown(v)}" for n, v in keywords.items())]
+    construct = f"which needs {name}({', '.join(given)})"
+    raise InExpressionError(construct, _way_round(target, arguments, keywords))
+
+
+def _shown(value: Value) -> str:
+    names = {"Closure": "function", "Method": "function", "Iterator": "iterator"}
+    return names.get(value.kind.name, value.kind.name)
+
+
+def _way_round(target: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> str:
+    if way_round := _WAYS_ROUND.get(getattr(target, "__qualname__", "")):
+        return way_round
+    for value in arguments:
+        if values.is_iterator(value) and not keywords:
+            return "Wrap the iterator in list(...)."
+        is_captured = isinstance(value.kind, kinds.Static) and not values.is_inlined(value)
+        if is_captured and not callable(value.known) and not environment.has_methods(value.known):
+            return ways_round.OF_A_VALUE
+    return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FunctionType
@@ -10,7 +11,8 @@ from typing import Any
 from twinudf.compiler.capture import modules
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.lower.set_loops import SetLoops
-from twinudf.compiler.refusal import Site, site_of
+from twinudf.compiler.lower.values import Value
+from twinudf.compiler.refusal import NotCompiledError, Site, site_of
 
 
 class Unit:
@@ -38,6 +40,12 @@ class Unit:
         self.returned_at: dict[str, Site | None] = {}
         """For a refusal: the last `return` that gave each type."""
         self.statements = 0
+        self.obstacles: dict[str, NotCompiledError] = {}
+        """What a survey has found, by its cause."""
+        self.gaps = 0
+        """How often a survey has met an obstacle or an unknown value."""
+        self.surveyed: dict[ast.AST, tuple[int, Value]] = {}
+        """When a survey last lowered each expression, and its value."""
 
     @contextmanager
     def seeking_constants(self) -> Iterator[None]:

@@ -129,7 +129,9 @@ def counted(value: Any) -> int:
 
 def check_constant(value: object) -> None:
     if isinstance(value, int) and not -(2**63) <= value < 2**63:
-        raise NotCompiledError("an integer past 64 bits", "Keep it under 2**63.")
+        raise NotCompiledError(
+            "an integer past 64 bits", "Keep it under 2**63, or make it a float."
+        )
     if isinstance(value, str) and not value.isascii():
         try:
             value.encode()

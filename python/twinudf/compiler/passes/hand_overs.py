@@ -20,7 +20,15 @@ def causes_of(entry: Function) -> tuple[Cause, ...]:
     """In the order of their numbers."""
     statements = (s for function in nodes.reachable(entry) for s in nodes.walk(function.body))
     own = (statement.cause for statement in statements if type(statement) is nodes.HandOver)
-    return tuple(dict.fromkeys((*causes.OF_EVERY_PROGRAM, *own)))
+    found = dict.fromkeys((*causes.OF_EVERY_PROGRAM, *own))
+    if not entry.further_causes or not any(cause.refusal for cause in found):
+        return tuple(found)
+    return tuple(sorted({**found, **dict.fromkeys(entry.further_causes)}, key=_place_of))
+
+
+def _place_of(cause: Cause) -> tuple[str, int]:
+    site = cause.refusal and cause.refusal.site
+    return (site.file, site.line) if site else ("", 0)
 
 
 def can_return(function: Function) -> bool:
@@ -49,7 +57,9 @@ def _refusal_of(
                     f"Write int(digest, 16) % n, or keep {_MOST_HEX_DIGITS} digits.",
                 )
         elif type(part) is Constant and _is_wide(part):
-            return NotCompiledError("an integer past 64 bits", "Keep it under 2**63.")
+            return NotCompiledError(
+                "an integer past 64 bits", "Keep it under 2**63, or make it a float."
+            )
     return None
 
 

@@ -59,7 +59,7 @@ def _pattern(template: str, zone_names: tuple[str, ...]) -> Any:
             pattern = patterns.compile(template)
     except (LookupError, ValueError, re.error):
         raise NotCompiledError(
-            f"the format {template!r}, which Python rejects", "Mend it."
+            f"the format {template!r}, which Python rejects", "Correct it: Python raises too."
         ) from None
     letters = set(pattern.groupindex)
     if letters - set("".join(_ONE_OF_EACH)) or any(len(letters & {*g}) > 1 for g in _ONE_OF_EACH):

@@ -25,13 +25,18 @@ _MOST_STEPS = 20_000
 _CHARACTERS = (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN)
 _NOT_NEWLINE, _ANYTHING = (parser.NOT_LITERAL, 10), (parser.ANY, None)
 _WORD = (parser.IN, [(parser.CATEGORY, parser.CATEGORY_WORD)])
+_LOOKAROUND = (
+    "a lookaround of more than one character",
+    "Match that part too, and take what you need from a group. Or search for it apart.",
+)
+_NO_BACKTRACKING = "If it is there for speed, use the plain form, which is as fast once compiled."
 _REFUSED = {
-    "GROUPREF": "a backreference",
-    "GROUPREF_EXISTS": "a conditional group",
-    "ASSERT": "a lookaround of more than one character",
-    "ASSERT_NOT": "a lookaround of more than one character",
-    "ATOMIC_GROUP": "an atomic group",
-    "POSSESSIVE_REPEAT": "a possessive repeat",
+    "GROUPREF": ("a backreference", "Match a second group, and compare the two in code."),
+    "GROUPREF_EXISTS": ("a conditional group", "Write both cases out, with | between them."),
+    "ASSERT": _LOOKAROUND,
+    "ASSERT_NOT": _LOOKAROUND,
+    "ATOMIC_GROUP": ("an atomic group", _NO_BACKTRACKING),
+    "POSSESSIVE_REPEAT": ("a possessive repeat", _NO_BACKTRACKING),
 }
 Part: TypeAlias = Callable[[int, int], int]
 """From the two steps that may follow it, to its own first step."""
@@ -165,9 +170,8 @@ class _Builder:
                 return _Step(look, 0, self._members(item, flags), op is parser.ASSERT)
             if item[0] is parser.AT and (step := self._assertion(flags, *item)).op != m.BOUNDARY:
                 return step if op is parser.ASSERT else step._replace(a=1 - step.a)
-        raise NotCompiledError(
-            f"{_REFUSED.get(str(op), op)} in a pattern", "Test that part in a step of its own."
-        )
+        construct, way_round = _REFUSED.get(str(op), (str(op), ""))
+        raise NotCompiledError(f"{construct} in a pattern", way_round)
 
 
 class _Table:

@@ -31,7 +31,9 @@ def _compiled(pattern: Any, flags: Any) -> Any:
     try:
         return re.compile(pattern, flags)
     except (re.error, TypeError, ValueError, OverflowError) as error:
-        raise NotCompiledError(f"the pattern {pattern!r}: {error}", "Mend it.") from None
+        raise NotCompiledError(
+            f"the pattern {pattern!r}: {error}", "Correct it: Python raises too."
+        ) from None
 
 
 @implements(re.compile)

@@ -167,7 +167,9 @@ def template_of(patterns: Patterns, template: Any) -> Any:
         try:
             expanded = re.sub(f".(?={shape})", text, markers, count=1)
         except (re.error, IndexError) as error:
-            raise NotCompiledError(f"the template {template!r}: {error}", "Mend it.") from None
+            raise NotCompiledError(
+                f"the template {template!r}: {error}", "Correct it: Python raises too."
+            ) from None
         pieces = re.split(f"([{markers}])", expanded[: len(expanded) - pattern.groups])
         return tuple(
             markers.index(piece)

@@ -1,0 +1,113 @@
+"""What to write in the place of a function, a module or an object that is not compiled.
+
+tests/compiler/test_ways_round.py follows the common ones, and checks that the result compiles.
+"""
+
+from __future__ import annotations
+
+OUTSIDE = (
+    "Do that step outside the UDF, with Spark's functions or a UDF of its own, and pass the result"
+    " as an argument."
+)
+OF_A_CLASS = "Use a tuple or a dict in the object's place, and plain functions for its methods."
+OF_A_METHOD = "Make the method a plain function, and put the values that it reads in variables."
+OF_A_VALUE = "Put the number, string or list that it stands for in a variable outside the function."
+
+_EFFECT = "Remove it, or keep it on a path that few rows take."
+_NOW = "Pass current_timestamp(), or current_date(), as an argument. It is fixed for a query."
+_SETTING = "Read it into a variable outside the function."
+_LAMBDA = "Write a lambda in its place."
+_MISSING = "For one value, write `x is None or x != x`."
+_IN_MATH = (
+    "ceil cos cosh exp expm1 floor isfinite isinf isnan log log10 log1p log2 sin sqrt tan tanh"
+)
+
+_GROUPS = {
+    "print logging loguru warnings traceback pprint sys.stdout sys.stderr time.sleep": _EFFECT,
+    "datetime.now datetime.utcnow datetime.today": _NOW,
+    "time.time time.time_ns": "Pass unix_timestamp() as an argument. It is fixed for a query.",
+    "time": "Use the methods of a datetime.",
+    "random secrets numpy.random": "Pass rand() as an argument, and work the value out from it.",
+    "uuid.uuid1 uuid.uuid4": "Pass expr('uuid()') as an argument.",
+    "os.environ os.getenv sys.argv": _SETTING,
+    "os.path.basename": "Write path.rpartition('/')[2].",
+    "os.path pathlib": "Use the methods of str, such as rpartition.",
+    "open io": "Read the file into a list or a dict outside the function.",
+    "tuple": (
+        "Write its items out, as in (xs[0], xs[1]). If their number varies, keep the list, and"
+        " join it into a string where it is a key."
+    ),
+    "hash": "If any hash will do, use zlib.crc32(text.encode()). Its values are other ones.",
+    "getattr hasattr": "Name the attribute in the code, and test the value's type with isinstance.",
+    "eval exec": "Write the code out. To read data, use json.loads, int or float.",
+    "ast.literal_eval": "If the text is JSON, use json.loads.",
+    "contextlib": "Write it with try and except.",
+    "bytearray": "Collect the numbers in a list, and call bytes on it.",
+    "slice": "Write the slice in brackets.",
+    "str.format_map": "Use an f-string.",
+    "functools.reduce": "Write a loop that updates a variable.",
+    "functools.partial": "Write a lambda that passes all the arguments.",
+    "functools.lru_cache functools.cache": "Remove the cache's decorator.",
+    "functools.cmp_to_key": "Give a key that returns a tuple.",
+    "functools": "Call the plain function that it wraps.",
+    "operator.itemgetter operator.attrgetter operator.methodcaller": _LAMBDA,
+    "operator": "Write the operator itself, in a lambda if a function is needed.",
+    "itertools.chain": "Write [x for part in parts for x in part].",
+    "itertools.pairwise": "Write zip(xs, xs[1:]).",
+    "itertools.islice": "Slice a list.",
+    "itertools": "Write loops that build a list.",
+    "collections.deque": "Use a list, with pop(0) for popleft().",
+    "collections.namedtuple": "Use a plain tuple.",
+    "copy": "Write list(x) or dict(x), for each level that is changed.",
+    "heapq": "Use sorted, and slice the result.",
+    "statistics.mean statistics.fmean numpy.mean": (
+        "Write sum(xs) / len(xs), after a test for an empty list. The last digits may differ."
+    ),
+    "statistics.median numpy.median": "Sort the list, and take its middle.",
+    "statistics": "Write its formula with sum, len and sorted.",
+    "math": "Write its formula with the functions of math that docs/language.md lists.",
+    "decimal fractions": (
+        "Count in whole units, such as cents, with int. Or do that step outside the UDF, on a"
+        " decimal column."
+    ),
+    "numpy.nan numpy.inf numpy.pi numpy.e": "Use the constant of the same name in math.",
+    " ".join(f"numpy.{name}" for name in _IN_MATH.split()): (
+        "For one number, use the function of the same name in math. Test its argument first where"
+        " NumPy would give NaN or an infinity, since math raises."
+    ),
+    "numpy scipy": "Write it with lists, loops and math.",
+    "pandas.isna pandas.isnull": _MISSING,
+    "pandas.notna pandas.notnull": "For one value, write `x is not None and x == x`.",
+    "dateutil.parser pandas.to_datetime": "Try datetime.strptime with each of the data's formats.",
+    "pytz dateutil.tz": "Use zoneinfo.ZoneInfo.",
+    "hashlib": "Use md5, sha1 or sha256. Or hash outside the UDF, as with sha2(column, 512).",
+    "binascii.hexlify": "Write data.hex().encode().",
+    "html.escape": "Replace &, <, >, \" and ' with str.replace, & first.",
+    "ipaddress": "For IPv4, split the text at its dots, and check each part as an int.",
+}
+_BY_NAME = {name: text for names, text in _GROUPS.items() for name in names.split()}
+_PUBLIC = {"posixpath": "os.path", "genericpath": "os.path", "posix": "os", "builtins": ""}
+
+
+def public_name(name: str) -> str:
+    """Of a dotted name, such as `os.path.join` for `posixpath.join`."""
+    package, *inner = name.split(".")
+    rest = [part for part in inner[:-1] if not part.startswith("_")] + inner[-1:]
+    return ".".join(
+        filter(
+            None,
+            [
+                _PUBLIC.get(package, package if package == "__main__" else package.lstrip("_")),
+                *rest,
+            ],
+        )
+    )
+
+
+def way_round(name: str, otherwise: str = OUTSIDE) -> str:
+    """For a dotted name: its own, or else that of the nearest module that has one."""
+    parts = public_name(name).split(".")
+    exported = f"{parts[0]}.{parts[-1]}"  # a package's function may be defined further in
+    names = [".".join(parts[:size]) for size in range(len(parts), 0, -1)]
+    names.insert(-1, exported)
+    return next((_BY_NAME[one] for one in names if one in _BY_NAME), otherwise)

@@ -1,0 +1,278 @@
+"""Following a refusal's way round gives a UDF that compiles whole, and that means the same."""
+
+import textwrap
+
+import pytest
+
+from support import twins
+from support.programs import defined
+from twinudf import NotCompiledError
+
+ABOVE = """
+import ast, binascii, copy, enum, functools, heapq, html, itertools, json, logging, math, operator
+import os, re, statistics
+import numpy as np
+from collections import defaultdict, deque, namedtuple
+from contextlib import suppress
+from decimal import Decimal
+from os.path import basename
+from types import SimpleNamespace
+"""
+ROWS = [("a/b <c>", [3, 1, 2]), ("aab 12", [5, 5, 8, 1]), ("[1, 2]", [7, 2])]
+# A phrase of the way round, the UDF, and the UDF after it. `---` ends what is outside the function.
+PAIRS = [
+    ("Remove it", "print(s); return s", "return s"),
+    ("Remove it", "log = logging.getLogger()\n---\nlog.debug(s); return s", "return s"),
+    ("rpartition", "return basename(s)", "return s.rpartition('/')[2]"),
+    (
+        "variable outside",
+        "return os.getenv('A', s)",
+        "A = os.getenv('A')\n---\nreturn s if A is None else A",
+    ),
+    (
+        "variable outside",
+        "return os.environ.get('A', 'b')",
+        "A = os.environ.get('A', 'b')\n---\nreturn A",
+    ),
+    ("items out", "return str(tuple(ns[:2]))", "return str((ns[0], ns[1]))"),
+    (
+        "join it",
+        "return len({tuple(ns), tuple(ns[::-1])})",
+        "return len({','.join(map(str, x)) for x in (ns, ns[::-1])})",
+    ),
+    (
+        "a loop",
+        "return functools.reduce(lambda a, b: a * b, ns, 1)",
+        "a = 1\nfor b in ns: a = a * b\nreturn a",
+    ),
+    (
+        "a lambda",
+        "f = functools.partial(max, 4)\n---\nreturn f(ns[0])",
+        "f = lambda x: max(4, x)\n---\nreturn f(ns[0])",
+    ),
+    (
+        "decorator",
+        "@functools.lru_cache\ndef f(s): return s * 2\n---\nreturn f(s)",
+        "def f(s): return s * 2\n---\nreturn f(s)",
+    ),
+    (
+        "a lambda",
+        "return max(enumerate(ns), key=operator.itemgetter(1))[0]",
+        "return max(enumerate(ns), key=lambda p: p[1])[0]",
+    ),
+    (
+        "for part in parts",
+        "return sum(itertools.chain(ns, ns))",
+        "return sum([x for part in (ns, ns) for x in part])",
+    ),
+    (
+        "zip(xs",
+        "return str([b - a for a, b in itertools.pairwise(ns)])",
+        "return str([b - a for a, b in zip(ns, ns[1:])])",
+    ),
+    (
+        "loops",
+        "return len(list(itertools.product(ns, s)))",
+        "return len([(n, c) for n in ns for c in s])",
+    ),
+    ("pop(0)", "return deque(ns).popleft()", "return list(ns).pop(0)"),
+    ("a tuple", "P = namedtuple('P', 'a b')\n---\nreturn P(s, 1).a", "return (s, 1)[0]"),
+    ("list(x)", "return str(copy.copy(ns))", "return str(list(ns))"),
+    ("sorted", "return str(heapq.nsmallest(2, ns))", "return str(sorted(ns)[:2])"),
+    (
+        "sum(xs) / len(xs)",
+        "return f'{statistics.mean(ns):.9f}'",
+        "return f'{sum(ns) / len(ns):.9f}'",
+    ),
+    ("same name in math", "return f'{np.sqrt(ns[0]):.9f}'", "return f'{math.sqrt(ns[0]):.9f}'"),
+    (
+        "tolist",
+        "W = np.array([1, 2])\n---\nreturn int(W[ns[0] % 2])",
+        "W = np.array([1, 2]).tolist()\n---\nreturn int(W[ns[0] % 2])",
+    ),
+    (
+        "cents",
+        "return str(Decimal(ns[0]) * Decimal('1.25'))",
+        "c = ns[0] * 125\nreturn f'{c // 100}.{c % 100:02}'",
+    ),
+    (
+        "json.loads",
+        "return s[0] == '[' and len(ast.literal_eval(s))",
+        "return s[0] == '[' and len(json.loads(s))",
+    ),
+    (
+        "str.replace",
+        "return html.escape(s)",
+        "return s.replace('&', '&amp;').replace('<', '&lt;').replace('>', '&gt;')",
+    ),
+    (
+        "hex()",
+        "return binascii.hexlify(s.encode()).decode()",
+        "return s.encode().hex().encode().decode()",
+    ),
+    ("bytes on it", "return bytes(bytearray(ns)).hex()", "return bytes(ns).hex()"),
+    ("isinstance", "return hasattr(s, 'upper')", "return isinstance(s, str)"),
+    (
+        "in a variable",
+        "C = SimpleNamespace(k=2)\n---\nreturn s * C.k",
+        "K = SimpleNamespace(k=2).k\n---\nreturn s * K",
+    ),
+    (
+        "in a variable",
+        "E = enum.Enum('E', 'A')\n---\nreturn E.A.value",
+        "A = enum.Enum('E', 'A').A.value\n---\nreturn A",
+    ),
+    (
+        "plain function",
+        "class C:\n  k = 2\n  def f(self, s): return s * self.k\nc = C()\n---\nreturn c.f(s)",
+        "K = 2\ndef f(s): return s * K\n---\nreturn f(s)",
+    ),
+    (
+        "use get",
+        "D = defaultdict(int, a=1)\n---\nreturn D[s[0]]",
+        "D = dict(defaultdict(int, a=1))\n---\nreturn D.get(s[0], 0)",
+    ),
+    (
+        "If it is a cache",
+        "C = {}\n---\nif s not in C: C[s] = s.upper()\nreturn C[s]",
+        "return s.upper()",
+    ),
+    (
+        "if and elif",
+        "F = {'a': str.upper, '[': str.lower}\n---\nreturn F[s[0]](s)",
+        "if s[0] == 'a': return s.upper()\nelif s[0] == '[': return s.lower()",
+    ),
+    (
+        "each branch",
+        "f = str.upper if ns[0] > 4 else str.lower\nreturn f(s)",
+        "return str.upper(s) if ns[0] > 4 else str.lower(s)",
+    ),
+    (
+        "use lists",
+        "t = (1, 2) if ns[0] > 4 else (1,)\nreturn len(t)",
+        "t = [1, 2] if ns[0] > 4 else [1]\nreturn len(t)",
+    ),
+    (
+        "branch for each",
+        "return re.sub('a' if ns[0] > 4 else 'b', '', s)",
+        "return re.sub('a', '', s) if ns[0] > 4 else re.sub('b', '', s)",
+    ),
+    (
+        "second group",
+        r"return bool(re.match(r'(\w)\1', s))",
+        "m = re.match(r'(\\w)(\\w)', s)\nreturn bool(m) and m[1] == m[2]",
+    ),
+    (
+        "from a group",
+        r"return str(re.findall(r'(?<=ab )\d+', s))",
+        r"return str(re.findall(r'ab (\d+)', s))",
+    ),
+    ("rjust", "return f'{s:>{ns[0] + 5}}'", "return s.rjust(ns[0] + 5)"),
+    ("f-string", "return '%(a)s!' % {'a': s}", "return f'{s}!'"),
+    (
+        "try and except",
+        "with suppress(ValueError): return int(s[-2:])",
+        "try: return int(s[-2:])\nexcept ValueError: pass",
+    ),
+    ("list(...)", "g = (n for n in ns)\nreturn next(g)", "g = list(n for n in ns)\nreturn g[0]"),
+    (
+        "a list",
+        "def g(ns):\n  yield from ns\n---\nreturn sum(g(ns))",
+        "def g(ns):\n  return list(ns)\n---\nreturn sum(g(ns))",
+    ),
+    (
+        "a loop",
+        "def f(n): return n * f(n - 1) if n else 1\n---\nreturn f(ns[0])",
+        "r = 1\nfor n in range(1, ns[0] + 1): r *= n\nreturn r",
+    ),
+    ("xs[:a]", "ns[:1] = [0, 0]\nreturn str(ns)", "ns = ns[:0] + [0, 0] + ns[1:]\nreturn str(ns)"),
+    ("items out", "return str(divmod(*ns[:2]))", "return str(divmod(ns[0], ns[1]))"),
+    (
+        "only *args",
+        "def f(*args, **kwargs): return len(*args, **kwargs)\n---\nreturn f(s)",
+        "def f(*args): return len(*args)\n---\nreturn f(s)",
+    ),
+    (
+        "list of one item",
+        "t = 0\ndef f():\n  nonlocal t\n  t += 1\nf()\nreturn t",
+        "t = [0]\ndef f():\n  t[0] += 1\nf()\nreturn t[0]",
+    ),
+    (
+        "a display",
+        "d = {}\nd.update(a=s)\nreturn str(d)",
+        "d = {}\nd.update({'a': s})\nreturn str(d)",
+    ),
+    (
+        "lengths first",
+        "return len(list(zip(ns, ns, strict=True)))",
+        "assert len(ns) == len(ns)\nreturn len(list(zip(ns, ns)))",
+    ),
+    (
+        "Write [x for",
+        "return sum(itertools.chain.from_iterable([ns]))",
+        "return sum([x for p in [ns] for x in p])",
+    ),
+    ("lists, loops", "return len(np.append(ns, 1))", "return len(ns + [1])"),
+    (
+        "its middle",
+        "return float(statistics.median(ns))",
+        "t, h = sorted(ns), len(ns) // 2\nreturn (t[h] + t[~h]) / 2",
+    ),
+    (
+        "a loop that squares",
+        "return pow(ns[0], 5, 7)",
+        "r, b, e = 1, ns[0], 5\nwhile e:\n"
+        "  r, b, e = r * b % 7 if e & 1 else r, b * b % 7, e >> 1\nreturn r",
+    ),
+    ("list(...)", "return bool(filter(None, ns))", "return bool(list(filter(None, ns)))"),
+    (
+        "no __init__",
+        "class E(Exception):\n  def __init__(self): pass\n---\ntry: raise E()\nexcept E: return s",
+        "class E(Exception): pass\n---\ntry: raise E()\nexcept E: return s",
+    ),
+    (
+        "a tuple or a dict",
+        "class P:\n  def __init__(self, a): self.a = a\n---\nreturn P(s).a",
+        "return {'a': s}['a']",
+    ),
+    (
+        "returns a tuple",
+        "return str(sorted(ns, key=functools.cmp_to_key(lambda a, b: b - a)))",
+        "return str(sorted(ns, key=lambda a: (-a,)))",
+    ),
+    ("Use ==", "return s is s", "return s == s"),
+]
+
+
+def test_the_time_is_passed_in():
+    with pytest.raises(NotCompiledError, match=r"datetime.now\(\)\. Pass current_timestamp"):
+        compiled(udf_of("from datetime import datetime\n---\nreturn datetime.now().year"))
+    assert not twins.compiled(lambda now: now.year, ["timestamp_ntz"], "int").obstacles
+
+
+def udf_of(text):
+    outside, _, body = text.rpartition("---\n")
+    return defined(f"{ABOVE}{outside}def udf(s, ns):\n{textwrap.indent(body, '    ')}\n")
+
+
+def compiled(function):
+    return twins.compiled(function, ["string", "array<bigint>"], "string")
+
+
+def shown(value):
+    """As Spark writes it to a string column."""
+    return value if value is None else str(value).lower() if type(value) is bool else str(value)
+
+
+@pytest.mark.parametrize(("advice", "before", "after"), PAIRS, ids=[pair[1] for pair in PAIRS])
+def test_the_way_round_works(advice, before, after):
+    try:
+        obstacles = compiled(udf_of(before)).obstacles
+    except NotCompiledError as refusal:
+        obstacles = [refusal, *refusal.others]
+    assert obstacles
+    assert all(advice in obstacle.way_round for obstacle in obstacles), list(map(str, obstacles))
+    program = compiled(udf_of(after))
+    assert not program.obstacles
+    expected = twins.in_python(udf_of(before), ROWS)
+    assert twins.in_java(program, ROWS) == list(map(shown, expected))
