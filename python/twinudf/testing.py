@@ -1,17 +1,200 @@
-"""Checks that a function's twins agree on your data."""
+"""Checks on your data that a function's twins agree, or that a UDF compiles to the same answers."""
 
 from __future__ import annotations
 
 import functools
+import json
 import math
-from collections.abc import Callable, Mapping
-from typing import Any
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+import twinudf
 from twinudf.catalogue import FUNCTIONS
 from twinudf.compute.containers import as_constant, library_of, to_chunks
 from twinudf.pairs import Pair
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql.types import DataType, StructType
+
+    from twinudf.compiler import NotCompiledError
+
+_PICKLED_UDF, _ARROW_UDF = 100, 101  # of PythonEvalType
+
+
+def assert_compiles(
+    function: Callable[..., Any],
+    rows: Iterable[Any],
+    schema: StructType | str,
+    returnType: DataType | str | None = None,
+    *,
+    spark: SparkSession | None = None,
+    min_compiled_rows: int = 1,
+    rtol: float = 1e-12,
+    show: int = 10,
+) -> None:
+    """Runs the rows through the compiled UDF and through PySpark's own, and compares the results.
+
+    `function` is a plain function, a PySpark UDF or a `twinudf.udf`, and `returnType` replaces the
+    type that it declares. `rows` and `schema` are as for `createDataFrame`, with one column for
+    each argument; a row of one column may be a bare value. `spark` defaults to the active session,
+    or else to a new one.
+
+    It raises AssertionError with all the obstacles if the function does not compile, with the first
+    `show` rows that differ, or if compiled code finishes fewer than `min_compiled_rows` rows and
+    hands the rest to Python. Floats may differ by `rtol`, since Java's and CUDA's math functions
+    round otherwise than C's. NaN equals NaN, and a row that fails on both sides agrees.
+    """
+    __tracebackhide__ = True  # for pytest
+    comparison = _Comparison(function, list(rows), schema, returnType, spark)
+    name, count = comparison.name, len(comparison.rows)
+    if obstacles := comparison.refusals():
+        raise AssertionError(_listed(f"{name} does not compile:", obstacles))
+    python = comparison.in_python()
+    compiled = comparison.compiled(python)
+
+    def agrees(expected: Any, found: Any) -> bool:
+        if isinstance(expected, _Failed) or isinstance(found, _Failed):
+            return type(expected) is type(found)
+        return _same(expected, found, rtol, 0.0)
+
+    if differing := [row for row in range(count) if not agrees(python[row], compiled[row])]:
+        lines = [
+            f"row {row}: {comparison.rows[row]!r:.120} gives {python[row]!r:.120} in Python"
+            f" and {compiled[row]!r:.120} compiled"
+            for row in differing[:show]
+        ]
+        heading = f"{name} differs from Python in {len(differing)} of {count} rows:"
+        raise AssertionError(_listed(heading, lines))
+    if comparison.finished < min_compiled_rows:
+        heading = (
+            f"Compiled code finished {comparison.finished} of {name}'s {count} rows, and"
+            f" min_compiled_rows is {min_compiled_rows}. Python got the others:"
+        )
+        raise AssertionError(_listed(heading, comparison.causes()))
+
+
+@dataclass(frozen=True, repr=False)
+class _Failed:
+    error: Exception
+
+    def __repr__(self) -> str:
+        raised = re.findall(r"^\s*([\w.]+(?:Error|Exception)\b.*)", str(self.error), re.MULTILINE)
+        return f"an error ({raised[-1] if raised else type(self.error).__name__})"
+
+
+class _Comparison:
+    """One function as both kinds of UDF. It imports PySpark, which this module must not need."""
+
+    def __init__(
+        self, udf: Any, rows: list[Any], schema: Any, returned: Any, spark: SparkSession | None
+    ) -> None:
+        from pyspark.sql import SparkSession, functions
+
+        kind = getattr(udf, "evalType", None)
+        if not callable(udf) or kind not in (None, _PICKLED_UDF, _ARROW_UDF):
+            got = "a pandas or Arrow batch UDF" if kind else type(udf).__name__
+            raise TypeError(f"assert_compiles takes a function or a row-by-row UDF, got {got}.")
+        if not rows:
+            raise ValueError("assert_compiles: there are no rows, so it would check nothing.")
+        self._spark = spark or SparkSession.getActiveSession() or twinudf.session()
+        self._function, self._schema = udf.func if kind else udf, schema
+        self.name, self.rows = getattr(udf, "__name__", "the function"), rows
+        if len(self._spark.createDataFrame([], schema).columns) == 1:
+            self.rows = [row if _is_a_row(row) else (row,) for row in rows]
+        returned = returned or (udf.returnType if kind else None)
+        arrow = kind and kind == _ARROW_UDF
+        self._ours = twinudf.udf(self._function, returned, useArrow=arrow, strict=True)
+        self._theirs = functions.udf(self._function, self._ours.returnType, useArrow=arrow)
+        self.finished = 0
+        """The rows that compiled code has finished."""
+        self._handed_over: Counter[str] = Counter()
+
+    def refusals(self) -> Sequence[object]:
+        """Empty if it compiles."""
+        from pyspark.errors import AnalysisException
+
+        try:
+            placements = twinudf.explain(self._query(self._ours, [0]), show=False)
+        except (AnalysisException, twinudf.NotCompiledError) as error:
+            if "cannot compile" not in str(error):
+                raise
+            lines = [line.strip() for line in str(error).splitlines() if "cannot compile" in line]
+            return [*lines, *(one for one in self._obstacles() if one.cause not in str(error))]
+        return [placement for placement in placements if placement.route == "python"]
+
+    def in_python(self) -> dict[int, Any]:
+        from twinudf.spark.plans import setting
+
+        with setting(self._frame([]), "spark.twinudf.compile", "false"):
+            return self._results(self._theirs, range(len(self.rows)))
+
+    def compiled(self, python: Mapping[int, Any]) -> dict[int, Any]:
+        """A row that is due to fail gets a query of its own."""
+        failing = [row for row, result in python.items() if isinstance(result, _Failed)]
+        groups = [sorted(python.keys() - failing), *([row] for row in failing)]
+        if failing:
+            self._handed_over["the function raised an exception"] += len(failing)
+        results = (self._results(self._ours, group) for group in groups if group)
+        return {row: result for found in results for row, result in found.items()}
+
+    def causes(self) -> list[object]:
+        counts = [f"{rows} of them: {cause}." for cause, rows in self._handed_over.items()]
+        return [*counts, *self._obstacles()]
+
+    def _obstacles(self) -> list[NotCompiledError]:
+        from twinudf.compiler import compile_function
+
+        given = [json.loads(field.dataType.json()) for field in self._frame([]).schema]
+        result, arrow = json.loads(self._ours.returnType.json()), self._ours.evalType == _ARROW_UDF
+        try:
+            return compile_function(self._function, given, result, arrow=arrow).obstacles
+        except twinudf.NotCompiledError as refusal:
+            return [refusal, *refusal.others]
+
+    def _frame(self, rows: Sequence[int]) -> DataFrame:
+        return self._spark.createDataFrame([self.rows[row] for row in rows], self._schema)
+
+    def _query(self, udf: Callable[..., Any], rows: Sequence[int]) -> DataFrame:
+        frame = self._frame(rows).coalesce(1)
+        frame = frame.toDF(*(f"_{place}" for place in range(len(frame.columns))))
+        return frame.select(udf(*frame.columns))
+
+    def _results(self, udf: Callable[..., Any], rows: Sequence[int]) -> dict[int, Any]:
+        """A query that fails is halved, until the rows that fail are found."""
+        query, is_ours = self._query(udf, rows), udf is self._ours
+        before = _handed_over(query) if is_ours else Counter()
+        try:
+            found = [row[0] for row in query.collect()]
+        except Exception as error:  # Python's, or the JVM's for a result that it cannot store
+            if len(rows) == 1:
+                return {rows[0]: _Failed(error)}
+            half = len(rows) // 2
+            return self._results(udf, rows[:half]) | self._results(udf, rows[half:])
+        if is_ours:
+            self._handed_over += (handed_over := _handed_over(query) - before)
+            self.finished += len(rows) - handed_over.total()
+        return dict(zip(rows, found, strict=True))
+
+
+def _is_a_row(value: object) -> bool:
+    """Of one column. A list or a dict is taken for that column's value."""
+    return isinstance(value, tuple) and len(value) == 1
+
+
+def _handed_over(query: DataFrame) -> Counter[str]:
+    """In all queries so far."""
+    placements = twinudf.explain(query, show=False)
+    return sum((Counter(placement.handed_over) for placement in placements), Counter())
+
+
+def _listed(heading: str, lines: Iterable[object]) -> str:
+    return "\n  ".join([heading, *map(str, lines)])
 
 
 def assert_twins_agree(
