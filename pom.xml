@@ -88,6 +88,14 @@
       <version>4.4</version><scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId>
+      <version>2.15.2</version><scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId>
+      <version>1.7.36</version><scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.esotericsoftware</groupId><artifactId>kryo-shaded</artifactId>
       <version>4.0.2</version><scope>provided</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>

@@ -55,6 +55,8 @@ def spark(tmp_path_factory, request):
             "spark.driver.extraJavaOptions": f"-Dderby.stream.error.file={folder}/derby.log",
             "spark.executorEnv.PYTHONPATH": os.path.dirname(__file__),
             "spark.sql.warehouse.dir": folder.as_uri(),
+            "spark.twinudf.cacheDir": str(folder),
+            "spark.twinudf.compile": False,  # PySpark's own UDFs are the reference
         },
     )
     yield session

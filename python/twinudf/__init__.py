@@ -15,11 +15,13 @@ from twinudf.errors import (
     SetupError,
     UnreadableFileError,
 )
+from twinudf.opting_out import keep_python
 
 if TYPE_CHECKING:
     from twinudf import compute, features, metrics, ml, testing
     from twinudf.compiler import NotCompiledError
     from twinudf.pairs import paired
+    from twinudf.spark.accelerating import accelerate, report
     from twinudf.spark.explain import explain
     from twinudf.spark.registration import register
     from twinudf.spark.session import session
@@ -33,14 +35,17 @@ __all__ = [
     "SavedWorkflowError",
     "SetupError",
     "UnreadableFileError",
+    "accelerate",
     "compute",
     "explain",
     "features",
     "jar_path",
+    "keep_python",
     "metrics",
     "ml",
     "paired",
     "register",
+    "report",
     "session",
     "testing",
     "udf",
@@ -48,9 +53,11 @@ __all__ = [
 
 _LAZY = {
     "NotCompiledError": "twinudf.compiler",
+    "accelerate": "twinudf.spark.accelerating",
     "explain": "twinudf.spark.explain",
     "paired": "twinudf.pairs",
     "register": "twinudf.spark.registration",
+    "report": "twinudf.spark.accelerating",
     "session": "twinudf.spark.session",
     "udf": "twinudf.spark.udf",
 }

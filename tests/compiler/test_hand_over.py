@@ -9,6 +9,7 @@ import os
 import threading
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -25,10 +26,12 @@ from support.beside_python import (
     compiled_here,
     handed_over,
     placed,
+    without_the_plugin,
 )
 from support.isolated import isolated
 from support.programs import defined
 from twinudf.native.programs import arrow_type
+from twinudf.spark.jar import plugin_is_on
 from twinudf.spark.state import version_of
 
 pytestmark = pytest.mark.filterwarnings("error::twinudf.NotCompiledWarning")
@@ -200,7 +203,12 @@ def test_a_limit_hides_the_errors_that_it_hides_from_python(spark, arrow):
         failing = udf(lambda n: third(n) + 1 // (10_000 - n), "long")
         return rows.filter(failing("id") % 1000 == 5).limit(3)
 
-    assert_same_rows(query, arrow, places=ON_THE_CPU)
+    with without_the_plugin(spark):  # which reads a whole batch ahead, from a Python UDF too
+        assert_same_rows(query, arrow, places=ON_THE_CPU)
+    if plugin_is_on(spark):
+        for make in (F.udf, twinudf.udf):
+            with pytest.raises(PythonException, match="ZeroDivisionError"):
+                query(partial(make, useArrow=arrow)).collect()
     assert_same_rows(lambda udf: rows.select(udf(third, "long")("id")).limit(9), arrow)
 
 

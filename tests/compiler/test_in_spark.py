@@ -382,7 +382,7 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
         assert query.first() == ("  Ada LOVELACE ", "  ada lovelace ", "1")
     (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
     assert warning.lineno == 4
-    assert "cannot compile html.escape. Do that step" in str(warning.message)
+    assert "cannot compile html.escape. Replace &" in str(warning.message)
     assert ">:4: cannot compile html.escape" in str(twinudf.explain(query, show=False))
     assert not twinudf.explain(df.select(other("s")), show=False)
     with pytest.raises(AnalysisException, match=r">:4: cannot compile html\.escape"):

@@ -10,6 +10,7 @@ from pyspark import cloudpickle
 from twinudf.compiler import NotCompiledError, compile_function
 from twinudf.compiler.capture import modules
 from twinudf.compiler.capture.state import state_of
+from twinudf.compiler.capture.worker import Worker
 
 FILES = {
     "base_errors": "class Base(Exception): pass",
@@ -56,7 +57,9 @@ def rates(tmp_path, monkeypatch):
 
 
 def reads_of(function):
-    return compile_function(pickle.loads(cloudpickle.dumps(function)), ["long"], "long").reads
+    worker = Worker([function := pickle.loads(cloudpickle.dumps(function))])
+    compile_function(function, ["long"], "long", worker=worker)
+    return worker.reads
 
 
 def catching(kinds):
@@ -107,7 +110,7 @@ def test_a_users_module_of_any_name(tmp_path, monkeypatch, name):
     spec.loader.exec_module(module)
     assert compile_function(module.g, ["long"], "long")
     monkeypatch.setitem(sys.modules, name, module)
-    assert compile_function(lambda n: module.f(n), ["long"], "long").reads[name, "K"] == 2
+    assert reads_of(lambda n: module.f(n))[name, "K"] == 2
 
 
 @pytest.mark.parametrize("name", ["os.path", "sys", "math", "json", "numpy", "pyspark.sql.types"])

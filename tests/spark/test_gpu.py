@@ -104,6 +104,6 @@ def test_a_guard_that_holds_on_the_cpu(queries, decode):
     )
     assert values.collect() == [(2, "a b"), (0, "none"), (0, "none"), (1, "c")]
     kept = table.where(f"(c0 = 1 OR length(c1) > 9) AND {call} > 'a' AND length({call}) < 3")
-    assert kept.collect() == [(1, "c")]
+    assert [row.c1 for row in kept.collect()] == ["c"]
     for query in (values, kept):
         assert {use.device for use in twinudf.explain(query, show=False)} == {"gpu"}

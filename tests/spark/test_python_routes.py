@@ -224,11 +224,11 @@ def test_spark_connect(tmp_path):
     check_queries(table, "jvm")
 
     doubled = twinudf.udf(lambda n: 2 * n, "long")
-    with pytest.warns(twinudf.NotCompiledWarning, match="under Spark Connect"):
+    with pytest.warns(twinudf.NotCompiledWarning, match="on this Spark Connect server"):
         query = second.range(3, 4).select(doubled("id"))
     assert query.first()[0] == 6
-    assert "under Spark Connect" in str(twinudf.explain(query, show=False))
-    with pytest.raises(twinudf.NotCompiledError, match="under Spark Connect"):
+    assert "on this Spark Connect server" in str(twinudf.explain(query, show=False))
+    with pytest.raises(twinudf.NotCompiledError, match="on this Spark Connect server"):
         twinudf.udf(doubled.func, strict=True)("id")
 
 

@@ -35,6 +35,7 @@ def bench_session(device: str, settings: Mapping[str, object] | None = None) -> 
         "spark.rapids.memory.pinnedPool.size": "4g",
         "spark.rapids.memory.gpu.allocFraction": 0.5,  # the rest is for Python workers
         "spark.twinudf.replaceBuiltins": False,
+        "spark.twinudf.compile": False,  # so that a Python UDF is one
     }
     spark = twinudf.session(conf={**conf, **(settings or {})})
     if device == "gpu" and not has_plugin(spark):

@@ -3,99 +3,98 @@
 from __future__ import annotations
 
 import argparse
-import itertools
-import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from types import FunctionType
-from typing import Any
 
-from pyspark.sql.types import DataType
+from twinudf.check import sources, verdicts
+from twinudf.check.declarations import Udf
+from twinudf.check.interpreter import Interpreter
+from twinudf.reports import Obstacle, Report, UdfReport
 
-from twinudf.check.reading import Found, Reader
-from twinudf.compiler import NotCompiledError, compile_function, declared
-from twinudf.compiler.refusal import UndefinedNameError, WrongResultError
-
-_PLAIN = ("string", "bigint", "double", "array<string>", "array<double>")
-_GUESSES = (*_PLAIN, "timestamp", "date", "map<string,string>", "map<string,double>")
-_PYTHONS_OWN = r"\b(timedelta|Decimal)\b(?!\.)"
-_MOST_GUESSES = 125
-_COMPILES, _PYTHON, _UNKNOWN = "compiles", "stays Python", "cannot be judged here"
+_STAYS_PYTHON, _NOT_JUDGED = 1, 2
+_RECURSION = 10_000  # a chain of DataFrame methods nests a few calls for each
+_FAULT = "Please report it, and run `twinudf submit --strict` meanwhile."
 
 
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="twinudf check",
-        description="Says which UDFs in a file compile. It starts no Spark and does not run "
-        "the job. The exit status is 1 if one of them stays Python.",
+        description="Says which of a job's UDFs compile. It starts no Spark and does not run the "
+        "job. The exit status is 1 if a UDF stays Python, or else 2 if a UDF could not be judged "
+        "or a file could not be read.",
     )
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.py")
-    verdicts = []
-    for path in parser.parse_args(arguments).files:
+    parser.add_argument(
+        "paths", nargs="+", type=Path, metavar="PATH", help="a job's file, or a folder"
+    )
+    parser.add_argument("--json", action="store_true", help="print the report as JSON")
+    options = parser.parse_args(arguments)
+    with _deep_recursion():
+        job = _read([path.resolve() for path in options.paths])
+        judged = [(udf, _judged(udf, job)) for udf in job.udfs]
+    unread = [_unreadable(*failure) for failure in job.importer.unreadable.items()]
+    rows = {repr(row): row for row in (*(row for _, row in judged), *unread)}
+    report = Report(sorted(rows.values(), key=_position))
+    print(report.to_json() if options.json else report)
+    if names := ", ".join(sorted(job.importer.not_followed)):
+        print(
+            f"twinudf: these imports are not among the job's files, so any UDFs that they make "
+            f"are not listed: {names}. To check one, add its folder as a PATH.",
+            file=sys.stderr,
+        )
+    if any(row.place == "python" and not verdicts.is_accepted(udf) for udf, row in judged):
+        return _STAYS_PYTHON
+    return _NOT_JUDGED if any(row.place == "unjudged" for row in report) else 0
+
+
+def _read(paths: Sequence[Path]) -> Interpreter:
+    job = Interpreter(sources.SearchPath(paths))
+    for path in paths:
         try:
-            udfs = Reader(path).udfs()
-        except (OSError, SyntaxError, ValueError) as error:
-            parser.exit(2, f"twinudf: cannot read {path} as Python: {error}\n")
-        for found in udfs:
-            verdict, details = _judge(found)
-            verdicts.append(verdict)
-            print(f"{path}:{found.line}: {found.name} {verdict}{details}")
-        if not udfs:
-            print(f"{path}: no UDF found.")
-    return int(_PYTHON in verdicts)
+            files = list(sources.files_under(path)) if path.is_dir() else [path]
+            if not files:
+                raise ValueError("it holds no .py file")
+        except (OSError, ValueError) as error:
+            job.importer.unreadable[path] = error
+            continue
+        for file in files:
+            job.read(file.resolve())
+    job.finish()
+    return job
 
 
-def _judge(found: Found) -> tuple[str, str]:
-    """An argument with no hint is tried as each of a few types, until the function suits them."""
-    function, result = found.function, found.return_type
-    if not isinstance(function, FunctionType):
-        return _UNKNOWN, ": the function is not a plain one of this file."
-    if not isinstance(result, DataType | str | None):
-        return _UNKNOWN, ": its return type is known only when the job runs."
-    hints = declared.hints_of(function)
+def _judged(udf: Udf, job: Interpreter) -> UdfReport:
+    assert udf.capture
     try:
-        if result is None:
-            declared.check_return_hint(function)
-        returned = declared.of_type("string" if result is None else result)
-    except (TypeError, ValueError) as error:
-        return _PYTHON, f": {error}"
-    names = declared.required_of(function)
-    for name in names:
-        if hint := re.search(_PYTHONS_OWN, str(function.__annotations__.get(name))):
-            return _PYTHON, f": {name} is a {hint[0]}, which is not compiled."
-    choices = [[None] if name in hints else _GUESSES for name in names]
-    alike = ([None if name in hints else guess for name in names] for guess in _PLAIN)
-    wrong_result = None
-    for guesses in itertools.islice(
-        itertools.chain(alike, itertools.product(*choices)), _MOST_GUESSES
-    ):
-        pairs = list(zip(names, guesses, strict=True))
-        types: list[Any] = [
-            declared.of_ddl(guess) if guess else hints[name] for name, guess in pairs
-        ]
-        try:
-            if any(guesses):
-                tried = compile_function(function, types, returned, nullable=False)
-                if tried.mistyped:
-                    continue
-            program = compile_function(function, types, returned, arrow=found.arrow)
-        except WrongResultError as refusal:
-            wrong_result = wrong_result or refusal
-        except NotCompiledError as refusal:
-            return _undefined([refusal, *refusal.others]) or (_PYTHON, f". {refusal}")
-        else:
-            assumed = ", ".join(f"{name} is {guess}" for name, guess in pairs if guess)
-            if unknown := _undefined(program.obstacles):
-                return unknown
-            lacking = (
-                f"\n  Rows that reach this run in Python: {one}" for one in program.obstacles
-            )
-            return _COMPILES, (f", if {assumed}." if assumed else ".") + "".join(lacking)
-    if wrong_result:
-        return _PYTHON, f". {wrong_result}"
-    return _UNKNOWN, ": give its parameters hints."
+        return verdicts.judge(udf, udf.capture.unknown(job.constants), job.arrow_setting)
+    except Exception as error:  # one UDF must not cost the report on the others
+        obstacle = Obstacle(f"A fault of twinudf's stopped the check ({error!r}).", _FAULT)
+        return UdfReport(udf.name, udf.site, "unjudged", obstacles=(obstacle,))
 
 
-def _undefined(obstacles: Sequence[NotCompiledError]) -> tuple[str, str] | None:
-    names = [one.name for one in obstacles if isinstance(one, UndefinedNameError)]
-    return (_UNKNOWN, f": `{names[0]}` is known only when the job runs.") if names else None
+def _unreadable(path: Path, error: Exception) -> UdfReport:
+    line = getattr(error, "lineno", None)
+    if isinstance(error, SyntaxError | ValueError):
+        cause = f"Cannot read it as Python: {getattr(error, 'msg', error)}."
+        obstacle = Obstacle(cause, "Mend it, or leave it out of the paths.")
+    elif isinstance(error, OSError):
+        obstacle = Obstacle(f"Cannot read it: {error.strerror}.", "Check the path.")
+    else:
+        obstacle = Obstacle(f"A fault of twinudf's stopped its reading ({error!r}).", _FAULT)
+    return UdfReport(path.name, f"{path}:{line or 1}", "unjudged", obstacles=(obstacle,))
+
+
+def _position(row: UdfReport) -> tuple[str, int]:
+    file, _, line = row.site.rpartition(":")
+    return file, int(line)
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _RECURSION))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)

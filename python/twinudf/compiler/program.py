@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,7 +21,7 @@ from twinudf.compiler.layout.flatten import lay_out
 from twinudf.compiler.lower import entry
 from twinudf.compiler.lower.set_loops import SetLoops
 from twinudf.compiler.lower.unit import Unit
-from twinudf.compiler.passes import hand_overs
+from twinudf.compiler.passes import guards, hand_overs
 from twinudf.compiler.passes.pipeline import optimize
 from twinudf.compiler.refusal import NotCompiledError, site_of
 
@@ -43,8 +43,6 @@ class Program:
     """Why it may hand a row over to Python, in the order of their numbers."""
     keeps_state: bool
     """Whether Python must get all of a task's rows from the first that is handed over."""
-    reads: Mapping[tuple[str, str], Any] = field(repr=False, compare=False)
-    """What it took from modules, which a worker must be asked about."""
     mistyped: bool
     """Whether a value other than None is sure to meet an operation that its type lacks."""
     _optimized: nodes.Function = field(repr=False, compare=False)
@@ -58,6 +56,11 @@ class Program:
     def obstacles(self) -> list[NotCompiledError]:
         """What the compiler lacks. The rows that reach one of them run in Python."""
         return _obstacles(self.causes)
+
+    @property
+    def only_guards(self) -> bool:
+        """Whether every row reaches an obstacle, unless it is NULL or empty."""
+        return bool(self.obstacles) and guards.returns_only_from_guards(self._optimized)
 
     def kernel(self, chip: int | None = None) -> nvrtc.KernelCode:
         return nvrtc.compile_kernel(cuda.whole(self.cuda), chip)
@@ -82,10 +85,11 @@ def compile_function(
         if not isinstance(one, FunctionType):
             raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
     with _compiling, _blamed_on(functions[-1]):
-        given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
-        returned = ColumnType.of(result)
-        if any(node.name in ("vector", "void") for node in returned.nodes()):
-            raise NotCompiledError("a result of vectors or of void", "Return a list or a string.")
+        try:
+            given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
+            returned = _result_type(result)
+        except NotCompiledError as refusal:
+            raise refusal.among(entry.obstacles_of(functions)) from None
         lower = partial(entry.lower, given=given, result=returned, arrow=arrow)
         unit, main = _optimized(functions, worker or Worker(functions), lower)
         causes = hand_overs.causes_of(main)
@@ -97,8 +101,15 @@ def compile_function(
         no_cuda = _KEEPS_STATE if state.may_be_kept else cuda.obstacle(given, returned)
         in_cuda = "" if no_cuda else cuda.source(laid_out, causes)
         sources = java.source(laid_out, causes), in_cuda, no_cuda, constants
-    facts = causes, state.may_be_kept, unit.reads, unit.mistyped
+    facts = causes, state.may_be_kept, unit.mistyped
     return Program(given, returned, *sources, *facts, main)
+
+
+def _result_type(result: Any) -> ColumnType:
+    returned = ColumnType.of(result)
+    if any(node.name in ("vector", "void") for node in returned.nodes()):
+        raise NotCompiledError("a result of vectors or of void", "Return a list or a string.")
+    return returned
 
 
 def _optimized(
@@ -115,6 +126,8 @@ def _optimized(
                 raise
             sets, builds_displays = SetLoops(sets), True
             continue
+        finally:
+            worker.reads |= unit.reads
         if sets.shows_order and not sets.are_ordered:
             sets = SetLoops(sets)
             continue

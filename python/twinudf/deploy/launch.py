@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from twinudf.deploy.machine import find_spark
@@ -18,8 +19,13 @@ options:
   --plugin-jar PATH      the RAPIDS plugin to use (or TWINUDF_PLUGIN_JAR); by default the one that
                          fits this Spark is fetched once through Maven
   --mig                  executors each take a MIG slice, on a standalone cluster or YARN
+  --verify               also run a sample of each compiled UDF's rows in Python, and fail on any
+                         difference
+  --strict               fail if a UDF stays Python
+  --report FILE          also save the report on UDFs as JSON
   --dry-run              print Spark's command, and do not run it
-Every other option goes to Spark."""
+Every other option goes to Spark. Python UDFs are compiled wherever they can be, unless you pass
+--conf spark.twinudf.compile=false."""
 
 _SPARK_FLAGS = {"--verbose", "-v", "--supervise", "--version", "--load-spark-defaults"}
 _SETTING_OF = {
@@ -29,6 +35,9 @@ _SETTING_OF = {
     "--archives": "spark.archives",
     "--executor-cores": "spark.executor.cores",
     "--total-executor-cores": "spark.cores.max",
+    "--verify": "spark.twinudf.verify",
+    "--strict": "spark.twinudf.strict",
+    "--report": "spark.twinudf.reportFile",
 }
 
 
@@ -55,8 +64,8 @@ def command_line(program: str, arguments: Sequence[str]) -> Launch:
         if option in _SPARK_FLAGS:
             passed.append(option)
             continue
-        if option in ("--mig", "--dry-run"):
-            options[option] = ""
+        if option in ("--mig", "--dry-run", "--verify", "--strict"):
+            options[option] = value if joined else "true"
             continue
         if not joined:
             if not rest:
@@ -73,6 +82,13 @@ def command_line(program: str, arguments: Sequence[str]) -> Launch:
     if program == "spark-submit" and not rest and "--version" not in passed:
         raise ValueError("Name the job to run: twinudf submit [options] JOB.py [ARGS].")
 
+    if "--report" in options and not Path(options["--report"]).absolute().parent.is_dir():
+        raise ValueError(f"--report: the folder of {options['--report']} does not exist.")
+    if options.get("--report", "").endswith(".py"):
+        raise ValueError(
+            f"--report needs a file for its JSON, and would overwrite {options['--report']}."
+        )
+
     spark = find_spark()
     settings = launch_settings(
         spark,
@@ -81,6 +97,7 @@ def command_line(program: str, arguments: Sequence[str]) -> Launch:
         plugin_jar=options.get("--plugin-jar"),
         properties_file=options.get("--properties-file"),
         mig="--mig" in options,
+        defaults={"spark.twinudf.report": "true"} if program == "spark-submit" else {},
     )
     as_options = [word for item in settings.items() for word in ("--conf", "=".join(item))]
     words = [str(spark.home / "bin" / program), *as_options, *passed, *rest]
@@ -94,7 +111,10 @@ def launch(program: str, arguments: Sequence[str]) -> None:
         print(command)
         return
     os.environ.update(command.variables)
-    if program == "pyspark" and not os.isatty(0):  # or Python would not run its start-up file
-        os.environ.setdefault("PYSPARK_DRIVER_PYTHON_OPTS", "-i")
+    if program == "pyspark":
+        os.environ["TWINUDF_PYTHONSTARTUP"] = os.environ.get("PYTHONSTARTUP", "")
+        os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("shell_startup.py"))
+        if not os.isatty(0):  # or Python would not run its start-up file
+            os.environ.setdefault("PYSPARK_DRIVER_PYTHON_OPTS", "-i")
     sys.stdout.flush()
     os.execv(command.words[0], command.words)

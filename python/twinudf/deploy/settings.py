@@ -21,6 +21,7 @@ COLUMNAR_INPUT = "spark.sql.execution.arrow.pythonUDF.columnarInput.enabled"
 
 EXTENSION = "io.twinudf.Extensions"
 BARE_NAMES = "spark.twinudf.bareNames"
+COMPILE = "spark.twinudf.compile"
 ALLOC_FRACTION = "spark.rapids.memory.gpu.allocFraction"
 
 _PLACE = "spark.master", "spark.submit.deployMode"
@@ -41,10 +42,14 @@ def launch_settings(
     plugin_jar: str | None = None,
     properties_file: str | None = None,
     mig: bool = False,
+    defaults: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
     """The user's `chosen` settings, and ours wherever they and Spark's defaults leave room."""
     theirs = _read_properties(spark, properties_file) | dict(chosen)
-    settings = {key: value for key, value in SESSION_DEFAULTS.items() if key not in theirs}
+    ours = {**SESSION_DEFAULTS, **(defaults or {})}
+    if theirs.get("spark.submit.deployMode") != "cluster":  # or the driver is elsewhere
+        ours["spark.twinudf.python"] = sys.executable
+    settings = {key: value for key, value in ours.items() if key not in theirs}
     settings |= {key: theirs[key] for key in _PLACE if key in theirs} | dict(chosen)
 
     def extend(key: str, *items: str) -> None:
@@ -75,10 +80,10 @@ def launch_settings(
     else:
         extend("spark.jars", _jar_uri(rapids=False))
 
-    defaults, items = clusters.additions(theirs, gpu=device == "gpu", mig=mig)
+    needed, items = clusters.additions(theirs, gpu=device == "gpu", mig=mig)
     for key, item in items.items():
         extend(key, item)
-    return {key: value for key, value in defaults.items() if key not in theirs} | settings
+    return {key: value for key, value in needed.items() if key not in theirs} | settings
 
 
 def python_variables(settings: Mapping[str, str]) -> dict[str, str]:

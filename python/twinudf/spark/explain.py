@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any
@@ -17,6 +16,7 @@ from twinudf.compute import costs
 from twinudf.deploy.machine import find_gpu
 from twinudf.deploy.settings import EXTENSION
 from twinudf.spark import jar, plans
+from twinudf.spark.accelerating import report
 from twinudf.spark.python_routes import PAIR, ROWS_ONLY
 from twinudf.spark.state import Registration, has_task_gpus, is_connect, is_local, registration_of
 
@@ -74,6 +74,8 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
         _place_in_worker(spark, replace(registration, device=device), name, route)
         for name, route, device in plans.python_uses(plan, registration)
     ]
+    ours = tuple(registration.pairs)  # which the compiler takes for any Python UDF
+    in_jvm = [p for p in in_jvm if p.route != "python" or p.function not in ours]
     explanation = Explanation(dict.fromkeys(in_jvm + in_python + _without_a_jvm(plan)))
     if show:
         print(explanation)
@@ -127,12 +129,33 @@ def _without_a_jvm(plan: str) -> list[Placement]:
 
 
 def _connect_placements(df: DataFrame) -> list[Placement]:
+    plan = plans.settled_text_of(df)
     return [
         _on_gpu(name, operator)
         if on_gpu
         else Placement(name, "jvm", "cpu", *_why_on_cpu(df, df.sparkSession))
-        for name, operator, on_gpu in plans.jvm_uses(plans.settled_text_of(df))
-    ]
+        for name, operator, on_gpu in plans.jvm_uses(plan)
+    ] + list(_connect_udfs(df, plan))
+
+
+def _connect_udfs(df: DataFrame, plan: str) -> Iterator[Placement]:
+    """The plan's text has their names, and the session's report has the rest."""
+    spark = df.sparkSession
+    udfs = {udf.name: udf for udf in report(spark)} if jar.has_extension(spark) else {}
+    for name, operator, place in plans.udf_uses(plan, udfs):
+        udf = udfs[name]
+        if place == "python":
+            if udf.place == "python":
+                cause, fix = udf.obstacles[0].cause, udf.obstacles[0].fix
+                yield Placement(name, "python", "cpu", cause, fix, site=udf.site)
+            continue
+        on_cpu = Placement(name, "jvm", "cpu", *_why_on_cpu(df, spark))
+        yield replace(
+            _on_gpu(name, operator) if place == "gpu" else on_cpu,
+            handed_over=udf.handed_over,
+            obstacles=tuple(map(str, udf.obstacles)),
+            site=udf.site,
+        )
 
 
 def _place_in_worker(
@@ -174,15 +197,13 @@ def _place(df: DataFrame, use: Any) -> Placement:
     is_on_gpu = use.expression() in _GPU_EXPRESSIONS and not use.bridged()
     if not (verdict := use.verdict()):
         return _on_gpu(use.function(), use.operator()) if is_on_gpu else _on_cpu(df, use)
-    details = json.loads(verdict.details())
-    site, obstacles = details["site"], details["obstacles"]
-    if changer := verdict.changedBy():
-        obstacles = [(f"{changer} may change a list or dict that a later UDF gets.", "Copy it.")]
+    site = next(reversed(list(verdict.sites())), "")
+    obstacles = [(obstacle.cause(), obstacle.fix()) for obstacle in verdict.obstacles()]
     if not verdict.program():
         return replace(Placement(use.function(), "python", "cpu", *obstacles[0]), site=site)
     return replace(
         _on_gpu(use.function(), use.operator()) if is_on_gpu else _on_cpu(df, use),
-        handed_over=dict(verdict.program().counts()),
+        handed_over=dict(verdict.program().totals().handedOver()),
         obstacles=tuple(map(" ".join, obstacles)),
         site=site,
     )

@@ -19,7 +19,7 @@ from twinudf.spark.state import is_connect
 _OUR_JAR = "io/twinudf/Twin.class"
 _OUR_RAPIDS_JAR = "io/twinudf/gpu/Native.class"
 _PLUGIN_JAR = "com/nvidia/spark/RapidsUDF.class"
-_INSTALLER = "io.twinudf.catalyst.Installer"
+INSTALLER = "io.twinudf.catalyst.Installer"
 
 _copying = threading.Lock()
 _folders_of_copies: set[str] = set()
@@ -37,7 +37,7 @@ def plugin_is_on(spark: SparkSession) -> bool:
 def load_jar(spark: SparkSession) -> None:
     """Adds the jar unless Spark started with one, and checks the choice against the plugin."""
     if is_connect(spark):
-        if not _has_extension(spark):
+        if not has_extension(spark):
             spark.addArtifacts(_jar_for(spark))
         return
     loader = _class_loader(spark)
@@ -68,7 +68,7 @@ def load_jar(spark: SparkSession) -> None:
 
 def install(spark: SparkSession, *, again: bool, bare: bool) -> None:
     """Has the loaded jar register the functions and the optimizer rule."""
-    if again or not (is_connect(spark) and _has_extension(spark)):
+    if again or not (is_connect(spark) and has_extension(spark)):
         _run_installer(spark, "install")
         if bare:
             _run_installer(spark, "addBareNames")
@@ -79,16 +79,16 @@ def install(spark: SparkSession, *, again: bool, bare: bool) -> None:
 
 def uninstall_extension(spark: SparkSession) -> None:
     """Takes the functions that our extension put in the session out of the way of Python UDFs."""
-    if _has_extension(spark):
+    if has_extension(spark):
         _run_installer(spark, "uninstall")
 
 
 def _run_installer(spark: SparkSession, action: str) -> None:
     if is_connect(spark):  # Spark evaluates a projection of VALUES on the driver
-        call = f"java_method('{_INSTALLER}', 'inActiveSession', '{action}')"
+        call = f"java_method('{INSTALLER}', 'inActiveSession', '{action}')"
         spark.sql(f"SELECT {call} FROM VALUES (1)").collect()
     else:
-        getattr(new_instance(spark, _INSTALLER), action)(spark._jsparkSession)
+        getattr(new_instance(spark, INSTALLER), action)(spark._jsparkSession)
 
 
 def new_instance(spark: SparkSession, class_name: str) -> Any:
@@ -108,7 +108,7 @@ def has_gpu_twins(spark: SparkSession) -> bool:
     return bool(rapids and rapids.toString().startswith(first))
 
 
-def _has_extension(spark: SparkSession) -> bool:
+def has_extension(spark: SparkSession) -> bool:
     return EXTENSION in (spark.conf.get("spark.sql.extensions", None) or "")
 
 

@@ -83,6 +83,14 @@ def gpu_uses(plan: str, names: Collection[str]) -> Iterator[tuple[str, str]]:
         yield from ((name, operator) for name in names if f"gpu_{name}" in called)
 
 
+def udf_uses(plan: str, names: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """The name and the operator of each of these UDFs, and "gpu", "cpu" or "python"."""
+    yield from ((name, operator, "gpu") for name, operator in gpu_uses(plan, names))
+    for operator, details in re.findall(r"(CompiledUdf|\w+EvalPython) (.*)", plan):
+        place = "python" if "Python" in operator else "cpu"
+        yield from ((name, operator, place) for name in _called(details) if name in names)
+
+
 def _operators(plan: str) -> Iterator[tuple[str, str]]:
     for operator, details in re.findall(r"^[^A-Za-z\n]*(\w+)(.*)", plan, re.MULTILINE):
         if "EvalPython" not in operator and "Scan" not in operator:  # a scan only mentions filters

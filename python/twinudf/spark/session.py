@@ -9,7 +9,14 @@ from pyspark import SparkContext
 from pyspark.sql import SparkSession
 
 from twinudf.deploy.machine import check_device, find_spark
-from twinudf.deploy.settings import BARE_NAMES, SESSION_DEFAULTS, launch_settings, python_variables
+from twinudf.deploy.settings import (
+    BARE_NAMES,
+    COMPILE,
+    SESSION_DEFAULTS,
+    launch_settings,
+    python_variables,
+)
+from twinudf.spark.accelerating import accelerate, reach_compiler
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.registration import check_route, register
 
@@ -22,6 +29,7 @@ def session(
     route: str | None = None,
 ) -> SparkSession:
     """Starts a session with the jar, Hive support and, where there is a GPU, the RAPIDS plugin.
+    It compiles every Python UDF that it can, unless `conf` sets spark.twinudf.compile to false.
 
     `conf` wins over twinudf's own settings. `device` is "auto" (the default), "cpu" or "gpu". Under
     spark-submit, or once a JVM is running, the jars are settled: "cpu" then switches the plugin
@@ -36,6 +44,8 @@ def session(
         for key, value in (conf or {}).items()
     }
     settings.setdefault(BARE_NAMES, "true")  # for the sessions that newSession makes
+    if not in_jvm:
+        settings.setdefault(COMPILE, "false")
     if master:
         settings["spark.master"] = master
     if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
@@ -47,6 +57,8 @@ def session(
     if in_jvm and device in ("cpu", "gpu") and has_plugin(spark):
         spark.conf.set("spark.rapids.sql.enabled", device == "gpu")
     register(spark, route=route, device=device)
+    if in_jvm and not reach_compiler(spark) and spark.conf.get(COMPILE, None) is None:
+        accelerate(spark)  # a JVM that was running may lack the extension
     return spark
 
 

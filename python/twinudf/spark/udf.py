@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import warnings
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any, overload
 
@@ -12,11 +13,12 @@ from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import DataType, StringType
 
-from twinudf.compiler import Program, compile_function, declared
+from twinudf import compiler
+from twinudf.compiler import declared
 from twinudf.compiler.refusal import NotCompiledError, site_of
-from twinudf.spark.compiling import warn
-from twinudf.spark.registration import reach_jar
-from twinudf.spark.serving import compiler_of
+from twinudf.service.requests import warn
+from twinudf.spark import jar
+from twinudf.spark.accelerating import reach_compiler
 from twinudf.spark.state import is_connect
 
 Function = Callable[..., Any]
@@ -107,19 +109,23 @@ class CompiledUdf:
 
     def __call__(self, *columns: Column | str, **named: Column | str) -> Column:
         spark, python = SparkSession.active(), self._python()
-        if self._reaches_the_jvm(spark, python.__name__):
+        is_reached = self._reaches_the_compiler(spark, python.__name__)
+        if is_reached and not is_connect(spark):
             if self._context not in (None, spark.sparkContext):  # PySpark keeps that one's pickle
                 python._unwrapped._judf_placeholder = None
             self._context = spark.sparkContext
             self._want(spark, python._unwrapped._judf)
-        column: Column = python(*columns, **named)
+        with self._marking(spark, is_reached):
+            column: Column = python(*columns, **named)
         return column
 
     def register_as(self, spark: SparkSession, name: str) -> None:
         python = self._new_python()
         python = python if self.deterministic else python.asNondeterministic()
-        if not self._reaches_the_jvm(spark, name):
-            spark.udf.register(name, python)
+        is_reached = self._reaches_the_compiler(spark, name)
+        if not is_reached or is_connect(spark):
+            with self._marking(spark, is_reached):
+                spark.udf.register(name, python)
             return
         options = python.returnType, name, python.evalType, python.deterministic
         in_jvm = type(python._unwrapped)(self.func, *options)._judf
@@ -127,24 +133,26 @@ class CompiledUdf:
         spark._jsparkSession.udf().registerPython(name, in_jvm)
 
     def _want(self, spark: SparkSession, in_jvm: Any) -> None:
-        compiler_of(spark).want(spark._jsparkSession, in_jvm, self.strict)
+        jar.new_instance(spark, "io.twinudf.udf.Compiler").want(in_jvm, self.strict)
 
-    def _reaches_the_jvm(self, spark: SparkSession, name: str) -> bool:
-        site = site_of(self.func)
-        if is_connect(spark):
-            refusal = NotCompiledError("a UDF under Spark Connect", "Use a classic session.", site)
-        elif not reach_jar(spark):
-            way_round = 'Register with route="jvm".'
-            refusal = NotCompiledError("a UDF without twinudf's jar", way_round, site)
-        else:
+    def _marking(self, spark: SparkSession, is_reached: bool) -> AbstractContextManager[None]:
+        if not (is_reached and is_connect(spark)):
+            return nullcontext()
+        from twinudf.spark import connect_udfs
+
+        return connect_udfs.asked_for(strict=self.strict)
+
+    def _reaches_the_compiler(self, spark: SparkSession, name: str) -> bool:
+        if not (obstacle := reach_compiler(spark)):
             return True
+        refusal = NotCompiledError(*obstacle, site := site_of(self.func))
         if self.strict:
             raise refusal
         WITHOUT_A_JVM[name] = refusal
-        warn(name, f"runs as a Python UDF. {refusal}", site)
+        warn(name, f"runs as a Python UDF. {refusal}", site.file, site.line)
         return False
 
-    def compile(self, *types: Declared) -> Program:
+    def compile(self, *types: Declared) -> compiler.Program:
         """For arguments of these types, or else of the hinted ones. It needs no session.
 
         The program's `java` and `cuda` are the twins' sources.
@@ -158,7 +166,7 @@ class CompiledUdf:
                 )
             given = [hints[name] for name in needed]
         result = declared.of_type(self._return_type)
-        return compile_function(self.func, given, result, arrow=self._arrow is not False)
+        return compiler.compile_function(self.func, given, result, arrow=self._arrow is not False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker that gets it inside another UDF can use only its `func`."""

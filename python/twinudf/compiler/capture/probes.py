@@ -9,6 +9,7 @@ import hashlib
 import importlib
 import pickle
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -19,12 +20,16 @@ from typing import Any
 
 _PLAIN = (type(None), int, float, str, bytes, range, date, time_of_day, timedelta, tzinfo)
 _MOST_SEARCHED = 1000
+_OF_CODE = (
+    *("code", "consts", "exceptiontable", "flags", "names", "varnames", "freevars"),
+    *("argcount", "posonlyargcount", "kwonlyargcount"),
+)
 
 
-def function_of(command: bytes, load: Callable[[bytes], Any] = pickle.loads) -> Any:
+def function_of(command: bytes) -> Any:
     """Of the pickle that Spark keeps of a UDF. It sends a large one as a broadcast."""
-    found = load(command)
-    return (found if isinstance(found, tuple) else load(found.value))[0]
+    found = pickle.loads(command)
+    return (found if isinstance(found, tuple) else pickle.loads(found.value))[0]
 
 
 def periods(state_at: Callable[[int], tuple[Any, str]]) -> list[tuple[int, Any, str]]:
@@ -71,18 +76,42 @@ def _plain(value: Any, outer: tuple[int, ...]) -> object:
     if isinstance(value, re.Pattern):
         inner = value.pattern, value.flags
     elif isinstance(value, FunctionType):
-        inner = value.__code__, value.__defaults__, value.__kwdefaults__, [*_cells(value)]
+        defaults, module = (value.__defaults__, value.__kwdefaults__), value.__globals__
+        inner = value.__code__, module.get("__name__"), *defaults, [*_cells(value)]
+        inner = *inner, _own_globals(value)
     elif isinstance(value, CodeType):
-        inner = value.co_code, value.co_names, value.co_consts
+        inner = [getattr(value, f"co_{part}", None) for part in _OF_CODE]
+    elif isinstance(value, type):
+        inner = [(base.__name__, _methods_of(base)) for base in value.__mro__]
     elif isinstance(value, dict):
         inner = list(value), list(value.values())
     elif isinstance(value, list | tuple | set | frozenset):
         inner = value
     elif isinstance(value, ModuleType) or callable(value):
-        inner = [getattr(value, "__name__", None)]
+        inner = [getattr(value, name, None) for name in ("__module__", "__name__")]
     parts = [_plain(part, (*outer, id(value))) for part in inner]
     is_set = isinstance(value, set | frozenset)
     return type(value).__name__, sorted(map(ascii, parts)) if is_set else parts
+
+
+def _methods_of(kind: type) -> dict[str, object]:
+    """And the classes that are defined in it."""
+    members = {name: getattr(held, "__func__", held) for name, held in vars(kind).items()}
+    return {
+        name: held
+        for name, held in members.items()
+        if isinstance(held, FunctionType)
+        or (isinstance(held, type) and held.__qualname__ == f"{kind.__qualname__}.{name}")
+    }
+
+
+def _own_globals(function: FunctionType) -> list[object]:
+    """Of one that `exec` made. Those of a module are compared by their own names."""
+    namespace = function.__globals__
+    module = sys.modules.get(namespace.get("__name__", ""))
+    if getattr(module, "__dict__", None) is namespace:
+        return []
+    return [namespace.get(name) for name in names_in(function.__code__)]
 
 
 def _cells(function: FunctionType) -> Iterator[object]:

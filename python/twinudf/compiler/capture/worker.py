@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from twinudf.compiler.capture import probes
 from twinudf.compiler.capture.zones import LocalZone, packed_local_zone
-from twinudf.compiler.refusal import NotCompiledError
 
 
 class Worker:
@@ -17,40 +16,24 @@ class Worker:
 
     def __init__(self, functions: Sequence[object], hash_seed: int = 0, java: int = 17) -> None:
         self.functions, self.hash_key = functions, _key_of(hash_seed)
+        self.reads: dict[tuple[str, str], Any] = {}
+        """What the compiler took from modules, which a worker imports itself."""
         self.java = java
         """The version of the executor's, which unpickles the worker's answers."""
 
-    def run(self, probe: Callable[..., Any], *arguments: object) -> Any:
-        return probe(*arguments)
-
-    def run_on_functions(self, probe: Callable[..., Any], *arguments: object) -> Any:
-        """The probe's first argument is the worker's own copy of the functions."""
-        return probe(self.functions, *arguments)
-
     def local_zone(self) -> LocalZone:
         return _own_zone()
+
+    def equal_sets(self, digest: str) -> list[list[Any]] | None:
+        """The items, in order, of each such set that its own copy of the functions may read."""
+        return probes.equal_sets(self.functions, digest)
 
     def in_order(self, items: set[Any] | frozenset[Any]) -> list[Any] | None:
         """A captured set's items as a loop gives them, if that can be found."""
         if len(items) < 2:
             return list(items)
-        digest = probes.digest(items)
-        orders = self.run_on_functions(probes.equal_sets, digest)
+        orders = self.equal_sets(probes.digest(items))
         return orders[0] if orders and orders.count(orders[0]) == len(orders) else None
-
-    def differences(
-        self, reads: Mapping[tuple[str, str], object]
-    ) -> dict[tuple[str, str], NotCompiledError]:
-        """Of these values of modules. A module that the worker lacks gives it no other value."""
-        theirs = self.run(probes.digests, list(reads)) or [None] * len(reads)
-        return {
-            key: NotCompiledError(
-                f"`{'.'.join(key)}`, which is not the same in a Python worker",
-                "Read it into a variable of the job, or pass it as an argument.",
-            )
-            for (key, ours), found in zip(reads.items(), theirs, strict=True)
-            if found not in (None, probes.digest(ours))
-        }
 
 
 @cache

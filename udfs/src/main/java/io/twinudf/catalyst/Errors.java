@@ -13,6 +13,13 @@ public final class Errors {
     throw Reflection.rethrow(QueryExecutionErrors$.MODULE$.illegalUrlError(url, null));
   }
 
+  /** For a UDF that may not stay Python. */
+  public static RuntimeException notCompiled(String message) {
+    Map<String, String> parameters = new Map.Map1<>("errorMessage", "twinudf: " + message);
+    // The one condition of every Spark whose text is only its parameter.
+    throw Reflection.rethrow(new AnalysisException("_LEGACY_ERROR_TEMP_1332", parameters));
+  }
+
   public static RuntimeException wrongArguments(String call, String message) {
     Map<String, String> parameters =
         new Map.Map3<>(

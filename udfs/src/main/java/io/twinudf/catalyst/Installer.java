@@ -2,6 +2,8 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
+import io.twinudf.report.Ledger;
+import io.twinudf.report.Listener;
 import io.twinudf.udf.Planner;
 import java.util.Collections;
 import java.util.List;
@@ -13,6 +15,7 @@ import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.Function1;
 import scala.Tuple3;
@@ -21,7 +24,7 @@ import scala.runtime.BoxedUnit;
 
 /** Puts the functions and the optimizer rule into sessions. */
 public final class Installer {
-  private static final String PREFIX = "twin_";
+  private static final String PREFIX = "twin_", REPORT = "twinudf_report";
   private static final Set<SparkSessionExtensions> PLANNING =
       Collections.newSetFromMap(new WeakHashMap<>());
 
@@ -53,6 +56,7 @@ public final class Installer {
 
   /** A planner asks the extensions for its strategies anew each time. Sessions share those. */
   public static void addPlanner(SparkSession session) {
+    Listener.watch(session.sparkContext());
     addPlanner((SparkSessionExtensions) Reflection.call(session, "extensions"));
   }
 
@@ -92,10 +96,17 @@ public final class Installer {
       Object function = new Tuple3<>(new FunctionIdentifier(name), info, new Builder(definition));
       Reflection.call(extensions, "injectFunction", function);
     }
+    Object report =
+        new Tuple3<>(
+            new FunctionIdentifier(REPORT), new ExpressionInfo(null, REPORT), new Report());
+    Reflection.call(extensions, "injectFunction", report);
+    addPlanner(extensions);
     extensions.injectCheckRule(
         new AbstractFunction1<>() {
           @Override
           public Function1<LogicalPlan, BoxedUnit> apply(SparkSession session) {
+            Ledger.open(session);
+            Listener.watch(session.sparkContext());
             return new BareNamesOnRequest(session);
           }
         });
@@ -106,6 +117,14 @@ public final class Installer {
             return new DeviceRule();
           }
         });
+  }
+
+  /** The session's ledger as JSON, for a Spark Connect client. */
+  private static final class Report extends AbstractFunction1<Object, Expression> {
+    @Override
+    public Expression apply(Object arguments) {
+      return Literal$.MODULE$.apply(new Ledger().report(SparkSession.active()));
+    }
   }
 
   /**

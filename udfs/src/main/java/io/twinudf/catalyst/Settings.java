@@ -18,7 +18,11 @@ public final class Settings {
 
   /** A boolean that is true by default. */
   public static boolean isOn(String key) {
-    String value = SQLConf.get().getConfString(key, "true").trim();
+    return isOn(key, true);
+  }
+
+  public static boolean isOn(String key, boolean byDefault) {
+    String value = SQLConf.get().getConfString(key, Boolean.toString(byDefault)).trim();
     if (!value.equalsIgnoreCase("true") && !value.equalsIgnoreCase("false")) {
       throw new IllegalArgumentException(key + " must be true or false, got " + value + ".");
     }

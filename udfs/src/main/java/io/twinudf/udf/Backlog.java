@@ -1,8 +1,8 @@
 package io.twinudf.udf;
 
 import io.twinudf.compiled.HandOver;
-import io.twinudf.compiled.Row;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -38,6 +38,7 @@ final class Backlog
   private final List<Function2<SpecializedGetters, Object, Object>> readers;
   private final UnsafeProjection[] copiers;
   private final ArrayDeque<Window> windows = new ArrayDeque<>();
+  private final List<Evaluator> twins = new ArrayList<>();
   private boolean isEmpty = true;
 
   /**
@@ -52,7 +53,8 @@ final class Backlog
   /** A site's twin. For a row that it hands over it gives null, and that row must then be added. */
   @Override
   public Function<InternalRow, Object> apply(int site) {
-    Row twin = sites.get(site).program.code().newRow();
+    Evaluator twin = new Evaluator(sites.get(site));
+    twins.add(twin);
     return arguments -> {
       Object found = twin.evaluate(arguments);
       return found instanceof HandOver odd ? handOver(site, odd.cause, arguments) : found;
@@ -63,7 +65,7 @@ final class Backlog
     if (copiers[site] == null) {
       copiers[site] = UnsafeProjection.create(sites.get(site).arguments);
     }
-    sites.get(site).program.count(cause);
+    sites.get(site).program.counts.handOver(cause);
     Window window = open();
     window.isHandedOver[site].set(window.added);
     window.handedOver[site].add(copiers[site].apply(arguments));
@@ -89,6 +91,7 @@ final class Backlog
   /** There are no more rows to wait for. */
   @Override
   public void run() {
+    twins.forEach(Evaluator::finish);
     if (!isEmpty) {
       windows.getLast().answer();
     }

@@ -39,10 +39,14 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
   /** Why it is not on the GPU, if that is of our choosing. */
   public final String noKernel;
 
+  /** Whether a {@link Verifier} is to check its rows. */
+  public final boolean verifies;
+
   private final List<PythonFunction> functions;
   private final boolean mayRunTwice;
 
-  CallSite(Chain chain, Verdict verdict, String noKernel, PythonCall python) {
+  CallSite(Chain chain, Verdict verdict, String noKernel, PythonCall python, boolean verifies) {
+    this.verifies = verifies;
     this.verdict = verdict;
     this.noKernel = noKernel;
     this.python = python;
@@ -51,8 +55,7 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
     arguments = python.arguments;
     result = chain.last().dataType();
     functions = chain.functions();
-    mayRunTwice =
-        !verdict.traits().contains(Verdict.Trait.HAS_EFFECTS) && chain.last().deterministic();
+    mayRunTwice = !verdict.has(Verdict.Trait.HAS_EFFECTS) && chain.last().deterministic();
   }
 
   /** The plugin runs a deterministic function again if memory runs out, side effects and all. */
@@ -86,8 +89,9 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
     CatalystTypeConverters$ converters = CatalystTypeConverters$.MODULE$;
     InternalRow row = (InternalRow) converters.createToCatalystConverter(arguments).apply(struct);
     Object found = program.code().newRow().evaluate(row);
+    program.counts.onCpu.add(1L);
     if (found instanceof HandOver odd) {
-      program.count(odd.cause);
+      program.counts.handOver(odd.cause);
       var answers = python.answers(List.of(row).iterator());
       InternalRow answer = answers.next();
       found = answer.isNullAt(0) ? null : InternalRow.copyValue(answer.get(0, result));

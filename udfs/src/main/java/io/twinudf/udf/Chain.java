@@ -1,6 +1,8 @@
 package io.twinudf.udf;
 
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.report.Entry;
+import io.twinudf.report.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.api.python.PythonFunction;
@@ -35,6 +37,18 @@ record Chain(List<PythonUDF> links, List<Expression> arguments) {
 
   List<Known> known() {
     return functions().stream().map(Known::of).toList();
+  }
+
+  boolean isExplicit() {
+    return known().stream().anyMatch(known -> known.isExplicit);
+  }
+
+  boolean isStrict() {
+    return known().stream().allMatch(known -> known.isStrict);
+  }
+
+  Entry entry(Ledger ledger) {
+    return ledger.entry(last().name(), last().func());
   }
 
   static StructType typeOf(List<? extends Expression> arguments) {

@@ -1,115 +1,122 @@
 package io.twinudf.udf;
 
-import io.twinudf.catalyst.Installer;
-import io.twinudf.catalyst.Reflection;
+import io.twinudf.report.Ledger;
+import io.twinudf.report.Obstacle;
+import io.twinudf.udf.Verdict.Trait;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.python.UserDefinedPythonFunction;
-import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.AtomicType;
-import scala.Tuple2;
 
-/** The JVM's side of the compiler: which functions are wanted, and what was made of each. */
+/** The JVM's side of the compiler: which calls are worth compiling, and what was made of each. */
 public final class Compiler {
-  private static final Pattern OF_PYTHON = Pattern.compile("spark\\.sql\\..*py(thon|spark).*");
+  /** So many rows show whether a program hands most of them over. */
+  private static final int TRIAL_ROWS = 10_000;
 
-  /** Has the session, and those that share its extensions, compile this function. */
-  public void want(SparkSession session, UserDefinedPythonFunction udf, boolean strict) {
+  /**
+   * For {@code twinudf.udf}: it is compiled whatever the session's settings and its input's size.
+   */
+  public void want(UserDefinedPythonFunction udf, boolean strict) {
     Known known = Known.of(udf.func());
-    known.isWanted = true;
+    known.isExplicit = true;
     known.isStrict = strict;
-    Installer.addPlanner(session);
   }
 
-  /** For the thread in Python that serves them. */
-  public Request nextRequest(SparkContext context) throws InterruptedException {
-    return Request.next(context);
-  }
-
-  /** For each of an operator's calls. It is null for one that is not to be compiled. */
-  static List<Verdict> verdicts(
-      SparkSession session, List<Chain> chains, int evalType, boolean forTheGpu) {
-    Map<String, String> settings = settings(evalType, forTheGpu);
-    List<Question> open = new ArrayList<>();
-    List<Object> keys = new ArrayList<>();
-    for (int at = 0; at < chains.size(); at++) {
-      Chain chain = chains.get(at);
-      boolean shares = !sharersOf(at, chains).isEmpty();
-      Question question = new Question(session.sparkContext(), chain, shares);
-      keys.add(List.of(chain.known(), question.argumentTypes(), shares, settings));
-      boolean isWanted = chain.known().stream().anyMatch(known -> known.isWanted);
-      boolean isAsked = keys.indexOf(keys.get(at)) < at;
-      if (isWanted && !isAsked && !storeOf(chain).containsKey(keys.get(at))) {
-        open.add(question);
-      }
-    }
-    if (!open.isEmpty()) {
-      new Request(session, open, settings).ask();
-    }
-    for (Question answered : open) {
-      if (answered.verdict != null) {
-        storeOf(answered.chain).put(keys.get(chains.indexOf(answered.chain)), answered.verdict);
-      }
-    }
-    List<Verdict> verdicts = new ArrayList<>();
-    for (Chain chain : chains) {
-      verdicts.add(storeOf(chain).get(keys.get(verdicts.size())));
-    }
-    leaveSharersToPython(chains, verdicts);
-    return verdicts;
-  }
-
-  private static Map<Object, Verdict> storeOf(Chain chain) {
-    return Known.of(chain.last().func()).verdicts;
-  }
-
-  private static Map<String, String> settings(int evalType, boolean forTheGpu) {
-    Map<String, String> settings = new TreeMap<>();
-    for (Tuple2<String, String> set :
-        Reflection.<Tuple2<String, String>>fromScala(SQLConf.get().getAllConfs())) {
-      if (OF_PYTHON.matcher(set._1()).matches()) {
-        settings.put(set._1(), set._2());
-      }
-    }
-    settings.put("evalType", Integer.toString(evalType));
-    settings.put("gpu", Boolean.toString(forTheGpu));
-    settings.put("java", Integer.toString(Runtime.version().feature()));
-    return settings;
-  }
-
-  /** The later calls to which a worker passes one of this call's lists or dicts. */
-  private static List<Integer> sharersOf(int at, List<Chain> chains) {
-    List<Integer> sharers = new ArrayList<>();
-    for (Expression argument : chains.get(at).arguments()) {
-      for (int later = at + 1; later < chains.size(); later++) {
-        if (!(argument.dataType() instanceof AtomicType)
-            && chains.get(later).arguments().stream().anyMatch(argument::semanticEquals)) {
-          sharers.add(later);
+  /** Asks, in one request, about the calls that have no verdict yet. */
+  static void prepare(SparkSession session, Options options, List<PythonOperator> operators) {
+    Map<Object, Question> open = new LinkedHashMap<>();
+    // The largest input decides for all, since even a few rows in Python start its workers.
+    double bytes = operators.stream().mapToDouble(one -> InputSize.of(one.child())).max().orElse(0);
+    for (PythonOperator operator : operators) {
+      for (int call = 0; call < operator.chains().size(); call++) {
+        Chain chain = operator.chains().get(call);
+        if (!isWanted(chain, options) || isExcluded(chain, options)) {
+          continue;
+        }
+        Question question = operator.question(call);
+        if (question.verdict() == null
+            && (chain.isExplicit()
+                || chain.entry(Ledger.of(session)).addInput(bytes, InputSize.ROW_BYTES)
+                    >= options.leastBytes())) {
+          open.putIfAbsent(question.key(), question);
         }
       }
     }
-    return sharers;
+    if (!open.isEmpty()) {
+      new Request(session, List.copyOf(open.values())).ask();
+    }
+  }
+
+  /** For each of an operator's calls. It is null for one that is not to be compiled. */
+  static List<Verdict> verdicts(Options options, PythonOperator operator) {
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Chain chain : operator.chains()) {
+      verdicts.add(
+          isWanted(chain, options) ? verdict(operator.question(verdicts.size()), options) : null);
+    }
+    leaveSharersToPython(operator, verdicts);
+    return verdicts;
+  }
+
+  private static boolean isWanted(Chain chain, Options options) {
+    return options.compilesAll() || chain.isExplicit();
+  }
+
+  private static boolean isExcluded(Chain chain, Options options) {
+    return chain.links().stream().anyMatch(udf -> options.excluded().contains(udf.name()));
+  }
+
+  private static Verdict verdict(Question question, Options options) {
+    Chain chain = question.chain;
+    if (isExcluded(chain, options)) {
+      return Verdict.unseen(chain, Options.EXCLUDE + " names it.", "", Trait.OPTED_OUT);
+    }
+    Verdict verdict = question.verdict();
+    if (verdict == null) {
+      return Verdict.unseen(
+          chain,
+          "Its queries are too small for compiling to pay.",
+          "To compile it all the same, set spark.twinudf.minInputBytes=0.",
+          Trait.TOO_SMALL);
+    }
+    if (verdict.program() == null || chain.isExplicit()) {
+      return verdict;
+    }
+    return verdict.has(Trait.ONLY_GUARDS) ? verdict.inPython(verdict.obstacles()) : tried(verdict);
+  }
+
+  /** A row that is handed over costs more than one of a Python UDF. */
+  private static Verdict tried(Verdict verdict) {
+    var totals = verdict.program().totals();
+    long handedOver = totals.handedOver().values().stream().mapToLong(rows -> rows).sum();
+    if (handedOver < TRIAL_ROWS || handedOver < 0.8 * (totals.onCpu() + totals.onGpu())) {
+      return verdict;
+    }
+    List<Obstacle> why = new ArrayList<>(verdict.obstacles());
+    why.add(0, new Obstacle("Earlier queries handed nearly all of its rows to Python.", ""));
+    return verdict.inPython(why);
   }
 
   /** In one worker, a UDF sees what an earlier one has done to their argument. */
-  private static void leaveSharersToPython(List<Chain> chains, List<Verdict> verdicts) {
-    for (int at = 0; at < chains.size(); at++) {
+  private static void leaveSharersToPython(PythonOperator operator, List<Verdict> verdicts) {
+    for (int at = 0; at < verdicts.size(); at++) {
       Verdict first = verdicts.get(at);
-      List<Integer> all = sharersOf(at, chains);
-      if (!all.isEmpty()
-          && (first == null || first.traits().contains(Verdict.Trait.CHANGES_ARGUMENTS))) {
-        all.add(at);
-        for (int sharer : all) {
-          Verdict verdict = verdicts.get(sharer);
-          if (verdict != null && verdict.program() != null) {
-            verdicts.set(sharer, verdict.sharingWith(chains.get(at).last().name()));
-          }
+      List<Integer> all = operator.sharersOf(at);
+      if (all.isEmpty() || first != null && !first.has(Trait.CHANGES_ARGUMENTS)) {
+        continue;
+      }
+      String changer = operator.chains().get(at).last().name();
+      Obstacle why =
+          new Obstacle(
+              changer + " may change a list or dict that a later UDF gets.",
+              "Have " + changer + " work on a copy.");
+      all.add(at);
+      for (int sharer : all) {
+        Verdict verdict = verdicts.get(sharer);
+        if (verdict != null && verdict.program() != null) {
+          verdicts.set(sharer, verdict.inPython(List.of(why)));
         }
       }
     }

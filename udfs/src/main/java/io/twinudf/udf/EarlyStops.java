@@ -33,13 +33,9 @@ final class EarlyStops {
 
   private EarlyStops() {}
 
-  /** The planner shows a strategy a limit only as a part of what is above it. */
   static void markBelow(LogicalPlan plan) {
-    for (int depth = 0; depth < 4 && Reflection.children(plan).size() == 1; depth++) {
-      if (plan instanceof LocalLimit limit) {
-        mark(limit.child(), limit.limitExpr() instanceof Literal rows ? (int) rows.value() : 0);
-      }
-      plan = Reflection.<LogicalPlan>children(plan).get(0);
+    if (plan instanceof LocalLimit limit) {
+      mark(limit.child(), limit.limitExpr() instanceof Literal rows ? (int) rows.value() : 0);
     }
   }
 

@@ -1,7 +1,7 @@
 package io.twinudf.udf;
 
+import io.twinudf.compiled.Counts;
 import io.twinudf.compiled.HandOver;
-import io.twinudf.compiled.Row;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -41,7 +41,7 @@ record InOrder(PythonCall python, boolean keepsBatches) implements Serializable 
   private final class Task implements Iterator<InternalRow> {
     private final Shape shape;
     private final Iterator<InternalRow> input;
-    private final List<Row> twins;
+    private final List<Evaluator> twins;
     private final List<UnsafeProjection> arguments;
     private final UnsafeProjection joiner;
     private final GenericInternalRow results;
@@ -53,7 +53,7 @@ record InOrder(PythonCall python, boolean keepsBatches) implements Serializable 
     Task(Shape shape, Iterator<InternalRow> input) {
       this.shape = shape;
       this.input = input;
-      twins = shape.sites().stream().map(site -> site.program.code().newRow()).toList();
+      twins = shape.sites().stream().map(Evaluator::new).toList();
       arguments = shape.arguments().stream().map(Shape::projection).toList();
       joiner = Shape.projection(shape.output());
       results = new GenericInternalRow(twins.size());
@@ -61,7 +61,11 @@ record InOrder(PythonCall python, boolean keepsBatches) implements Serializable 
 
     @Override
     public boolean hasNext() {
-      return answers != null && answers.hasNext() || input.hasNext();
+      boolean hasNext = answers != null && answers.hasNext() || input.hasNext();
+      if (!hasNext) {
+        twins.forEach(Evaluator::finish);
+      }
+      return hasNext;
     }
 
     @Override
@@ -90,7 +94,9 @@ record InOrder(PythonCall python, boolean keepsBatches) implements Serializable 
     private InternalRow answered(int oddSite, int cause) {
       InternalRow answer = answers.next();
       for (int site = 0; site < twins.size(); site++) {
-        shape.sites().get(site).program.count(site == oddSite ? cause : HandOver.FOLLOWS);
+        Counts counts = shape.sites().get(site).program.counts;
+        counts.handOver(site == oddSite ? cause : HandOver.FOLLOWS);
+        counts.onCpu.add(site > oddSite ? 1L : 0L); // the others' twins have counted the row
       }
       return joiner.apply(joined.apply(waiting.remove(), answer));
     }

@@ -1,5 +1,7 @@
 package io.twinudf.udf;
 
+import io.twinudf.service.Python;
+import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,11 +21,22 @@ public final class Known {
   /** By all that they depend on. */
   final Map<Object, Verdict> verdicts = new ConcurrentHashMap<>();
 
-  volatile boolean isWanted, isStrict;
+  /** Whether it is of {@code twinudf.udf}, and was made with {@code strict}. */
+  volatile boolean isExplicit, isStrict;
+
   volatile Verdict latest;
 
+  /** A Connect client marks a function at the end of its pickle: see service/trailers.py. */
+  private Known(PythonFunction function) {
+    byte[] command = Python.commandOf(function);
+    int start = Math.max(0, command.length - 16);
+    String end = new String(command, start, command.length - start, StandardCharsets.ISO_8859_1);
+    isStrict = end.endsWith("twinudf:s");
+    isExplicit = isStrict || end.endsWith("twinudf:e");
+  }
+
   static Known of(PythonFunction function) {
-    return ALL.computeIfAbsent(function, absent -> new Known());
+    return ALL.computeIfAbsent(function, Known::new);
   }
 
   /** What became of it when it was last planned, or null. */

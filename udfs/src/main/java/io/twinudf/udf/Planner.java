@@ -2,101 +2,115 @@ package io.twinudf.udf;
 
 import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
-import io.twinudf.catalyst.Settings;
+import io.twinudf.report.Ledger;
+import io.twinudf.report.PythonUse;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.apache.spark.api.python.PythonEvalType;
+import java.util.Set;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
-import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
-import org.apache.spark.sql.catalyst.plans.logical.BaseEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReturnAnswer;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.SparkStrategy;
+import org.slf4j.LoggerFactory;
 import scala.collection.immutable.Seq;
 
 /** Plans a Python operator as compiled UDFs, and Spark's own operator for any that are left. */
 public final class Planner extends SparkStrategy {
-  private static final String LIMITED = "a limit may end its task before the end of a batch";
-
   private final SparkSession session;
 
   public Planner(SparkSession session) {
     this.session = session;
   }
 
-  /** Where some of an operator's calls run. Each place gets an operator of its own. */
-  private enum Place {
-    GPU,
-    CPU,
-    IN_ORDER,
-    PYTHON
-  }
-
   private record Call(Chain chain, Verdict verdict, Attribute result) {}
 
   @Override
   public Seq<SparkPlan> apply(LogicalPlan plan) {
-    EarlyStops.markBelow(plan);
-    return Reflection.toScala(plan instanceof BaseEvalPython ? planned(plan) : List.of());
-  }
-
-  private List<SparkPlan> planned(LogicalPlan operator) {
-    List<PythonUDF> udfs = Reflection.fromScala(Reflection.call(operator, "udfs"));
-    List<Attribute> results = Reflection.fromScala(Reflection.call(operator, "resultAttrs"));
-    List<Chain> chains = udfs.stream().map(Chain::of).toList();
-    int evalType =
-        operator instanceof ArrowEvalPython arrow
-            ? arrow.evalType()
-            : PythonEvalType.SQL_BATCHED_UDF();
-    boolean mayStop = EarlyStops.mayStop(operator);
-    boolean gpu =
-        !mayStop
-            && Settings.usesGpuTwins()
-            && Settings.isOn("spark.rapids.sql.expression.ScalaUDF");
-    List<Verdict> verdicts = Compiler.verdicts(session, chains, evalType, gpu);
-
-    Map<Place, List<Call>> places = new LinkedHashMap<>();
-    Stream.of(Place.values()).forEach(place -> places.put(place, new ArrayList<>()));
-    for (int i = 0; i < chains.size(); i++) {
-      Verdict verdict = verdicts.get(i);
-      chains.get(i).known().forEach(known -> known.latest = verdict);
-      places
-          .get(placeOf(verdict, gpu, mayStop))
-          .add(new Call(chains.get(i), verdict, results.get(i)));
+    boolean isRoot = plan instanceof ReturnAnswer;
+    List<LogicalPlan> nodes = isRoot ? nodesOf(plan) : List.of();
+    if (Probe.isRunning()
+        || !PythonOperator.is(plan) && nodes.stream().allMatch(n -> PythonUse.in(n).isEmpty())) {
+      return Reflection.toScala(List.of());
     }
-    if (places.get(Place.PYTHON).size() == chains.size()) {
-      return List.of();
-    }
-    SparkPlan plan = planLater(Reflection.<LogicalPlan>children(operator).get(0));
-    for (Place place : Place.values()) {
-      List<Call> calls = places.get(place);
-      if (!calls.isEmpty()) {
-        plan =
-            place == Place.PYTHON
-                ? inPython(operator, calls, plan)
-                : compiled(operator, calls, plan, place);
+    Options options = Options.ofTheQuery();
+    try {
+      if (!isRoot) {
+        return Reflection.toScala(planned(PythonOperator.of(plan), options));
+      }
+      prepare(nodes, options);
+    } catch (RuntimeException | LinkageError | AssertionError fault) {
+      LoggerFactory.getLogger(Planner.class)
+          .warn("UDFs stay Python by a fault of twinudf's. Please report it.", fault);
+      if (options.isStrict()) {
+        throw fault;
       }
     }
-    List<Attribute> output = Reflection.output(operator);
-    return List.of(output.equals(Reflection.output(plan)) ? plan : project(output, plan));
+    return Reflection.toScala(List.of());
   }
 
-  private static Place placeOf(Verdict verdict, boolean gpu, boolean mayStop) {
-    if (verdict == null || verdict.program() == null) {
-      return Place.PYTHON;
+  private static List<LogicalPlan> nodesOf(LogicalPlan root) {
+    List<LogicalPlan> nodes = new ArrayList<>(List.of(root));
+    for (int at = 0; at < nodes.size(); at++) {
+      nodes.addAll(Reflection.children(nodes.get(at)));
     }
-    if (mayStop || verdict.traits().contains(Verdict.Trait.KEEPS_STATE)) {
-      return Place.IN_ORDER;
+    return nodes;
+  }
+
+  /** Spark shows a strategy the whole query first, so all of its UDFs are compiled together. */
+  private void prepare(List<LogicalPlan> nodes, Options options) {
+    nodes.forEach(EarlyStops::markBelow);
+    Collections.reverse(nodes); // the report lists them as they run
+    List<PythonOperator> operators =
+        nodes.stream().filter(PythonOperator::is).map(PythonOperator::of).toList();
+    Compiler.prepare(session, options, operators);
+    Bookkeeping books = new Bookkeeping(Ledger.of(session), options);
+    for (PythonOperator operator : operators) {
+      List<Verdict> verdicts = Compiler.verdicts(options, operator);
+      for (int call = 0; call < verdicts.size(); call++) {
+        Chain chain = operator.chains().get(call);
+        Verdict verdict = verdicts.get(call);
+        chain.known().forEach(known -> known.latest = verdict);
+        if (verdict != null) {
+          books.enter(operator, chain, verdict);
+        }
+      }
     }
-    return gpu && verdict.noKernel().isEmpty() ? Place.GPU : Place.CPU;
+    if (options.compilesAll()) {
+      nodes.stream().filter(node -> !PythonOperator.is(node)).forEach(books::enterOther);
+    }
+    books.failIfStrict();
+  }
+
+  private List<SparkPlan> planned(PythonOperator operator, Options options) {
+    List<Attribute> results = Reflection.fromScala(Reflection.call(operator.plan(), "resultAttrs"));
+    List<Verdict> verdicts = Compiler.verdicts(options, operator);
+    Map<Place, List<Call>> places = new EnumMap<>(Place.class);
+    for (int i = 0; i < verdicts.size(); i++) {
+      places
+          .computeIfAbsent(Place.of(verdicts.get(i), operator), place -> new ArrayList<>())
+          .add(new Call(operator.chains().get(i), verdicts.get(i), results.get(i)));
+    }
+    if (places.keySet().equals(Set.of(Place.PYTHON))) {
+      return List.of();
+    }
+    SparkPlan plan = planLater(operator.child());
+    for (Place place : places.keySet()) {
+      plan =
+          place == Place.PYTHON
+              ? inPython(operator.plan(), places.get(place), plan)
+              : compiled(operator, places.get(place), plan, place, options.verifies());
+    }
+    List<Attribute> output = Reflection.output(operator.plan());
+    return List.of(output.equals(Reflection.output(plan)) ? plan : project(output, plan));
   }
 
   private SparkPlan inPython(LogicalPlan operator, List<Call> calls, SparkPlan child) {
@@ -106,12 +120,12 @@ public final class Planner extends SparkStrategy {
   }
 
   /** A projection works out the arguments, so that the UDFs' own operator reads only columns. */
-  private SparkPlan compiled(LogicalPlan operator, List<Call> calls, SparkPlan child, Place place) {
+  private SparkPlan compiled(
+      PythonOperator operator, List<Call> calls, SparkPlan child, Place place, boolean verifies) {
     List<NamedExpression> columns = new ArrayList<>(Reflection.output(child));
     List<NamedExpression> inputs = new ArrayList<>(columns);
     List<Expression> computed = new ArrayList<>(Reflection.<Expression>output(child));
     List<Chain> chains = new ArrayList<>();
-    boolean mayStop = EarlyStops.mayStop(operator);
     for (Call call : calls) {
       List<Expression> arguments = new ArrayList<>();
       for (Expression argument : call.chain.arguments()) {
@@ -125,9 +139,10 @@ public final class Planner extends SparkStrategy {
       }
       Chain chain = new Chain(call.chain.links(), arguments);
       chains.add(chain);
-      PythonCall python = new PythonCall(session, operator, List.of(chain));
-      String noKernel = mayStop ? LIMITED : call.verdict.noKernel();
-      columns.add(new CallSite(chain, call.verdict, noKernel, python).as(call.result, arguments));
+      PythonCall python = new PythonCall(session, operator.plan(), List.of(chain));
+      String noKernel = Place.whyNoKernel(call.verdict, operator);
+      columns.add(
+          new CallSite(chain, call.verdict, noKernel, python, verifies).as(call.result, arguments));
     }
     SparkPlan input =
         inputs.size() > Reflection.output(child).size() ? project(inputs, child) : child;
@@ -138,9 +153,8 @@ public final class Planner extends SparkStrategy {
     InOrder inOrder =
         place == Place.IN_ORDER
             ? new InOrder(
-                new PythonCall(session, operator, chains),
-                calls.stream()
-                    .noneMatch(call -> call.verdict.traits().contains(Verdict.Trait.KEEPS_STATE)))
+                new PythonCall(session, operator.plan(), chains),
+                calls.stream().noneMatch(call -> call.verdict.has(Verdict.Trait.KEEPS_STATE)))
             : null;
     return new CompiledUdfExec(Reflection.toScala(columns), inOrder, input);
   }

@@ -18,7 +18,14 @@ import org.apache.spark.sql.types.DataTypes;
 
 /** Asks a Python worker that has the files, broadcasts and environment of some functions. */
 final class Probe {
+  private static final ThreadLocal<Boolean> IS_RUNNING = ThreadLocal.withInitial(() -> false);
+
   private Probe() {}
+
+  /** The compiler is waiting for its answer, and so cannot be asked about it. */
+  static boolean isRunning() {
+    return IS_RUNNING.get();
+  }
 
   /** The bytes that the pickled UDF gives, or null if its task fails. */
   static byte[] run(SparkSession session, Chain chain, byte[] command) {
@@ -46,6 +53,7 @@ final class Probe {
     Expression call = chain.last().makeCopy(fields);
     Object columns = Reflection.toScala(List.of(Calls.named(call, "found")));
     Project query = Reflection.construct(Project.class, columns, new OneRowRelation());
+    IS_RUNNING.set(true);
     try {
       return session
           .sessionState()
@@ -59,6 +67,8 @@ final class Probe {
         return null;
       }
       throw e; // such as a cancellation
+    } finally {
+      IS_RUNNING.remove();
     }
   }
 }

@@ -1,115 +1,86 @@
 package io.twinudf.udf;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.twinudf.catalyst.Reflection;
-import io.twinudf.compiled.Program;
-import java.io.IOException;
-import java.lang.ref.WeakReference;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.twinudf.service.Python;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.spark.SparkContext;
-import org.apache.spark.api.java.JavaSparkContext;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
-import org.apache.spark.util.LongAccumulator;
-import scala.reflect.ClassTag$;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Tuple2;
 
-/** One call, for the compiler in Python to read and to answer. */
-public final class Question {
-  private static final Map<String, WeakReference<Broadcast<byte[][]>>> IN_USE =
-      new ConcurrentHashMap<>();
+/** One call, for the compiler to answer. */
+final class Question {
+  private static final Pattern OF_PYTHON = Pattern.compile("spark\\.sql\\..*py(thon|spark).*");
 
   final Chain chain;
-  volatile Verdict verdict;
 
-  private final SparkContext context;
-  private final boolean sharesArguments;
-
-  Question(SparkContext context, Chain chain, boolean sharesArguments) {
-    this.context = context;
-    this.chain = chain;
-    this.sharesArguments = sharesArguments;
-  }
-
-  public String name() {
-    return chain.last().name();
-  }
-
-  public List<PythonFunction> functions() {
-    return chain.functions();
-  }
-
-  /** A function's pickle. */
-  public byte[] command(PythonFunction function) {
-    Object bytes = Reflection.call(function, "command");
-    return (byte[]) Reflection.call(bytes, "toArray", ClassTag$.MODULE$.apply(byte.class));
-  }
-
-  /** Each as JSON, or "null" if it is passed by name. */
-  public List<String> argumentTypes() {
-    return chain.arguments().stream()
-        .map(a -> a instanceof NamedArgumentExpression ? "null" : a.dataType().json())
-        .toList();
-  }
-
-  public String resultType() {
-    return chain.last().dataType().json();
-  }
-
-  public boolean isStrict() {
-    return chain.known().stream().allMatch(known -> known.isStrict);
-  }
-
-  /** Whether a later UDF of its operator gets the very same list or dict. */
-  public boolean sharesArguments() {
-    return sharesArguments;
-  }
-
-  public void leaveToPython(String details, List<String> traits) {
-    answer(null, "", details, traits);
-  }
+  /** All that the answer depends on, besides the functions. service/questions.py reads it. */
+  private final Map<String, Object> facts = new HashMap<>();
 
   /**
-   * Loads the program here too, so that the driver finds what the JVM refuses.
-   *
-   * @param digest of its parts. Those of an equal program that is still in use are taken again.
-   * @param files with those parts, which py4j would carry as text
+   * @param sharesArguments whether a later UDF of its operator gets the very same list or dict
    */
-  public void accept(
-      String digest,
-      List<String> files,
-      List<String> causes,
-      String noKernel,
-      String details,
-      List<String> traits)
-      throws IOException {
-    IN_USE.values().removeIf(parts -> parts.get() == null);
-    String key = context.applicationId() + digest;
-    Broadcast<byte[][]> parts = IN_USE.getOrDefault(key, new WeakReference<>(null)).get();
-    if (parts == null) {
-      byte[][] read = new byte[files.size()][];
-      for (int i = 0; i < read.length; i++) {
-        read[i] = Files.readAllBytes(Path.of(files.get(i)));
+  Question(Chain chain, boolean arrow, boolean gpu, boolean sharesArguments) {
+    this.chain = chain;
+    facts.put("arrow", arrow);
+    facts.put("gpu", gpu);
+    facts.put("sharesArguments", sharesArguments);
+    facts.put(
+        "argumentTypes",
+        chain.arguments().stream()
+            .map(a -> a instanceof NamedArgumentExpression ? "null" : a.dataType().json())
+            .toList());
+    facts.put("resultType", chain.last().dataType().json());
+    Map<String, String> settings = new TreeMap<>();
+    for (Tuple2<String, String> set :
+        Reflection.<Tuple2<String, String>>fromScala(SQLConf.get().getAllConfs())) {
+      if (OF_PYTHON.matcher(set._1()).matches()) {
+        settings.put(set._1(), set._2());
       }
-      parts = JavaSparkContext.fromSparkContext(context).broadcast(read);
     }
-    LongAccumulator[] counts =
-        causes.stream()
-            .map(cause -> context.longAccumulator(name() + ", rows handed to Python: " + cause))
-            .toArray(LongAccumulator[]::new);
-    Program program = new Program(parts, List.copyOf(causes), counts);
-    program.code();
-    IN_USE.put(key, new WeakReference<>(parts));
-    answer(program, noKernel, details, traits);
+    facts.put("settings", settings);
   }
 
-  private void answer(Program program, String noKernel, String details, List<String> traits) {
-    var found = traits.stream().map(Verdict.Trait::valueOf).collect(toSet());
-    verdict = new Verdict(name(), program, noKernel, details, found, null);
+  /** Equal questions have equal keys. It holds no function, which would then never be freed. */
+  Object key() {
+    return List.of(chain.known(), facts);
+  }
+
+  /** Or null. */
+  Verdict verdict() {
+    return Known.of(chain.last().func()).verdicts.get(key());
+  }
+
+  void answer(Verdict verdict) {
+    Known.of(chain.last().func()).verdicts.put(key(), verdict);
+  }
+
+  /** The functions' pickles are added to the message's {@code parts}. */
+  Map<String, Object> described(List<byte[]> parts) {
+    PythonFunction first = chain.functions().get(0);
+    int start = parts.size();
+    chain.functions().forEach(function -> parts.add(Python.commandOf(function)));
+    return Map.of(
+        "name", chain.last().name(),
+        "facts", facts,
+        "parts", List.of(start, parts.size()),
+        "warns", chain.isExplicit() && !chain.isStrict(),
+        "python", first.pythonVer(),
+        "variables", first.envVars(),
+        "paths", Python.pathsOf(first));
+  }
+
+  /** One that the functions have captured, or null. */
+  Broadcast<?> broadcast(long id) {
+    return chain.functions().stream()
+        .flatMap(function -> function.broadcastVars().stream())
+        .filter(held -> held.id() == id)
+        .findFirst()
+        .orElse(null);
   }
 }

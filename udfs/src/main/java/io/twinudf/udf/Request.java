@@ -2,6 +2,15 @@ package io.twinudf.udf;
 
 import io.twinudf.catalyst.Errors;
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.report.Ledger;
+import io.twinudf.service.Message;
+import io.twinudf.service.Python;
+import io.twinudf.service.Service;
+import io.twinudf.service.Services;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -9,82 +18,128 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.python.PythonBroadcast;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.SparkSession;
+import org.slf4j.LoggerFactory;
 
 /**
- * The questions of one operator. The thread that plans the query waits while Python, which has the
- * compiler, takes the request and answers them.
+ * The questions of one query. The thread that plans it waits while Python answers them, and
+ * meanwhile loads the programs that are ready and runs the jobs that Python asks for.
  */
-public final class Request {
-  private static final BlockingQueue<Request> WAITING = new LinkedBlockingQueue<>();
-
+final class Request {
   private final SparkSession session;
   private final List<Question> questions;
-  private final Map<String, String> settings;
   private final BlockingQueue<Runnable> forThePlanner = new LinkedBlockingQueue<>();
   private final CompletableFuture<Void> abandoned = new CompletableFuture<>();
   private boolean isFinished;
 
-  Request(SparkSession session, List<Question> questions, Map<String, String> settings) {
+  Request(SparkSession session, List<Question> questions) {
     this.session = session;
     this.questions = questions;
-    this.settings = settings;
   }
 
-  /** Waits for one, or gives null once the context has stopped. */
-  public static Request next(SparkContext context) throws InterruptedException {
-    Request request = null;
-    while (request == null && !context.isStopped()) {
-      request = WAITING.poll(200, TimeUnit.MILLISECONDS);
-    }
-    return request;
-  }
-
+  /** Each question then has a verdict. */
   void ask() {
-    WAITING.add(this);
+    Python python = Python.like(questions.get(0).chain.last().func());
+    Service service = Services.of(Ledger.of(session).identity, python);
+    Message request = message();
+    service.hold(compiler -> converse(compiler, request));
     try {
-      while (!isFinished) {
-        forThePlanner.take().run();
+      while (!isFinished && !(service.hasEnded() && forThePlanner.isEmpty())) {
+        Runnable work = forThePlanner.poll(50, TimeUnit.MILLISECONDS);
+        if (work != null) {
+          work.run();
+        }
       }
     } catch (InterruptedException e) {
       throw Reflection.rethrow(e);
     } finally {
-      WAITING.remove(this);
-      abandoned.cancel(false);
+      abandoned.complete(null);
+    }
+    List<Question> unanswered = questions.stream().filter(one -> one.verdict() == null).toList();
+    if (!unanswered.isEmpty()) {
+      String cause =
+          "twinudf's compiler did not answer in %s: %s."
+              .formatted(python.executable(), service.whyEnded());
+      String fix = "Install twinudf there, or name a Python that has it in " + Python.SETTING + ".";
+      // That Python cannot print the report either.
+      LoggerFactory.getLogger(Request.class).warn("UDFs stay Python. {} {}", cause, fix);
+      unanswered.forEach(one -> one.answer(Verdict.unseen(one.chain, cause, fix)));
     }
   }
 
-  public List<Question> questions() {
-    return questions;
+  private Message message() {
+    SparkContext context = session.sparkContext();
+    List<byte[]> parts = new ArrayList<>();
+    return Message.of(
+        Map.of(
+            "questions", questions.stream().map(question -> question.described(parts)).toList(),
+            "spark", session.version(),
+            "java", Runtime.version().feature(),
+            "isLocal", context.isLocal(),
+            "isEncrypted", SparkEnv.get().serializerManager().encryptionEnabled(),
+            "cacheDir", context.conf().get("spark.twinudf.cacheDir", "")),
+        parts);
   }
 
-  /** All that the answers may depend on, besides the questions. */
-  public Map<String, String> settings() {
-    return settings;
+  private void converse(Service python, Message request) throws IOException {
+    python.send(request);
+    while (true) {
+      Message message = python.receive();
+      Question question = questions.get(message.header().path("question").asInt());
+      switch (message.header().get("kind").asText()) {
+        case "progress" -> {}
+        case "probe" -> python.send(inWorker(question, message.parts().get(0)));
+        case "broadcast" ->
+            python.send(contentOf(question.broadcast(message.header().get("id").asLong())));
+        case "answer" -> {
+          Answer answer = Message.JSON.treeToValue(message.header().get("answer"), Answer.class);
+          String name = question.chain.last().name();
+          forThePlanner.add(
+              () -> question.answer(answer.verdict(session.sparkContext(), name, message.parts())));
+        }
+        default -> {
+          forThePlanner.add(() -> finish(message.header().get("error").asText()));
+          return;
+        }
+      }
+    }
   }
 
-  /**
-   * Runs a pickled UDF of no arguments as a job of the query's own thread.
-   *
-   * @return its bytes, or null if it failed
-   */
-  public byte[] inWorker(Question like, byte[] command) {
+  /** Runs a pickled UDF as a job of the query's own thread. The reply is empty if it failed. */
+  private Message inWorker(Question like, byte[] command) {
     CompletableFuture<byte[]> found = new CompletableFuture<>();
     forThePlanner.add(() -> found.complete(Probe.run(session, like.chain, command)));
     CompletableFuture.anyOf(found, abandoned).join();
-    return found.join();
+    byte[] bytes = found.getNow(null);
+    return Message.of(Map.of(), bytes == null ? List.of() : List.of(bytes));
+  }
+
+  /** Its file's path, or its bytes if that file is encrypted, or nothing if it is gone. */
+  private static Message contentOf(Broadcast<?> broadcast) {
+    var serializers = SparkEnv.get().serializerManager();
+    try {
+      String path = ((PythonBroadcast) broadcast.value()).path();
+      if (!serializers.encryptionEnabled()) {
+        return Message.of(Map.of("path", path), List.of());
+      }
+      try (InputStream plain = serializers.wrapForEncryption(new FileInputStream(path))) {
+        return Message.of(Map.of(), List.of(plain.readAllBytes()));
+      }
+    } catch (Exception e) {
+      return Message.of(Map.of(), List.of());
+    }
   }
 
   /**
-   * @param error why the query must fail, or null
+   * @param error a warning that the user's filters have made an error, or empty
    */
-  public void finish(String error) {
-    forThePlanner.add(
-        () -> {
-          isFinished = true;
-          if (error != null) {
-            throw Errors.wrongArguments("twinudf.udf", error);
-          }
-        });
+  private void finish(String error) {
+    isFinished = true;
+    if (!error.isEmpty()) {
+      throw Errors.notCompiled(error);
+    }
   }
 }

@@ -103,7 +103,7 @@ public final class Batch implements AutoCloseable {
       // The CPU twin throws the error, so that it is the same on both devices.
       call.evaluate(
           Arrays.stream(passed)
-              .map(c -> Columns.valueAt(c, failure.row, Columns.sparkType(c)))
+              .map(c -> HostValues.one(c, failure.row, Columns.sparkType(c)))
               .toArray());
       throw new AssertionError(call.name() + ": the kernel rejected a row that the CPU accepts");
     }

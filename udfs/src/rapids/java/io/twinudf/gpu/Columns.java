@@ -6,19 +6,14 @@ import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DType.DTypeEnum;
 import ai.rapids.cudf.DecimalUtils;
-import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.HostColumnVector.BasicType;
 import ai.rapids.cudf.HostColumnVector.ListType;
-import ai.rapids.cudf.HostColumnVectorCore;
 import ai.rapids.cudf.Scalar;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
-import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
-import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
@@ -169,51 +164,5 @@ final class Columns {
       return List.of(new StructType().add("key", map.keyType()).add("value", map.valueType()));
     }
     return type instanceof ArrayType array ? List.of(array.elementType()) : List.of();
-  }
-
-  /** Spark's internal value. */
-  static Object valueAt(ColumnVector column, long row, DataType type) {
-    try (ColumnVector one = column.subVector((int) row, (int) row + 1);
-        HostColumnVector host = one.copyToHost()) {
-      return valueAt(host, 0, type);
-    }
-  }
-
-  private static ArrayData elements(
-      HostColumnVectorCore lists, long row, HostColumnVectorCore child, DataType type) {
-    return new GenericArrayData(
-        LongStream.range(lists.getStartListOffset(row), lists.getEndListOffset(row))
-            .mapToObj(at -> valueAt(child, at, type))
-            .toArray());
-  }
-
-  static Object valueAt(HostColumnVectorCore column, long row, DataType type) {
-    if (column.isNull(row)) {
-      return null;
-    }
-    List<DataType> inner = children(type);
-    if (type instanceof StructType) {
-      Object[] fields = new Object[inner.size()];
-      Arrays.setAll(fields, i -> valueAt(column.getChildColumnView(i), row, inner.get(i)));
-      return new GenericInternalRow(fields);
-    }
-    if (type instanceof MapType map) {
-      HostColumnVectorCore pairs = column.getChildColumnView(0);
-      return new ArrayBasedMapData(
-          elements(column, row, pairs.getChildColumnView(0), map.keyType()),
-          elements(column, row, pairs.getChildColumnView(1), map.valueType()));
-    }
-    return switch (type.typeName()) {
-      case "array" -> elements(column, row, column.getChildColumnView(0), inner.get(0));
-      case "boolean" -> column.getBoolean(row);
-      case "byte" -> column.getByte(row);
-      case "short" -> column.getShort(row);
-      case "integer", "date" -> column.getInt(row);
-      case "long", "timestamp" -> column.getLong(row);
-      case "float" -> column.getFloat(row);
-      case "double" -> column.getDouble(row);
-      case "binary" -> column.getBytesFromList(row);
-      default -> UTF8String.fromBytes(column.getUTF8(row));
-    };
   }
 }

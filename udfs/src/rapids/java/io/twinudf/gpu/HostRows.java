@@ -56,12 +56,12 @@ final class HostRows implements AutoCloseable {
   /** Spark's internal values. */
   Object[] values(int row) {
     Object[] values = new Object[columns.size()];
-    Arrays.setAll(values, i -> Columns.valueAt(columns.get(i), row, types.get(i)));
+    Arrays.setAll(values, i -> column(i, types.get(i)).apply(row));
     return values;
   }
 
-  Object value(int column, int row, DataType type) {
-    return Columns.valueAt(columns.get(column), row, type);
+  HostValues column(int column, DataType type) {
+    return HostValues.of(columns.get(column), type);
   }
 
   /** A copy of the batch's {@code results} in which these rows have their {@code answers}. */

@@ -4,9 +4,9 @@ import ai.rapids.cudf.ColumnVector;
 import io.twinudf.compiled.HandOver;
 import io.twinudf.compiled.Row;
 import io.twinudf.udf.CallSite;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -18,26 +18,29 @@ final class OddRows {
    * @param odd their arguments, as a struct, and their causes
    */
   static ColumnVector answers(CallSite site, HostRows odd) {
+    HostValues arguments = odd.column(0, site.arguments),
+        causes = odd.column(1, DataTypes.IntegerType);
     Map<Integer, Object> finished = new HashMap<>();
+    BitSet left = new BitSet();
     Row twin = site.program.code().newRow();
     for (int row = 0; row < odd.count(); row++) {
-      int cause = (Integer) odd.value(1, row, DataTypes.IntegerType);
+      int cause = (Integer) causes.apply(row);
       // A kernel counts all that a row has allocated, and Java only what it still holds.
-      Object found = cause == HandOver.MEMORY ? twin.evaluate(argumentsOf(site, odd, row)) : null;
+      Object found =
+          cause == HandOver.MEMORY ? twin.evaluate((InternalRow) arguments.apply(row)) : null;
       if (cause != HandOver.MEMORY || found instanceof HandOver) {
-        site.program.count(found instanceof HandOver again ? again.cause : cause);
+        site.program.counts.handOver(found instanceof HandOver again ? again.cause : cause);
+        left.set(row);
       } else {
         finished.put(row, found);
       }
     }
-    int[] left = IntStream.range(0, odd.count()).filter(r -> !finished.containsKey(r)).toArray();
     try (HostColumn column = new HostColumn(site.result, odd.count())) {
       try {
-        var rows = IntStream.of(left).mapToObj(row -> argumentsOf(site, odd, row)).iterator();
-        var answers = left.length == 0 ? null : site.python.answers(rows);
+        var rows = left.stream().mapToObj(row -> (InternalRow) arguments.apply(row)).iterator();
+        var answers = left.isEmpty() ? null : site.python.answers(rows);
         for (int row = 0; row < odd.count(); row++) {
-          boolean isFinished = !finished.isEmpty() && finished.containsKey(row);
-          column.add(isFinished ? finished.get(row) : valueOf(answers.next(), site));
+          column.add(left.get(row) ? valueOf(answers.next(), site) : finished.get(row));
         }
         if (answers != null && answers.hasNext()) {
           throw new AssertionError(site.name + ": Python gave too many answers");
@@ -51,9 +54,5 @@ final class OddRows {
 
   private static Object valueOf(InternalRow answer, CallSite site) {
     return answer.isNullAt(0) ? null : answer.get(0, site.result);
-  }
-
-  private static InternalRow argumentsOf(CallSite site, HostRows odd, int row) {
-    return (InternalRow) odd.value(0, row, site.arguments);
   }
 }

@@ -5,29 +5,29 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from twinudf.compiler import NotCompiledError
+from twinudf.compiler.refusal import NotCompiledError
 
-_PICKLED, _ARROW = "100", "101"  # PythonEvalType
 _LEGACY_PANDAS = "spark.sql.legacy.execution.pythonUDF.pandas.conversion.enabled"
 _BINARY_AS_BYTES = "spark.sql.execution.pyspark.binaryAsBytes"
+_PROFILER = "spark.sql.pyspark.udf.profiler"
 
 
-def uses_arrow(settings: Mapping[str, str], version: tuple[int, ...], types: list[Any]) -> bool:
-    """Or else it pickles them. Raises NotCompiledError for any other way."""
+def check_is_reproduced(facts: Mapping[str, Any], types: list[Any]) -> None:
+    """Raises NotCompiledError unless Spark pickles the values or passes them by Arrow alone."""
+    settings, is_new = facts["settings"], facts["spark"] >= [4, 1]
 
     def is_on(setting: str, default: str = "false") -> bool:
-        return settings.get(setting, default).strip().lower() == "true" and version >= (4, 1)
+        return bool(is_new and settings.get(setting, default).strip().lower() == "true")
 
-    if (eval_type := settings["evalType"]) not in (_PICKLED, _ARROW):
-        raise NotCompiledError("a UDF of whole series", "Write it for one row.")
-    if eval_type == _ARROW and (version < (4, 1) or is_on(_LEGACY_PANDAS)):
+    if facts["arrow"] and (not is_new or is_on(_LEGACY_PANDAS)):
         raise NotCompiledError("a UDF whose values pass through pandas", "Pass useArrow=False.")
+    if settings.get(_PROFILER):
+        raise NotCompiledError("a UDF that Spark is profiling", f"Unset {_PROFILER}.")
     if None in types:
         raise NotCompiledError("a call with named columns", "Pass them by position.")
     if any(map(_holds_binary, types)) and not is_on(_BINARY_AS_BYTES, "true"):
         construct = "a binary argument that comes as a bytearray"
         raise NotCompiledError(construct, "Use Spark 4.1 or later.")
-    return eval_type == _ARROW
 
 
 def _holds_binary(kind: Any) -> bool:

@@ -1,0 +1,98 @@
+"""Runs the compiler for a call that the cache has no answer to."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from types import FunctionType
+from typing import Any
+
+from twinudf.compiler.capture import finding
+from twinudf.compiler.capture.state import State, state_of
+from twinudf.compiler.capture.worker import Worker
+from twinudf.compiler.capture.zones import LocalZone, packed_local_zone
+from twinudf.compiler.program import Program, compile_function
+from twinudf.compiler.refusal import NoSourceError, NotCompiledError, site_of
+from twinudf.errors import SetupError
+from twinudf.service import conversion, dependencies, trailers
+from twinudf.service.answers import Answer, worded
+from twinudf.service.pickled import Functions
+from twinudf.service.probing import ZONE, Prober
+from twinudf.service.questions import Question
+
+
+class _SparkWorker(Worker):
+    def __init__(self, question: Question, functions: Sequence[object]) -> None:
+        seed = question.variables.get("PYTHONHASHSEED", "0")  # if random, any order is Python's
+        super().__init__(functions, int(seed) if seed.isdigit() else 0, question.facts["java"])
+        self.prober = Prober(question)
+
+    def local_zone(self) -> LocalZone:
+        if not (found := self.prober.find(ZONE)):
+            raise NotCompiledError("times, since no Python worker starts", "See Spark's log.")
+        return _packed(tuple(found[0]), found[1])
+
+    def equal_sets(self, digest: str) -> Any:
+        return self.prober.find(digest)
+
+
+_packed = lru_cache(4)(packed_local_zone)
+
+
+def start(question: Question, functions: Functions, chip: int | None) -> Callable[[], Answer]:
+    """The rest is NVRTC's work, which another thread can do meanwhile."""
+    facts, answer, program = question.facts, Answer(), None
+    worker, types = _SparkWorker(question, functions), [*map(json.loads, facts["argumentTypes"])]
+    offers = [trailers.sources_in(command) for command in question.commands]
+    sources = {file: [t for o in offers for t in o.get(file, ())] for o in offers for file in o}
+    with finding.offered(sources):
+        try:
+            conversion.check_is_reproduced(facts, types)
+            result = json.loads(facts["resultType"])
+            program = compile_function(
+                functions, types, result, arrow=facts["arrow"], worker=worker
+            )
+            refusals = program.obstacles
+            answer.obstacles = worded(refusals)
+        except NotCompiledError as refusal:
+            refusal.site = refusal.site or site_of(functions[-1])
+            answer.refuse(refusals := [refusal, *refusal.others])
+        needs_state = refusals or facts["sharesArguments"]
+        are_plain = all(isinstance(one, FunctionType) for one in functions)
+        state = state_of(functions) if needs_state and are_plain else State()
+        changes = facts["sharesArguments"] and (not are_plain or state.may_change_arguments)
+        answer.traits = _traits(program, changes_arguments=changes)
+    answer.python_reads = dependencies.reads_of(state.reads)
+    answer.is_lasting = not any(isinstance(refusal, NoSourceError) for refusal in refusals)
+    answer.reads = dependencies.reads_of(worker.reads)
+    answer.findings, answer.broadcasts = (
+        worker.prober.findings,
+        [*functions.read_broadcasts.items()],
+    )
+    return (
+        partial(_with_program, answer, program, facts["gpu"], chip) if program else lambda: answer
+    )
+
+
+def _with_program(answer: Answer, program: Program, for_the_gpu: bool, chip: int | None) -> Answer:
+    kernel, answer.no_kernel = (b"", b""), program.no_cuda
+    if program.cuda and for_the_gpu:
+        try:
+            kernel = program.kernel(chip)
+        except SetupError as error:
+            answer.no_kernel, answer.is_lasting = str(error).partition("\n")[0].rstrip(".:"), False
+    answer.parts = [program.java.encode(), program.constants, *kernel]
+    answer.causes = [cause.text for cause in program.causes]
+    return answer
+
+
+def _traits(program: Program | None, *, changes_arguments: bool) -> list[str]:
+    """As Verdict.Trait names them."""
+    traits = {
+        "KEEPS_STATE": program and program.keeps_state,
+        "HAS_EFFECTS": program and program.obstacles,
+        "ONLY_GUARDS": program and program.only_guards,
+        "CHANGES_ARGUMENTS": changes_arguments,
+    }
+    return [trait for trait, holds in traits.items() if holds]

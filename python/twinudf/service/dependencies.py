@@ -1,0 +1,60 @@
+"""What an answer depends on besides its question: modules, broadcasts and the workers."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from twinudf.compiler.capture import probes
+from twinudf.compiler.refusal import NotCompiledError
+from twinudf.service.answers import Answer
+from twinudf.service.pickled import Functions
+from twinudf.service.probing import Prober
+from twinudf.service.questions import Question
+
+
+def reads_of(values: Mapping[tuple[str, str], Any]) -> list[tuple[str, str, str, str]]:
+    return [(*key, *_described(value)) for key, value in values.items()]
+
+
+def _described(value: object) -> tuple[str, str]:
+    """Its digest and its place. An answer names lines, so it is stale once a function has moved."""
+    code = getattr(value, "__code__", None)
+    place = f"{code.co_filename} {probes.digest([*code.co_lines()])}" if code else ""
+    return probes.digest(value), place
+
+
+def still_hold(answer: Answer, question: Question, functions: Functions) -> bool:
+    """For an answer from the cache."""
+    try:
+        for module, name, *then in (*answer.reads, *answer.python_reads):
+            namespace = vars(sys.modules.get(module) or importlib.import_module(module))
+            if [*_described(namespace.get(name, ...))] != then:
+                return False
+        if any(functions.broadcast_digest(place) != then for place, then in answer.broadcasts):
+            return False
+    except Exception:  # a module's own code may raise any
+        return False
+    prober = Prober(question)
+    for subject in answer.findings:
+        prober.find(subject)
+    return prober.findings == answer.findings
+
+
+def refuse_what_differs_in_a_worker(answers: Sequence[Answer], like: Question) -> None:
+    """With one job for them all. A module that the worker lacks gives it no other value."""
+    answers = [answer for answer in answers if answer.parts]
+    names = list({(module, name): None for answer in answers for module, name, *_ in answer.reads})
+    theirs = dict(zip(names, Prober(like).digests(names), strict=True)) if names else {}
+    for answer in answers:
+        if differences := [
+            NotCompiledError(
+                f"`{module}.{name}`, which is not the same in a Python worker",
+                "Read it into a variable of the job, or pass it as an argument.",
+            )
+            for module, name, ours, _ in answer.reads
+            if theirs[module, name] not in (None, ours)
+        ]:
+            answer.refuse(differences)

@@ -1,0 +1,88 @@
+"""Makes the report of the JVM's ledger. The JVM runs this module when the application ends."""
+
+from __future__ import annotations
+
+import json
+import sys
+from base64 import b64decode
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from twinudf.reports import Obstacle, Place, Report, UdfReport
+from twinudf.service.sites import site_in
+
+_TOO_SMALL = Obstacle(
+    "Its queries were too small for compiling to pay.",
+    "To compile it all the same, set spark.twinudf.minInputBytes=0.",
+)
+_NOT_TAKEN = "The plugin left its operator on the CPU. twinudf.explain(df) says why."
+
+
+def report_of(ledger: Mapping[str, Any]) -> Report:
+    """A function that a job makes again and again, with other captured values, is listed once."""
+    merged: dict[object, UdfReport] = {}
+    for entry in sorted(ledger["entries"], key=lambda entry: entry["number"]):
+        for udf in _udfs_of(entry, ledger["paths"]):
+            key = udf.name, udf.site, udf.place
+            merged[key] = _together(merged[key], udf) if key in merged else udf
+    compiled = {(udf.name, udf.site) for udf in merged.values() if udf.place != "python"}
+    return Report(
+        udf
+        for udf in merged.values()
+        if udf.rows or udf.obstacles != (_TOO_SMALL,) or (udf.name, udf.site) not in compiled
+    )
+
+
+def _udfs_of(entry: Mapping[str, Any], paths: Sequence[str]) -> Iterator[UdfReport]:
+    name, totals = entry["name"], entry["totals"]
+    site = entry["site"] or site_in(b64decode(entry["head"]), paths)
+    if device := entry["device"]:
+        counted: dict[Place, int] = {"gpu": totals["onGpu"], "cpu": totals["onCpu"]}
+        places = {place: rows for place, rows in counted.items() if rows} or {device: 0}
+        obstacles, handed_over = _obstacles(entry["ofRows"]), totals["handedOver"]
+        notes = [f"{totals['verified']:,} rows were verified in Python."] * bool(totals["verified"])
+        for place, rows in places.items():
+            if place == "cpu" and entry["noKernel"]:
+                notes.append(f"It has no GPU twin: {entry['noKernel']}.")
+            elif place == "cpu" and device == "gpu":
+                notes.append(_NOT_TAKEN)
+            yield UdfReport(name, site, place, rows, handed_over, obstacles, " ".join(notes))
+            obstacles, handed_over, notes = (), {}, []
+    if obstacles := _obstacles(entry["ofTheWhole"]) or (_TOO_SMALL,) * entry["wasTooSmall"]:
+        note = entry["calledWith"] and (
+            f"Spark runs it in one call with {entry['calledWith']}, so they compile together or "
+            "not at all."
+        )
+        yield UdfReport(name, site, "python", entry["rowsInPython"], {}, obstacles, note)
+
+
+def _obstacles(worded: Sequence[Mapping[str, str]]) -> tuple[Obstacle, ...]:
+    return tuple(Obstacle(**fields) for fields in worded)
+
+
+def _together(first: UdfReport, second: UdfReport) -> UdfReport:
+    return replace(
+        first,
+        rows=(first.rows or 0) + (second.rows or 0),
+        handed_over=dict(Counter(first.handed_over) + Counter(second.handed_over)),
+        obstacles=tuple(dict.fromkeys(first.obstacles + second.obstacles)),
+    )
+
+
+def main() -> None:
+    ledger = json.load(sys.stdin.buffer)
+    report, options = report_of(ledger), ledger["options"]
+    if options["prints"]:
+        print(f"\n{report}", file=sys.stderr)
+    if options["file"]:
+        try:
+            Path(options["file"]).write_text(report.to_json() + "\n")
+        except OSError as error:
+            sys.exit(f"twinudf: cannot write the report: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Asks one of Spark's own Python workers what a UDF would see there."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from twinudf.compiler.capture import probes
+from twinudf.service.channel import Channel
+from twinudf.service.questions import Question
+
+ZONE = "zone"
+
+_zones: WeakKeyDictionary[Channel, dict[str | None, Any]] = WeakKeyDictionary()
+
+
+class Prober:
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self.findings: dict[str, str] = {}
+        """The digest of each finding, by its subject."""
+
+    def find(self, subject: str) -> Any:
+        """`subject` is ZONE, or the digest of a set whose order is wanted. It is None if no worker
+        starts."""
+        found = self._zone() if subject == ZONE else self._equal_sets(subject)
+        self.findings[subject] = probes.digest(found)
+        return found
+
+    def digests(self, names: Sequence[tuple[str, str]]) -> list[str | None]:
+        """Of these values of modules. It is None for a module that the worker lacks."""
+        return self._run(lambda: probes.digests(names)) or [None] * len(names)
+
+    def _zone(self) -> Any:
+        """Python converts timestamps in its process's zone, and not in the session's."""
+        known = _zones.setdefault(self._question.channel, {})
+        if not known.get(name := self._question.variables.get("TZ")):
+            known[name] = self._run(probes.local_zone)
+        return known[name]
+
+    def _equal_sets(self, digest: str) -> Any:
+        commands = self._question.commands
+        return self._run(lambda: probes.equal_sets(map(probes.function_of, commands), digest))
+
+    def _run(self, probe: Callable[[], Any]) -> Any:
+        from pyspark import cloudpickle
+        from pyspark.sql.types import BinaryType
+
+        cloudpickle.register_pickle_by_value(probes)  # so that a worker needs no twinudf
+        command = cloudpickle.dumps((lambda: pickle.dumps(probe()), BinaryType()))
+        found = self._question.in_worker(command)
+        return found and pickle.loads(found)

@@ -1,0 +1,55 @@
+package io.twinudf.compiled;
+
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkContext;
+import org.apache.spark.util.LongAccumulator;
+
+/** A program's rows. Spark's page of a stage shows them too. */
+public final class Counts implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** Of all queries so far. */
+  public record Totals(long onCpu, long onGpu, long verified, Map<String, Long> handedOver) {
+    public static final Totals NONE = new Totals(0, 0, 0, Map.of());
+
+    public Totals plus(Totals that) {
+      Map<String, Long> both = new LinkedHashMap<>(handedOver);
+      that.handedOver.forEach((cause, rows) -> both.merge(cause, rows, Long::sum));
+      return new Totals(onCpu + that.onCpu, onGpu + that.onGpu, verified + that.verified, both);
+    }
+  }
+
+  public final LongAccumulator onCpu, onGpu, verified;
+
+  private final LongAccumulator[] handedOver;
+  private final transient List<String> causes;
+
+  public Counts(SparkContext context, String udf, List<String> causes) {
+    this.causes = causes;
+    onCpu = context.longAccumulator();
+    onGpu = context.longAccumulator();
+    verified = context.longAccumulator();
+    handedOver =
+        causes.stream()
+            .map(cause -> context.longAccumulator(udf + ", rows handed to Python: " + cause))
+            .toArray(LongAccumulator[]::new);
+  }
+
+  public void handOver(int cause) {
+    handedOver[cause].add(1L);
+  }
+
+  /** On the driver. */
+  public Totals totals() {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    for (int cause = 0; cause < handedOver.length; cause++) {
+      if (handedOver[cause].sum() > 0) {
+        counts.put(causes.get(cause), handedOver[cause].sum());
+      }
+    }
+    return new Totals(onCpu.sum(), onGpu.sum(), verified.sum(), counts);
+  }
+}

@@ -1,0 +1,2 @@
+/** Keeps what became of each Python function, for {@code twinudf.report}. */
+package io.twinudf.report;

@@ -1,0 +1,63 @@
+package io.twinudf.udf;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.twinudf.compiled.Counts;
+import io.twinudf.compiled.Program;
+import io.twinudf.report.Obstacle;
+import java.lang.ref.WeakReference;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+
+/**
+ * The compiler's, as service/answers.py has it.
+ *
+ * @param digest of the program's parts, or empty if there is no program
+ */
+record Answer(
+    List<String> sites,
+    List<Obstacle> obstacles,
+    List<Verdict.Trait> traits,
+    List<String> causes,
+    String noKernel,
+    String digest) {
+  private static final Map<String, WeakReference<Broadcast<byte[][]>>> IN_USE = new HashMap<>();
+
+  /** Loads the program here too, so that the driver finds what the JVM refuses. */
+  Verdict verdict(SparkContext context, String name, List<byte[]> parts) {
+    Program program =
+        digest.isEmpty()
+            ? null
+            : new Program(broadcast(context, parts), new Counts(context, name, causes));
+    Verdict verdict =
+        new Verdict(name, sites, program, noKernel, obstacles, traits.stream().collect(toSet()));
+    try {
+      if (program != null) {
+        program.code();
+      }
+      return verdict;
+    } catch (IllegalArgumentException e) {
+      String cause = e.getMessage().lines().findFirst().orElse("");
+      String text = "The JVM refuses its compiled code (%.200s).".formatted(cause);
+      return verdict.inPython(List.of(new Obstacle(text, "Split it into smaller UDFs.")));
+    }
+  }
+
+  /** That of an equal program that is still in use is taken again. */
+  private Broadcast<byte[][]> broadcast(SparkContext context, List<byte[]> parts) {
+    synchronized (IN_USE) {
+      IN_USE.values().removeIf(held -> held.get() == null);
+      String key = context.applicationId() + digest;
+      Broadcast<byte[][]> sent = IN_USE.getOrDefault(key, new WeakReference<>(null)).get();
+      if (sent == null) {
+        sent = JavaSparkContext.fromSparkContext(context).broadcast(parts.toArray(byte[][]::new));
+        IN_USE.put(key, new WeakReference<>(sent));
+      }
+      return sent;
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.twinudf.udf;
+
+import io.twinudf.compiled.HandOver;
+import io.twinudf.compiled.Row;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.util.LongAccumulator;
+
+/** One task's use of a site's Java twin. */
+final class Evaluator {
+  private final Row twin;
+  private final LongAccumulator rows;
+
+  /** Or null. */
+  private final Verifier verifier;
+
+  Evaluator(CallSite site) {
+    twin = site.program.code().newRow();
+    rows = site.program.counts.onCpu;
+    verifier = site.verifies ? new Verifier(site) : null;
+  }
+
+  /** Spark's internal value of the result, or a {@link HandOver}. */
+  Object evaluate(InternalRow arguments) {
+    rows.add(1L);
+    Object found = twin.evaluate(arguments);
+    if (verifier != null && !(found instanceof HandOver)) {
+      verifier.offer(arguments, found);
+    }
+    return found;
+  }
+
+  /** There are no more rows. */
+  void finish() {
+    if (verifier != null) {
+      verifier.check();
+    }
+  }
+}
