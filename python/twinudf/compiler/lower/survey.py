@@ -249,9 +249,9 @@ class Surveyor(Lowerer):
     def _each_of(
         self, clauses: Iterable[ast.match_case | ast.ExceptHandler], or_none: bool = True
     ) -> None:
-        first, *rest = [*clauses] or [None]
-        if first is None:
+        if not (listed := [*clauses]):
             return None if or_none else self.impossible()
+        first, *rest = listed
 
         def taken() -> None:
             self._forget(_stored_in([first.pattern]) if isinstance(first, ast.match_case) else ())
