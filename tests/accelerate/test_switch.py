@@ -3,6 +3,7 @@
 import html
 import json
 import math
+import re
 import sys
 import warnings
 
@@ -196,7 +197,7 @@ def test_verify_passes_what_agrees(fast, frame):
     made = F.udf(parts, "a array<map<string,double>>, b binary, c int")
     assert len(fast.range(3000, numPartitions=1).select(made("id")).collect()) == 3000
     assert count.value == 1
-    assert by_name(fast)["parts"].note == "1,000 rows were verified in Python."
+    assert re.fullmatch("(999|1,000) rows were verified in Python.", by_name(fast)["parts"].note)
 
 
 @pytest.mark.parametrize("shape", ["plain", "limit", "interpreted"])

@@ -5,8 +5,11 @@ import io.twinudf.service.Services;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.apache.commons.collections4.map.LRUMap;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.AccumulableInfo;
@@ -23,7 +26,9 @@ import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
 /** Counts the rows of the functions that stay Python, and winds up when the application ends. */
 public final class Listener extends SparkListener {
-  private static final String ROWS = "number of output rows";
+  /** Spark's name for it, and the plugin's. */
+  private static final Set<String> ROWS = Set.of("number of output rows", "output rows");
+
   private static final Set<SparkContext> WATCHED = Collections.newSetFromMap(new WeakHashMap<>());
 
   private static volatile boolean hasPythonStages;
@@ -55,7 +60,8 @@ public final class Listener extends SparkListener {
     }
     for (AccumulableInfo metric :
         Reflection.<AccumulableInfo>fromScala(Reflection.call(task.taskInfo(), "accumulables"))) {
-      if (metric.name().contains(ROWS)
+      if (metric.name().isDefined()
+          && ROWS.contains(metric.name().get())
           && metric.update().isDefined()
           && metric.update().get() instanceof Long count) {
         rows.merge(metric.id(), count, Long::sum);
@@ -69,15 +75,18 @@ public final class Listener extends SparkListener {
         && event instanceof SparkListenerSQLExecutionEnd end
         && end.qe() != null
         && end.executionFailure().isEmpty()) {
-      count(
-          end.qe().executedPlan(),
-          Ledger.of((SparkSession) Reflection.call(end.qe(), "sparkSession")));
+      SparkSession session = (SparkSession) Reflection.call(end.qe(), "sparkSession");
+      count(end.qe().executedPlan(), Ledger.of(session));
     }
   }
 
-  private void count(SparkPlan plan, Ledger ledger) {
+  /**
+   * Gives the operator's rows. One with no such metric, as many of the plugin's, has its child's.
+   */
+  private long count(SparkPlan plan, Ledger ledger) {
+    Reflection.<SparkPlan>fromScala(Reflection.call(plan, "subqueries"))
+        .forEach(subquery -> count(subquery, ledger));
     List<SparkPlan> below = Reflection.children(plan);
-    below.addAll(Reflection.fromScala(Reflection.call(plan, "subqueries")));
     if (plan instanceof AdaptiveSparkPlanExec adaptive) {
       below.add(adaptive.executedPlan());
     } else if (plan instanceof QueryStageExec stage) {
@@ -85,25 +94,23 @@ public final class Listener extends SparkListener {
     } else if (plan instanceof InMemoryTableScanExec scan) {
       below.add(scan.relation().cachedPlan());
     }
-    below.forEach(child -> count(child, ledger));
-    List<PythonUse> uses = PythonUse.in(plan);
-    long found = uses.isEmpty() ? 0 : takeRowsOf(plan);
-    for (PythonUse use : uses) {
+    long input = below.stream().mapToLong(child -> count(child, ledger)).sum();
+    long found = takeRowsOf(plan).orElse(input);
+    for (PythonUse use : PythonUse.in(plan)) {
       Entry entry = ledger.existing(use.name(), use.function());
       if (entry != null) {
         entry.addRowsInPython(found);
       }
     }
+    return found;
   }
 
-  private long takeRowsOf(SparkPlan plan) {
-    for (String name : List.of("pythonNumRowsReceived", "numOutputRows")) {
-      if (plan.metrics().contains(name)) {
-        Long count = rows.remove(plan.longMetric(name).id());
-        return count == null ? 0 : count;
-      }
-    }
-    return 0;
+  private Optional<Long> takeRowsOf(SparkPlan plan) {
+    return Stream.of("pythonNumRowsReceived", "numOutputRows")
+        .filter(plan.metrics()::contains)
+        .map(name -> rows.remove(plan.longMetric(name).id()))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   @Override

@@ -18,6 +18,13 @@ final class OddRows {
    * @param odd their arguments, as a struct, and their causes
    */
   static ColumnVector answers(CallSite site, HostRows odd) {
+    try (HostColumn column = new HostColumn(site.result, odd.count())) {
+      GpuTurn.giveUpDuring(() -> fill(column, site, odd));
+      return column.upload();
+    }
+  }
+
+  private static void fill(HostColumn column, CallSite site, HostRows odd) {
     HostValues arguments = odd.column(0, site.arguments),
         causes = odd.column(1, DataTypes.IntegerType);
     Map<Integer, Object> finished = new HashMap<>();
@@ -35,20 +42,17 @@ final class OddRows {
         finished.put(row, found);
       }
     }
-    try (HostColumn column = new HostColumn(site.result, odd.count())) {
-      try {
-        var rows = left.stream().mapToObj(row -> (InternalRow) arguments.apply(row)).iterator();
-        var answers = left.isEmpty() ? null : site.python.answers(rows);
-        for (int row = 0; row < odd.count(); row++) {
-          column.add(left.get(row) ? valueOf(answers.next(), site) : finished.get(row));
-        }
-        if (answers != null && answers.hasNext()) {
-          throw new AssertionError(site.name + ": Python gave too many answers");
-        }
-      } catch (Exception failure) {
-        throw PythonFailure.carrying(failure);
+    try {
+      var rows = left.stream().mapToObj(row -> (InternalRow) arguments.apply(row)).iterator();
+      var answers = left.isEmpty() ? null : site.python.answers(rows);
+      for (int row = 0; row < odd.count(); row++) {
+        column.add(left.get(row) ? valueOf(answers.next(), site) : finished.get(row));
       }
-      return column.upload();
+      if (answers != null && answers.hasNext()) {
+        throw new AssertionError(site.name + ": Python gave too many answers");
+      }
+    } catch (Exception failure) {
+      throw PythonFailure.carrying(failure);
     }
   }
 
