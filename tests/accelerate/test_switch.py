@@ -1,11 +1,11 @@
 """A session that compiles every Python UDF. With a GPU it has the plugin."""
 
-import html
 import json
 import math
 import re
 import sys
 import warnings
+from xml.sax import saxutils
 
 import pyarrow as pa
 import pytest
@@ -36,7 +36,7 @@ def shout(text):
 
 
 def escaped(text):
-    return html.escape(text)
+    return saxutils.escape(text)
 
 
 @pytest.mark.smoke
@@ -102,7 +102,7 @@ def test_the_report(fast):
     assert (found["checked"].rows, sum(found["checked"].handed_over.values())) == (80, 8)
     assert "print" in found["checked"].obstacles[0].cause
     assert (found["escaped"].place, found["escaped"].rows) == ("python", 80)
-    assert "html.escape" in found["escaped"].obstacles[0].cause
+    assert "saxutils.escape" in found["escaped"].obstacles[0].cause
     assert (found["batches"].place, found["batches"].rows) == ("python", 40)
     assert found["batches"].site == f"{__file__}:{batches.__code__.co_firstlineno}"
     assert "2 left in Python" in str(report)
@@ -141,14 +141,14 @@ def test_a_small_query_is_not_compiled_until_it_adds_up(fast, monkeypatch):
 @pytest.mark.parametrize(
     ("body", "stays"),
     [
-        ("if s is None: return None\n    return html.escape(s)", True),
-        ("if not s or not s.strip(): return ''\n    return html.escape(s)", True),
+        ("if s is None: return None\n    return saxutils.escape(s)", True),
+        ("if not s or not s.strip(): return ''\n    return saxutils.escape(s)", True),
         ("if s is None: print(s)\n    return s == 'a'", False),
-        ("if s > 'x': return html.escape(s)\n    return 'low'", False),
+        ("if s > 'x': return saxutils.escape(s)\n    return 'low'", False),
     ],
 )
 def test_a_udf_that_would_only_guard_python_stays_python(fast, body, stays):
-    function = defined(f"import html\ndef udf(s):\n    {body}\n")
+    function = defined(f"from xml.sax import saxutils\ndef udf(s):\n    {body}\n")
     query = fast.range(3).select(F.udf(function)(F.col("id").cast("string")))
     assert placed(query) == (PYTHON if stays else compiled_here(fast))
 
@@ -178,8 +178,8 @@ def test_opting_out_and_strict(fast):
     text = F.col("id").cast("string")
     query = fast.range(1).select(above("id"), below("id"), F.udf(shout)(text))
     assert (query.collect(), placed(query)) == ([(0, 1, "0")], PYTHON)
-    unescaped = F.udf(lambda s: html.unescape(s))
-    with pytest.raises(AnalysisException, match=r"(?s)html\.escape.*html\.unescape"):
+    unescaped = F.udf(lambda s: saxutils.unescape(s))
+    with pytest.raises(AnalysisException, match=r"(?s)saxutils\.escape.*saxutils\.unescape"):
         fast.range(1).select(F.udf(escaped)(text), unescaped(text)).collect()
     with pytest.raises(AnalysisException, match="MapInArrow"):
         fast.range(1).mapInArrow(lambda tables: tables, "id long").collect()

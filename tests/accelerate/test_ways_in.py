@@ -19,7 +19,7 @@ from twinudf.deploy.settings import EXTENSION
 pytestmark = [pytest.mark.slow, pytest.mark.own_jvm]
 
 JOB = """\
-import html
+from xml.sax import saxutils
 from pyspark.sql import SparkSession, functions as F
 import rules
 
@@ -30,7 +30,7 @@ print("sums", *spark.range(200_000).select(F.sum(halved("id")), F.expr("sum(trip
 
 @F.udf
 def escaped(n):
-    return html.escape(f"<{n}")
+    return saxutils.escape(f"<{n}")
 
 print(spark.newSession().range(200_000).select(F.max(escaped("id"))).first()[0])
 """
@@ -81,7 +81,7 @@ def test_submit(job, tmp_path):
     result = job(*twinudf_command("submit", "--verify", "--report", "udfs.json"))
     assert (result.returncode, result.stdout) == (0, f"imported\n{ANSWERS}"), result.stderr
     assert "2 compiled for the CPU, 1 left in Python" in result.stderr
-    assert "job.py:12: cannot compile html.escape" in result.stderr
+    assert "job.py:12: cannot compile saxutils.escape" in result.stderr
     found = saved_report(tmp_path)
     assert {udf["rows"] for udf in found.values()} == {200_000}
     assert found["tripled"]["site"].endswith("rules.zip/rules.py:3")

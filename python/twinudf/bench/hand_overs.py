@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import html
 import warnings
 from collections.abc import Callable, Iterator
+from xml.sax import saxutils
 
 import numpy as np
 from pyspark.sql import functions as F
@@ -41,7 +41,7 @@ def _listing(share: int | None) -> Callable[[str | None, int], str]:
 
     def branching(description: str | None, line: int) -> str:
         name = (description or "").strip().lower()
-        return html.escape(name) if line % 1000 < (share or 0) else name
+        return saxutils.escape(name) if line % 1000 < (share or 0) else name
 
     return plain if share is None else branching
 

@@ -75,8 +75,12 @@ public final class Listener extends SparkListener {
         && event instanceof SparkListenerSQLExecutionEnd end
         && end.qe() != null
         && end.executionFailure().isEmpty()) {
-      SparkSession session = (SparkSession) Reflection.call(end.qe(), "sparkSession");
-      count(end.qe().executedPlan(), Ledger.of(session));
+      try {
+        SparkSession session = (SparkSession) Reflection.call(end.qe(), "sparkSession");
+        count(end.qe().executedPlan(), Ledger.of(session));
+      } catch (LinkageError e) { // for which Spark would stop the application
+        throw new IllegalStateException("twinudf cannot count rows on this Spark", e);
+      }
     }
   }
 
@@ -107,7 +111,7 @@ public final class Listener extends SparkListener {
 
   private Optional<Long> takeRowsOf(SparkPlan plan) {
     return Stream.of("pythonNumRowsReceived", "numOutputRows")
-        .filter(plan.metrics()::contains)
+        .filter(name -> plan.metrics().contains(name))
         .map(name -> rows.remove(plan.longMetric(name).id()))
         .filter(Objects::nonNull)
         .findFirst();
