@@ -43,7 +43,7 @@ PACKAGE = {
         """,
     "src/shop/text/__init__.py": "from .cleaning import squeeze",
     "src/shop/text/cleaning.py": """
-        import html
+        import shlex
         import logging
 
         from ..config import SPACES
@@ -62,8 +62,8 @@ PACKAGE = {
 
         def render(text):
             if text.startswith("<"):
-                return html.unescape(text)
-            return html.escape(text)
+                return shlex.split(text)
+            return shlex.quote(text)
         """,
     "src/shop/udfs.py": """
         import hashlib
@@ -147,7 +147,7 @@ EXPECTED = {
     "gross": ("compiles", "net is double"),
     "dozens": ("compiles", "value is integer"),
     "parse_count": ("compiles", "cleaning.py:"),
-    "render": ("python", "html.unescape"),
+    "render": ("python", "shlex.split"),
     "is_large": ("python", "decimal"),
     "audited": ("python", "opted out"),
     "zscore": ("python", "pandas UDF"),
@@ -164,7 +164,7 @@ def test_every_udf_is_found_and_nothing_runs(check, tmp_path, path):
     assert len(checked.udfs) == len(EXPECTED)
     for name, (_, phrase) in EXPECTED.items():
         assert phrase in checked.text(name)
-    assert "html.escape" in checked.text("render")
+    assert "shlex.quote" in checked.text("render")
     assert checked.status == 1
     assert "not listed: slugify." in checked.errors
     assert not {"ran", "imported"} & {file.name for file in tmp_path.iterdir()}

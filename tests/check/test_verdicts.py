@@ -3,7 +3,7 @@
 import pytest
 
 HEAD = """\
-import functools, html, os, re, sys, time
+import functools, os, re, shlex, sys, time
 from decimal import Decimal
 from typing import Optional
 import twinudf
@@ -64,13 +64,13 @@ TYPES = [
         "No type is known for n",
     ),
     ("udf(lambda *parts: '-'.join(parts))", "unjudged", "how many"),
-    ("udf(lambda s: html.escape(s))", "python", "whatever"),
+    ("udf(lambda s: shlex.quote(s))", "python", "whatever"),
     ("udf(lambda s: s.strip() + str(time.time()))", "python", "time"),
-    ("udf(lambda r: r.a if len(r) == 2 else html.escape(r))", "unjudged", "html.escape"),
+    ("udf(lambda r: r.a if len(r) == 2 else shlex.quote(r))", "unjudged", "shlex.quote"),
     ("@udf\ndef f(s: str): return s.upper() or print(s)", "compiles", "print"),
-    ("twinudf.udf(lambda s: s and html.escape(s))(F.lit(''))", "compiles", "html.escape"),
-    ("udf(lambda s: html.escape(s) if s else None)", "python", "html.escape"),
-    ("@udf\ndef f(s):\n    if s is None: return\n    return html.escape(s)", "python", "html"),
+    ("twinudf.udf(lambda s: s and shlex.quote(s))(F.lit(''))", "compiles", "shlex.quote"),
+    ("udf(lambda s: shlex.quote(s) if s else None)", "python", "shlex.quote"),
+    ("@udf\ndef f(s):\n    if s is None: return\n    return shlex.quote(s)", "python", "shlex"),
     ("@udf(useArrow=False)\ndef f(s: str): return 0.5", "python", "float"),
     ("@twinudf.udf\ndef f(s: str) -> int: return 1", "python", "no returnType"),
     ("@udf\ndef f(s: str) -> int: return 1", "compiles", ""),
@@ -91,11 +91,11 @@ VALUES = [
     ("@udf(load())\ndef f(s: str): return s", "unjudged", "return type"),
     ("udf(load(), 'int')", "unjudged", "Its function"),
     ("list(map(udf, load()))", "unjudged", "Its function"),
-    ("K = load()\nudf(lambda s: html.escape(s) + K)", "python", "html.escape"),
+    ("K = load()\nudf(lambda s: shlex.quote(s) + K)", "python", "shlex.quote"),
     ("from pyspark.sql.functions import *\nudf(lambda x: round(x))", "python", "round"),
     ("SEEN = {}\n@udf\ndef f(s):\n    SEEN[s] = 1\n    return s", "python", "SEEN"),
-    ("class A:\n    def f(self, s): return s\n    def g(self): udf(self.f)", "python", "method"),
-    ("class A:\n    def g(self): udf(lambda s: s + self.end)", "python", "end"),
+    ("class A:\n    def f(self, s): return s\n    def g(self): udf(self.f)", "unjudged", "class"),
+    ("class A:\n    def g(self): udf(lambda s: s + self.end)", "unjudged", "self"),
 ]
 
 
@@ -115,8 +115,8 @@ def test_verdict(check, source, place, phrase):
 @pytest.mark.parametrize(
     ("source", "phrase", "status"),
     [
-        ("@twinudf.keep_python\n@udf\ndef f(s): return html.escape(s)", "opted out", 0),
-        ("def f(s): return html.escape(s)\nf.twinudf_compile = False\nudf(f)", "opted out", 0),
+        ("@twinudf.keep_python\n@udf\ndef f(s): return shlex.quote(s)", "opted out", 0),
+        ("def f(s): return shlex.quote(s)\nf.twinudf_compile = False\nudf(f)", "opted out", 0),
         ("df.mapInArrow(twinudf.keep_python(lambda batches: batches), 'a int')", "opted out", 0),
         ("df.rdd.map(lambda row: row).collect()", "RDD's map", 0),
         ("F.arrow_udf(lambda a: a, 'int')", "Arrow UDF", 1),

@@ -1,7 +1,7 @@
 """`twinudf.testing.assert_compiles`, as a user's test calls it."""
 
-import html
 import math
+import shlex
 
 import pytest
 from pyspark.sql import functions as F
@@ -24,18 +24,18 @@ def test_a_udf_has_its_own_type(spark, make):
 
 
 def test_all_obstacles_are_listed(spark):
-    function = defined("import html\ndef udf(s):\n    print(s)\n    return html.escape(s)\n")
+    function = defined("import shlex\ndef udf(s):\n    print(s)\n    return shlex.quote(s)\n")
     wanted = (
-        r"udf does not compile:\n.*:3: cannot compile print.*\n.*:4: cannot compile html.escape"
+        r"udf does not compile:\n.*:3: cannot compile print.*\n.*:4: cannot compile shlex.quote"
     )
     with pytest.raises(AssertionError, match=wanted):
         assert_compiles(function, ["a"], "s string")
 
 
 def test_rows_that_only_python_finishes(spark):
-    wanted = r"finished 0 of <lambda>'s 2 rows.*\n  2 of them: .*html.escape.*\n.*str.replace"
+    wanted = r"finished 0 of <lambda>'s 2 rows.*\n  2 of them: .*shlex.quote.*\n.*Do that step"
     with pytest.raises(AssertionError, match=wanted):
-        assert_compiles(lambda s: s and html.escape(s), ["<", "a"], "s string")
+        assert_compiles(lambda s: s and shlex.quote(s), ["<", "a"], "s string")
 
 
 def test_rows_that_differ(spark, monkeypatch):

@@ -1,11 +1,11 @@
 """The rows that a compiled UDF leaves to Python. With a GPU the session has the plugin."""
 
-import html
 import itertools
 import json
 import logging
 import math
 import os
+import shlex
 import threading
 import time
 import zipfile
@@ -123,11 +123,11 @@ def test_side_effects_happen_once_for_each_row_that_has_them(spark, numbers, tmp
             bad.add(1)
             with open(file, "a") as seen:
                 print(n, file=seen)
-            return html.escape(names.value[0])
+            return shlex.quote(names.value[0])
 
     query = numbers.select("n", share("n").alias("a"), F.length(share("n")))
     found = {row.n: row.a for row in query.collect()}
-    assert (found[200], found[250], bad.value) == ("&lt;none&gt;", "20", 30)
+    assert (found[200], found[250], bad.value) == ("'<none>'", "20", 30)
     assert sorted(map(int, Path(file).read_text().split())) == list(range(0, 3000, 100))
     [use] = twinudf.explain(query, show=False)
     assert {(use.route, use.device)} == compiled_here(spark)
@@ -309,15 +309,15 @@ def test_random_programs_agree_on_every_row(spark, frame, seed):
 @isolated
 def test_on_a_cluster_that_got_the_jar_late(tmp_path):
     with zipfile.ZipFile(tmp_path / "rules.zip", "w") as archive:
-        source = "import html\nRATE = 3\ndef price(n):\n"
-        source += "    return html.escape('<') if n == 2 else n * RATE\n"
+        source = "import shlex\nRATE = 3\ndef price(n):\n"
+        source += "    return shlex.quote('<') if n == 2 else n * RATE\n"
         archive.writestr("shipped_rules.py", source)
     spark = SparkSession.builder.master("local-cluster[1,1,1024]").getOrCreate()
     spark.sparkContext.addPyFile(str(tmp_path / "rules.zip"))
     import shipped_rules
 
     query = spark.range(3).select(twinudf.udf(shipped_rules.price, strict=True)("id"))
-    assert query.collect() == [("0",), ("3",), ("&lt;",)]
+    assert query.collect() == [("0",), ("3",), ("'<'",)]
     assert placed(query) == ON_THE_CPU
     assert sum(handed_over(query).values()) == 1
     with pytest.raises(PythonException, match="ZeroDivisionError"):

@@ -374,7 +374,7 @@ def test_ml_vectors(spark):
 
 @pytest.mark.smoke
 def test_what_does_not_compile_stays_python_with_one_warning(df):
-    source = "import html\ndef udf(s):\n    s = s or ''\n    return html.escape(s)\n"
+    source = "import shlex\ndef udf(s):\n    s = s or ''\n    return shlex.quote(s)\n"
     plain, other = twinudf.udf(defined(source)), F.udf(defined(source))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -382,10 +382,10 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
         assert query.first() == ("  Ada LOVELACE ", "  ada lovelace ", "1")
     (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
     assert warning.lineno == 4
-    assert "cannot compile html.escape. Replace &" in str(warning.message)
-    assert ">:4: cannot compile html.escape" in str(twinudf.explain(query, show=False))
+    assert "cannot compile shlex.quote. Do that step" in str(warning.message)
+    assert ">:4: cannot compile shlex.quote" in str(twinudf.explain(query, show=False))
     assert not twinudf.explain(df.select(other("s")), show=False)
-    with pytest.raises(AnalysisException, match=r">:4: cannot compile html\.escape"):
+    with pytest.raises(AnalysisException, match=r">:4: cannot compile shlex\.quote"):
         df.select(twinudf.udf(defined(source), strict=True)("s")).collect()
 
 

@@ -10,11 +10,11 @@ from twinudf import NotCompiledError
 from twinudf.compiler.lower.entry import obstacles_of
 
 ABOVE = """
-import html, json, logging, os, random, re
+import json, logging, os, re, textwrap
 import numpy as np
 from datetime import datetime
 from decimal import Decimal as D, InvalidOperation
-from functools import reduce
+from timeit import timeit
 log, CACHE, SEEN, DEBUG, TOTAL = logging.getLogger("job"), {}, [], False, 0
 """
 # A comment holds a phrase of each obstacle on its line.
@@ -22,10 +22,10 @@ UDFS = {
     "one after another": r"""
 def udf(s, n):
     print(s)  # print
-    text = html.unescape(s)  # html.unescape
-    text = re.sub(r"(a)\1", "", text).strip()  # a backreference
-    log.info("cleaned %s", text)  # log.info
-    return text + str(random.random())  # random.random
+    text = textwrap.dedent(s)  # textwrap.dedent
+    text = re.sub("(", "", text).strip()  # unterminated subpattern
+    log.error("cleaned %s", text)  # log.error
+    return text + str(os.getpid())  # os.getpid
 """,
     "in one expression": """
 def udf(s, n):
@@ -39,11 +39,11 @@ def udf(s, n):
         print(s)  # print
     elif DEBUG:
         print(n)
-    for part in tuple(s):  # tuple
+    for part in bytearray(s):  # bytearray
         if part:
             continue
-        log.debug(part)  # log.debug
-    while random.random() < 0.5:  # random.random
+        log.error(part)  # log.error
+    while os.getpid() < 0.5:  # os.getpid
         break
     return str(datetime.now())  # datetime.now()
 """,
@@ -54,7 +54,7 @@ def udf(s, n):
     except InvalidOperation as error:
         log.warning("bad: %s", error)  # log.warning
     with open("fallback") as file:  # `with`; open
-        return html.escape(file.read())  # html.escape
+        return textwrap.fill(file.read())  # textwrap.fill
 """,
     "in helpers": """
 def parse(s):
@@ -67,15 +67,15 @@ def show(value, digits=2):
 def udf(s, n):
     first, second = parse(s), parse(s)
     if first is not None:
-        log.info(first)  # log.info
+        log.error(first)  # log.error
     return str(show(first)) + str(show(second)) + str(hash(s))  # hash
 """,
     "in comprehensions and lambdas": """
 def udf(s, n):
     parts = []
-    parts.append(html.unescape(s))  # html.unescape
-    sizes = [hash(part) for part in parts if random.random()]  # hash; random.random
-    return str(reduce(lambda a, b: a + np.exp(b), sizes))  # reduce; np.exp
+    parts.append(textwrap.dedent(s))  # textwrap.dedent
+    sizes = [hash(part) for part in parts if os.getpid()]  # hash; os.getpid
+    return str(timeit(lambda a, b: a + np.exp(b), sizes))  # timeit; np.exp
 """,
     "with changes": """
 def udf(s, n):
@@ -83,13 +83,13 @@ def udf(s, n):
     print(s)  # print
     TOTAL = n  # a change to `TOTAL`
     SEEN.append(s)  # a change to `SEEN`
-    CACHE[s] = html.unescape(s)  # a change to `CACHE`; html.unescape
+    CACHE[s] = textwrap.dedent(s)  # a change to `CACHE`; textwrap.dedent
     return s
 """,
     "after a change": """
 def udf(s, n):
     SEEN.append(s)  # a change to `SEEN`
-    return html.unescape(s)  # html.unescape
+    return textwrap.dedent(s)  # textwrap.dedent
 """,
     "before a wrong result": """
 def udf(s, n):
@@ -102,16 +102,16 @@ import dataclasses
 class Point:
     x: int
 def udf(s, n):
-    xs = [Point(n)]  # the class Point
-    xs[:1] = [hash(s)]  # a change to a slice; hash
+    xs = [Point(n)]
+    xs[::2] = [hash(s)]  # change to a slice; hash
     row = {"a": 1}
     row["b"] = np.append([1], n)  # np.append
     return str(row)
 """,
     "of an import": """
 def udf(s, n):
-    import ipaddress  # ipaddress
-    address = ipaddress.ip_address(s)
+    import platform  # platform
+    address = platform.uname()
     match address.version:
         case 4:
             print(address)  # print

@@ -14,7 +14,7 @@ from support import twins
 from support.programs import defined
 from twinudf import NotCompiledError
 
-ABOVE = """import collections, hashlib, html, json, random, re; from datetime import datetime
+ABOVE = """import collections, hashlib, json, os, re, textwrap; from datetime import datetime
 import numpy as np; SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float64(2), collections.Counter()
 def udf(s, n):
 """
@@ -23,10 +23,8 @@ def udf(s, n):
 @pytest.mark.parametrize(
     ("body", "construct"),
     [
-        ("return html.unescape(s)", "html.unescape"),
+        ("return textwrap.shorten(s, 9)", "textwrap.shorten"),
         ("return str(datetime.now())", "datetime.now()"),
-        ("return re.sub(s, '', s)", "a pattern that is not a constant"),
-        (r"return re.sub(r'(a)\1', '', s)", "a backreference"),
         ("return re.sub('(', '', s)", "unterminated subpattern"),
         (r"return re.sub('a', r'\2', s)", "invalid group reference"),
         ("return re.sub('(ab){99999}', '', s)", "a pattern this large"),
@@ -35,14 +33,14 @@ def udf(s, n):
         ("return json.dumps({s})", "a set in JSON"),
         ("return str(int(hashlib.md5(s.encode()).hexdigest(), 16) / 7)", "a whole digest"),
         ("STOP.add(s)", "a change to `STOP`"),
-        ("return str(random.random())", "random"),
+        ("return str(os.getpid())", "os.getpid"),
         ("return str(np.log(n))", "numpy"),
         ("return str(n * RATE)", "a captured NumPy float64"),
         ("return str(COUNTS[s])", "a captured Counter"),
         ("print(s)", "print"),
         ("SEEN.append(s)", "a change to `SEEN`"),
         ("global SEEN; SEEN = s", "a change to `SEEN`"),
-        ("return udf(s[1:], n)", "the recursion in udf"),
+        ("return dict(**{s: n})", "`**` of a dict that a row builds"),
         ("return f'{n:{n}}'", "a format that is not a constant"),
         ("return str(n + 2**70)", "an integer past 64 bits"),
         ("with s: pass", "`with`"),

@@ -254,8 +254,8 @@ def _source(cases):
     return f"{source}def udf(k, {', '.join(ARGUMENTS)}):\n{calls}"
 
 
-def in_python(cases):
-    return defined(PRELUDE + _source(cases))
+def in_python(cases, above=""):
+    return defined(PRELUDE + above + _source(cases))
 
 
 def worded(cases):
@@ -277,9 +277,9 @@ RUNAWAY = {twins.HandedOver(cause.text) for cause in (causes.STEPS, causes.MEMOR
 class Batch:
     """A case is an expression, or a body with a `return`. Results are compared by their repr."""
 
-    def __init__(self, cases):
+    def __init__(self, cases, above=""):
         self.cases = list(cases)
-        self.function = in_python(self.cases)
+        self.function = in_python(self.cases, above)
         self.program = twins.compiled(self.function, ["int", *ARGUMENTS.values()], "string")
         self._kernels = {}
 

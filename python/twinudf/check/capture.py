@@ -8,7 +8,7 @@ import dis
 import functools
 import re
 from collections.abc import Iterator, Mapping
-from types import CellType, CodeType, FunctionType, MethodType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from twinudf.check import constants, values
@@ -62,15 +62,11 @@ class Capture:
                 broadcast = _Broadcast()
                 broadcast.value = copy(value.value)
                 return broadcast
-            case values.Partial(is_method=True):
-                return MethodType(lambda _: None, object())
+            case values.Partial(is_method=True) | values.JobClass() | values.Instance():
+                raise _NotKnown("comes from one of the job's classes, which are not built here")
             case values.Partial(callee=FunctionType()):
                 given = copy([value.callee, *value.arguments])
                 return functools.partial(*given, **copy(dict(value.keywords)))
-            case values.JobClass(is_plain=True):
-                return type(value.name, (), {"__module__": "__main__"})
-            case values.Instance():
-                return copy(value.of)()
             case Unknown():
                 raise _NotKnown(value.why)
             case _ if isinstance(value, Outside) or type(value).__module__.startswith(__package__):

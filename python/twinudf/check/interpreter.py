@@ -185,7 +185,9 @@ class Interpreter(Statements):
                     vars(wrapper).update(vars(wrapped))
                 return wrapper
             case "logging.getLogger", _:
-                return logging.Logger("job")
+                logger = logging.getLogger(f"{__name__}.job")
+                logger.setLevel(logging.WARNING)  # as a worker has it, unless a module sets another
+                return logger
             case _, [FunctionType()] if callee in (staticmethod, classmethod):
                 return Partial(callee, arguments)
         # A method of an unknown object is mostly Spark's, and is taken to fill only what is empty.

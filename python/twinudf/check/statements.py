@@ -150,8 +150,7 @@ class Statements(Expressions):
             return Unknown() if has_code else type(node.name, (bases[0],), {"__module__": "job"})
         for base in bases:
             members = (base.members if isinstance(base, JobClass) else {}) | members
-        is_plain = all(base is object or getattr(base, "is_plain", False) is True for base in bases)
-        made = JobClass(node.name, members, is_plain and not node.keywords)
+        made = JobClass(node.name, members)
         self.classes.append(made)
         return made
 

@@ -48,8 +48,6 @@ class Consumed(tuple[Any, ...]):
 class JobClass:
     name: str
     members: dict[str, Any]
-    is_plain: bool
-    """Whether it has no bases, which might make its instances strings or tuples."""
     twinudf_compile: bool = True
 
 

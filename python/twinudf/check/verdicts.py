@@ -7,6 +7,7 @@ Anything between is not judged.
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -106,6 +107,8 @@ class _Judge:
     def of_call(self, signature: list[Any] | None) -> UdfReport:
         function = self._function
         try:
+            if isinstance(function, functools.partial):
+                return _unjudged(self._blank, "It is a partial, which is not judged here.", _RUN)
             if not isinstance(function, FunctionType):
                 return self._report("python", self._trials.run([]).obstacles)
             if general := self._trials.refusal_of_any_call():

@@ -23,7 +23,7 @@ from twinudf.compiler.lower.set_loops import SetLoops
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.passes import guards, hand_overs
 from twinudf.compiler.passes.pipeline import optimize
-from twinudf.compiler.refusal import NotCompiledError, site_of
+from twinudf.compiler.refusal import NotCompiledError, function_behind, site_of
 
 _RECURSION = 20_000  # lowering nests some twenty calls for each level of the user's code
 _compiling = threading.RLock()  # programs share the lowered library
@@ -74,15 +74,17 @@ def compile_function(
     arrow: bool = True,
     nullable: bool = True,
     worker: Worker | None = None,
+    keywords: Sequence[str] = (),
 ) -> Program:
     """`function` may be a list, of which each takes the result of the one before. Types are
-    Spark's JSON values, and `arrow` says how Spark would convert them.
+    Spark's JSON values, and `arrow` says how Spark would convert them. `keywords` are the names by
+    which the last of the arguments are passed.
 
     Raises NotCompiledError if the twins could finish no row.
     """
     functions = function if isinstance(function, list) else [function]
     for one in functions:
-        if not isinstance(one, FunctionType):
+        if not isinstance(function_behind(one), FunctionType):
             raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
     with _compiling, _blamed_on(functions[-1]):
         try:
@@ -90,7 +92,7 @@ def compile_function(
             returned = _result_type(result)
         except NotCompiledError as refusal:
             raise refusal.among(entry.obstacles_of(functions)) from None
-        lower = partial(entry.lower, given=given, result=returned, arrow=arrow)
+        lower = partial(entry.lower, given=given, result=returned, arrow=arrow, keywords=keywords)
         unit, main = _optimized(functions, worker or Worker(functions), lower)
         causes = hand_overs.causes_of(main)
         obstacles = _obstacles(causes)

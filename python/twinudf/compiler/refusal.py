@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+import inspect
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import partial
+from types import FunctionType, MethodType
+from typing import Any, NamedTuple
 
 _LONGEST_QUOTE = 50
 KEEP_NO_STATE = (
@@ -19,8 +22,18 @@ class Site(NamedTuple):
     function: str
 
 
+def function_behind(target: Any) -> Any:
+    """The plain function that a call of a method, a partial, a cache or an object starts in."""
+    if isinstance(target, partial | MethodType):
+        return function_behind(target.func if isinstance(target, partial) else target.__func__)
+    if type(target).__module__ == "functools" and hasattr(target, "cache_info"):
+        return function_behind(target.__wrapped__)
+    call = inspect.getattr_static(type(target), "__call__", None)
+    return call if isinstance(call, FunctionType) else target
+
+
 def site_of(function: object) -> Site:
-    code = getattr(function, "__code__", None)
+    code = getattr(function_behind(function), "__code__", None)
     return Site(code.co_filename, code.co_firstlineno, code.co_name) if code else Site("", 0, "")
 
 

@@ -13,12 +13,12 @@ from twinudf.compiler.capture.state import State, state_of
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.capture.zones import LocalZone, packed_local_zone
 from twinudf.compiler.program import Program, compile_function
-from twinudf.compiler.refusal import NoSourceError, NotCompiledError, site_of
+from twinudf.compiler.refusal import NoSourceError, NotCompiledError, function_behind, site_of
 from twinudf.errors import SetupError
 from twinudf.service import conversion, dependencies, trailers
 from twinudf.service.answers import Answer, worded
 from twinudf.service.pickled import Functions
-from twinudf.service.probing import ZONE, Prober
+from twinudf.service.probing import LOGGER, ZONE, Prober
 from twinudf.service.questions import Question
 
 
@@ -32,6 +32,9 @@ class _SparkWorker(Worker):
         if not (found := self.prober.find(ZONE)):
             raise NotCompiledError("times, since no Python worker starts", "See Spark's log.")
         return _packed(tuple(found[0]), found[1])
+
+    def ask_for_a_level(self, logger: str) -> Any:
+        return self.prober.find(LOGGER + logger)
 
     def equal_sets(self, digest: str) -> Any:
         return self.prober.find(digest)
@@ -51,7 +54,12 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
             conversion.check_is_reproduced(facts, types)
             result = json.loads(facts["resultType"])
             program = compile_function(
-                functions, types, result, arrow=facts["arrow"], worker=worker
+                functions,
+                types,
+                result,
+                arrow=facts["arrow"],
+                worker=worker,
+                keywords=facts.get("keywords", ()),
             )
             refusals = program.obstacles
             answer.obstacles = worded(refusals)
@@ -59,7 +67,7 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
             refusal.site = refusal.site or site_of(functions[-1])
             answer.refuse(refusals := [refusal, *refusal.others])
         needs_state = refusals or facts["sharesArguments"]
-        are_plain = all(isinstance(one, FunctionType) for one in functions)
+        are_plain = all(isinstance(function_behind(one), FunctionType) for one in functions)
         state = state_of(functions) if needs_state and are_plain else State()
         changes = facts["sharesArguments"] and (not are_plain or state.may_change_arguments)
         answer.traits = _traits(program, changes_arguments=changes)

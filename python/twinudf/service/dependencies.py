@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from twinudf.compiler.capture import probes
-from twinudf.compiler.refusal import NotCompiledError
+from twinudf.compiler.capture.modules import IMPORTED
+from twinudf.compiler.refusal import NotCompiledError, function_behind
 from twinudf.service.answers import Answer
 from twinudf.service.pickled import Functions
 from twinudf.service.probing import Prober
@@ -21,7 +22,7 @@ def reads_of(values: Mapping[tuple[str, str], Any]) -> list[tuple[str, str, str,
 
 def _described(value: object) -> tuple[str, str]:
     """Its digest and its place. An answer names lines, so it is stale once a function has moved."""
-    code = getattr(value, "__code__", None)
+    code = getattr(function_behind(value), "__code__", None)
     place = f"{code.co_filename} {probes.digest([*code.co_lines()])}" if code else ""
     return probes.digest(value), place
 
@@ -44,7 +45,8 @@ def still_hold(answer: Answer, question: Question, functions: Functions) -> bool
 
 
 def refuse_what_differs_in_a_worker(answers: Sequence[Answer], like: Question) -> None:
-    """With one job for them all. A module that the worker lacks gives it no other value."""
+    """With one job for them all. A module that the worker lacks gives it no other value,
+    unless a function imports it."""
     answers = [answer for answer in answers if answer.parts]
     names = list({(module, name): None for answer in answers for module, name, *_ in answer.reads})
     theirs = dict(zip(names, Prober(like).digests(names), strict=True)) if names else {}
@@ -55,6 +57,6 @@ def refuse_what_differs_in_a_worker(answers: Sequence[Answer], like: Question) -
                 "Read it into a variable of the job, or pass it as an argument.",
             )
             for module, name, ours, _ in answer.reads
-            if theirs[module, name] not in (None, ours)
+            if theirs[module, name] != ours and (theirs[module, name] or name == IMPORTED)
         ]:
             answer.refuse(differences)

@@ -12,6 +12,7 @@ from twinudf.service.channel import Channel
 from twinudf.service.questions import Question
 
 ZONE = "zone"
+LOGGER = "logger "
 
 _zones: WeakKeyDictionary[Channel, dict[str | None, Any]] = WeakKeyDictionary()
 
@@ -23,9 +24,12 @@ class Prober:
         """The digest of each finding, by its subject."""
 
     def find(self, subject: str) -> Any:
-        """`subject` is ZONE, or the digest of a set whose order is wanted. It is None if no worker
-        starts."""
-        found = self._zone() if subject == ZONE else self._equal_sets(subject)
+        """`subject` is ZONE, or LOGGER and a logger's name, or the digest of a set whose order is
+        wanted. It is None if no worker starts."""
+        if subject.startswith(LOGGER):
+            found = self._lowest_logged(subject.removeprefix(LOGGER))
+        else:
+            found = self._zone() if subject == ZONE else self._equal_sets(subject)
         self.findings[subject] = probes.digest(found)
         return found
 
@@ -39,6 +43,17 @@ class Prober:
         if not known.get(name := self._question.variables.get("TZ")):
             known[name] = self._run(probes.local_zone)
         return known[name]
+
+    def _lowest_logged(self, logger: str) -> Any:
+        """After the functions are loaded, since their modules may set it as they are imported."""
+        commands = self._question.commands
+
+        def probe() -> int:
+            for command in commands:
+                probes.function_of(command)
+            return probes.lowest_logged(logger)
+
+        return self._run(probe)
 
     def _equal_sets(self, digest: str) -> Any:
         commands = self._question.commands

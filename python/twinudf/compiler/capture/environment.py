@@ -5,15 +5,18 @@ from __future__ import annotations
 import builtins
 import importlib
 import inspect
+import logging
 import re
+import sys
 from collections import Counter, OrderedDict
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.capture import ways_round
+from twinudf.compiler.capture import purity, ways_round
 from twinudf.compiler.capture.modules import (
+    IMPORTED,
     Reads,
     is_refused,
     is_refused_function,
@@ -33,6 +36,8 @@ MODULES = frozenset(
     | {"json", "json.decoder", "math", "operator", "re", "string", "time", "unicodedata", "urllib"}
     | {"urllib.parse", "zlib", "zoneinfo", "twinudf", "twinudf.compute"}
 )
+_OF_THE_LANGUAGE = frozenset({"dataclasses", "functools", "logging"})
+_OF_A_LOGGER = ("debug", "info", "warning", "error", "exception", "critical", "log", "isEnabledFor")
 _OURS = "twinudf.compiler"
 RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
 """The classes of captured objects that a row can hold, and what it holds them as."""
@@ -85,6 +90,13 @@ def is_accumulator(value: object) -> bool:
     return type(value).__name__ == "Accumulator" and is_within(type(value).__module__, "pyspark")
 
 
+def is_logger(value: object) -> bool:
+    """One that a worker finds by its name."""
+    if type(value) is not logging.Logger:
+        return value is logging.root
+    return logging.Logger.manager.loggerDict.get(value.name) is value
+
+
 def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> Any:
     """Only of an object whose attributes are the same in every row and every process."""
     if isinstance(holder, ModuleType):
@@ -92,13 +104,16 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         if (module, name) in _ROWS:
             return holder.Row
         is_library = is_refused_namespace(vars(holder))
-        if is_library and module not in MODULES and not is_within(module, _OURS):
+        is_known = module in MODULES | _OF_THE_LANGUAGE or purity.is_pure(vars(holder).get(name))
+        if is_library and not is_known and not is_within(module, _OURS):
             raise unknown_name(f"{module}.{name}")
         if reads.of_a_module(vars(holder), name) is ... and not is_library:
             _check_is_not_computed(holder, name, reads)
     elif not (
         has_methods(holder)
         or (is_broadcast(holder) and name == "value")
+        or (is_logger(holder) and name in _OF_A_LOGGER)
+        or (isinstance(holder, FunctionType) and name in ("__name__", "__qualname__"))
         or any(holder is known for known in _CLASSES)
         or getattr(holder, "__module__", None) == "builtins"
         or (in_library and is_within(type(holder).__module__, _OURS))
@@ -140,10 +155,15 @@ def _unknown_attribute(holder: Any, name: str) -> NotCompiledError:
     return UnknownObjectError(f"of {what}", way_round)
 
 
-def imported(name: str) -> ModuleType:
-    """Inside a function."""
-    if name in MODULES:
+def imported(name: str, reads: Reads) -> ModuleType:
+    """Inside a function. One of the user's would run its code here, so it must be loaded."""
+    if name in MODULES | _OF_THE_LANGUAGE or (is_refused(name) and name in purity.MODULES):
         return importlib.import_module(name)
+    if name in sys.modules and (name, "Row") in _ROWS:
+        return sys.modules[name]
+    if name in sys.modules and not is_refused(name) and name != "__main__":
+        reads.of_a_module(vars(sys.modules[name]), IMPORTED)
+        return sys.modules[name]
     if is_refused(name) or is_third_party(name, ()):
         raise unknown_name(name)
     raise NotCompiledError(
@@ -158,9 +178,6 @@ def unknown_name(name: str, otherwise: str = ways_round.OUTSIDE) -> NotCompiledE
 def unknown_call(target: object) -> NotCompiledError:
     if isinstance(target, ModuleType):
         return unknown_name(target.__name__)
-    if hasattr(target, "cache_info"):
-        construct = f"{getattr(target, '__name__', 'a function')}, which has a cache"
-        return NotCompiledError(construct, ways_round.way_round("functools.cache"))
     owner = getattr(target, "__self__", None) or getattr(target, "__objclass__", None)
     is_method = owner is not None and not isinstance(owner, ModuleType)
     home = (owner if isinstance(owner, type) else type(owner)) if is_method else target

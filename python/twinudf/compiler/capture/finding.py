@@ -16,7 +16,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from importlib.util import decode_source
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from itertools import pairwise
@@ -36,6 +36,7 @@ _HISTORY_LINES = 2000
 _MOST_ITEMS = 1000  # of a list or a dict that may hold a function's text
 _LONGEST_TEXT = 1 << 20
 _INDENTED = "if 1:\n"  # to dedent a text would change the strings in it
+_NAMING_FIELDS: dict[type, str] = {ast.Name: "id", ast.Attribute: "attr", ast.arg: "arg"}
 _offers: dict[object, Sources] = {}
 
 
@@ -85,10 +86,25 @@ def _find(function: FunctionType) -> Found:
     for text in _texts(function):
         with suppress(SyntaxError, ValueError):
             tree = _parse(text)
-            for node in _candidates(tree, code):
+            for written in _candidates(tree, code):
+                node = _mangled(written, function)
                 if wanted in map(_fingerprint, _compiled(node, tree, code)):
                     return Found(node, text, code.co_firstlineno - _first_line(node))
     raise _no_source(function)
+
+
+def _mangled(node: FunctionNode, function: FunctionType) -> FunctionNode:
+    """As Python renames the private names inside a class."""
+    names = getattr(function.__code__, "co_qualname", function.__qualname__).split(".")
+    classes = [name for name, inner in pairwise(names) if "<locals>" not in (name, inner)]
+    if not classes or not (prefix := classes[-1].lstrip("_")):
+        return node
+    for part in ast.walk(node := copy.deepcopy(node)):
+        field = _NAMING_FIELDS.get(type(part), "")
+        name = getattr(part, field, "")
+        if name.startswith("__") and not name.endswith("__"):
+            setattr(part, field, f"_{prefix}{name}")
+    return node
 
 
 def _no_source(function: FunctionType) -> NoSourceError:
@@ -350,6 +366,8 @@ def _parts_of(value: Any) -> Iterable[object]:
         return value.func, value.args, value.keywords
     if isinstance(value, MethodType | staticmethod | classmethod):
         return value.__func__, getattr(value, "__self__", None)
+    if isinstance(value, cached_property):
+        return [value.func]
     if isinstance(value, property):
         return value.fget, value.fset
     if isinstance(value, type):

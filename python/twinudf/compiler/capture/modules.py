@@ -11,7 +11,11 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
+from twinudf.compiler.refusal import function_behind
+
 SCALARS = frozenset({type(None), bool, int, float, str, bytes})
+IMPORTED = "__name__"
+"""What a function reads of a module by importing it."""
 _IN_USE = ("numpy", "pyarrow", "pyspark", "twinudf")
 """This process needs them, so no module of a user's can have taken their names."""
 _IF_INSTALLED = ("pandas", "scipy", "sklearn", "torch")
@@ -65,12 +69,13 @@ def _is_standard(file: Path) -> bool:
     return file.parent.name in ("lib-dynload", "DLLs")
 
 
-def is_third_party(module: str, udfs: Iterable[FunctionType]) -> bool:
+def is_third_party(module: str, udfs: Iterable[object]) -> bool:
     """Whether it is installed, and in another package than the UDFs are."""
     package = module.partition(".")[0]
     if package == "__main__":  # its file may be a launcher's, such as a notebook's
         return False
-    if any(str(udf.__globals__.get("__name__")).partition(".")[0] == package for udf in udfs):
+    homes = (getattr(function_behind(udf), "__globals__", {}).get("__name__") for udf in udfs)
+    if any(str(home).partition(".")[0] == package for home in homes):
         return False
     folders = Path(getattr(sys.modules.get(module), "__file__", None) or "").parts
     return not _INSTALLED.isdisjoint(folders) and package != "twinudf"

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import hashlib
 import importlib
+import logging
+import os
 import pickle
 import re
 import sys
@@ -15,15 +17,53 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta, tzinfo
 from datetime import time as time_of_day
-from types import CodeType, FunctionType, ModuleType
+from enum import Enum
+from types import (
+    BuiltinMethodType,
+    CodeType,
+    FunctionType,
+    GetSetDescriptorType,
+    MemberDescriptorType,
+    ModuleType,
+)
 from typing import Any
 
 _PLAIN = (type(None), int, float, str, bytes, range, date, time_of_day, timedelta, tzinfo)
 _MOST_SEARCHED = 1000
+_DEEPEST = 150
 _OF_CODE = (
     *("code", "consts", "exceptiontable", "flags", "names", "varnames", "freevars"),
     *("argcount", "posonlyargcount", "kwonlyargcount"),
 )
+_NAMESPACES = frozenset({"SimpleNamespace", "Namespace"})
+_OPEN_BASES = _NAMESPACES.union(
+    ("object", "ABC", "Generic", "Protocol", "_AttributeHolder"),
+    ("Enum", "IntEnum", "ReprEnum", "StrEnum"),
+)
+_CLOSED_PACKAGES = frozenset(
+    {
+        "dateutil",
+        "numpy",
+        "pandas",
+        "py4j",
+        "pyarrow",
+        "pyspark",
+        "pytz",
+        "scipy",
+        "sklearn",
+        "torch",
+    }
+)
+_PARTS = {
+    "builtins.classmethod": "__func__",
+    "builtins.method": "__func__ __self__",
+    "builtins.property": "fget fset",
+    "builtins.staticmethod": "__func__",
+    "dataclasses.Field": "name default default_factory init repr compare kw_only",
+    "functools._lru_cache_wrapper": "__wrapped__",
+    "functools.cached_property": "func",
+    "functools.partial": "func args keywords",
+}
 
 
 def function_of(command: bytes) -> Any:
@@ -64,44 +104,111 @@ def digests(names: Iterable[tuple[str, str]]) -> list[str | None]:
     return found
 
 
+def lowest_logged(name: str) -> int:
+    """The lowest level at which this logger does anything."""
+    logger = logging.getLogger(name)
+    lowest = max(logger.getEffectiveLevel(), logger.manager.disable + 1)
+    return sys.maxsize if logger.disabled else lowest
+
+
+def is_open(kind: type) -> bool:
+    """Whether the compiler may take attributes from this class and from its objects."""
+    bases = {base.__name__ for base in kind.__mro__ if _is_a_librarys(base)} - _OPEN_BASES
+    if issubclass(kind, Enum):
+        bases -= {"str", "int", "float", "bytes"}
+    elif any("_fields" in vars(base) for base in kind.__mro__):
+        bases -= {"tuple"}
+    is_its_own = not _is_a_librarys(kind) or kind.__name__ in _NAMESPACES
+    is_watched = any(
+        isinstance(vars(b).get("__getattribute__"), FunctionType) for b in kind.__mro__
+    )
+    return is_its_own and not bases and not is_watched and _is_a_librarys(type(kind))
+
+
+def _is_a_librarys(kind: type) -> bool:
+    module = str(kind.__module__)
+    package = module.partition(".")[0]
+    is_ours = package == "twinudf" and not module.startswith("twinudf.bench")
+    return is_ours or package in sys.stdlib_module_names or package in _CLOSED_PACKAGES
+
+
+def attributes_of(value: object) -> dict[str, Any]:
+    """Those that an object of an open class holds itself."""
+    found: dict[str, Any] = {}
+    for base in reversed(type(value).__mro__):
+        for name, held in vars(base).items():
+            if isinstance(held, MemberDescriptorType | GetSetDescriptorType):
+                with suppress(AttributeError):  # a slot is empty
+                    if name == "__dict__":
+                        found |= held.__get__(value)
+                    elif not name.startswith("__"):
+                        found[name] = held.__get__(value)
+    return found
+
+
 def digest(value: object) -> str:
     """Of all that the compiler could take from it. It is the same in any process."""
-    return hashlib.sha256(ascii(_plain(value, ())).encode()).hexdigest()
+    return hashlib.sha256(ascii(_plain(value, (), {})).encode()).hexdigest()
 
 
-def _plain(value: Any, outer: tuple[int, ...]) -> object:
-    if isinstance(value, _PLAIN) or id(value) in outer:
-        return value if isinstance(value, _PLAIN) else None
+def _plain(value: Any, outer: tuple[int, ...], seen: dict[int, int]) -> object:
+    """`seen` numbers the classes and their objects, which many others may refer to."""
+    if isinstance(value, _PLAIN) and not isinstance(value, Enum):
+        return value
+    if id(value) in seen or id(value) in outer:
+        return "again", seen.get(id(value))
+    if len(outer) > _DEEPEST:
+        return os.urandom(16)  # so that nothing which rests on it is trusted
     inner: Iterable[object] = ()
     if isinstance(value, re.Pattern):
         inner = value.pattern, value.flags
     elif isinstance(value, FunctionType):
         defaults, module = (value.__defaults__, value.__kwdefaults__), value.__globals__
         inner = value.__code__, module.get("__name__"), *defaults, [*_cells(value)]
-        inner = *inner, _own_globals(value)
+        inner = *inner, _own_globals(value), value.__name__, value.__qualname__
     elif isinstance(value, CodeType):
         inner = [getattr(value, f"co_{part}", None) for part in _OF_CODE]
-    elif isinstance(value, type):
-        inner = [(base.__name__, _methods_of(base)) for base in value.__mro__]
+    elif (parts := _parts_of(value)) is not None:
+        inner = parts
+        seen[id(value)] = len(seen)
     elif isinstance(value, dict):
         inner = list(value), list(value.values())
     elif isinstance(value, list | tuple | set | frozenset):
         inner = value
+    elif isinstance(value, Enum | logging.Logger):
+        inner = [value.name, getattr(value, "value", None)]
+    elif isinstance(value, BuiltinMethodType) and not isinstance(value.__self__, ModuleType):
+        inner = value.__name__, value.__self__
     elif isinstance(value, ModuleType) or callable(value):
         inner = [getattr(value, name, None) for name in ("__module__", "__name__")]
-    parts = [_plain(part, (*outer, id(value))) for part in inner]
-    is_set = isinstance(value, set | frozenset)
-    return type(value).__name__, sorted(map(ascii, parts)) if is_set else parts
+    is_set, outer = isinstance(value, set | frozenset), (*outer, id(value))
+    found = [_plain(part, outer, dict(seen) if is_set else seen) for part in inner]
+    return type(value).__name__, sorted(map(ascii, found)) if is_set else found
 
 
-def _methods_of(kind: type) -> dict[str, object]:
-    """And the classes that are defined in it."""
-    members = {name: getattr(held, "__func__", held) for name, held in vars(kind).items()}
+def _parts_of(value: Any) -> list[object] | None:
+    """Of a class, of an object of an open one, or of what stands for a function."""
+    kind = type(value)
+    if kind in (list, tuple, dict):
+        return None
+    if isinstance(value, type):
+        return [(base.__qualname__, _members_of(base)) for base in value.__mro__]
+    if names := _PARTS.get(f"{kind.__module__}.{kind.__name__}"):
+        return [getattr(value, name, None) for name in names.split()]
+    if not is_open(kind):
+        return None
+    mixed_in: list[Any] = [b for b in (str, int, float, bytes, tuple) if isinstance(value, b)]
+    return [kind, attributes_of(value), *(base.__getnewargs__(value) for base in mixed_in)]
+
+
+def _members_of(kind: type) -> dict[str, object]:
+    """Python adds special ones as it runs, such as `__slotnames__` when it pickles."""
     return {
         name: held
-        for name, held in members.items()
-        if isinstance(held, FunctionType)
-        or (isinstance(held, type) and held.__qualname__ == f"{kind.__qualname__}.{name}")
+        for name, held in ({} if _is_a_librarys(kind) else vars(kind)).items()
+        if not (name.startswith("__") and name.endswith("__"))
+        or name in ("__dataclass_fields__", "__hash__", "__slots__")
+        or isinstance(held, FunctionType | staticmethod | classmethod)
     }
 
 
@@ -132,7 +239,8 @@ def equal_sets(functions: Iterable[object], wanted: str) -> list[list[Any]]:
     found, seen = [], set()
     pending: list[tuple[Any, tuple[str, ...]]] = [(function, ()) for function in functions]
     for value, names in pending:  # it grows
-        if isinstance(value, _PLAIN) or (key := (id(value), names)) in seen:
+        is_plain = isinstance(value, _PLAIN) and not isinstance(value, Enum)
+        if is_plain or (key := (id(value), names)) in seen:
             continue
         seen.add(key)
         inner: Iterable[object] = ()
@@ -147,5 +255,7 @@ def equal_sets(functions: Iterable[object], wanted: str) -> list[list[Any]]:
             inner = value.values() if isinstance(value, dict) else value
         elif type(value).__name__ == "Broadcast":
             inner = [value.value]
+        else:
+            inner = _parts_of(value) or ()
         pending += [(part, names) for part in inner]
     return found

@@ -65,12 +65,6 @@ class Definition:
             (a.kwonlyargs, Parameter.KEYWORD_ONLY),
             ([a.kwarg] if a.kwarg else [], Parameter.VAR_KEYWORD),
         )
-        if a.kwarg and not self.in_library:
-            raise NotCompiledError(
-                f"**{a.kwarg.arg}",
-                "Name each parameter. In a decorator's wrapper, take only *args.",
-                self.site(self.node.lineno),
-            )
         return [(arg, Parameter(arg.arg, kind)) for args, kind in groups for arg in args]
 
     def signature(self, defaults: Iterable[tuple[str, object]]) -> Signature:
@@ -97,13 +91,40 @@ class Definition:
         return Names(frozenset(bound) - outside, once - outside)
 
     def _check_is_outermost(self, node: ast.Global | ast.Nonlocal) -> None:
-        if self.is_nested:
-            construct = f"`{type(node).__name__.lower()}` in a nested function"
+        if self.is_nested and isinstance(node, ast.Global):
             raise NotCompiledError(
-                construct,
-                "Pass the value in and return the new one, or keep it in a list of one item.",
-                self.site(node.lineno),
+                "`global` in a nested function", "Pass the value in.", self.site(node.lineno)
             )
+
+    @cached_property
+    def passes_keywords_on(self) -> bool:
+        """Whether its `**named` is spread in a call."""
+        name, nodes = getattr(self.node.args.kwarg, "arg", None), ast.walk(self.node)
+        spread = (node.value for node in nodes if isinstance(node, ast.keyword) and not node.arg)
+        return any(isinstance(part, ast.Name) and part.id == name for part in spread)
+
+    @cached_property
+    def own_calls(self) -> int:
+        """How often it names itself."""
+        names = (getattr(n, "id", None) or getattr(n, "attr", None) for n in ast.walk(self.node))
+        return sum(name == self.name for name in names)
+
+    def check_generator(self) -> None:
+        """Its body is put in the place of the loop that reads it, which must not show."""
+        for node in _own(self.body):
+            inside = _own(node.body) if isinstance(node, ast.Try) else ()
+            guards = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in inside)
+            if guards and isinstance(node, ast.Try):  # closing it raises GeneratorExit there
+                caught = (ast.unparse(h.type) if h.type else "BaseException" for h in node.handlers)
+                guards = any("BaseException" in names or "Exit" in names for names in caught)
+            may_stop = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "next"
+            has_a_result = isinstance(node, ast.Return) and node.value
+            finalizes = isinstance(node, ast.Try) and node.finalbody
+            if guards or may_stop or has_a_result or finalizes:
+                raise NotCompiledError(
+                    f"the generator {self.name}, which calls next, returns a value or cleans up",
+                    "Build a list and return it.",
+                )
 
     @cached_property
     def only_looped(self) -> frozenset[str]:

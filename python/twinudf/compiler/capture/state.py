@@ -17,12 +17,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta, tzinfo
 from enum import Enum
+from functools import cached_property, partial
 from pathlib import PurePath
-from types import BuiltinFunctionType, FunctionType, ModuleType
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from twinudf.compiler.capture import environment, finding, modules, source
-from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError, SharedStateError
+from twinudf.compiler.capture import environment, finding, modules, objects, probes, source
+from twinudf.compiler.refusal import (
+    KEEP_NO_STATE,
+    NotCompiledError,
+    SharedStateError,
+    function_behind,
+)
 
 _UNCHANGING = (
     *(type(None), numbers.Number, str, bytes, range, date, time, timedelta, tzinfo, re.Pattern),
@@ -33,7 +39,10 @@ _CHANGES = re.compile(
     r"add|append(left)?|clear|discard|extend(left)?|insert|move_to_end|pop(item|left)?|remove"
     r"|reverse|rotate|setdefault|sort|subtract|(\w+_)?update|__(set|del)item__"
 )
-_CHANGE_AN_ARGUMENT = re.compile(r"heap(p\w+|ify|replace)|shuffle|insort\w*|(set|del)(attr|item)")
+_CHANGE_AN_ARGUMENT = re.compile(
+    r"heap(p\w+|ify|replace)|shuffle|insort\w*|(set|del)(attr|item)|__(set|del)attr__"
+)
+_SETS_STATE = re.compile("setLevel|basicConfig|(dict|file)Config|disable|__init__")
 _NEW_VALUES = (
     *(ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp),
     *(ast.Constant, ast.BinOp, ast.JoinedStr),
@@ -57,7 +66,8 @@ def state_of(functions: Sequence[FunctionType], entered: Iterable[FunctionType] 
     """`entered` are the functions of installed packages that are to be read too."""
     reader = _Reader(functions)
     for function in (*functions, *entered):
-        reader.read(function)
+        reader.enter(function)
+    reader.check_objects()
     state = reader.state
     state.may_change_arguments |= bool(reader.unsure_change)
     if reader.is_exposed:
@@ -73,6 +83,31 @@ class _Reader:
         self.is_exposed = False
         """Whether a captured collection may go by another name."""
         self._seen: set[int] = set()
+        self._classes: dict[type, bool] = {}
+        """The user's that the code can reach, and whether an object of each is captured."""
+        self._named: set[str] = set()
+        """The attributes that the code names."""
+        self._own_changes: dict[FunctionType, SharedStateError] = {}
+        """Of each function that changes its first argument, as a method may."""
+
+    def enter(self, function: object) -> None:
+        if isinstance(function, FunctionType):
+            self.read(function)
+        else:
+            self._look_into(function)
+            if isinstance(behind := function_behind(function), FunctionType):
+                self.read(behind)
+
+    def check_objects(self) -> None:
+        """A captured object keeps state if a method that the code names changes it. It may keep
+        some if anything else is changed that the code did not make itself."""
+        for kind, is_captured in self._classes.items():
+            for name, member in (pair for base in kind.__mro__ for pair in vars(base).items()):
+                is_called = name in {*self._named, "__call__"}.difference(objects.CONSTRUCTORS)
+                if is_called and (is_captured or isinstance(member, classmethod)):
+                    for method in self._own_changes.keys() & objects.functions_in(member):
+                        self._add(self._own_changes[method])
+        self.state.may_be_kept |= bool(self._classes and self.unsure_change)
 
     def read(self, function: FunctionType) -> None:
         if id(function) in self._seen:
@@ -88,7 +123,10 @@ class _Reader:
             for name in node.names if isinstance(node, ast.Global | ast.Nonlocal) else ():
                 if name in body.rebound and not environment.is_accumulator(body.captured.get(name)):
                     self._add(body.refusal(body.store_of(name) or node, f"`{name}`"))
-            if (changed := _changed_by(node)) is not None:
+            if isinstance(node, ast.Attribute):
+                self._named.add(node.attr)
+            self.state.may_be_kept |= _may_keep_state(node)
+            if (changed := _changed_by(node)) is not None and not body.constructs(node, changed):
                 self._note_a_change(body, node, changed)
             parent = body.parents.get(node)
             if (value := body.value_of(node)) is not _UNKNOWN and (
@@ -110,10 +148,14 @@ class _Reader:
         is_new = isinstance(changed, ast.Call) and changed.func is holder  # as in deque(xs).pop
         if is_stored_to and is_read and (is_a_function or is_new):
             return
+        is_stored_to |= not is_read and holder is changed and objects.is_object(value)
         if is_stored_to or (value is not _UNKNOWN and _can_change(value)):
             self._add(body.refusal(node, f"`{ast.unparse(holder)}`"))
         elif value is _UNKNOWN and getattr(changed, "id", None) not in body.own:
             self.unsure_change = body.refusal(node, f"`{ast.unparse(changed)}`, perhaps captured")
+            if body.is_first_parameter(holder) and not isinstance(node, ast.AugAssign):
+                change = body.refusal(node, f"`{ast.unparse(changed)}` of a captured object")
+                self._own_changes.setdefault(body.function, change)
 
     def _note_a_use(self, body: _Body, node: ast.AST, value: Any) -> None:
         is_deep = self._look_into(value)
@@ -143,14 +185,46 @@ class _Reader:
         elif isinstance(value, FunctionType) and not self._is_opaque(value):
             self.read(value)
         elif isinstance(value, type) and not self._is_opaque(value):
-            for member in vars(value).values():
-                method = getattr(member, "__func__", member)  # dataclasses adds some of its own
-                if isinstance(method, FunctionType) and not modules.is_refused_function(method):
-                    self.read(method)
+            if objects.is_class(value):
+                self._classes.setdefault(value, False)
+            for base in value.__mro__ if self._is_new(value) else ():
+                if not self._is_opaque(base):
+                    self._look_into_members(base)
+        elif objects.is_object(value) and not modules.is_third_party(
+            type(value).__module__, self._udfs
+        ):
+            if self._is_new(value):
+                self._classes[type(value)] = True
+                for part in (type(value), *probes.attributes_of(value).values()):
+                    self._look_into(part)
+        elif isinstance(value, partial):
+            for part in (value.func, *value.args, *value.keywords.values()):
+                self.is_exposed |= self._look_into(part) or _can_change(part)
+        elif isinstance(value, MethodType) and objects.is_written(value.__func__):
+            self._named.add(value.__name__)
+            self._look_into(value.__func__)
+            self._look_into(value.__self__)
+        elif isinstance(value, objects.CACHED):
+            self.state.may_be_kept = True
+            self._look_into(vars(value)["__wrapped__"])
         elif not _is_stateless(value):
             self.state.may_be_kept = True
             self._look_into(type(getattr(value, "__self__", value)))
         return is_deep
+
+    def _is_new(self, value: object) -> bool:
+        is_new = id(value) not in self._seen
+        self._seen.add(id(value))
+        return is_new
+
+    def _look_into_members(self, kind: type) -> None:
+        for name, member in vars(kind).items():
+            for method in filter(objects.is_written, objects.functions_in(member)):
+                self.read(method)
+            self.state.may_be_kept |= isinstance(member, objects.CACHED | cached_property)
+            is_data = not name.startswith("_") or not name.endswith("_")
+            if is_data and name != "_abc_impl" and not hasattr(type(member), "__get__"):
+                self._look_into(member)
 
     def _is_opaque(self, value: object) -> bool:
         module = str(getattr(value, "__module__", None))
@@ -166,6 +240,7 @@ class _Body:
 
     def __init__(self, definition: source.Definition, reads: modules.Reads) -> None:
         self._definition, self.node, self._reads = definition, definition.node, reads
+        self.function = definition.function
         function, nodes = definition.function, list(ast.walk(definition.node))
         self.parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
         code = function.__code__
@@ -188,6 +263,17 @@ class _Body:
         self.own = {name for name, _ in bound} - shared
         """The names that hold only what the function has made."""
 
+    def is_first_parameter(self, node: ast.AST) -> bool:
+        first = [*self.node.args.posonlyargs, *self.node.args.args][:1]
+        return any(getattr(node, "id", None) == parameter.arg for parameter in first)
+
+    def constructs(self, node: ast.AST, changed: ast.expr) -> bool:
+        """Whether it gives a new object one of its attributes."""
+        is_stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        is_stored |= isinstance(node, ast.Call) and _name_of(node) == "__setattr__"
+        is_new = self._definition.name in objects.CONSTRUCTORS
+        return is_stored and is_new and self.is_first_parameter(changed)
+
     def _is_new(self, target: ast.AST) -> bool:
         parent = self.parents[target]
         value = parent.value if isinstance(parent, ast.Assign | ast.AnnAssign) else None
@@ -208,7 +294,8 @@ class _Body:
         if isinstance(held, ModuleType):
             self._reads.of_a_module(vars(held), node.attr)
         is_opaque = isinstance(held, _UNCHANGING) or environment.is_accumulator(held)
-        return _UNKNOWN if is_opaque else getattr(held, "__dict__", {}).get(node.attr, _UNKNOWN)
+        found = _UNKNOWN if is_opaque else getattr(held, "__dict__", {}).get(node.attr, _UNKNOWN)
+        return _UNKNOWN if isinstance(found, classmethod | staticmethod) else found
 
     def store_of(self, name: str) -> ast.Name | None:
         names = (node for node in self.parents if isinstance(node, ast.Name) and node.id == name)
@@ -235,6 +322,18 @@ def _changed_by(node: ast.AST) -> ast.expr | None:
     return None
 
 
+def _may_keep_state(node: ast.AST) -> bool:
+    """In a way that the rest of this file cannot follow."""
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        names = (
+            [alias.name for alias in node.names] if isinstance(node, ast.Import) else [node.module]
+        )
+        return bool(getattr(node, "level", 0)) or not all(map(modules.is_refused, map(str, names)))
+    if not isinstance(node, ast.Call) or not _SETS_STATE.fullmatch(_name_of(node)):
+        return False
+    return "super()" not in ast.unparse(node.func)
+
+
 def _holder_of(node: ast.expr) -> ast.expr | None:
     if isinstance(node, ast.Call):
         return None if _MAKES_A_NEW_VALUE.fullmatch(_name_of(node)) else node.func
@@ -249,8 +348,11 @@ def _only_reads(parent: ast.AST, node: ast.AST) -> bool:
 
 
 def _one_of_each_kind(items: Iterable[Any]) -> list[Any]:
-    """And every function, since each has code of its own."""
-    return list({id(item) if callable(item) else type(item): item for item in items}.values())
+    """And every function and object of the user's, since each has code or values of its own."""
+    kinds = {type(item): item for item in items}
+    apart = {kind for kind, item in kinds.items() if callable(item) or objects.is_object(item)}
+    alike = [item for kind, item in kinds.items() if kind not in apart]
+    return alike + [item for item in items if type(item) in apart] if apart else alike
 
 
 def _can_change(value: object) -> bool:

@@ -20,9 +20,19 @@ class Worker:
         """What the compiler took from modules, which a worker imports itself."""
         self.java = java
         """The version of the executor's, which unpickles the worker's answers."""
+        self.log_levels: dict[str, int | None] = {}
 
     def local_zone(self) -> LocalZone:
         return _own_zone()
+
+    def lowest_logged(self, logger: str) -> int | None:
+        """The lowest level at which the logger of this name does anything, if that can be found."""
+        if logger not in self.log_levels:
+            self.log_levels[logger] = self.ask_for_a_level(logger)
+        return self.log_levels[logger]
+
+    def ask_for_a_level(self, logger: str) -> int | None:
+        return probes.lowest_logged(logger)
 
     def equal_sets(self, digest: str) -> list[list[Any]] | None:
         """The items, in order, of each such set that its own copy of the functions may read."""

@@ -9,7 +9,7 @@ from typing import Any
 
 TAGS = (
     *("none", "unbound", "bool", "int", "float", "str", "bytes", "list", "tuple"),
-    *("hashed", "record", "date", "span"),
+    *("hashed", "record", "date", "span", "choice", "instance"),
 )
 """What tells a union's members apart. A union has at most one member with each tag."""
 

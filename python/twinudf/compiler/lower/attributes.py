@@ -8,7 +8,7 @@ from typing import Any
 from twinudf.compiler.capture import environment, ways_round
 from twinudf.compiler.library import primitives
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, Lazy
-from twinudf.compiler.lower import containers, kinds, type_errors, values
+from twinudf.compiler.lower import containers, kinds, objects, rows, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.lower.values import Value, constant
@@ -30,6 +30,8 @@ def attribute(flow: Flow, holder: Value, name: str) -> Value:
     kind = holder.kind
     if name == "__name__" and holder.is_known and isinstance(holder.known, values.TypeOf):
         return flow.call(primitives.type_name, holder.known.value)
+    if found := _of_an_object(flow, holder, name):
+        return found
     if isinstance(kind, kinds.Static):
         return of_captured(flow, kind.value, name)
     if isinstance(kind, kinds.Tuple) and name in (kind.fields or ()) and not _row_has(name):
@@ -48,6 +50,14 @@ def attribute(flow: Flow, holder: Value, name: str) -> Value:
     return constant(values.Method(callee, tuple(first)))
 
 
+def _of_an_object(flow: Flow, holder: Value, name: str) -> Value | None:
+    if isinstance(holder.kind, kinds.Static) and isinstance(holder.known, values.Super):
+        return objects.attribute(flow, holder.known.holder, name, holder.known.owner)
+    if objects.class_of(holder.kind) or objects.is_class(holder):
+        return objects.attribute(flow, holder, name)
+    return rows.attribute(flow, holder, name)
+
+
 def _row_has(name: str) -> bool:
     return name in ("count", "index", "asDict") or name.startswith("__")
 
@@ -55,6 +65,8 @@ def _row_has(name: str) -> bool:
 def method(flow: Flow, holder: Value, name: str) -> tuple[Value, ...]:
     """What to call, and the arguments that go first."""
     kind = holder.kind
+    if found := _of_an_object(flow, holder, name):
+        return (found,)
     if isinstance(kind, kinds.Static) and not environment.has_methods(kind.value):
         return (of_captured(flow, kind.value, name),)
     _check_attribute(flow, kind, name)

@@ -2,34 +2,46 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
-from types import BuiltinMethodType, FunctionType, ModuleType
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import objects as classes
 from twinudf.compiler.capture.source import Definition
+from twinudf.compiler.library import tables
 from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS
 from twinudf.compiler.lower import (
     attributes,
+    choices,
+    construction,
     containers,
     copies,
     intrinsics,
     kinds,
+    log_calls,
+    objects,
     overloads,
+    protocols,
+    pure_calls,
+    rows,
     values,
 )
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.functions import Arguments, bind, defaults_of, definition_of, invoke
 from twinudf.compiler.lower.paths import Ended
 from twinudf.compiler.lower.values import Closure, Value, constant
-from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
-
-_SPARKS_ROW = "pyspark.sql.types", "Row"
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError, function_behind
 
 
 def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: Arguments) -> Value:
+    if choices.is_among(callee):
+        return choices.each(flow, [callee], lambda one: call_value(flow, one, arguments, keywords))
+    if objects.class_of(callee.kind):
+        return call_value(flow, objects.special(flow, callee, "__call__"), arguments, keywords)
     if not isinstance(callee.kind, kinds.Static):
         raise NotCompiledError(
             f"a call of a value of type {callee.kind.name}", "Call a function by its own name."
@@ -37,18 +49,33 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     target = callee.known
     if not flow.in_library:
         flow.unit.reads.note(target)
+    if inner := stood_for(target):
+        return call_value(
+            flow, inner.callee, [*inner.first, *arguments], {**inner.named, **keywords}
+        )
     if arguments and not flow.in_library:
         copies.check_call(target, arguments[0].kind)
     call = partial(_call_target, flow, target, arguments, keywords)
     return flow.unit.sets.in_a_call(target, flow.origin, "key" in keywords, flow.in_library, call)
 
 
+def stood_for(target: object) -> values.Method | None:
+    """The call that a method or a `partial` makes."""
+    if type(target) is partial:
+        named = {name: constant(value) for name, value in target.keywords.items()}
+        return values.Method(constant(target.func), tuple(map(constant, target.args)), named)
+    owner = target.__self__ if isinstance(target, MethodType) else None
+    if isinstance(target, MethodType) and (classes.is_object(owner) or classes.is_class(owner)):
+        return values.Method(constant(target.__func__), (constant(owner),))
+    return target if isinstance(target, values.Method) else None
+
+
 def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
     if isinstance(target, Closure):
-        bound = _bound(target.definition, target.defaults, arguments, keywords)
+        bound = _bound(flow, target.definition, target.defaults, arguments, keywords)
         return invoke(flow, target.definition, bound, target.scope)
-    if isinstance(target, values.Method):
-        return call_value(flow, target.callee, [*target.first, *arguments], keywords)
+    if found := _of_the_language(flow, target, arguments, keywords):
+        return found
     if not keywords and (found := _of_constant_texts(target, arguments)):
         return found
     owner = target.__self__ if isinstance(target, BuiltinMethodType) else None
@@ -63,24 +90,55 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
             return overloads.call(flow, target, arguments, keywords)
         if target in FOLDED:
             return _folded(flow, target, arguments)
-    if isinstance(target, type) and (target.__module__, target.__name__) == _SPARKS_ROW:
-        if arguments:
-            raise NotCompiledError("a Row with no names", "Name its fields, as in Row(a=1).")
-        return containers.row(flow, tuple(keywords), list(keywords.values()))
+    if classes.is_class(target):
+        return construction.construct(flow, target, arguments, keywords)
+    if isinstance(target, classes.CACHED) and classes.is_written(function_behind(target)):
+        return _cached(flow, target, arguments, keywords)
     if isinstance(target, FunctionType) and not environment.is_foreign(target):
         call = partial(_call_helper, flow, target, arguments, keywords)
         return _or_as_a_whole(flow, target, call) if flow.unit.is_third_party(target) else call()
     raise environment.unknown_call(target)
 
 
+def _of_the_language(
+    flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments
+) -> Value | None:
+    """The calls that the library has no part in."""
+    if found := rows.call(flow, target, arguments, keywords):
+        return found
+    is_hashable = inspect.isroutine(target) or isinstance(target, type)
+    if is_hashable and not keywords and (found := protocols.call(flow, target, arguments)):
+        return found
+    if flow.in_library:
+        return None
+    return (
+        construction.inherited_call(flow, target, arguments, keywords)
+        or log_calls.call(flow, target, arguments, keywords)
+        or pure_calls.call(flow, target, arguments, keywords)
+    )
+
+
+def _cached(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
+    """A cache changes no answer of a function that compiles, but it hashes the arguments."""
+    for value in (*arguments, *keywords.values()):
+        if len({*value.kind.members} & {*kinds.NUMBERS}) > 1:  # it would take 1.0 for 1
+            raise NotCompiledError(
+                f"{target.__name__}, whose cache is given {value.kind.name}", "Pass one type."
+            )
+        if any(kind not in kinds.SCALARS.values() for kind in value.kind.members):
+            flow.call(tables.hashable, value)
+    result = flow.call_value(constant(target.__wrapped__), arguments, keywords)
+    return objects.unchanging(result, target.__name__)
+
+
 def is_built_in(target: object) -> bool:
     """Whether a call of it may compile, and not from its own source."""
     if isinstance(target, BuiltinMethodType) and not isinstance(target.__self__, ModuleType | type):
         return environment.has_methods(target.__self__) or constant(target.__self__).is_constant
-    if isinstance(target, type) and (target.__module__, target.__name__) == _SPARKS_ROW:
+    if rows.is_the_class(target) or rows.is_the_class(type(target)):
         return True
-    tables = intrinsics.HANDLERS, IMPLEMENTATIONS, FOLDED
-    is_listed = isinstance(target, Hashable) and any(target in table for table in tables)
+    known = intrinsics.HANDLERS, IMPLEMENTATIONS, FOLDED
+    is_listed = isinstance(target, Hashable) and any(target in table for table in known)
     return is_listed or isinstance(target, values.Method)
 
 
@@ -88,7 +146,7 @@ def _call_helper(
     flow: Flow, helper: FunctionType, arguments: Sequence[Value], keywords: Arguments
 ) -> Value:
     definition = definition_of(flow.unit, helper)
-    bound = _bound(definition, defaults_of(definition), arguments, keywords)
+    bound = _bound(flow, definition, defaults_of(definition), arguments, keywords)
     return invoke(flow, definition, bound)
 
 
@@ -129,13 +187,25 @@ def _folded(flow: Flow, function: Any, arguments: Sequence[Value]) -> Value:
 
 
 def _bound(
-    definition: Definition, defaults: Arguments, arguments: Sequence[Value], keywords: Arguments
+    flow: Flow,
+    definition: Definition,
+    defaults: Arguments,
+    arguments: Sequence[Value],
+    keywords: Arguments,
 ) -> dict[str, Value]:
     try:
-        return bind(definition, defaults, arguments, keywords)
+        bound = bind(definition, defaults, arguments, keywords)
     except NotCompiledError:
         raise
     except TypeError as error:
         raise NotCompiledError(
             f"this call of {definition.name}: {error}", "Pass what its signature asks for."
         ) from None
+    if (rest := definition.node.args.kwarg) and not definition.in_library:
+        named = {name: flow.simple(value) for name, value in bound[rest.arg].known.named.items()}
+        if definition.passes_keywords_on:
+            bound[rest.arg] = constant(values.Keywords(named))
+        else:
+            with flow.inside(path=(*flow.context.path, rest)):
+                bound[rest.arg] = containers.new_dict(flow, named)
+    return bound

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Mapping
 from contextlib import suppress
 
-from twinudf.compiler.library import lists, registry
+from twinudf.compiler.capture import objects
+from twinudf.compiler.library import dicts, lists, registry
 from twinudf.compiler.lower import kinds, overloads, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
-from twinudf.compiler.refusal import NeedsConstantError
+from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 _INDEXED = (dict, list, tuple)
 
@@ -32,6 +34,13 @@ def new_tuple(
 
 def row(flow: Flow, fields: tuple[str, ...], items: list[Value]) -> Value:
     return new_tuple(flow, items, fields, None)
+
+
+def new_dict(flow: Flow, items: Mapping[str, Value]) -> Value:
+    made = flow.call(dict)
+    for name, value in items.items():
+        flow.call(dicts.add, made, constant(name), flow.stored(value))
+    return made
 
 
 def push(flow: Flow, made: Value, item: Value) -> None:
@@ -67,6 +76,8 @@ def items_of(flow: Flow, whole: Value) -> list[Value]:
     """Of a tuple, or of a captured collection."""
     if isinstance(whole.kind, kinds.Static):
         return list(map(constant, whole.known))
+    if kinds.is_varying(whole.kind):
+        raise NotCompiledError("a tuple of any length here", "Write its items out, as in (a, b).")
     assert isinstance(whole.kind, kinds.Tuple)
     return [
         flow.simple(unchecked_item(flow, whole, constant(i))) for i in range(len(whole.kind.items))
@@ -82,7 +93,8 @@ def item(flow: Flow, holder: Value, index: Value) -> Value:
                 return unchecked_item(flow, whole, constant(fields.index(index.known)))
             if index.kind is kinds.INT and -size <= index.known < size:
                 return unchecked_item(flow, whole, index)
-        if isinstance(kind, kinds.Static) and type(kind.value) in _INDEXED and index.is_constant:
+        is_known = index.is_constant or (index.is_known and _is_a_member(index.known))
+        if isinstance(kind, kinds.Static) and type(kind.value) in _INDEXED and is_known:
             with suppress(LookupError, TypeError):
                 return constant(kind.value[index.known])
         if flow.in_library and index.kind is kinds.INT and kind.tag in ("list", "tuple"):
@@ -92,6 +104,13 @@ def item(flow: Flow, holder: Value, index: Value) -> Value:
         return flow.call(operator.getitem, whole, index)
 
     return flow.each([holder], one)
+
+
+def _is_a_member(key: object) -> bool:
+    """Of an enum, and one that can be looked up with none of the user's code."""
+    kind = type(key)
+    is_usual = objects.compares_by_identity(kind) or objects.compares_by_value(kind)
+    return objects.is_enum(kind) and is_usual
 
 
 def set_item(flow: Flow, holder: Value, index: Value, value: Value) -> None:

@@ -27,7 +27,7 @@ def as_table(flow: Flow, node: ast.expr) -> Value | None:
     if emitted or not all(value.is_known and not values.is_inlined(value) for value in found):
         return None
     known = [value.known for value in found]
-    return constant(flow.unit.once((node, repr(known)), lambda: known))
+    return constant(flow.unit.once((node, values.identity(known)), lambda: known))
 
 
 def as_hashed(
@@ -45,4 +45,5 @@ def as_hashed(
     except TypeError:
         return None
     flow.unit.has_displays = True
-    return constant(flow.unit.once((node, repr(made)), lambda: made))
+    contents = [value.known for value in (*keys, *(held or ()))]
+    return constant(flow.unit.once((node, values.identity(contents)), lambda: made))

@@ -20,22 +20,28 @@ from twinudf.compiler.lower.lowerer import Lowerer
 from twinudf.compiler.lower.set_loops import SetLoops
 from twinudf.compiler.lower.survey import Surveyor
 from twinudf.compiler.lower.unit import Unit
-from twinudf.compiler.lower.values import Value
-from twinudf.compiler.refusal import NotCompiledError, SharedStateError, site_of
+from twinudf.compiler.lower.values import Value, constant
+from twinudf.compiler.refusal import NotCompiledError, SharedStateError, function_behind, site_of
 
 
 def lower(
-    unit: Unit, given: Sequence[ColumnType], result: ColumnType, arrow: bool
+    unit: Unit,
+    given: Sequence[ColumnType],
+    result: ColumnType,
+    arrow: bool,
+    keywords: Sequence[str] = (),
 ) -> nodes.Function:
     """Spark passes the result of each of the unit's functions to the next as it is."""
 
     def body(flow: Flow, parameters: Mapping[str, Value]) -> Value:
         with flow.inside(site=unit.site):
             found = arguments.read_all(flow, parameters["arguments"], given, arrow)
+            count = len(found) - len(keywords)
+            found, named = found[:count], dict(zip(keywords, found[count:], strict=True))
             for turn, function in enumerate(unit.functions):
-                definition = functions.definition_of(flow.unit, function)
+                definition = functions.definition_of(flow.unit, function_behind(function))
                 with flow.inside(path=(turn,), site=definition.site(definition.node.lineno)):
-                    found = [flow.call(function, *found)]
+                    found, named = [flow.call_value(constant(function), found, named)], {}
             return results.written(flow, results.conformed(flow, found[0], result, arrow), result)
 
     try:
@@ -44,11 +50,11 @@ def lower(
         if unit.has_displays:  # it is lowered again
             raise
         refusal.site = refusal.site or unit.site
-        raise _with_the_rest(refusal, unit.functions, body) from refusal.__cause__
+        raise _with_the_rest(refusal, unit, body) from refusal.__cause__
     statements = (s for function in nodes.reachable(main) for s in nodes.walk(function.body))
     met = {s.cause for s in statements if type(s) is nodes.HandOver}
     if any(cause.refusal for cause in met):
-        found = map(Cause.of, _surveyed(unit.functions, body))
+        found = map(Cause.of, _surveyed(unit.functions, body, unit.worker))
         main.further_causes = tuple(cause for cause in found if cause not in met)
     return main
 
@@ -64,7 +70,7 @@ def _with_unknown_arguments(
     udfs: Sequence[FunctionType], flow: Flow, _: Mapping[str, Value]
 ) -> None:
     assert isinstance(flow, Surveyor)
-    for function in udfs:
+    for function in map(function_behind, udfs):
         try:
             flow.block(partial(flow.enter, functions.definition_of(flow.unit, function), {}))
         except NotCompiledError as refusal:
@@ -77,18 +83,19 @@ def _lowered(kind: type[Flow], unit: Unit, body: functions.Body) -> nodes.Functi
     return functions.lower_entry(kind, unit, in_library, body)
 
 
-def _with_the_rest(
-    refusal: NotCompiledError, udfs: Sequence[FunctionType], body: functions.Body
-) -> NotCompiledError:
+def _with_the_rest(refusal: NotCompiledError, unit: Unit, body: functions.Body) -> NotCompiledError:
     """A change is better named from the syntax, which has the collection's name."""
-    named = state_of(udfs).change if isinstance(refusal, SharedStateError) else None
-    return (named or refusal).among([refusal, *_surveyed(udfs, body)])
+    named = state_of(unit.functions).change if isinstance(refusal, SharedStateError) else None
+    return (named or refusal).among([refusal, *_surveyed(unit.functions, body, unit.worker)])
 
 
-def _surveyed(udfs: Sequence[FunctionType], body: functions.Body) -> list[NotCompiledError]:
+def _surveyed(
+    udfs: Sequence[FunctionType], body: functions.Body, asked: Worker | None = None
+) -> list[NotCompiledError]:
     """In a unit of its own, since no row depends on what it reads, and no worker need be asked."""
     unit = Unit(udfs, Worker(udfs), SetLoops(), builds_displays=True)
     unit.sets.are_ordered = True
+    unit.worker.log_levels |= asked.log_levels if asked else {}
     with suppress(Exception):  # what it has found by then still holds
         _lowered(Surveyor, unit, body)
     return list(unit.obstacles.values())

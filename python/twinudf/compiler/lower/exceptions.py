@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable
+from types import WrapperDescriptorType
 from typing import NoReturn
 
+from twinudf.compiler.capture.objects import is_written, lookup
 from twinudf.compiler.library.primitives import HandOver
-from twinudf.compiler.lower import kinds, values
+from twinudf.compiler.lower import construction, kinds, objects, values
 from twinudf.compiler.lower.flow import Flow, number_of
 from twinudf.compiler.lower.paths import Caught, Junction
 from twinudf.compiler.lower.values import constant, operation
@@ -35,27 +37,56 @@ def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
         flow.hand_over(flow.lower(call.args[0]).known)
     if flow.in_library:
         flow.fail(kind)
-    plain = all(
-        method not in vars(base) or base.__module__ == "builtins"
-        for base in kind.__mro__
-        for method in ("__init__", "__new__", "__str__")
+    is_made = any(is_written(vars(base).get("__init__")) for base in kind.__mro__)
+    special = (
+        UnicodeError,
+        SyntaxError,
+        StopIteration,
+        *[OSError] * (is_made or bool(call.args[1:])),
     )
-    special = not plain or issubclass(kind, UnicodeError | SyntaxError | StopIteration)
-    if special or len(call.args) > 1 or call.keywords or "Group" in kind.__name__:
+    is_odd = any(
+        "__new__" in vars(base) and base.__module__ != "builtins" for base in kind.__mro__
+    ) or not (is_made or isinstance(lookup(kind, "__init__"), WrapperDescriptorType))
+    if (
+        is_odd
+        or issubclass(kind, special)
+        or "Group" in kind.__name__
+        or (call.keywords and not is_made)
+    ):
         raise NotCompiledError(
             f"this `raise` of {kind.__name__}",
-            "If the UDF catches it, use a class with no __init__ or __str__, and one message."
+            "If the UDF catches it, use a class that derives from Exception or ValueError."
             " If not, leave it: Python raises it anyway.",
         )
     if node.cause and ast.unparse(node.cause) not in ("None", caught and caught.name):
         raise NotCompiledError("`raise ... from` another exception", "Leave the cause out.")
-    fail_with(flow, kind, call.args[0] if call.args else None)
+    if is_made:
+        _fail_with_its_own(flow, kind, call)
+    for earlier in call.args if call.args[1:] else ():
+        flow.lower(earlier)
+    fail_with(flow, kind, call.args[0] if len(call.args) == 1 else None)
+
+
+def _fail_with_its_own(flow: Flow, kind: type[BaseException], call: ast.Call) -> NoReturn:
+    """Its `__init__` runs, since that may raise, and may give the message."""
+    if not all(keyword.arg for keyword in call.keywords):
+        raise NotCompiledError("`**` in a `raise`", "Name each argument.")
+    listed = [flow.lower(part) for part in call.args]
+    named = {str(keyword.arg): flow.lower(keyword.value) for keyword in call.keywords}
+    made = construction.construct(flow, kind, listed, named)
+    message = objects.own(flow, made, construction.MESSAGE, lambda: constant(""))
+    flow.fail(kind, message if _shows_its_message(kind) else None)
+
+
+def _shows_its_message(kind: type[BaseException]) -> bool:
+    shows = lookup(kind, "__str__")
+    return isinstance(shows, WrapperDescriptorType) and not issubclass(kind, KeyError)
 
 
 def fail_with(flow: Flow, kind: type[BaseException], argument: ast.expr | None) -> NoReturn:
     """Only a message that is text already is kept."""
     message = flow.lower(argument) if argument else values.NONE
-    is_kept = message.kind is kinds.STR and not issubclass(kind, KeyError)
+    is_kept = message.kind is kinds.STR and _shows_its_message(kind)
     flow.fail(kind, message if is_kept else None)
 
 

@@ -14,18 +14,22 @@ from twinudf.compiler.library import dicts, registry, sets
 from twinudf.compiler.lower import (
     assignment,
     attributes,
+    choices,
     containers,
     displays,
     formats,
     functions,
     iteration,
     kinds,
+    log_calls,
     operators,
     values,
 )
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Scope, Value, constant, has_tags
 from twinudf.compiler.refusal import NotCompiledError, quoted
+
+_MOST_SPREAD = 64
 
 
 def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
@@ -34,7 +38,7 @@ def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
     for node in nodes:
         if not isinstance(node, ast.Starred):
             found.append(flow.lower(node))
-        elif isinstance((value := flow.lower(node.value)).kind, kinds.Tuple):
+        elif _has_a_length(value := flow.lower(node.value)):
             found += containers.items_of(flow, value)
         else:
             raise NotCompiledError(
@@ -43,6 +47,11 @@ def lower_all(flow: Flow, nodes: Sequence[ast.expr]) -> list[Value]:
                 " For zip(*rows), write a comprehension for each column.",
             )
     return found
+
+
+def _has_a_length(value: Value) -> bool:
+    is_listed = isinstance(value.kind, kinds.Static) and type(value.known) in (list, tuple)
+    return isinstance(value.kind, kinds.Tuple) or (is_listed and len(value.known) <= _MOST_SPREAD)
 
 
 def test(flow: Flow, node: ast.expr) -> Value:
@@ -237,22 +246,39 @@ def _(node: ast.Subscript, flow: Flow) -> Value:
 
 @lower.register
 def _(node: ast.Attribute, flow: Flow) -> Value:
-    return flow.each([flow.lower(node.value)], lambda v: attributes.attribute(flow, v, node.attr))
+    holder, name = flow.lower(node.value), node.attr
+    return choices.each(flow, [holder], lambda one: attributes.attribute(flow, one, name))
 
 
 @lower.register
 def _(node: ast.Call, flow: Flow) -> Value:
     def with_arguments(callee: Value, *first: Value) -> Value:
-        arguments = lower_all(flow, node.args)
-        if any(keyword.arg is None for keyword in node.keywords):
-            raise NotCompiledError("`**` in a call", "Name each argument.")
-        keywords = {str(keyword.arg): flow.lower(keyword.value) for keyword in node.keywords}
-        return flow.call_value(callee, [*first, *arguments], keywords)
+        arguments = lower_all(flow, log_calls.without_the_message(flow, callee, node))
+        return flow.call_value(callee, [*first, *arguments], _keywords(flow, node.keywords))
 
     if not isinstance(method := node.func, ast.Attribute):
         return with_arguments(flow.lower(node.func))
-    holder = flow.lower(method.value)
-    return flow.each([holder], lambda v: with_arguments(*attributes.method(flow, v, method.attr)))
+    holder, name = flow.lower(method.value), method.attr
+    return choices.each(flow, [holder], lambda v: with_arguments(*attributes.method(flow, v, name)))
+
+
+def _keywords(flow: Flow, keywords: Sequence[ast.keyword]) -> dict[str, Value]:
+    found: dict[str, Value] = {}
+    for keyword in keywords:
+        value = flow.lower(keyword.value)
+        spread = value.known if isinstance(value.kind, kinds.Static) else None
+        if keyword.arg:
+            more = {keyword.arg: value}
+        elif isinstance(spread, values.Keywords):
+            more = dict(spread.named)
+        elif type(spread) is dict and all(type(name) is str for name in spread):
+            more = {name: constant(held) for name, held in spread.items()}
+        else:
+            raise NotCompiledError("`**` of a dict that a row builds", "Name each argument.")
+        if more.keys() & found.keys():
+            flow.fail(TypeError)
+        found |= more
+    return found
 
 
 @lower.register
@@ -275,8 +301,7 @@ def _(node: ast.FormattedValue, flow: Flow) -> Value:
 @lower.register
 def _(node: ast.Yield, flow: Flow) -> Value:
     assert flow.context.consumer
-    assert node.value
-    flow.context.consumer(flow.lower(node.value))
+    flow.context.consumer(flow.lower(node.value) if node.value else values.NONE)
     return values.NONE
 
 

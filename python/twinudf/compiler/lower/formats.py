@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from twinudf.compiler.library import formatting, primitives
-from twinudf.compiler.lower import containers, kinds, type_errors, values
+from twinudf.compiler.lower import choices, containers, kinds, objects, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import NotCompiledError
@@ -66,9 +66,15 @@ def concatenated(flow: Flow, parts: Sequence[Value]) -> Value:
 def field(flow: Flow, value: Value, conversion: str, spec: Value) -> Value:
     if conversion:
         value = flow.call(_CONVERSIONS[conversion], value)
+    if any(map(_has_its_own_format, value.kind.members)):
+        return flow.each([value], lambda one: flow.call(format, one, spec))
     if not (text := _template(spec)):
         return flow.call(str, value)
     return flow.each([value], lambda one: _formatted(flow, one, text))
+
+
+def _has_its_own_format(kind: kinds.Kind) -> bool:
+    return isinstance(kind, kinds.Choice) or objects.class_of(kind) is not None
 
 
 def _formatted(flow: Flow, value: Value, text: str) -> Value:
@@ -153,6 +159,9 @@ def percent(flow: Flow, template: Value, operand: Value) -> Value:
     refusal = NotCompiledError(f"the template {text!r} with these values", "Use an f-string.")
     is_tuple = isinstance(operand.kind, kinds.Tuple)
     if isinstance(operand.kind, kinds.Static) or (operand.kind.tag == "hashed" and "%(" in text):
+        raise refusal
+    is_chosen = any(isinstance(option, tuple) for option in choices.options(operand.kind))
+    if is_chosen or kinds.is_varying(operand.kind):
         raise refusal
     pending = containers.items_of(flow, operand) if is_tuple else [operand]
     fields = [match for match in _PERCENT.finditer(text) if match[0] != "%%"]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
-from twinudf.compiler.capture import source
+from twinudf.compiler.capture import objects, source
 from twinudf.compiler.capture.source import Definition, FunctionNode
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.ir.types import COLUMN
@@ -24,6 +25,10 @@ Body: TypeAlias = Callable[[Flow, Arguments], Value | None]
 
 _DEEPEST = 40
 _MOST_ROUNDS = 12
+_MOST_RECURSIVE_CALLS = 24
+_COPIED_DEPTHS = {0: 4, 1: 8, 2: 5, 3: 3}
+"""By how many calls of itself a function has. With none, it recurses through another."""
+_STEPS_OF_A_CALL = 4
 
 
 class Lowered(NamedTuple):
@@ -54,11 +59,13 @@ def bind(
     """Raises TypeError as the call would."""
     bound = definition.signature(defaults.items()).bind(*arguments, **keywords)
     bound.apply_defaults()
-    return {name: _packed(value) for name, value in bound.arguments.items()}
+    return {name: _packed(definition, value) for name, value in bound.arguments.items()}
 
 
-def _packed(given: Any) -> Value:
+def _packed(definition: Definition, given: Any) -> Value:
     """`*args` is a tuple, and the library's `**named` a tuple of pairs."""
+    if isinstance(given, dict) and not definition.in_library:
+        return constant(values.Keywords(given))
     if isinstance(given, dict):
         given = tuple(values.tuple_of(constant(name), value) for name, value in given.items())
     return values.tuple_of(*given) if isinstance(given, tuple) else given
@@ -77,22 +84,17 @@ def invoke(
     flow: Flow, definition: Definition, arguments: Arguments, parent: Scope | None = None
 ) -> Value:
     path = flow.context.path
-    if not definition.in_library and path.count(definition.node) > 1:
-        raise NotCompiledError(
-            f"the recursion in {definition.name}",
-            "Write it as a loop, with a list as the stack if it calls itself more than once.",
-        )
-    if len(path) > _DEEPEST:
+    is_inlined = bool(parent) or any(map(values.is_inlined, arguments.values()))
+    if not definition.in_library and definition.node in path:
+        _bound_the_recursion(flow, definition, is_inlined or definition.is_generator, arguments)
+    if len(path) > _DEEPEST + 4 * _MOST_RECURSIVE_CALLS * flow.unit.recurses:
         raise NotCompiledError("lists or calls that may nest this deep", "Flatten them.")
     if not definition.in_library and any(map(values.is_iterator, arguments.values())):
         raise NotCompiledError("an iterator as a helper's argument", "Wrap it in list(...).")
     path = (*flow.origin, definition.node)
     if definition.is_generator:
-        if not definition.in_library:
-            raise NotCompiledError(f"`yield` in {definition.name}", "Build a list and return it.")
-        held = {name: flow.simple(value) for name, value in arguments.items()}
-        return constant(values.Iterator(lambda to: inline(flow, definition, held, None, path, to)))
-    if parent or definition.function in INLINED or any(map(values.is_inlined, arguments.values())):
+        return _generator(flow, definition, arguments, parent, path)
+    if is_inlined or definition.function in INLINED or _is_a_getter(definition, arguments):
         return inline(flow, definition, arguments, parent, path)
     if definition.in_library or not any(value.is_known for value in arguments.values()):
         return _call_apart(flow, definition, arguments, path)
@@ -100,6 +102,46 @@ def invoke(
         lambda: _call_apart(flow, definition, arguments, path),
         lambda: inline(flow, definition, arguments, parent, path),
     )
+
+
+def _bound_the_recursion(
+    flow: Flow, definition: Definition, is_inlined: bool, arguments: Arguments
+) -> None:
+    """Each depth has a function of its own. If the calls at one depth cannot share it, there are
+    as many as the tree of calls has, which must then stay small."""
+    depth, deepest = flow.context.path.count(definition.node), _MOST_RECURSIVE_CALLS
+    if is_inlined or any(kinds.has_lists(value.kind) for value in arguments.values()):
+        deepest = _COPIED_DEPTHS.get(definition.own_calls, 2)
+    flow.unit.recurses |= depth > 1
+    if depth >= deepest:
+        flow.hand_over(f"{definition.name} called itself to a depth of over {deepest}")
+    flow.do("spend", constant(_STEPS_OF_A_CALL))
+    flow.do("check_steps")
+
+
+def _generator(
+    flow: Flow,
+    definition: Definition,
+    arguments: Arguments,
+    parent: Scope | None,
+    path: tuple[Hashable, ...],
+) -> Value:
+    if not definition.in_library:
+        definition.check_generator()
+    held = {name: flow.simple(value) for name, value in arguments.items()}
+
+    def run(consumer: Callable[[Value], None]) -> None:
+        with flow.unit.sets.ignoring_order(flow.unit.sets.ignores_order and definition.in_library):
+            inline(flow, definition, held, parent, path, consumer)
+
+    return constant(values.Iterator(run))
+
+
+def _is_a_getter(definition: Definition, arguments: Arguments) -> bool:
+    """Of a captured object. Inlined, it may give a constant, such as a pattern."""
+    first, *rest = [*arguments.values()] or [values.NONE]
+    is_short = len(definition.body) <= 2 and isinstance(definition.body[-1], ast.Return)
+    return is_short and not rest and first.is_known and objects.is_object(first.known)
 
 
 def _call_apart(
@@ -153,7 +195,7 @@ def _call(
             flow.lists.lowered[key] = lowered
     else:
         is_shared = may_outlive and callee.definition.in_library
-        is_shared = is_shared and not any(isinstance(k, kinds.Static) for k in given.values())
+        is_shared = is_shared and not any(map(kinds.is_of_one_program, given.values()))
         cache: dict[Hashable, Any] = _library if is_shared else flow.unit.cache
         lowered = cache[key] = cache.get(key) or _settled(lower)
         result = flow.lists.adopt(lowered.result, path, {})

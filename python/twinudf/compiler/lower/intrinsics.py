@@ -102,6 +102,8 @@ def _(flow: Flow, items: Value) -> Value:
         return constant(len(items.kind.items))
     if isinstance(items.kind, kinds.Static):
         return constant(len(items.known))
+    if kinds.is_varying(items.kind):
+        return flow.call(len, items)
     return flow.compute(kinds.INT, "count", items)
 
 
@@ -224,10 +226,16 @@ def _(flow: Flow) -> Value:
 
 @handles(primitives.in_workers_order)
 def _(flow: Flow, table: Value) -> Value:
+    if any(map(_holds_an_object, table.known)):  # a worker would send copies of them
+        raise NotCompiledError("a loop over a set of objects", "Keep them in a list.")
     listed = flow.unit.once(("order", table.kind), lambda: flow.unit.worker.in_order(table.known))
     if listed is None:
         raise NotCompiledError("a loop in which the order of this set shows", "Use sorted(...).")
     return constant(listed)
+
+
+def _holds_an_object(key: object) -> bool:
+    return any(map(_holds_an_object, key)) if type(key) is tuple else kinds.can_be_chosen(key)
 
 
 @handles(primitives.hash_key)

@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 from twinudf.compiler.capture import environment
 from twinudf.compiler.library import hashed
-from twinudf.compiler.lower import containers, kinds, overloads, type_errors, values
+from twinudf.compiler.lower import (
+    choices,
+    containers,
+    kinds,
+    objects,
+    overloads,
+    type_errors,
+    values,
+)
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
 
@@ -36,16 +45,22 @@ def iterate(flow: Flow, source: Value, body: Callable[[Value], object]) -> None:
         iterator.known.run(consume)
 
     def run(one: Value) -> None:
+        if isinstance(one.kind, kinds.Static) and overloads.is_a_sequence(one.known):
+            one = objects.plain(flow, one)
+
         def one_by_one() -> None:
             for item in containers.items_of(flow, one):
                 consume(item)
 
-        if _is_short(one):
+        if _is_short(one) and one.is_known and _holds_objects(one.known):
+            one_by_one()
+        elif _is_short(one):
             flow.or_with_constants(lambda: loop(one), one_by_one)
         else:
             loop(one)
 
-    flow.each([flow.call(hashed.each_of_json, source) if _is_json(source) else source], run)
+    source = flow.call(hashed.each_of_json, source) if _is_json(source) else source
+    choices.each(flow, [source], run)
 
 
 def _is_json(value: Value) -> bool:
@@ -56,6 +71,14 @@ def _is_json(value: Value) -> bool:
     ]
     names = {kind.name for kind in iterable}
     return names == {"str", "list", "dict"} and any(map(kinds.holds_itself, iterable))
+
+
+def _holds_objects(items: Any, depth: int = 0) -> bool:
+    """With a body for each of them, a loop need not choose among them as it runs."""
+    nested = (item for item in items if type(item) in (tuple, list) and len(item) <= _MOST_UNROLLED)
+    return any(map(kinds.can_be_chosen, items)) or (
+        depth < 2 and any(_holds_objects(i, depth + 1) for i in nested)
+    )
 
 
 def _is_short(value: Value) -> bool:

@@ -5,12 +5,15 @@ A kind is an IR type, or a Static or a Conflict, which no variable can hold.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import reduce
+from functools import partial, reduce
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
+from twinudf.compiler.capture import objects
 from twinudf.compiler.ir import types
 from twinudf.compiler.ir.types import (
     ANY,
@@ -31,6 +34,7 @@ from twinudf.compiler.ir.types import (
     Union,
 )
 from twinudf.compiler.ir.types import Type as Kind
+from twinudf.compiler.library.language.tuples import VaryingTuple
 from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError, SharedStateError
 
 __all__ = [
@@ -79,6 +83,73 @@ class Static(Kind):
 
     def __hash__(self) -> int:
         return id(self.value)
+
+
+@dataclass(frozen=True)
+class Choice(Record):
+    """One of the known objects that its notes hold as Statics. Its part is that one's number."""
+
+    tag = "choice"
+    is_mutable = False
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return " or ".join(sorted({option.name for option in self.notes}))
+
+
+@dataclass(frozen=True)
+class Instance(Record):
+    """An object of one of the user's classes that a row has made."""
+
+    fields: tuple[str, ...] = ()
+    has_cells: bool = False
+    """Whether each part is a list that holds the attribute, which can then be assigned."""
+    tag = "instance"
+    is_mutable = False
+
+
+_CHOSEN = (
+    FunctionType,
+    MethodType,
+    MethodDescriptorType,
+    partial,
+    type,
+    objects.CACHED,
+    re.Pattern,
+)
+
+
+def can_be_chosen(known: object) -> bool:
+    """A method of a built-in object is made anew each time that it is named, and so cannot."""
+    if isinstance(known, BuiltinFunctionType):
+        return isinstance(known.__self__, ModuleType)
+    return isinstance(known, _CHOSEN) or objects.is_object(known)
+
+
+def choice_of(options: Iterable[Static]) -> Choice:
+    return Choice((INT,), Choice, frozenset(options))
+
+
+def storable(kind: Kind) -> Kind:
+    """The kind that a known object has once it is stored, also inside a tuple."""
+    if isinstance(kind, Static) and can_be_chosen(kind.value):
+        return choice_of([kind])
+    if isinstance(kind, Tuple) and any(storable(item) is not item for item in kind.items):
+        return replace(kind, items=tuple(map(storable, kind.items)))
+    return kind
+
+
+def is_varying(kind: Kind) -> bool:
+    """Whether it is a tuple whose length only a row knows."""
+    return isinstance(kind, Record) and kind.python is VaryingTuple
+
+
+def is_of_one_program(kind: Kind) -> bool:
+    """Whether it is or holds something that the user has defined. It must have no lists."""
+    if isinstance(kind, Static | Choice | Instance) or objects.is_class(python_type(kind)):
+        return True
+    inner = kind.items if isinstance(kind, Tuple | Record) else kind.members
+    return any(part is not kind and is_of_one_program(part) for part in inner)
 
 
 class Conflict(Kind):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 import operator
 import re
 from collections.abc import Callable, Set
@@ -14,7 +15,7 @@ from typing import Any
 from twinudf.compiler.capture import environment
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.library import comparing
-from twinudf.compiler.lower import formats, functions, kinds, values
+from twinudf.compiler.lower import choices, formats, functions, kinds, objects, protocols, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import BOOL, FLOAT, INT
 from twinudf.compiler.lower.values import Value, as_number, constant, has_tags, operation
@@ -193,7 +194,9 @@ def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
 
 
 def _is_plain(value: Value) -> bool:
-    return all(kinds.python_type(kind) or kind.name == "Row" for kind in value.kind.members)
+    return not protocols.is_among(value) and all(
+        kinds.python_type(kind) or kind.name == "Row" for kind in value.kind.members
+    )
 
 
 def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
@@ -202,7 +205,7 @@ def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
         return folded
     if isinstance(op, ast.Eq) and all(v.is_known and isinstance(v.known, type) for v in (a, b)):
         return constant(a.known is b.known)
-    if isinstance(op, ast.Eq) and _are_unlike(a, b):
+    if isinstance(op, ast.Eq) and not protocols.is_among(a, b) and _are_unlike(a, b):
         return values.FALSE
     if not (_is_number(a) and _is_number(b)):
         return flow.call(function, a, b)
@@ -235,6 +238,13 @@ def _identical(flow: Flow, a: Value, b: Value) -> Value:
             return _compare(flow, ast.Eq(), x, y)
         if {x.kind, y.kind} & {BOOL, kinds.NONE}:
             return constant(x.kind is y.kind)
+        known = [[*filter(kinds.can_be_chosen, choices.options(v.kind))] for v in (x, y)]
+        if all(known) and not any(isinstance(option, re.Pattern) for option in known[0]):
+            return protocols.identical(flow, x, y)
+        is_made_by_the_row = not all(choices.options(v.kind) for v in (x, y))
+        may_be_a_copy = any(isinstance(one, tuple) for one in (*known[0], *known[1]))
+        if any(known) and is_made_by_the_row and not may_be_a_copy:
+            return values.FALSE
         raise NotCompiledError(f"`is` between {x.kind.name} and {y.kind.name}", "Use ==.")
 
     return flow.each([a, b], one)
@@ -249,7 +259,10 @@ def negated(test: Value) -> Value:
 
 def _is_always_true(kind: kinds.Kind) -> bool:
     if isinstance(kind, kinds.Static):
-        return environment.has_methods(kind.value) and bool(kind.value)
+        is_code = inspect.isroutine(kind.value) or environment.is_logger(kind.value)
+        return is_code or (environment.has_methods(kind.value) and bool(kind.value))
+    if kinds.is_varying(kind):
+        return False
     return kind.tag in ("record", "date") or (isinstance(kind, kinds.Tuple) and bool(kind.items))
 
 
@@ -265,13 +278,17 @@ def truth(flow: Flow, value: Value) -> Value:
         full = (m.tag for m in kind.members if _is_always_true(m))
         facts = {value.code: tags - {"none"}}, {value.code: tags.difference(full)}
         return result if result.is_constant else Value(BOOL, result.code, None, *facts)
+    if isinstance(kind, kinds.Choice):
+        return choices.each(flow, [value], lambda one: truth(flow, one))
+    if objects.class_of(kind):
+        return protocols.truth(flow, value)
     if isinstance(kind, kinds.Tuple):
         return constant(bool(kind.items))
     if value.is_constant or (value.is_known and environment.is_collection(value.known)):
         return constant(bool(value.known))
     if _is_always_true(kind):
         return values.TRUE
-    if kind.tag == "hashed":
+    if kind.tag == "hashed" or kinds.is_varying(kind):
         return truth(flow, flow.call(len, value))
     if kind in (INT, FLOAT, kinds.SPAN):
         return operation(BOOL, "!=", value, constant(0.0 if kind is FLOAT else 0))
@@ -293,7 +310,8 @@ def contains(flow: Flow, holder: Value, wanted: Value) -> Value:
     if holder.items is None:
         return flow.call(operator.contains, holder, wanted)
     if len(holder.items) > _MOST_UNROLLED and holder.is_known:
-        table = flow.unit.once((flow.context.node, repr(holder.known)), lambda: holder.known)
+        key = flow.context.node, values.identity(holder.known)
+        table = flow.unit.once(key, lambda: holder.known)
         return flow.call(operator.contains, constant(table), wanted)
     wanted = flow.simple(wanted)
 

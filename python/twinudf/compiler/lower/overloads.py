@@ -10,10 +10,10 @@ from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import environment, objects
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
-from twinudf.compiler.lower import functions, kinds, type_errors, values
+from twinudf.compiler.lower import choices, functions, kinds, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, as_number, constant
 
@@ -38,8 +38,20 @@ def _is_a(*classes: type) -> Callable[[Value], bool]:
     return test
 
 
+def is_a_sequence(known: object) -> bool:
+    """Whether it is an enum, or a named tuple of the user's."""
+    is_a_tuple = objects.is_object(known) and isinstance(known, tuple)
+    return objects.is_enum(known) or (
+        is_a_tuple and objects.behaves_as_its_mixin(type(known), "__iter__")
+    )
+
+
 def is_iterable(value: Value) -> bool:
     sized = value.kind.tag in _SIZED and value.kind is not kinds.CAUGHT
+    sized |= kinds.is_varying(value.kind)
+    known = choices.options(value.kind)
+    if known and all(map(is_a_sequence, known)):
+        return True
     return sized or values.is_iterator(value) or _static(value, *environment.COLLECTIONS)
 
 
@@ -97,7 +109,12 @@ def _is_named(value: Value, name: str) -> bool:
     """A user's own class may have any name."""
     if isinstance(value.kind, kinds.Static):
         return name == "Omitted" and value.known is OMITTED
-    return name == value.kind.name
+    is_the_users = isinstance(value.kind, kinds.Choice | kinds.Instance)
+    return (
+        name == value.kind.name
+        and not is_the_users
+        and not objects.is_class(kinds.python_type(value.kind))
+    )
 
 
 def call(
@@ -138,6 +155,13 @@ def call(
     given = (*arguments, *keywords.values())
     if union := next((v for v in given if isinstance(v.kind, kinds.Union)), None):
         return _split(flow, target, arguments, keywords, union)
+    if choices.is_among(*given):
+
+        def with_known(*known: Value) -> Value:
+            named = dict(zip(keywords, known[len(arguments) :], strict=True))
+            return flow.call_value(Value(kinds.Static(target)), known[: len(arguments)], named)
+
+        return choices.each(flow, given, with_known)
     return type_errors.raise_as_python(flow, target, arguments, keywords)
 
 

@@ -88,7 +88,7 @@ def merge(paths: Sequence[Bindings], before: int, phis: Phis) -> Bindings:
         if all(is_same(value, first) for value in rest):
             merged[key] = first
             continue
-        kind = kinds.join_all(value.kind for value in held)
+        kind = kinds.join_all(kinds.storable(value.kind) for value in held)
         if isinstance(kind, kinds.Conflict):
             merged[key] = Value(kind)
         elif not kinds.has_a_variable(kind):

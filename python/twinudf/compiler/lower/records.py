@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta, timezone, tzinfo
 
 from twinudf.compiler.capture import environment, ways_round, zones
 from twinudf.compiler.library.dates import zones as in_library
-from twinudf.compiler.lower import containers, copies, kinds, values
+from twinudf.compiler.lower import choices, containers, copies, kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
@@ -55,13 +55,15 @@ def stored(flow: Flow, value: Value) -> Value:
         assert isinstance(copy.kind, kinds.List)
         copies.mark_list(copy.kind, len(value.known))
         return copy
+    if kinds.can_be_chosen(value.known):
+        return choices.chosen(flow, value)
     if made_now := _of_captured(flow, value):
         return made_now
     if values.is_iterator(value):
         raise NotCompiledError("an iterator as a value", "Wrap it in list(...).")
     name = "function" if kinds.is_a_function(value.kind) else value.kind.name
     way_round = ways_round.OF_A_VALUE
-    if name in ("function", "Pattern"):
+    if name == "function":
         way_round = "Use it where it is chosen, inside each branch, and keep only its result."
     raise NeedsConstantError(f"a {name} as a value", way_round)
 

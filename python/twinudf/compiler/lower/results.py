@@ -12,7 +12,7 @@ from twinudf.compiler.columns import BITS, DATED, ColumnType
 from twinudf.compiler.ir.types import OUTPUT
 from twinudf.compiler.library import columns, pickled_maps
 from twinudf.compiler.library.dates import days
-from twinudf.compiler.lower import containers, kinds, values
+from twinudf.compiler.lower import choices, construction, containers, kinds, values
 from twinudf.compiler.lower.arguments import KINDS, STORED_AS
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
@@ -41,7 +41,7 @@ def conformed(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Valu
     several = [kind for kind in value.kind.members if kind is not kinds.NONE][1:]
     is_mixed = flow.unit.mixes_types and bool(several)
     with flow.inside(path=("result", id(column))):
-        return flow.each([value], partial(_coerced, flow, column, arrow, is_mixed))
+        return choices.each(flow, [value], partial(_coerced, flow, column, arrow, is_mixed))
 
 
 def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value: Value) -> Value:
@@ -99,6 +99,8 @@ def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
 
 
 def _nested(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
+    if column.name == "struct":
+        value = construction.as_a_struct(flow, value, column.fields) or value
     python = kinds.python_type(value.kind)
     # Spark cannot unpickle the other subclasses.
     is_dict = python is dict or (python and issubclass(python, dict) and (arrow or column.fields))

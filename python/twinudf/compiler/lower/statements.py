@@ -6,11 +6,14 @@ import ast
 import sys
 from collections.abc import Callable
 from functools import partial, singledispatch
+from importlib.util import resolve_name
 from typing import NoReturn
 
 from twinudf.compiler.capture import environment, ways_round
 from twinudf.compiler.lower import (
+    assignment,
     attributes,
+    choices,
     containers,
     displays,
     exceptions,
@@ -75,6 +78,11 @@ def _(node: ast.AugAssign, flow: Flow) -> None:
     if isinstance(node.target, ast.Subscript):
         holder, index = subscripted(flow, node.target)
         containers.set_item(flow, holder, index, updated(containers.item(flow, holder, index)))
+    elif isinstance(node.target, ast.Attribute):
+        holder = flow.simple(flow.lower(node.target.value))
+        name = node.target.attr
+        old = choices.each(flow, [holder], lambda one: attributes.attribute(flow, one, name))
+        assignment.set_attribute(flow, holder, name, updated(old))
     else:
         assign(flow, node.target, updated(flow.lower(node.target)))
 
@@ -82,7 +90,9 @@ def _(node: ast.AugAssign, flow: Flow) -> None:
 @lower.register
 def _(node: ast.Delete, flow: Flow) -> None:
     for target in node.targets:
-        if isinstance(target, ast.Subscript):
+        if assignment.is_a_plain_slice(target):
+            assign(flow, target, values.tuple_of())
+        elif isinstance(target, ast.Subscript):
             containers.delete_item(flow, *subscripted(flow, target))
         elif isinstance(target, ast.Name):
             flow.lower(target)
@@ -208,21 +218,23 @@ def _(node: ast.FunctionDef, flow: Flow) -> None:
 @lower.register
 def _(node: ast.Import, flow: Flow) -> None:
     for alias in node.names:
-        module, top = constant(environment.imported(alias.name)), alias.name.partition(".")[0]
-        bind(
-            flow,
-            alias.asname or top,
-            module if alias.asname else constant(environment.imported(top)),
-        )
+        module = environment.imported(alias.name, flow.unit.reads)
+        top = alias.name.partition(".")[0]
+        found = module if alias.asname else environment.imported(top, flow.unit.reads)
+        bind(flow, alias.asname or top, constant(found))
 
 
 @lower.register
 def _(node: ast.ImportFrom, flow: Flow) -> None:
-    name = "." * node.level + (node.module or "")
+    name, reads = "." * node.level + (node.module or ""), flow.unit.reads
+    if node.level and (
+        package := flow.context.scope.definition.function.__globals__.get("__package__")
+    ):
+        name = resolve_name(name, package)
     for alias in node.names:
         if f"{name}.{alias.name}" in environment.MODULES:
-            environment.imported(f"{name}.{alias.name}")
-        value = attributes.of_captured(flow, environment.imported(name), alias.name)
+            environment.imported(f"{name}.{alias.name}", reads)
+        value = attributes.of_captured(flow, environment.imported(name, reads), alias.name)
         bind(flow, alias.asname or alias.name, value)
 
 

@@ -16,14 +16,14 @@ from functools import partial
 from types import FunctionType
 from typing import Any, NoReturn
 
-from twinudf.compiler.capture import environment
+from twinudf.compiler.capture import environment, objects
 from twinudf.compiler.capture.source import Definition, Names
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.lower import assignment, calls, functions, kinds, values
+from twinudf.compiler.lower import assignment, calls, functions, kinds, log_calls, values
 from twinudf.compiler.lower.lowerer import Lowerer
 from twinudf.compiler.lower.paths import Ended
 from twinudf.compiler.lower.values import Closure, Scope, Value
-from twinudf.compiler.refusal import NotCompiledError, WrongResultError
+from twinudf.compiler.refusal import NotCompiledError, WrongResultError, function_behind
 
 _MOST_STATEMENTS = 100_000
 _DEEPEST = 30
@@ -184,13 +184,23 @@ class Surveyor(Lowerer):
         self, callee: Value, listed: list[Value], named: dict[str, Value]
     ) -> None:
         target = callee.known
-        if _takes_a_pattern(target):
+        if inner := calls.stood_for(target):
+            if isinstance(inner.callee.kind, kinds.Static):
+                given = [*inner.first, *listed], {**inner.named, **named}
+                self._call_with_unknowns(inner.callee, *given)
+        elif objects.is_class(target) or objects.is_object(target):
+            pass
+        elif isinstance(target, objects.CACHED):
+            self._call_with_unknowns(values.constant(function_behind(target)), listed, named)
+        elif log_calls.call(self, target, listed, named):
+            pass
+        elif _takes_a_pattern(target):
             text = _any(kinds.STR)
             arguments = [text if value is UNKNOWN else value for value in listed]
             self.call_value(callee, arguments, {n: v for n, v in named.items() if v is not UNKNOWN})
         elif isinstance(target, Closure):
-            given = _bound(target.definition, target.defaults, listed, named)
-            self.enter(target.definition, given, target.scope)
+            bound = _bound(target.definition, target.defaults, listed, named)
+            self.enter(target.definition, bound, target.scope)
         elif calls.is_built_in(target):
             pass
         elif not isinstance(target, FunctionType) or environment.is_foreign(target):
@@ -219,7 +229,7 @@ class Surveyor(Lowerer):
         elif not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.AnnAssign):
             self._survey_the_rest(node, start)
         for target in node.targets if isinstance(node, ast.Assign) else ():
-            if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
+            if isinstance(target, ast.Subscript) and getattr(target.slice, "step", None):
                 self._aside(node, partial(assignment.subscripted, self, target))
         self._forget(_changed_by(node))
         either = ast.copy_location(_Either(), node)

@@ -11,14 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from twinudf.compiler.capture import objects
 from twinudf.compiler.library import hash_index, tables
-from twinudf.compiler.lower import containers, copies, kinds, operators, records, values
+from twinudf.compiler.lower import choices, containers, copies, kinds, operators, records, values
 from twinudf.compiler.lower.flow import Flow
+from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 
 MOST_BYTES = 1 << 30
 _DEEPEST = 8
+_CHOICE = kinds.TAGS.index("choice")
 _SCALARS = kinds.SCALARS | kinds.COUNTED
 _NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
 
@@ -32,6 +35,7 @@ class Shape(NamedTuple):
     in_dicts: Shape | None
     """Of their items."""
     longest_list: int
+    objects: frozenset[kinds.Static]
 
 
 class Packed(NamedTuple):
@@ -42,11 +46,13 @@ class Packed(NamedTuple):
 
 def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
     types = set(map(type, items))
-    if others := types - {*_SCALARS, *_NESTED}:
+    rest = types - {*_SCALARS, *_NESTED}
+    known = [item for item in items if type(item) in rest] if rest else []
+    if others := [item for item in known if not kinds.can_be_chosen(item)]:
         raise NeedsConstantError(
-            f"a captured collection that holds a {others.pop().__name__}",
-            "Choose among functions or patterns with if and elif. Convert other items to numbers,"
-            " strings, dates, lists, tuples or dicts, outside the function.",
+            f"a captured collection that holds a {type(others[0]).__name__}",
+            "Convert its items to numbers, strings, dates, lists, tuples or dicts, outside the"
+            " function.",
         )
     lists, tuples, dicts = (
         [x for x in items if type(x) is t] if t in types else [] for t in _NESTED
@@ -63,10 +69,11 @@ def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
         tuple(_shape(c, depth + 1) for c in zip(*tuples, strict=True)) if tuples else None,
         _shape([pair for inner in dicts for pair in inner.items()], depth) if dicts else None,
         max(map(len, lists), default=0),
+        frozenset(map(kinds.Static, known)),
     )
 
 
-def _pack(items: list[Any]) -> Packed:
+def _pack(unit: Unit, items: list[Any]) -> Packed:
     shape, text = _shape(items), bytearray()
     tags = {python: kinds.TAGS.index(kind.tag) for python, kind in _SCALARS.items()}
     tags |= {python: kinds.TAGS.index(tag) for python, tag in _NESTED.items()}
@@ -85,9 +92,11 @@ def _pack(items: list[Any]) -> Packed:
             word = values.counted(item)
         elif kind is float:
             floats.append(len(words))
+        elif kind not in _SCALARS:
+            word = unit.number_of(item)
         elif item is not None:
             word = item
-        heads.append(tags[kind] | size << 8)
+        heads.append(tags.get(kind, _CHOICE) | size << 8)
         words.append(word)
     values.check_constant(max(words, default=0))
     values.check_constant(min(words, default=0))
@@ -110,7 +119,7 @@ def entry(flow: Flow, collection: Any, index: Value, of_values: bool = False) ->
     """An item of a collection, or a value of a dict, in Python's order."""
     packed = flow.unit.once(
         ("cells", kinds.Static(collection), of_values),
-        lambda: _pack(list(collection.values() if of_values else collection)),
+        lambda: _pack(flow.unit, list(collection.values() if of_values else collection)),
     )
     return _read(flow, packed, packed.shape, flow.simple(index))
 
@@ -163,10 +172,13 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
             places = (operation(kinds.INT, "+", word, constant(i)) for i in range(2**31))
             pairs = zip(shape.in_tuples, places, strict=False)
             return values.tuple_of(*(_read(flow, packed, inner, at) for inner, at in pairs))
+        if tags[0] == "choice":
+            return choices.numbered(flow, kinds.choice_of(shape.objects), word)
         return scalar(next(kind for kind in shape.scalars if kind.tag == tags[0]))
 
     nested = {"list": shape.in_lists, "tuple": shape.in_tuples, "hashed": shape.in_dicts}
-    return case([k.tag for k in shape.scalars] + [t for t, s in nested.items() if s is not None])
+    tags = [k.tag for k in shape.scalars] + [t for t, s in nested.items() if s is not None]
+    return case(tags + ["choice"] * bool(shape.objects))
 
 
 def index_of(flow: Flow, collection: Any) -> bytes:
@@ -174,7 +186,8 @@ def index_of(flow: Flow, collection: Any) -> bytes:
 
     def build() -> bytes:
         count = 1 << len(collection).bit_length()
-        buckets = np.fromiter(map(_hash, collection), np.int64, len(collection)) & (count - 1)
+        codes = (_hash(flow.unit, key) for key in collection)
+        buckets = np.fromiter(codes, np.int64, len(collection)) & (count - 1)
         starts = np.concatenate([[0], np.bincount(buckets, minlength=count).cumsum()]) + count + 2
         order = np.argsort(buckets, kind="stable")
         return np.concatenate([[count], starts, order]).astype(np.uint32).tobytes()
@@ -183,8 +196,18 @@ def index_of(flow: Flow, collection: Any) -> bytes:
     return found
 
 
-def _hash(key: Any) -> int:
+def _hash(unit: Unit, key: Any) -> int:
     """As library.tables.hash_of."""
+    if type(key) not in _SCALARS and type(key) is not tuple and kinds.can_be_chosen(key):
+        if objects.compares_by_value(type(key)):
+            key = objects.plain_value(key)
+        elif objects.compares_by_identity(type(key)):
+            key = unit.number_of(key)
+        else:
+            raise NeedsConstantError(
+                f"a lookup among captured objects of {type(key).__name__}",
+                "Use tuples of their attributes.",
+            )
     if type(key) in (str, bytes):
         data = key if type(key) is bytes else _encoded(key)
         key = len(data)
@@ -192,7 +215,7 @@ def _hash(key: Any) -> int:
             key = (key ^ int.from_bytes(data[at : at + 8], "little")) * hash_index.MIXER % 2**64
             key ^= key >> 32
     if type(key) is tuple:
-        return sum(_hash(item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
+        return sum(_hash(unit, item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
     if type(key) in kinds.COUNTED:
         key = values.counted(key)
     if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):

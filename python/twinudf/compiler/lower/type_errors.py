@@ -17,6 +17,7 @@ from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
 from zoneinfo import ZoneInfo
 
 from twinudf.compiler.capture import environment, ways_round
+from twinudf.compiler.capture.objects import is_enum, is_object
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
@@ -65,6 +66,8 @@ class _NoSample(Exception):
 
 
 def _of_kind(kind: kinds.Kind, turn: int) -> object:
+    if isinstance(kind, kinds.Static) and (is_object(kind.value) or is_enum(kind.value)):
+        raise _NoSample
     if isinstance(kind, kinds.Tuple) and kind.python is tuple:
         return tuple(_of_kind(item.members[-1], turn) for item in kind.items)
     if isinstance(kind, kinds.Static) and (

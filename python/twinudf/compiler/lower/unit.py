@@ -10,6 +10,7 @@ from typing import Any
 
 from twinudf.compiler.capture import modules
 from twinudf.compiler.capture.worker import Worker
+from twinudf.compiler.lower.kinds import Static
 from twinudf.compiler.lower.set_loops import SetLoops
 from twinudf.compiler.lower.values import Value
 from twinudf.compiler.refusal import NotCompiledError, Site, site_of
@@ -40,6 +41,9 @@ class Unit:
         self.returned_at: dict[str, Site | None] = {}
         """For a refusal: the last `return` that gave each type."""
         self.statements = 0
+        self.recurses = False
+        """Whether one of the user's functions has called itself."""
+        self._numbers: dict[Static, int] = {}
         self.obstacles: dict[str, NotCompiledError] = {}
         """What a survey has found, by its cause."""
         self.gaps = 0
@@ -57,6 +61,12 @@ class Unit:
 
     def is_third_party(self, function: FunctionType) -> bool:
         return modules.is_third_party(str(function.__globals__.get("__name__")), self.functions)
+
+    def number_of(self, known: object) -> int:
+        """What stands for a known object in a row."""
+        self.reads.note(known)
+        self.reads.note(type(known))
+        return self._numbers.setdefault(Static(known), len(self._numbers))
 
     def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
         if key not in self.cache:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any, TypeAlias
@@ -205,13 +205,38 @@ class Method:
 
     callee: Value
     first: tuple[Value, ...]
+    named: Mapping[str, Value] = field(default_factory=dict)
+    """Those of a `partial`."""
+
+
+@dataclass(eq=False)
+class Keywords:
+    """A function's `**named`, which it passes on."""
+
+    named: Mapping[str, Value]
+
+
+@dataclass(eq=False)
+class Super:
+    """What `super()` gives in a method of `owner`."""
+
+    owner: type
+    holder: Value
+
+
+def identity(known: Any) -> Hashable:
+    """Tells known values apart, with no call of their own `__eq__` or `__repr__`."""
+    if type(known) in (tuple, list):
+        return type(known), *map(identity, known)
+    is_plain = type(known) in kinds.SCALARS or type(known) in kinds.COUNTED
+    return kinds.Static(known) if not is_plain and kinds.can_be_chosen(known) else repr(known)
 
 
 def is_inlined(value: Value) -> bool:
     if value.items is not None:
         return any(map(is_inlined, value.items))
     return isinstance(value.kind, kinds.Static) and isinstance(
-        value.known, Closure | Iterator | TypeOf | Method
+        value.known, Closure | Iterator | TypeOf | Method | Keywords | Super
     )
 
 

@@ -1,0 +1,1 @@
+"""What lowering calls for the language's own constructs, such as attributes and enums."""
