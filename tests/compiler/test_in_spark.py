@@ -379,7 +379,7 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         query = df.select(plain("s"), plain(F.lower("s")), plain(F.col("n").cast("string")))
-        assert query.first() == ("  Ada LOVELACE ", "  ada lovelace ", "1")
+        assert query.first() == ("'  Ada LOVELACE '", "'  ada lovelace '", "1")
     (warning,) = (w for w in caught if w.category is twinudf.NotCompiledWarning)
     assert warning.lineno == 4
     assert "cannot compile shlex.quote. Do that step" in str(warning.message)

@@ -89,6 +89,11 @@ class Order:
     tags: list = field(default_factory=list)
     size: int = field(init=False)
     def __post_init__(self): self.size = len(self.name)
+@dataclass(frozen=True)
+class Link:
+    value: int
+    rest: object = None
+    def __post_init__(self): object.__setattr__(self, "value", self.value % 7)
 class Pair(NamedTuple):
     left: str
     right: int = 0
@@ -131,7 +136,7 @@ GROUPS = {
         "Tier(s).title, Tier(s) is Tier.GOLD",
         "Tier.of(n).value, RATES[Tier.of(n)], RATES[Tier.GOLD], f'{Tier.of(m)} {Code.A}'",
         "Tier['GOLD' if f else s], [t_.name for t_ in Tier if t_.value == s], len(Tier)",
-        "s in Tier.__members__",
+        "s in Tier.__members__, re.sub(RULES['digit' if f else 'space'], '-', t)",
         "Code(s), Code(s) == t, Code(s).upper(), bool(Code(s)), BY_CODE.get(s)",
         "Level(n % 4) > m, Level.HIGH + n % 9, Tier.of(n) in (Tier.GOLD, Tier.NONE), s == Code.B",
         "{Tier.of(n): 1, Tier.of(m): 2}, Tier.of(n) == s, isinstance(Code(s), str)",
@@ -144,6 +149,14 @@ GROUPS = {
     "made": [
         "Point(n) + Point(m, 1), Point(n) == Point(m), Point(n) < Point(m, 1), Point(n) == n",
         "Point(n) + n",
+        """
+        head, found = None, []
+        for k in ns:
+            head = Link(k, head)
+        while head:
+            found, head = [*found, head.value], head.rest
+        return found
+        """,
         "Order(s), Order(s) == Order(t), hasattr(Order(t), 'no')",
         """
         first = Tally()

@@ -111,6 +111,11 @@ def _of_the_language(
         return found
     if flow.in_library:
         return None
+    if getattr(target, "__module__", None) == "re" and choices.is_among(*arguments[:1]):
+        first, *rest = arguments  # each pattern has a table of its own
+        return choices.each(
+            flow, [first], lambda one: flow.call_value(constant(target), [one, *rest], keywords)
+        )
     return (
         construction.inherited_call(flow, target, arguments, keywords)
         or log_calls.call(flow, target, arguments, keywords)
