@@ -25,16 +25,9 @@ _MOST_STEPS = 20_000
 _CHARACTERS = (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN)
 _NOT_NEWLINE, _ANYTHING = (parser.NOT_LITERAL, 10), (parser.ANY, None)
 _WORD = (parser.IN, [(parser.CATEGORY, parser.CATEGORY_WORD)])
-_LOOKAROUND = (
-    "a lookaround of more than one character",
-    "Match that part too, and take what you need from a group. Or search for it apart.",
-)
 _NO_BACKTRACKING = "If it is there for speed, use the plain form, which is as fast once compiled."
 _REFUSED = {
-    "GROUPREF": ("a backreference", "Match a second group, and compare the two in code."),
     "GROUPREF_EXISTS": ("a conditional group", "Write both cases out, with | between them."),
-    "ASSERT": _LOOKAROUND,
-    "ASSERT_NOT": _LOOKAROUND,
     "ATOMIC_GROUP": ("an atomic group", _NO_BACKTRACKING),
     "POSSESSIVE_REPEAT": ("a possessive repeat", _NO_BACKTRACKING),
 }
@@ -48,6 +41,12 @@ class _Step(NamedTuple):
     members: Edges = ()
     a: int = 0
     b: int = 0
+
+
+def _has_groups(node: Any) -> bool:
+    if isinstance(node, tuple) and node[0] is parser.SUBPATTERN and node[1][0]:
+        return True
+    return isinstance(node, tuple | list | parser.SubPattern) and any(map(_has_groups, node))
 
 
 class _Builder:
@@ -89,11 +88,37 @@ class _Builder:
             return partial(self._choice, [self.sequence(one, flags) for one in argument[1]])
         if op in (parser.MAX_REPEAT, parser.MIN_REPEAT):
             return self._repeat(flags, op is parser.MAX_REPEAT, *argument)
-        looks = op in (parser.ASSERT, parser.ASSERT_NOT)
-        if looks and len(argument[1]) == 1 and argument[1][0][0] is parser.BRANCH:
-            each = [self._part((op, (argument[0], one)), flags) for one in argument[1][0][1][1]]
-            return partial(self._choice if op is parser.ASSERT else self._chain, each)
+        if op in (parser.ASSERT, parser.ASSERT_NOT):
+            return self._lookaround(flags, op, *argument)
+        if op is parser.GROUPREF:
+            return self._reference(flags, argument)
         return self._in_place(self._assertion(flags, op, argument))
+
+    def _reference(self, flags: int, group: int) -> Part:
+        if flags & re.LOCALE:
+            raise NotCompiledError("re.LOCALE", "Leave it out.")
+        op = m.REFERENCE_IN_ANY_CASE if flags & re.IGNORECASE else m.REFERENCE
+        return lambda empty, full: self._emit(_Step(op, full, a=group, b=empty))
+
+    def _lookaround(self, flags: int, op: Any, direction: int, items: Any) -> Part:
+        """One of a character or an anchor, or a choice of those, needs no search of its own."""
+        is_positive = op is parser.ASSERT
+        if not is_positive and _has_groups(items):
+            raise NotCompiledError("a group in a negative lookaround", "Write (?:...) for it.")
+        inner, argument = items[0] if len(items) == 1 else (None, ())
+        if inner is parser.BRANCH and not _has_groups(items):
+            each = [self._lookaround(flags, op, direction, one) for one in argument[1]]
+            return partial(self._choice if is_positive else self._chain, each)
+        if inner in _CHARACTERS:
+            look = m.AHEAD if direction > 0 else m.BEHIND
+            return self._in_place(_Step(look, 0, self._members(items[0], flags), is_positive))
+        if inner is parser.AT and (step := self._assertion(flags, *items[0])).op != m.BOUNDARY:
+            return self._in_place(step if is_positive else step._replace(a=1 - step.a))
+        end = self._emit(_Step(m.LOOKED))
+        body = self.sequence(items, flags)(end, end)
+        back = items.getwidth()[0] if direction < 0 else 0
+        step = _Step(m.LOOK if is_positive else m.LOOK_NOT, body, b=back)
+        return lambda empty, _: self._emit(step._replace(a=empty))
 
     def _in_place(self, step: _Step) -> Part:
         return lambda empty, _: self._emit(step._replace(next=empty))
@@ -163,13 +188,6 @@ class _Builder:
             ends = argument in (parser.AT_END, parser.AT_END_STRING)
             others = self._members(_NOT_NEWLINE if by_line else _ANYTHING, re.DOTALL)
             return _Step(m.AHEAD if ends else m.BEHIND, 0, others, 0)
-        if op in (parser.ASSERT, parser.ASSERT_NOT) and len(argument[1]) == 1:
-            direction, (item,) = argument
-            if item[0] in _CHARACTERS:
-                look = m.AHEAD if direction > 0 else m.BEHIND
-                return _Step(look, 0, self._members(item, flags), op is parser.ASSERT)
-            if item[0] is parser.AT and (step := self._assertion(flags, *item)).op != m.BOUNDARY:
-                return step if op is parser.ASSERT else step._replace(a=1 - step.a)
         construct, way_round = _REFUSED.get(str(op), (str(op), ""))
         raise NotCompiledError(f"{construct} in a pattern", way_round)
 
@@ -188,8 +206,11 @@ class _Table:
         """The bytes at which this step and those after it may succeed."""
         step = self._steps[number]
         own = classes.first_bytes(step.members, self._of_bytes)
-        if step.op == m.MATCH:
+        if step.op in (m.MATCH, m.LOOKED, m.REFERENCE, m.REFERENCE_IN_ANY_CASE):
             return classes.any_start(self._of_bytes)
+        if step.op in (m.LOOK, m.LOOK_NOT):
+            is_ahead = step.op == m.LOOK and step.b == 0
+            return self._starts(step.a) & (self._starts(step.next) if is_ahead else -1)
         if step.op in (m.BYTE, m.CHARACTER) or (step.op == m.RUN and step.a > 0):
             return own
         later = self._starts(step.next)
@@ -217,7 +238,11 @@ class _Table:
             row = {m.OP: step.op, m.NEXT: self._place(step.next), m.A: step.a, m.B: step.b}
             if step.op == m.SPLIT:
                 row |= {m.A: self._place(step.a), m.B: self._set(self._starts(step.a))}
-            elif step.op not in (m.BYTE, m.SAVE, m.MATCH, m.END):
+            elif step.op in (m.LOOK, m.LOOK_NOT):
+                row[m.A] = self._place(step.a)
+            elif step.op in (m.REFERENCE, m.REFERENCE_IN_ANY_CASE):
+                row[m.B] = self._place(step.b)
+            elif step.op not in (m.BYTE, m.SAVE, m.MATCH, m.END, m.LOOKED):
                 row[m.MEMBERS] = self._set(own, step.members)
             if step.op in (m.SPLIT, m.RUN):
                 follows = self._starts(step.next)
@@ -230,6 +255,7 @@ class _Table:
         only_at_start = self._steps[entry]._replace(next=0) == _Step(m.BEHIND, 0, anything)
         starts = self._set(self._starts(entry))
         header = [self._place(entry), starts, m.slot(groups + 1), choices, only_at_start]
+        header.append(any(step.op >= m.REFERENCE for step in self._steps))
         self._words[: m.HEADER] = array("I", header)
         return self._words.tobytes()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from re import Pattern
 from typing import Any
@@ -19,8 +20,10 @@ from twinudf.compiler.library.regex.matches import (
     text_of,
 )
 from twinudf.compiler.library.registry import Callback, Text, folded, implements, inline
+from twinudf.compiler.library.text import offset
 from twinudf.compiler.refusal import NotCompiledError
 
+_NO_END = sys.maxsize
 _SPECIAL = bytes(byte for byte in range(128) if re.escape(chr(byte)) != chr(byte))
 
 table_of = folded("a pattern")(automaton.table_of)
@@ -62,13 +65,31 @@ def _table(pattern: Pattern[Any], text: Text) -> bytes:
     return table_of(pattern)
 
 
+def _byte_of(text: Text, index: int) -> int:
+    return min(offset(text, max(0, min(index, p.size(text)))), p.size(text))
+
+
+@inline
+def _window(text: Text, pos: int, endpos: int) -> tuple[Text, int]:
+    """The text up to `endpos`, and the byte at which the search starts."""
+    if p.is_known(pos) and p.is_known(endpos) and pos == 0 and endpos == _NO_END:
+        return text, 0
+    start, end = _byte_of(text, pos), _byte_of(text, endpos)
+    if start > end:
+        raise p.HandOver("a search was given a pos past its endpos")
+    return p.view(text, 0, end), start
+
+
 def _searches(method: Any, function: Any, how: int) -> None:
     @implements(method)
     @inline
-    def of_pattern(pattern: Pattern[Any], /, string: Text) -> Any:
+    def of_pattern(
+        pattern: Pattern[Any], /, string: Text, pos: int = 0, endpos: int = _NO_END
+    ) -> Any:
         table = _table(pattern, string)
         slots = machine.new_slots(table)
-        found = machine.find(table, p.as_bytes(string), isinstance(string, str), slots, 0, how)
+        text, at = _window(string, pos, endpos)
+        found = machine.find(table, p.as_bytes(text), isinstance(text, str), slots, at, how)
         return p.record(re.Match, string, slots, note=pattern) if found else None
 
     @implements(function)
@@ -82,9 +103,9 @@ _searches(Pattern.match, re.match, machine.AT_START)
 _searches(Pattern.fullmatch, re.fullmatch, machine.AT_START | machine.TO_THE_END)
 
 
-def _each(table: bytes, text: Text, most: int) -> Iterator[bytes]:
+def _each(table: bytes, text: Text, most: int, start: int = 0) -> Iterator[bytes]:
     """The same slots each time. With `most` 0 it gives all, and below that none."""
-    slots, at, how, count = machine.new_slots(table), 0, machine.ANYWHERE, 0
+    slots, at, how, count = machine.new_slots(table), start, machine.ANYWHERE, 0
     while (most == 0 or count < most) and machine.find(
         table, p.as_bytes(text), isinstance(text, str), slots, at, how
     ):
@@ -93,24 +114,36 @@ def _each(table: bytes, text: Text, most: int) -> Iterator[bytes]:
         yield slots
 
 
-def _matches(pattern: Pattern[Any], table: bytes, text: Text) -> Iterator[Any]:
-    for slots in _each(table, text, 0):
+def _matches(
+    pattern: Pattern[Any], table: bytes, text: Text, window: Text, start: int
+) -> Iterator[Any]:
+    for slots in _each(table, window, 0, start):
         yield p.record(re.Match, text, machine.kept(table, slots), note=pattern)
 
 
 @implements(Pattern.finditer)
 @inline
-def finditer(pattern: Pattern[Any], /, string: Text) -> Iterator[Any]:
-    return _matches(pattern, _table(pattern, string), string)
+def finditer(
+    pattern: Pattern[Any], /, string: Text, pos: int = 0, endpos: int = _NO_END
+) -> Iterator[Any]:
+    return _matches(pattern, _table(pattern, string), string, *_window(string, pos, endpos))
 
 
 @implements(Pattern.findall)
-def findall(pattern: Pattern[Any], /, string: Text) -> list[Any]:
+@inline
+def findall(
+    pattern: Pattern[Any], /, string: Text, pos: int = 0, endpos: int = _NO_END
+) -> list[Any]:
+    _table(pattern, string)
+    return _found(pattern, *_window(string, pos, endpos))
+
+
+def _found(pattern: Pattern[Any], string: Text, start: int) -> list[Any]:
     return [
         text_of(string, slots, pattern.groups)
         if pattern.groups < 2
         else p.mapped(lambda at: text_of(string, slots, at), numbers_to(pattern.groups))  # noqa: B023
-        for slots in _each(_table(pattern, string), string, 0)
+        for slots in _each(table_of(pattern), string, 0, start)
     ]
 
 

@@ -1,13 +1,16 @@
 """Runs a pattern's table over bytes, by backtracking in Python's order.
 
 A search that has worked for long starts to note each choice that it has made at each position, and
-makes none twice. From then on its time is at most the table's size times the text's.
+makes none twice. From then on its time is at most the table's size times the text's. That does
+not hold with a backreference or a long lookaround, since a choice's outcome then depends on more
+than its position. Such a search takes no notes, and only the row's steps bound it.
 """
 
 from __future__ import annotations
 
 import re
 from array import array
+from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning, unicode
@@ -15,9 +18,10 @@ from twinudf.compiler.library.registry import folded, inline
 from twinudf.compiler.library.text import before, code_at, width_at
 
 # The table is 32-bit words: a header, the steps, and then their sets.
-_ENTRY, _STARTS, _SLOTS, _CHOICES, _ONLY_AT_START, HEADER = range(6)
+_ENTRY, _STARTS, _SLOTS, _CHOICES, _ONLY_AT_START, _IS_IRREGULAR, HEADER = range(7)
 OP, NEXT, A, B, MEMBERS, FOLLOWS, CHOICE, WIDTH = range(8)
 BYTE, CHARACTER, MATCH, AHEAD, BEHIND, END, BOUNDARY, SAVE, SPLIT, RUN = range(10)
+REFERENCE, REFERENCE_IN_ANY_CASE, LOOK, LOOK_NOT, LOOKED = range(10, 15)
 ENDLESS = 2**32 - 1
 # A set has a mark for each first byte and for the end of the text, and then the size in
 # words of a `unicode.set_of`, and that.
@@ -141,12 +145,63 @@ def _is_one_set(table: bytes) -> bool:
     )
 
 
+@folded("a pattern")
+def _irregular(table: bytes) -> bool | None:
+    """None for no. As its type differs, other patterns get a machine without these steps."""
+    return True if array("I", table)[_IS_IRREGULAR] else None
+
+
+def _after_reference(table: bytes, step: int, text: bytes, slots: bytes, at: int) -> int:
+    """Or -1."""
+    group = p.word32(table, step + A)
+    start, end = p.word32(slots, slot(group)) - 1, p.word32(slots, slot(group) + 1) - 1
+    if start < 0 or end < start:
+        return -1
+    for place in range(start, end):
+        if at == p.size(text):
+            return -1
+        one, other = text[place], text[at]
+        if one != other:
+            if p.word32(table, step + OP) == REFERENCE:
+                return -1
+            if one | other >= 128:
+                raise p.HandOver("a backreference that ignores case met text past ASCII")
+            if one ^ other != 0x20 or not ord("a") <= one | 0x20 <= ord("z"):
+                return -1
+        at += 1
+    return at
+
+
+def _stepped_back(text: bytes, at: int, count: int, is_utf8: bool) -> int:
+    """Or -1."""
+    for _ in range(count):
+        if at == 0:
+            return -1
+        at = before(p.recast(text, "str"), at) if is_utf8 else at - 1
+    return at
+
+
+def _close_look(table: bytes, stack: bytes, top: int) -> tuple[int, int, int]:
+    """Drops the innermost lookaround and the choices inside it, but not what restores groups.
+    Gives its step, its position and the new top."""
+    mark = top - 3
+    while p.word32(table, p.word32(stack, mark) + OP) < LOOK:
+        mark -= 3
+    step, at, used = p.word32(stack, mark), p.word32(stack, mark + 1), mark
+    for entry in range(mark + 3, top, 3):
+        if p.word32(table, p.word32(stack, entry) + OP) == SAVE:
+            for word in range(3):
+                p.store32(stack, used + word, p.word32(stack, entry + word))
+            used += 3
+    return step, at, used
+
+
 @inline
 def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int) -> bool:
     """`how` need not be a constant, unless it has AT_START."""
     if _is_one_set(table) and not (p.is_known(how) and how & AT_START):
         return _find_members(table, text, slots, start)
-    return _backtrack(table, text, is_utf8, slots, start, how)
+    return _backtrack(table, text, is_utf8, slots, start, how, _irregular(table))
 
 
 def _find_members(table: bytes, text: bytes, slots: bytes, at: int) -> bool:
@@ -168,7 +223,7 @@ def _find_members(table: bytes, text: bytes, slots: bytes, at: int) -> bool:
 
 
 def _backtrack(
-    table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int
+    table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int, irregular: Any
 ) -> bool:
     """An open choice is three words on the stack: its step, and what that needs to go back."""
     size, bottom, starts = p.size(text), p.word32(table, _SLOTS), p.word32(table, _STARTS)
@@ -180,7 +235,8 @@ def _backtrack(
             patience -= 1
             if patience < 0:
                 p.check_steps()
-                notes = notes or _new_notes(table, text)
+                if irregular is None:
+                    notes = notes or _new_notes(table, text)
             if top == bottom:
                 first += 1
                 if first < last:
@@ -203,6 +259,8 @@ def _backtrack(
                 p.store32(slots, LAST_GROUP, two)
             elif op == SPLIT:
                 step, at = p.word32(table, step + A), one
+            elif irregular is not None and op >= LOOK:
+                step, at = p.word32(table, step + A), one if op == LOOK_NOT else -1
             else:
                 follows = p.word32(table, step + FOLLOWS)
                 while one >= two and not _may_start(table, follows, text, one):
@@ -248,6 +306,15 @@ def _backtrack(
                 patience -= max(at - two, 0)
                 if p.word32(table, step + FOLLOWS) != 0:  # going back picks where it ends
                     one, at = at, -1
+        elif irregular is not None and op == LOOKED:
+            look, at, top = _close_look(table, stack, top)
+            following = p.word32(table, look + A)
+            at = at if p.word32(table, look + OP) == LOOK else -1
+        elif irregular is not None and op >= LOOK:
+            one, at = at, _stepped_back(text, at, p.word32(table, step + B), is_utf8)
+        elif irregular is not None and op >= REFERENCE:
+            end = _after_reference(table, step, text, slots, at)
+            following, at = p.word32(table, step + B) if end == at else following, end
         elif op != MATCH:
             at = at if _holds(table, step, text, at, is_utf8) else -1
         elif (how & TO_THE_END and at < size) or (how & NOT_EMPTY and at == start):
