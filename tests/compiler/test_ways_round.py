@@ -9,13 +9,11 @@ from support.programs import defined
 from twinudf import NotCompiledError
 
 ABOVE = """
-import ast, binascii, copy, enum, functools, heapq, html, itertools, json, logging, math, operator
-import os, re, statistics
+import binascii, copy, enum, functools, heapq, logging, math, operator, os, re
 import numpy as np
 from collections import defaultdict, deque, namedtuple
 from contextlib import suppress
 from decimal import Decimal
-from os.path import basename
 from types import SimpleNamespace
 """
 ROWS = [("a/b <c>", [3, 1, 2]), ("aab 12", [5, 5, 8, 1]), ("[1, 2]", [7, 2])]
@@ -23,7 +21,6 @@ ROWS = [("a/b <c>", [3, 1, 2]), ("aab 12", [5, 5, 8, 1]), ("[1, 2]", [7, 2])]
 PAIRS = [
     ("Remove it", "print(s); return s", "return s"),
     ("Remove it", "log = logging.getLogger()\n---\nlog.debug(s); return s", "return s"),
-    ("rpartition", "return basename(s)", "return s.rpartition('/')[2]"),
     (
         "variable outside",
         "return os.getenv('A', s)",
@@ -41,11 +38,6 @@ PAIRS = [
         "return len({','.join(map(str, x)) for x in (ns, ns[::-1])})",
     ),
     (
-        "a loop",
-        "return functools.reduce(lambda a, b: a * b, ns, 1)",
-        "a = 1\nfor b in ns: a = a * b\nreturn a",
-    ),
-    (
         "a lambda",
         "f = functools.partial(max, 4)\n---\nreturn f(ns[0])",
         "f = lambda x: max(4, x)\n---\nreturn f(ns[0])",
@@ -60,30 +52,15 @@ PAIRS = [
         "return max(enumerate(ns), key=operator.itemgetter(1))[0]",
         "return max(enumerate(ns), key=lambda p: p[1])[0]",
     ),
+    ("sort the result", "return max(heapq.merge(ns, ns))", "return max(sorted(ns + ns))"),
     (
-        "for part in parts",
-        "return sum(itertools.chain(ns, ns))",
-        "return sum([x for part in (ns, ns) for x in part])",
-    ),
-    (
-        "zip(xs",
-        "return str([b - a for a, b in itertools.pairwise(ns)])",
-        "return str([b - a for a, b in zip(ns, ns[1:])])",
-    ),
-    (
-        "loops",
-        "return len(list(itertools.product(ns, s)))",
-        "return len([(n, c) for n in ns for c in s])",
+        "(?:...)",
+        "return re.sub('a(?!(ab))', '', s)",
+        "return re.sub('a(?!(?:ab))', '', s)",
     ),
     ("pop(0)", "return deque(ns).popleft()", "return list(ns).pop(0)"),
     ("a tuple", "P = namedtuple('P', 'a b')\n---\nreturn P(s, 1).a", "return (s, 1)[0]"),
     ("list(x)", "return str(copy.copy(ns))", "return str(list(ns))"),
-    ("sorted", "return str(heapq.nsmallest(2, ns))", "return str(sorted(ns)[:2])"),
-    (
-        "sum(xs) / len(xs)",
-        "return f'{statistics.mean(ns):.9f}'",
-        "return f'{sum(ns) / len(ns):.9f}'",
-    ),
     ("same name in math", "return f'{np.sqrt(ns[0]):.9f}'", "return f'{math.sqrt(ns[0]):.9f}'"),
     (
         "tolist",
@@ -94,16 +71,6 @@ PAIRS = [
         "cents",
         "return str(Decimal(ns[0]) * Decimal('1.25'))",
         "c = ns[0] * 125\nreturn f'{c // 100}.{c % 100:02}'",
-    ),
-    (
-        "json.loads",
-        "return s[0] == '[' and len(ast.literal_eval(s))",
-        "return s[0] == '[' and len(json.loads(s))",
-    ),
-    (
-        "str.replace",
-        "return html.escape(s)",
-        "return s.replace('&', '&amp;').replace('<', '&lt;').replace('>', '&gt;')",
     ),
     (
         "hex()",
@@ -157,16 +124,6 @@ PAIRS = [
         "return re.sub('a' if ns[0] > 4 else 'b', '', s)",
         "return re.sub('a', '', s) if ns[0] > 4 else re.sub('b', '', s)",
     ),
-    (
-        "second group",
-        r"return bool(re.match(r'(\w)\1', s))",
-        "m = re.match(r'(\\w)(\\w)', s)\nreturn bool(m) and m[1] == m[2]",
-    ),
-    (
-        "from a group",
-        r"return str(re.findall(r'(?<=ab )\d+', s))",
-        r"return str(re.findall(r'ab (\d+)', s))",
-    ),
     ("rjust", "return f'{s:>{ns[0] + 5}}'", "return s.rjust(ns[0] + 5)"),
     ("f-string", "return '%(a)s!' % {'a': s}", "return f'{s}!'"),
     (
@@ -207,17 +164,7 @@ PAIRS = [
         "return len(list(zip(ns, ns, strict=True)))",
         "assert len(ns) == len(ns)\nreturn len(list(zip(ns, ns)))",
     ),
-    (
-        "Write [x for",
-        "return sum(itertools.chain.from_iterable([ns]))",
-        "return sum([x for p in [ns] for x in p])",
-    ),
     ("lists, loops", "return len(np.append(ns, 1))", "return len(ns + [1])"),
-    (
-        "its middle",
-        "return float(statistics.median(ns))",
-        "t, h = sorted(ns), len(ns) // 2\nreturn (t[h] + t[~h]) / 2",
-    ),
     (
         "a loop that squares",
         "return pow(ns[0], 5, 7)",

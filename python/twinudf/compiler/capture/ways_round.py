@@ -17,7 +17,6 @@ _EFFECT = "Remove it, or keep it on a path that few rows take."
 _NOW = "Pass current_timestamp(), or current_date(), as an argument. It is fixed for a query."
 _SETTING = "Read it into a variable outside the function."
 _LAMBDA = "Write a lambda in its place."
-_MISSING = "For one value, write `x is None or x != x`."
 _IN_MATH = (
     "ceil cos cosh exp expm1 floor isfinite isinf isnan log log10 log1p log2 sin sqrt tan tanh"
 )
@@ -30,7 +29,6 @@ _GROUPS = {
     "random secrets numpy.random": "Pass rand() as an argument, and work the value out from it.",
     "uuid.uuid1 uuid.uuid4": "Pass expr('uuid()') as an argument.",
     "os.environ os.getenv sys.argv": _SETTING,
-    "os.path.basename": "Write path.rpartition('/')[2].",
     "os.path pathlib": "Use the methods of str, such as rpartition.",
     "open io": "Read the file into a list or a dict outside the function.",
     "tuple": (
@@ -40,30 +38,25 @@ _GROUPS = {
     "hash": "If any hash will do, use zlib.crc32(text.encode()). Its values are other ones.",
     "getattr hasattr": "Name the attribute in the code, and test the value's type with isinstance.",
     "eval exec": "Write the code out. To read data, use json.loads, int or float.",
-    "ast.literal_eval": "If the text is JSON, use json.loads.",
     "contextlib": "Write it with try and except.",
     "bytearray": "Collect the numbers in a list, and call bytes on it.",
     "slice": "Write the slice in brackets.",
     "str.format_map": "Use an f-string.",
-    "functools.reduce": "Write a loop that updates a variable.",
     "functools.partial": "Write a lambda that passes all the arguments.",
     "functools.lru_cache functools.cache": "Remove the cache's decorator.",
     "functools.cmp_to_key": "Give a key that returns a tuple.",
     "functools": "Call the plain function that it wraps.",
     "operator.itemgetter operator.attrgetter operator.methodcaller": _LAMBDA,
     "operator": "Write the operator itself, in a lambda if a function is needed.",
-    "itertools.chain": "Write [x for part in parts for x in part].",
-    "itertools.pairwise": "Write zip(xs, xs[1:]).",
-    "itertools.islice": "Slice a list.",
     "itertools": "Write loops that build a list.",
     "collections.deque": "Use a list, with pop(0) for popleft().",
     "collections.namedtuple": "Use a plain tuple.",
     "copy": "Write list(x) or dict(x), for each level that is changed.",
-    "heapq": "Use sorted, and slice the result.",
-    "statistics.mean statistics.fmean numpy.mean": (
+    "heapq.merge": "Add the lists, and sort the result.",
+    "numpy.mean": (
         "Write sum(xs) / len(xs), after a test for an empty list. The last digits may differ."
     ),
-    "statistics.median numpy.median": "Sort the list, and take its middle.",
+    "numpy.median": "Use statistics.median.",
     "statistics": "Write its formula with sum, len and sorted.",
     "math": "Write its formula with the functions of math that docs/language.md lists.",
     "decimal fractions": (
@@ -76,14 +69,12 @@ _GROUPS = {
         " NumPy would give NaN or an infinity, since math raises."
     ),
     "numpy scipy": "Write it with lists, loops and math.",
-    "pandas.isna pandas.isnull": _MISSING,
-    "pandas.notna pandas.notnull": "For one value, write `x is not None and x == x`.",
+    "calendar.weekday": "Write date(year, month, day).weekday().",
     "dateutil.parser pandas.to_datetime": "Try datetime.strptime with each of the data's formats.",
     "pytz dateutil.tz": "Use zoneinfo.ZoneInfo.",
-    "hashlib": "Use md5, sha1 or sha256. Or hash outside the UDF, as with sha2(column, 512).",
+    "hashlib": "Use md5, sha1, sha256, sha384 or sha512. Or hash outside the UDF, as with sha2.",
     "binascii.hexlify": "Write data.hex().encode().",
-    "html.escape": "Replace &, <, >, \" and ' with str.replace, & first.",
-    "ipaddress": "For IPv4, split the text at its dots, and check each part as an int.",
+    "ipaddress": "Use ip_address or ip_network, which are compiled for IPv4.",
 }
 _BY_NAME = {name: text for names, text in _GROUPS.items() for name in names.split()}
 _PUBLIC = {"posixpath": "os.path", "genericpath": "os.path", "posix": "os", "builtins": ""}

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import sha512
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -130,23 +131,29 @@ def _digest(data: bytes, compress: Any, initial: bytes, is_big_endian: bool) -> 
     return state
 
 
-_ALGORITHMS = {
-    "md5": (_md5, _COUNTING[:16], False),
-    "sha1": (_sha1, _COUNTING, True),
-    "sha256": (_sha256, _SQUARE_ROOTS, True),
-}
+NAMES = ("md5", "sha1", "sha256", "sha384", "sha512")
+WAY_ROUND = f"Name one of {', '.join(NAMES)}. Or hash outside the UDF, as with sha2(column, 224)."
+_MD5_START = _COUNTING[:16]
+
+
+@inline
+def of(name: str, data: bytes) -> bytes:
+    """`name` is a constant among NAMES."""
+    if name == "md5":
+        return _digest(data, _md5, _MD5_START, False)
+    if name == "sha1":
+        return _digest(data, _sha1, _COUNTING, True)
+    if name == "sha256":
+        return _digest(data, _sha256, _SQUARE_ROOTS, True)
+    return sha512.digest(data, 64 if name == "sha512" else 48)
 
 
 @folded("a hash's name")
-def _algorithm(names: Collection[str]) -> Any:
+def only_name(names: Collection[str]) -> str:
     name, *others = names
-    if others or name.lower() not in _ALGORITHMS:
-        construct = f"the hash {' or '.join(sorted(names))}"
-        raise NotCompiledError(
-            construct,
-            "Name one of md5, sha1 and sha256. Or hash outside the UDF, as with sha2(column, 512).",
-        )
-    return _ALGORITHMS[name.lower()]
+    if others or name.lower() not in NAMES:
+        raise NotCompiledError(f"the hash {' or '.join(sorted(names))}", WAY_ROUND)
+    return name.lower()
 
 
 @implements(hashlib.new)
@@ -162,7 +169,7 @@ def _constructor(name: str) -> None:
         return new(name, data)
 
 
-for _name in _ALGORITHMS:
+for _name in NAMES:
     _constructor(_name)
 
 
@@ -173,8 +180,7 @@ def update(fed: HASH, data: bytes, /) -> None:
 
 @implements(HASH.digest)
 def digest(fed: HASH, /) -> bytes:
-    compress, initial, is_big_endian = _algorithm(p.notes(fed))
-    return _digest(p.part(fed, 0), compress, initial, is_big_endian)
+    return of(only_name(p.notes(fed)), p.part(fed, 0))
 
 
 @implements(HASH.hexdigest)

@@ -135,7 +135,7 @@ def _word_at(data: bytes, at: int) -> tuple[Boxed, int]:
     return p.erased(-inf if is_negative else inf), at + is_negative + 8
 
 
-def _parsed(text: str) -> Boxed:
+def parsed(text: str) -> Boxed:
     """`holder` is the innermost open list or dict. A value enters it as soon as it starts."""
     data, root = p.as_bytes(text), [p.erased(None)]
     holder: Any = root
@@ -188,7 +188,7 @@ def _parsed(text: str) -> Boxed:
 @implements(json.loads)
 @inline
 def loads(s: str) -> Any:
-    return p.as_json(_parsed(s))
+    return p.as_json(parsed(s))
 
 
 @implements(json.loads)
@@ -200,4 +200,4 @@ def loads_bytes(s: bytes) -> Any:
     at = encoding.valid_prefix(data)
     if at + 1 < p.size(data) and data[at] == 0xED and data[at + 1] >> 5 == 5:
         raise p.HandOver("a JSON text holds a lone surrogate, which UTF-8 cannot")
-    return p.as_json(_parsed(data.decode()))
+    return p.as_json(parsed(data.decode()))

@@ -1,0 +1,115 @@
+"""The library's smaller modules in CPython, beside the Java twin and the CUDA twin."""
+
+import random
+import re
+import sys
+from statistics import mean, pstdev, variance
+
+import pytest
+
+from support import modules, programs, twins
+from support.language import listed
+from twinudf import NotCompiledError
+from twinudf.compiler.library import third_party
+from twinudf.compiler.library.regex import automaton
+
+pytestmark = pytest.mark.rapids_udf_example_native
+
+EXACT_SPREADS = sys.version_info >= (3, 11)
+
+
+def assert_agree(cases, rows, device, *, share=0.03, hostile=()):
+    size = 10 if device == "gpu" else len(cases)  # the driver takes minutes over a large kernel
+    for first in range(0, len(cases), size):
+        batch = programs.Batch(cases[first : first + size])
+        assert not list(map(str, batch.program.obstacles))
+        assert not "\n".join(batch.differences(rows, device))
+        assert batch.handed_over < share
+        if hostile:
+            assert not "\n".join(batch.differences(hostile, device))
+
+
+@pytest.fixture(autouse=True)
+def _imports(monkeypatch):
+    monkeypatch.setattr(programs, "PRELUDE", programs.PRELUDE + modules.PRELUDE)
+
+
+@pytest.mark.parametrize("group", modules.GROUPS)
+def test_known_cases(group, device):
+    if group == "spreads" and not EXACT_SPREADS:
+        pytest.skip("Python 3.10 rounds along the way, so these are not compiled")
+    rows = programs.rows(120, 0, modules.TEXTS.get(group))
+    hostile = programs.rows(100, 1, modules.HOSTILE.get(group))
+    assert_agree(modules.GROUPS[group], rows, device, hostile=hostile)
+
+
+@pytest.mark.skipif(not EXACT_SPREADS, reason="Python 3.10 rounds along the way")
+def test_statistics_are_rounded_once(device):
+    def described(xs):
+        return [mean(xs), variance(xs), pstdev(xs)]
+
+    rng = random.Random(0)
+    makers = [
+        lambda: rng.uniform(-1, 1) * 10 ** rng.randint(-30, 30),
+        lambda: 1 + rng.randint(0, 5) * 2.0**-52,  # so that many results are ties
+        lambda: round(rng.uniform(0, 100), 2),
+        lambda: float(2 ** rng.choice([0, 1, 53, 54]) + rng.randint(-2, 2)),
+    ]
+    rows = [([make() for _ in range(rng.randint(2, 9))],) for make in makers * 500]
+    program = twins.compiled(described, ["array<double>"], "array<double>")
+    expected = twins.in_python(described, rows)
+    assert twins.in_java(program, rows) == twins.Kernel(program, device)(rows) == expected
+
+
+def random_pattern(rng, depth=0):
+    def item():
+        if depth > 1 or rng.random() < 0.55:
+            atom = rng.choice(["a", "b", "é", ".", "[ab]", r"\1", r"\1", r"\2"])
+        else:
+            opening = rng.choice(["(", "(", "(?:", "(?=", "(?!", "(?<=", "(?<!"])
+            atom = f"{opening}{random_pattern(rng, depth + 1)})"
+        return atom + rng.choice(["", "", "", "", "*", "+", "?", "*?", "{2}"])
+
+    choices = [
+        "".join(item() for _ in range(rng.randint(1, 3))) for _ in range(rng.choice([1, 1, 2]))
+    ]
+    return "|".join(choices)
+
+
+def irregular_patterns(rng, count):
+    found = []
+    while len(found) < count:
+        pattern = random_pattern(rng)
+        try:
+            automaton.table_of(re.compile(pattern))
+        except (re.error, NotCompiledError):
+            continue
+        if re.search(r"\\\d" if len(found) % 2 else r"\(\?<?[=!]", pattern):
+            found.append(pattern)
+    return found
+
+
+def test_random_patterns_with_references_and_lookaround(device):
+    rng = random.Random(0)
+    cases = [
+        f"[(v.span(), v.groups(), v.lastindex) for v in re.finditer({pattern!r}, s)]"
+        for pattern in irregular_patterns(rng, 30)
+    ]
+    rows = [programs.row(s="".join(rng.choices("aabé", k=at % 9))) for at in range(100)]
+    assert_agree(cases, rows, device, share=0.001)
+
+
+def test_pandas_and_dateutil(device, monkeypatch):
+    pytest.importorskip("pandas")
+    pytest.importorskip("dateutil.relativedelta")
+    third_party.register_loaded()
+    imports = "from pandas import isna, notnull\nfrom dateutil.relativedelta import relativedelta\n"
+    monkeypatch.setattr(programs, "PRELUDE", programs.PRELUDE + imports)
+    cases = listed("""
+        isna(x) ;; notnull(s) ;; isna(n if f else day(m)) ;; None if isna(s) else s.lower()
+        day(n) + relativedelta(months=m % 50 - 25) ;; day(n) - relativedelta(years=m % 9, weeks=1)
+        relativedelta(months=1, day=31, days=-1) + moment(n) ;; day(n) + relativedelta(days=f)
+        moment(n) - relativedelta(hours=m % 99, seconds=m % 9999, month=m % 12 + 1, year=2000)
+        day(m) + relativedelta(day(n), day(m)) ;; near(n) + relativedelta(months=1, hours=-30)
+    """)
+    assert_agree(cases, programs.rows(120, 0), device, hostile=programs.integer_pairs())
