@@ -119,6 +119,17 @@ bool(re.match(r"(?=.*\d)(?!.*(?<!b)aa)(?=.*[a-z]).{3,}", s)) ;; re.findall(rb"(?
 re.match(r"(?=(a)|(ab))\2", s) is None ;; [v.span() for v in BEHIND.finditer(s, n % 5 - 1)]
 WORD.match(s, n).span() ;; WORD.fullmatch(s, 1, m % 7 + 1).string ;; BEHIND.findall(s, endpos=m)
 """)
+CATALOGUE = listed("""
+compute.levenshtein([s], [t]) ;; compute.levenshtein([s, t], "abca", threshold=2)
+compute.osa_distance([s], [t]) ;; compute.damerau_levenshtein([s], [t]) ;; compute.hamming([s], [t])
+compute.fuzz_ratio([s], [t]) ;; compute.jaro([s], [t]) ;; compute.jaro_winkler([s + "ab"], [s + t])
+compute.jaccard([s], [t]) ;; compute.soundex([s, t]) ;; compute.unhex([s]) ;; compute.norm([xs])
+compute.find_in_set([s], [f"{t},a,,{s}b"]) ;; compute.geohash([x], [y], precision=7)
+compute.dot([xs], [xs[::-1]]) ;; compute.l2_distance([xs * 3], [xs[::-1] * 3])
+compute.normalize([xs, None]) ;; compute.simhash([s + " " + t]) ;; compute.minhash([s], hashes=3)
+compute.lsh_bands(compute.minhash([s], size=2, unit="character", hashes=4, seed=7), bands=2)
+compute.simhash([f"{s}\\t{t} x  y"], size=2)
+""")
 
 GROUPS = {
     "iterators": ITERATORS,
@@ -132,9 +143,14 @@ GROUPS = {
     "uuids": UUIDS,
     "bytes": DIGESTS + STRUCTS,
     "patterns": PATTERNS,
+    "catalogue": CATALOGUE,
 }
 _UUID = "6ba7b810-9dad-11d1-80b4-00c04fd430c8"
 TEXTS = {
+    "catalogue": listed("""
+        a ;; ca ;; abc ;; acb ;; badcfe ;; abcdef ;; cabbage ;; éab😀 ;; aé😀b ;; martha ;; marhta
+        Ashcraft ;; Tymczak ;; a b c d e f g ;; 1F0
+    """),
     "markup": listed("""
         & ;; a ;; <a href="x">'é'</a> ;; &amp;&lt&gt; ;; &notit; ;; &notin; ;; &#65 ;; &#x; ;; &#
         &#xD800;&#x110000;&#xFDD0;&#1114111; ;; &#99999999999999999999999; ;; &NotEqualTilde; ;; ;

@@ -39,7 +39,6 @@ from twinudf.compiler.library import (  # noqa: F401
     parsing,
     paths,
     radix64,
-    ranking,
     regex,
     searching,
     sets,

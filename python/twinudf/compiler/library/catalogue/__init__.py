@@ -1,0 +1,8 @@
+"""twinudf's own functions, as `twinudf.compute` offers them for lists.
+
+Each follows its kernel in native/functions/, to the order in which floats are added.
+"""
+
+from twinudf.compiler.library.catalogue import codes, ranking, signatures, similarity, urls, vectors
+
+__all__ = ["codes", "ranking", "signatures", "similarity", "urls", "vectors"]
