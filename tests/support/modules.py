@@ -95,7 +95,8 @@ f"{uuid5(NAMESPACE_DNS, s)}" ;; uuid3(UUID(s), t).bytes ;; str(UUID(bytes=b * 4)
 DIGESTS = listed("""
 hashlib.sha512(b * (n % 90)).hexdigest() ;; hashlib.new("sha384", b"a" * (105 + n % 30)).digest()
 new_hmac(b * (n % 40), s.encode(), hashlib.sha256).hexdigest() ;; compare_digest(s, t)
-signature(b * (n % 40), b, "sha512") ;; compare_digest(b, s.encode())
+signature(b * (n % 40), b, "sha512") ;; new_hmac(b, s, hashlib.md5).digest()
+ compare_digest(b, s.encode())
 """) + bodies("""
 fed = new_hmac(b, digestmod="md5")
 fed.update(b)
@@ -113,7 +114,7 @@ calendar.leapdays(n % 9000 - 99, m // 2)
 """) + ["calendar.weekday(n, m % 14, n % 33)"] * (sys.version_info < (3, 12))
 PATTERNS = listed(r"""
 re.sub(r"(\w)\1+", r"\1", s) ;; re.findall(r"(a*)b?\1", s) ;; re.findall(r"(?=(\w\w))", s)
-re.search(r"(['a])?\w+\1", s).span() ;; re.findall(r"(?<=a\w)\w|(?<!é.) ", s)
+re.search(r"(?:(['a])|b)\w+\1", s).span() ;; re.findall(r"(?<=a\w)\w|(?<!é.) ", s)
 re.sub(r"(?i)\b([a-z]+) \1\b", "-", s.replace("é", "")) ;; re.split(r",(?=(?:[^']*'[^']*')*$)", s)
 bool(re.match(r"(?=.*\d)(?!.*(?<!b)aa)(?=.*[a-z]).{3,}", s)) ;; re.findall(rb"(?<=\xe2\x82).", b)
 re.match(r"(?=(a)|(ab))\2", s) is None ;; [v.span() for v in BEHIND.finditer(s, n % 5 - 1)]

@@ -19,9 +19,9 @@ _MOST_ITEMS = 2**26  # so that a count's square is a float
 
 def _exactly(item: object) -> float:
     """In a range where no product of an expansion overflows or underflows."""
-    if isinstance(item, int) and -(2**53) <= item <= 2**53:
+    if (type(item) is int or type(item) is bool) and -(2**53) <= item <= 2**53:
         return float(item)
-    if isinstance(item, float) and (item == 0 or 2.0**-200 < abs(item) < 2.0**200):
+    if type(item) is float and (item == 0 or 2.0**-200 < abs(item) < 2.0**200):
         return item
     raise p.HandOver("a statistic met what is not a finite number of moderate size")
 

@@ -57,8 +57,10 @@ def _fields(whole: str, delimiter: int, quote: int, skips_space: int) -> list[st
 
 def _records(lines: Iterable[Any], delimiter: int, quote: int, skips_space: int) -> Iterator[Any]:
     for line in lines:
-        if not isinstance(line, str):
+        if line is None:
             raise Error
+        if not isinstance(line, str):
+            raise p.HandOver("a CSV line is not a str")
         yield _fields(line, delimiter, quote, skips_space)
 
 

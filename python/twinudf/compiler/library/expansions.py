@@ -102,7 +102,7 @@ def exact_sum(items: Iterable[Any], /) -> float:
     parts: list[float] = []
     for item in items:
         if not isinstance(item, (int, float)):
-            raise TypeError
+            raise p.HandOver("an exact sum met what is not an int or a float")
         if not abs(float(item)) < 2.0**960:
             raise p.HandOver("an exact sum met NaN, an infinity or a number near one")
         add(parts, float(item))

@@ -52,6 +52,13 @@ def new(key: bytes, msg: bytes | None = None, digestmod: Any = "") -> Any:
     return p.record(HMAC, key, b"" if msg is None else msg, note=_name_of(digestmod))
 
 
+@implements(hmac.new, HMAC, hmac.digest)
+def mistyped(key: bytes | str | None, msg: bytes | str | None, digestmod: Any) -> Any:
+    """The compiler cannot find this error by a trial call, having no sample of a hash."""
+    _name_of(digestmod)
+    raise TypeError
+
+
 @implements(HMAC.update)
 def update(fed: HMAC, /, msg: bytes | None) -> None:
     if msg is None:

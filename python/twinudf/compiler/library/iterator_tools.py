@@ -54,7 +54,9 @@ def _bound(given: Any, default: int) -> int:
     """Bounds are taken as unions, since the iterators of two overloads could not meet."""
     if given is None:
         return default
-    if not isinstance(given, int) or given < 0:
+    if not isinstance(given, int):
+        raise p.HandOver("islice was given a bound that is not an int")
+    if given < 0:
         raise ValueError
     return int(given)
 

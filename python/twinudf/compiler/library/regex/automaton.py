@@ -9,6 +9,7 @@ is what lets the machine remember where it has failed.
 from __future__ import annotations
 
 import re
+import sys
 import warnings
 from array import array
 from collections.abc import Callable, Sequence
@@ -22,6 +23,7 @@ from twinudf.compiler.library.regex.classes import Edges, parser
 from twinudf.compiler.refusal import NotCompiledError
 
 _MOST_STEPS = 20_000
+_RESTORES_GROUPS = sys.version_info >= (3, 11)  # before that, a failed round may leave its marks
 _CHARACTERS = (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN)
 _NOT_NEWLINE, _ANYTHING = (parser.NOT_LITERAL, 10), (parser.ANY, None)
 _WORD = (parser.IN, [(parser.CATEGORY, parser.CATEGORY_WORD)])
@@ -49,10 +51,15 @@ def _has_groups(node: Any) -> bool:
     return isinstance(node, tuple | list | parser.SubPattern) and any(map(_has_groups, node))
 
 
+def _is_irregular(steps: list[_Step]) -> bool:
+    return any(step.op >= m.REFERENCE for step in steps)
+
+
 class _Builder:
     def __init__(self, of_bytes: bool) -> None:
         self.of_bytes = of_bytes
         self.steps = [_Step(m.MATCH)]
+        self.repeats_a_group = False
         self._emit = cache(self._append)
 
     def _append(self, step: _Step) -> int:
@@ -105,9 +112,9 @@ class _Builder:
         is_positive = op is parser.ASSERT
         if not is_positive and _has_groups(items):
             raise NotCompiledError("a group in a negative lookaround", "Write (?:...) for it.")
-        inner, argument = items[0] if len(items) == 1 else (None, ())
+        inner = items[0][0] if len(items) == 1 else None
         if inner is parser.BRANCH and not _has_groups(items):
-            each = [self._lookaround(flags, op, direction, one) for one in argument[1]]
+            each = [self._lookaround(flags, op, direction, one) for one in items[0][1][1]]
             return partial(self._choice if is_positive else self._chain, each)
         if inner in _CHARACTERS:
             look = m.AHEAD if direction > 0 else m.BEHIND
@@ -142,6 +149,7 @@ class _Builder:
 
     def _repeat(self, flags: int, is_greedy: bool, least: int, most: int, items: Any) -> Part:
         is_endless = most == parser.MAXREPEAT
+        self.repeats_a_group |= _has_groups(items)
         if is_greedy and most and len(items) == 1 and items[0][0] in _CHARACTERS:
             run = _Step(m.RUN, 0, self._members(items[0], flags), least, most)
             return partial(self._run, run._replace(b=m.ENDLESS) if is_endless else run)
@@ -255,7 +263,7 @@ class _Table:
         only_at_start = self._steps[entry]._replace(next=0) == _Step(m.BEHIND, 0, anything)
         starts = self._set(self._starts(entry))
         header = [self._place(entry), starts, m.slot(groups + 1), choices, only_at_start]
-        header.append(any(step.op >= m.REFERENCE for step in self._steps))
+        header.append(_is_irregular(self._steps))
         self._words[: m.HEADER] = array("I", header)
         return self._words.tobytes()
 
@@ -285,4 +293,9 @@ def table_of(pattern: re.Pattern[Any]) -> bytes:
     tree = _tree(pattern)
     builder = _Builder(isinstance(pattern.pattern, bytes))
     entry = builder.sequence(tree, tree.state.flags)(0, 0)
+    if builder.repeats_a_group and _is_irregular(builder.steps) and not _RESTORES_GROUPS:
+        raise NotCompiledError(
+            "a repeated group with a backreference or a lookaround, in Python 3.10",
+            "Write (?:...) for that group, or use a later Python.",
+        )
     return _Table(builder.steps, builder.of_bytes).packed(entry, pattern.groups)
