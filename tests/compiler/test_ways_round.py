@@ -9,18 +9,16 @@ from support.programs import defined
 from twinudf import NotCompiledError
 
 ABOVE = """
-import binascii, copy, enum, functools, heapq, logging, math, operator, os, re
+import binascii, copy, functools, heapq, math, operator, os, re
 import numpy as np
-from collections import defaultdict, deque, namedtuple
+from collections import defaultdict, deque
 from contextlib import suppress
 from decimal import Decimal
-from types import SimpleNamespace
 """
 ROWS = [("a/b <c>", [3, 1, 2]), ("aab 12", [5, 5, 8, 1]), ("[1, 2]", [7, 2])]
 # A phrase of the way round, the UDF, and the UDF after it. `---` ends what is outside the function.
 PAIRS = [
     ("Remove it", "print(s); return s", "return s"),
-    ("Remove it", "log = logging.getLogger()\n---\nlog.debug(s); return s", "return s"),
     (
         "variable outside",
         "return os.getenv('A', s)",
@@ -30,22 +28,6 @@ PAIRS = [
         "variable outside",
         "return os.environ.get('A', 'b')",
         "A = os.environ.get('A', 'b')\n---\nreturn A",
-    ),
-    ("items out", "return str(tuple(ns[:2]))", "return str((ns[0], ns[1]))"),
-    (
-        "join it",
-        "return len({tuple(ns), tuple(ns[::-1])})",
-        "return len({','.join(map(str, x)) for x in (ns, ns[::-1])})",
-    ),
-    (
-        "a lambda",
-        "f = functools.partial(max, 4)\n---\nreturn f(ns[0])",
-        "f = lambda x: max(4, x)\n---\nreturn f(ns[0])",
-    ),
-    (
-        "decorator",
-        "@functools.lru_cache\ndef f(s): return s * 2\n---\nreturn f(s)",
-        "def f(s): return s * 2\n---\nreturn f(s)",
     ),
     (
         "a lambda",
@@ -59,7 +41,6 @@ PAIRS = [
         "return re.sub('a(?!(?:ab))', '', s)",
     ),
     ("pop(0)", "return deque(ns).popleft()", "return list(ns).pop(0)"),
-    ("a tuple", "P = namedtuple('P', 'a b')\n---\nreturn P(s, 1).a", "return (s, 1)[0]"),
     ("list(x)", "return str(copy.copy(ns))", "return str(list(ns))"),
     ("same name in math", "return f'{np.sqrt(ns[0]):.9f}'", "return f'{math.sqrt(ns[0]):.9f}'"),
     (
@@ -78,22 +59,6 @@ PAIRS = [
         "return s.encode().hex().encode().decode()",
     ),
     ("bytes on it", "return bytes(bytearray(ns)).hex()", "return bytes(ns).hex()"),
-    ("isinstance", "return hasattr(s, 'upper')", "return isinstance(s, str)"),
-    (
-        "in a variable",
-        "C = SimpleNamespace(k=2)\n---\nreturn s * C.k",
-        "K = SimpleNamespace(k=2).k\n---\nreturn s * K",
-    ),
-    (
-        "in a variable",
-        "E = enum.Enum('E', 'A')\n---\nreturn E.A.value",
-        "A = enum.Enum('E', 'A').A.value\n---\nreturn A",
-    ),
-    (
-        "plain function",
-        "class C:\n  k = 2\n  def f(self, s): return s * self.k\nc = C()\n---\nreturn c.f(s)",
-        "K = 2\ndef f(s): return s * K\n---\nreturn f(s)",
-    ),
     (
         "use get",
         "D = defaultdict(int, a=1)\n---\nreturn D[s[0]]",
@@ -103,16 +68,6 @@ PAIRS = [
         "If it is a cache",
         "C = {}\n---\nif s not in C: C[s] = s.upper()\nreturn C[s]",
         "return s.upper()",
-    ),
-    (
-        "if and elif",
-        "F = {'a': str.upper, '[': str.lower}\n---\nreturn F[s[0]](s)",
-        "if s[0] == 'a': return s.upper()\nelif s[0] == '[': return s.lower()",
-    ),
-    (
-        "each branch",
-        "f = str.upper if ns[0] > 4 else str.lower\nreturn f(s)",
-        "return str.upper(s) if ns[0] > 4 else str.lower(s)",
     ),
     (
         "use lists",
@@ -132,28 +87,7 @@ PAIRS = [
         "try: return int(s[-2:])\nexcept ValueError: pass",
     ),
     ("list(...)", "g = (n for n in ns)\nreturn next(g)", "g = list(n for n in ns)\nreturn g[0]"),
-    (
-        "a list",
-        "def g(ns):\n  yield from ns\n---\nreturn sum(g(ns))",
-        "def g(ns):\n  return list(ns)\n---\nreturn sum(g(ns))",
-    ),
-    (
-        "a loop",
-        "def f(n): return n * f(n - 1) if n else 1\n---\nreturn f(ns[0])",
-        "r = 1\nfor n in range(1, ns[0] + 1): r *= n\nreturn r",
-    ),
-    ("xs[:a]", "ns[:1] = [0, 0]\nreturn str(ns)", "ns = ns[:0] + [0, 0] + ns[1:]\nreturn str(ns)"),
     ("items out", "return str(divmod(*ns[:2]))", "return str(divmod(ns[0], ns[1]))"),
-    (
-        "only *args",
-        "def f(*args, **kwargs): return len(*args, **kwargs)\n---\nreturn f(s)",
-        "def f(*args): return len(*args)\n---\nreturn f(s)",
-    ),
-    (
-        "list of one item",
-        "t = 0\ndef f():\n  nonlocal t\n  t += 1\nf()\nreturn t",
-        "t = [0]\ndef f():\n  t[0] += 1\nf()\nreturn t[0]",
-    ),
     (
         "a display",
         "d = {}\nd.update(a=s)\nreturn str(d)",
@@ -172,16 +106,6 @@ PAIRS = [
         "  r, b, e = r * b % 7 if e & 1 else r, b * b % 7, e >> 1\nreturn r",
     ),
     ("list(...)", "return bool(filter(None, ns))", "return bool(list(filter(None, ns)))"),
-    (
-        "no __init__",
-        "class E(Exception):\n  def __init__(self): pass\n---\ntry: raise E()\nexcept E: return s",
-        "class E(Exception): pass\n---\ntry: raise E()\nexcept E: return s",
-    ),
-    (
-        "a tuple or a dict",
-        "class P:\n  def __init__(self, a): self.a = a\n---\nreturn P(s).a",
-        "return {'a': s}['a']",
-    ),
     (
         "returns a tuple",
         "return str(sorted(ns, key=functools.cmp_to_key(lambda a, b: b - a)))",

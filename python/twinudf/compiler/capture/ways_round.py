@@ -31,10 +31,6 @@ _GROUPS = {
     "os.environ os.getenv sys.argv": _SETTING,
     "os.path pathlib": "Use the methods of str, such as rpartition.",
     "open io": "Read the file into a list or a dict outside the function.",
-    "tuple": (
-        "Write its items out, as in (xs[0], xs[1]). If their number varies, keep the list, and"
-        " join it into a string where it is a key."
-    ),
     "hash": "If any hash will do, use zlib.crc32(text.encode()). Its values are other ones.",
     "getattr hasattr": "Name the attribute in the code, and test the value's type with isinstance.",
     "eval exec": "Write the code out. To read data, use json.loads, int or float.",
@@ -42,15 +38,12 @@ _GROUPS = {
     "bytearray": "Collect the numbers in a list, and call bytes on it.",
     "slice": "Write the slice in brackets.",
     "str.format_map": "Use an f-string.",
-    "functools.partial": "Write a lambda that passes all the arguments.",
-    "functools.lru_cache functools.cache": "Remove the cache's decorator.",
     "functools.cmp_to_key": "Give a key that returns a tuple.",
     "functools": "Call the plain function that it wraps.",
     "operator.itemgetter operator.attrgetter operator.methodcaller": _LAMBDA,
     "operator": "Write the operator itself, in a lambda if a function is needed.",
     "itertools": "Write loops that build a list.",
     "collections.deque": "Use a list, with pop(0) for popleft().",
-    "collections.namedtuple": "Use a plain tuple.",
     "copy": "Write list(x) or dict(x), for each level that is changed.",
     "heapq.merge": "Add the lists, and sort the result.",
     "numpy.mean": (
