@@ -3,6 +3,7 @@
 import random
 import re
 import sys
+import textwrap
 from statistics import mean, pstdev, variance
 
 import pytest
@@ -10,7 +11,6 @@ import pytest
 from support import modules, programs, twins
 from support.language import listed
 from twinudf import NotCompiledError
-from twinudf.compiler.library import third_party
 from twinudf.compiler.library.regex import automaton
 
 pytestmark = pytest.mark.rapids_udf_example_native
@@ -102,7 +102,6 @@ def test_random_patterns_with_references_and_lookaround(device):
 def test_pandas_and_dateutil(device, monkeypatch):
     pytest.importorskip("pandas")
     pytest.importorskip("dateutil.relativedelta")
-    third_party.register_loaded()
     imports = "from pandas import isna, notnull\nfrom dateutil.relativedelta import relativedelta\n"
     monkeypatch.setattr(programs, "PRELUDE", programs.PRELUDE + imports)
     cases = listed("""
@@ -113,3 +112,36 @@ def test_pandas_and_dateutil(device, monkeypatch):
         day(m) + relativedelta(day(n), day(m)) ;; near(n) + relativedelta(months=1, hours=-30)
     """)
     assert_agree(cases, programs.rows(120, 0), device, hostile=programs.integer_pairs())
+
+
+def test_names_in_modules_and_fields_of_objects(device, monkeypatch):
+    pytest.importorskip("pandas")
+    above = textwrap.dedent("""
+        import ast, csv, functools, heapq, hmac, html, ipaddress, itertools, os, statistics, struct
+        import uuid, pandas as pd, dateutil.relativedelta
+        from dateutil.relativedelta import relativedelta
+        NETWORKS = [ip_network("10.0.0.0/8"), ip_network("::/0"), ip_network("0.0.0.0/31")]
+    """)
+    monkeypatch.setattr(programs, "PRELUDE", programs.PRELUDE + above)
+    cases = listed("""
+        os.path.basename(s) + os.sep ;; pd.notna(x) ;; html.escape(s) ;; struct.pack("<q", n)
+        list(itertools.chain.from_iterable(ws)) ;; list(itertools.chain(*ws))
+        heapq.nlargest(1, s)
+        ["".join(run) for _, run in groupby(s)] ;; [sum(1 for _ in run) for _, run in groupby(s)]
+        calendar.month_name[n] ;; calendar.day_abbr[n] ;; list(calendar.month_abbr)
+        uuid.uuid5(uuid.NAMESPACE_URL, s).hex ;; ipaddress.ip_address(n % 2**32).version
+        any(IPv4Address(n) in network for network in NETWORKS) ;; functools.reduce(max, ns)
+        str(ip_network(f"1.2.3.4/{n}", False).broadcast_address) ;; statistics.median_low(s)
+        str(ip_network(f"1.2.3.4/{n}", False).network_address)
+        (d := relativedelta(day(n), day(m))).years, d.months, d.weeks, d.days, d.hours
+        (d := relativedelta(moment(n * 3), moment(m * 3))).days, d.hours, d.minutes, d.seconds
+        dateutil.relativedelta.relativedelta(day(n), None).years
+    """)
+    assert_agree(cases, programs.rows(120, 0), device)
+
+
+def test_a_relativedelta_is_not_taken_to_be_true():
+    from dateutil.relativedelta import relativedelta
+
+    with pytest.raises(NotCompiledError, match="the truth of relativedelta"):
+        twins.compiled(lambda n: bool(relativedelta(days=n)), ["bigint"], "boolean")

@@ -18,6 +18,7 @@ from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes, printing
 from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.layout.flatten import lay_out
+from twinudf.compiler.library import third_party
 from twinudf.compiler.lower import entry
 from twinudf.compiler.lower.set_loops import SetLoops
 from twinudf.compiler.lower.unit import Unit
@@ -87,6 +88,7 @@ def compile_function(
         if not isinstance(function_behind(one), FunctionType):
             raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
     with _compiling, _blamed_on(functions[-1]):
+        third_party.register_loaded()
         try:
             given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
             returned = _result_type(result)

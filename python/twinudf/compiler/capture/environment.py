@@ -10,6 +10,7 @@ import re
 import sys
 from collections import Counter, OrderedDict
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from itertools import chain
 from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -35,13 +36,17 @@ MODULES = frozenset(
     {"base64", "binascii", "bisect", "builtins", "calendar", "collections", "datetime", "hashlib"}
     | {"json", "json.decoder", "math", "operator", "re", "string", "time", "unicodedata", "urllib"}
     | {"urllib.parse", "zlib", "zoneinfo", "twinudf", "twinudf.compute"}
+    | {"ast", "csv", "heapq", "hmac", "html", "ipaddress", "itertools", "os.path", "posixpath"}
+    | {"statistics", "struct", "uuid"}
 )
+_FIXED_NAMES = {"os": ("path", "sep"), "pandas": ("isna", "isnull", "notna", "notnull")}
+"""What is compiled of modules that also hold state, or that may not be installed."""
 _OF_THE_LANGUAGE = frozenset({"dataclasses", "functools", "logging"})
 _OF_A_LOGGER = ("debug", "info", "warning", "error", "exception", "critical", "log", "isEnabledFor")
 _OURS = "twinudf.compiler"
 RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
 """The classes of captured objects that a row can hold, and what it holds them as."""
-_CLASSES = (date, timedelta, Counter, OrderedDict, re.RegexFlag, *RECORDS)
+_CLASSES = (date, timedelta, Counter, OrderedDict, chain, re.RegexFlag, *RECORDS)
 _ROWS = (("pyspark.sql", "Row"), ("pyspark.sql.types", "Row"))
 _ROW_BY_ROW = ("now", "utcnow", "today")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
@@ -105,6 +110,7 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
             return holder.Row
         is_library = is_refused_namespace(vars(holder))
         is_known = module in MODULES | _OF_THE_LANGUAGE or purity.is_pure(vars(holder).get(name))
+        is_known = is_known or name in _FIXED_NAMES.get(module, ())
         if is_library and not is_known and not is_within(module, _OURS):
             raise unknown_name(f"{module}.{name}")
         if reads.of_a_module(vars(holder), name) is ... and not is_library:
@@ -159,7 +165,7 @@ def imported(name: str, reads: Reads) -> ModuleType:
     """Inside a function. One of the user's would run its code here, so it must be loaded."""
     if name in MODULES | _OF_THE_LANGUAGE or (is_refused(name) and name in purity.MODULES):
         return importlib.import_module(name)
-    if name in sys.modules and (name, "Row") in _ROWS:
+    if name in sys.modules and ((name, "Row") in _ROWS or name in ("os", "pandas")):
         return sys.modules[name]
     if name in sys.modules and not is_refused(name) and name != "__main__":
         reads.of_a_module(vars(sys.modules[name]), IMPORTED)

@@ -40,6 +40,8 @@ def attribute(flow: Flow, holder: Value, name: str) -> Value:
         return flow.call(len, holder)
     if holder.is_constant and hasattr(holder.known, name):
         return constant(getattr(holder.known, name))
+    if (key := (kinds.python_type(kind), name)) in IMPLEMENTATIONS:  # not one of its class's
+        return flow.call_value(Value(kinds.Static(key)), [holder], {})
     _check_attribute(flow, kind, name)
     field: Any = getattr(kinds.python_type(kind), name, None)
     if field in IMPLEMENTATIONS and inspect.isdatadescriptor(field):

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, singledispatch
+from itertools import chain
 
 from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Names
@@ -253,6 +254,10 @@ def _(node: ast.Attribute, flow: Flow) -> Value:
 @lower.register
 def _(node: ast.Call, flow: Flow) -> Value:
     def with_arguments(callee: Value, *first: Value) -> Value:
+        match node.args:
+            case [ast.Starred(value=parts)] if callee.is_known and callee.known is chain:
+                if not node.keywords:  # the outer iterable is read whole, as `*` reads it
+                    return flow.call(chain.from_iterable, flow.call(list, flow.lower(parts)))
         arguments = lower_all(flow, log_calls.without_the_message(flow, callee, node))
         return flow.call_value(callee, [*first, *arguments], _keywords(flow, node.keywords))
 

@@ -263,6 +263,8 @@ def _is_always_true(kind: kinds.Kind) -> bool:
         return is_code or (environment.has_methods(kind.value) and bool(kind.value))
     if kinds.is_varying(kind):
         return False
+    if isinstance(kind, kinds.Record) and hasattr(kind.python, "__bool__"):
+        return False
     return kind.tag in ("record", "date") or (isinstance(kind, kinds.Tuple) and bool(kind.items))
 
 

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+import calendar
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, time, timezone, tzinfo
 from functools import cache
+from ipaddress import IPv4Network, IPv6Network
+from itertools import groupby
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -21,6 +24,7 @@ _LAZY = (enumerate, reversed, zip, map, filter)
 _SIZED = ("str", "bytes", "list", "tuple", "hashed")
 _STORED = ("list", "tuple", "dict", "set", "datetime", "time", "tzinfo")
 _KEYS: type = type({}.keys())
+_GROUP: type = type(next(groupby("a"))[1])
 
 
 def _static(value: Value, *types: type) -> bool:
@@ -52,6 +56,8 @@ def is_iterable(value: Value) -> bool:
     known = choices.options(value.kind)
     if known and all(map(is_a_sequence, known)):
         return True
+    if kinds.python_type(value.kind) is _GROUP:
+        return True
     return sized or values.is_iterator(value) or _static(value, *environment.COLLECTIONS)
 
 
@@ -77,6 +83,8 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "set": _is_a(set),
     "SetLike": _is_a(set, frozenset, _KEYS),
     "Hashed": lambda v: v.kind.tag == "hashed",
+    "CalendarNames": lambda v: _static(v, type(calendar.month_name), type(calendar.day_name)),
+    "CapturedNetwork": lambda v: _static(v, IPv4Network, IPv6Network),
     "Pattern": lambda v: _static(v, re.Pattern),
     "Callback": lambda v: (
         v.is_known and (callable(v.known) or _static(v, values.Closure, values.Method))
