@@ -63,11 +63,14 @@ class UdfReport:
 
     def _remarks(self) -> list[str]:
         lead = "" if self.place in ("python", "unjudged") else "Only for rows that reach it: "
-        return [
-            *([self.note] if self.note else []),
-            *(f"Handed to Python, {n:,} rows: {why}." for why, n in self.handed_over.items()),
-            *(_shortened(f"{lead}{obstacle}") for obstacle in self.obstacles),
+        fixes = {one.cause.rstrip("."): one.fix for one in self.obstacles}
+        met = [
+            f"Handed to Python, {n:,} row{'s' * (n != 1)}: {why}. {fixes.get(why, '')}".strip()
+            for why, n in self.handed_over.items()
         ]
+        unmet = [one for one in self.obstacles if one.cause.rstrip(".") not in self.handed_over]
+        remarks = [self.note, *met, *(f"{lead}{obstacle}" for obstacle in unmet)]
+        return [_shortened(remark) for remark in remarks if remark]
 
 
 class Report(list[UdfReport]):

@@ -10,6 +10,7 @@ import pytest
 from pyspark import SparkFiles
 from pyspark.sql import functions as F
 
+import twinudf
 from support.beside_python import compiled_here, placed
 from twinudf.service import cache, compiling
 from twinudf.service.answers import Answer
@@ -80,14 +81,16 @@ def test_a_refusal_is_kept_too(fast, compiled):
     ids=["value", "helper", "exec"],
 )
 def test_a_change_to_a_module(fast, tmp_path, monkeypatch, before, after):
-    """Only the plans are made, since the workers would need the module too."""
+    """The workers lack the module, which only `twinudf.udf` puts up with."""
     monkeypatch.syspath_prepend(tmp_path)
     programs = []
     for text in (before, before, after):
         (tmp_path / "cached_rules.py").write_text(text)
         sys.modules.pop("cached_rules", None)
         rules = importlib.import_module("cached_rules")
-        query = fast.range(5, 6).select(F.udf(lambda n, rules=rules: rules.f(n), "long")("id"))
+        query = fast.range(5, 6).select(
+            twinudf.udf(lambda n, rules=rules: rules.f(n), "long")("id")
+        )
         assert placed(query) == compiled_here(fast)
         programs.append(query.collect()[0][0])
     assert programs == [10, 10, 150]
@@ -104,7 +107,7 @@ def test_a_change_to_what_only_python_runs(fast, tmp_path, monkeypatch):
         (tmp_path / "noting_rules.py").write_text(text % last)
         sys.modules.pop("noting_rules", None)
         function = importlib.import_module("noting_rules").f
-        places.append(placed(fast.range(1).select(F.udf(function, "long")("id"))))
+        places.append(placed(fast.range(1).select(twinudf.udf(function, "long")("id"))))
     assert places == [compiled_here(fast), {("python", "cpu")}]
 
 

@@ -1,5 +1,6 @@
 """A session that compiles every Python UDF. With a GPU it has the plugin."""
 
+import importlib
 import json
 import math
 import re
@@ -132,7 +133,8 @@ def test_a_small_query_is_not_compiled_until_it_adds_up(fast, monkeypatch):
     found = by_name(fast)["shout"]
     assert ("too small" in found.obstacles[0].cause, found.rows) == (True, 2)
     assert found.site == f"{__file__}:{shout.__code__.co_firstlineno}"
-    places = [placed(fast.range(50_000).select(negated("id"))) for _ in range(3)]
+    doubled = F.udf(lambda n: 2 * n, "long")
+    places = [placed(fast.range(50_000).select(doubled("id"))) for _ in range(3)]
     assert places == [PYTHON, PYTHON, compiled_here(fast)]
     large = fast.range(10**6).select(F.udf(lambda n: str(n))("id").alias("t"))
     assert placed(large.crossJoin(small[2])) == compiled_here(fast)
@@ -183,6 +185,8 @@ def test_opting_out_and_strict(fast):
         fast.range(1).select(F.udf(escaped)(text), unescaped(text)).collect()
     with pytest.raises(AnalysisException, match="MapInArrow"):
         fast.range(1).mapInArrow(lambda tables: tables, "id long").collect()
+    kept = twinudf.keep_python(lambda tables: tables)
+    assert fast.range(1).mapInArrow(kept, "id long").collect() == [(0,)]
 
 
 def test_verify_passes_what_agrees(fast, frame):
@@ -266,3 +270,77 @@ def test_a_udf_that_is_made_again_and_again_is_reported_once(fast):
     for turn in range(5):
         fast.range(1).select(F.udf(lambda n, k=turn: n + k, "long")("id")).collect()
     assert [udf.rows for udf in twinudf.report(fast)] == [5]
+
+
+@pytest.mark.parametrize("codegen", [True, False])
+def test_rows_that_wait_for_python_keep_their_files(fast, frame, codegen):
+    folder = frame({"n": range(9000)}, files=3).inputFiles()[0].rpartition("/")[0]
+    fast.conf.set("spark.sql.codegen.wholeStage", codegen)
+    fast.conf.set("spark.sql.files.minPartitionNum", 1)
+    fast.conf.set("spark.sql.files.openCostInBytes", 1)
+    odd = F.udf(lambda n: n * 10**30 // 10**30 if n % 4000 == 10 else n, "long", useArrow=False)
+    rows = fast.read.parquet(folder)
+    where = F.input_file_name(), F.input_file_block_length()
+    query = rows.select(odd("n"), *where)
+    assert sorted(query.collect()) == sorted(rows.select("n", *where).collect())
+    assert sum(by_name(fast)["<lambda>"].handed_over.values()) == 3
+
+
+@pytest.fixture
+def module(fast, tmp_path, monkeypatch, request):
+    """Makes one, which the workers get too unless it is `local`."""
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def make(text, *, local=False):
+        name = re.sub(r"\W", "_", request.node.name)
+        (tmp_path / f"{name}.py").write_text(text)
+        if not local:
+            fast.sparkContext.addPyFile(str(tmp_path / f"{name}.py"))
+        return importlib.import_module(name)
+
+    return make
+
+
+def test_a_module_that_the_workers_lack(fast, module):
+    rules = module("def doubled(n): return 2 * n", local=True)
+    with pytest.raises(PythonException, match="ModuleNotFoundError"):
+        fast.range(1).select(F.udf(rules.doubled, "long")("id")).collect()
+    assert "a Python worker cannot import" in str(twinudf.report(fast))
+
+
+@pytest.mark.parametrize("change", ["rules.RATES = [5]", "rules.RATES[0] = 5", "rules.reset()"])
+def test_a_value_that_another_udf_changes(fast, module, change):
+    rules = module("RATES, K = [1], 7\ndef reset():\n    global RATES\n    RATES = [5]")
+    setter = defined(
+        f"import {rules.__name__} as rules\ndef udf(n):\n    {change}\n    return rules.K"
+    )
+
+    def rate(n):
+        return rules.RATES[0]
+
+    def bystander(n):
+        return rules.K
+
+    calls = [F.udf(f, "long", useArrow=False)("id") for f in (setter, rate, bystander)]
+    assert fast.range(1).select(calls).collect() == [(7, 5, 7)]
+    assert by_name(fast)["bystander"].place != "python"
+
+
+def test_setattr_in_a_rare_branch(fast, module):
+    rules = module("RATE = 1")
+
+    def rate(n):
+        if n == 1:
+            setattr(rules, "RATE", 5)  # noqa: B010
+        return rules.RATE
+
+    assert fast.range(3, numPartitions=1).select(F.udf(rate, "long")("id")).collect()[2] == (5,)
+
+
+def test_named_columns(fast):
+    if version_of(fast) < (4, 0):
+        pytest.skip("Spark 3.5 passes columns only by position")
+    power = F.udf(lambda base, by=1, plus=0: str(base**by + plus))
+    query = fast.range(2, 4).select(power("id", plus=F.lit(1), by=F.col("id") * 15))
+    assert query.collect() == [(str(2**30 + 1),), (str(3**45 + 1),)]
+    assert sum(by_name(fast)["<lambda>"].handed_over.values()) == 1

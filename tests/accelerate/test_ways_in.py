@@ -84,7 +84,7 @@ def test_submit(job, tmp_path):
     assert "job.py:12: cannot compile saxutils.escape" in result.stderr
     found = saved_report(tmp_path)
     assert {udf["rows"] for udf in found.values()} == {200_000}
-    assert found["tripled"]["site"].endswith("rules.zip/rules.py:3")
+    assert found["tripled"]["site"] == "rules.zip/rules.py:3"
     assert "verified" in found["tripled"]["note"]
 
 
@@ -111,7 +111,7 @@ def test_a_python_without_twinudf_fails_no_job(job, tmp_path):
     python.chmod(0o755)
     result = job(*with_settings_alone(f"spark.twinudf.python={python}", "spark.log.level=WARN"))
     assert (result.returncode, result.stdout) == (0, f"imported\n{ANSWERS}"), result.stderr
-    assert "Install twinudf there" in result.stderr
+    assert "If that Python lacks twinudf" in result.stderr
 
 
 def test_what_is_typed_in_the_shell(tmp_path):
@@ -153,6 +153,7 @@ def test_a_connect_server(tmp_path):
         "spark.jars": twinudf.jar_path(),
         "spark.sql.extensions": EXTENSION,
         "spark.twinudf.cacheDir": str(tmp_path),
+        "spark.twinudf.report": "true",
     }
     spark = SparkSession.builder.config(map=settings).remote("local[2]").getOrCreate()
     rows = spark.range(200_000)
@@ -177,6 +178,8 @@ def test_a_connect_server(tmp_path):
         rows.selectExpr("max(only_here(id - 1))").collect()
 
     other = SparkSession.builder.remote(f"sc://{spark.client._builder.endpoint}").create()
+    for session in (spark, other):
+        session.sql("RESET").collect()
     other.conf.set("spark.twinudf.compile", False)
     type(other)._set_default_and_active_session(other)
     assert other.range(3, 4).select(twinudf.udf(lambda n: 2 * n, "long")("id")).first()[0] == 6

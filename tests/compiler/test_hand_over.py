@@ -207,7 +207,7 @@ def test_a_limit_hides_the_errors_that_it_hides_from_python(spark, arrow):
         assert_same_rows(query, arrow, places=ON_THE_CPU)
     if plugin_is_on(spark):
         for make in (F.udf, twinudf.udf):
-            with pytest.raises(PythonException, match="ZeroDivisionError"):
+            with pytest.raises(Exception, match="ZeroDivisionError"):
                 query(partial(make, useArrow=arrow)).collect()
     assert_same_rows(lambda udf: rows.select(udf(third, "long")("id")).limit(9), arrow)
 

@@ -62,8 +62,7 @@ def judge(udf: Udf, unknown: Mapping[str, str], arrow_setting: object) -> UdfRep
         except TypeError as error:
             return replace(blank, obstacles=(Obstacle(str(error)),))
     if any(use.by_name for use in udf.uses):
-        obstacle = Obstacle("It is called with named columns.", "Pass them by position.")
-        return replace(blank, obstacles=(obstacle,))
+        return _unjudged(blank, "It is called with named columns.", _RUN)
     reports = [
         _Judge(blank, Trials(function, result, arrow, udf.is_ours), unknown).of_call(signature)
         for arrow in _modes(udf.use_arrow, arrow_setting)

@@ -24,6 +24,8 @@ class Answer:
     """Of each value that it took from a module: the module, the name, its digest and its place."""
     python_reads: list[tuple[str, str, str, str]] = field(default_factory=list)
     """The same, of those that only its Python part reads. A worker may have others."""
+    changes: list[str] = field(default_factory=list)
+    """The values of modules that it may change, as "module.name" or "module.*"."""
     findings: dict[str, str] = field(default_factory=dict)
     broadcasts: list[tuple[int, str]] = field(default_factory=list)
     is_lasting: bool = True

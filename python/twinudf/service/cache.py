@@ -101,8 +101,9 @@ def _installation() -> str:
     """A digest of the compiler itself, and of the Python and the time zones that it reads."""
     package, digest = Path(__file__).parents[1], hashlib.sha256(sys.version.encode())
     for folder in ("compiler", "service", "catalogue"):
-        for file in sorted((package / folder).rglob("*.[ph]*[yp]")):
-            digest.update(file.read_bytes())
+        for file in sorted((package / folder).rglob("*.*")):
+            if "__pycache__" not in file.parts:
+                digest.update(file.read_bytes())
     zones = (os.environ.get("PYTHONTZPATH") or sysconfig.get_config_var("TZPATH") or _ZONES).split(
         ":"
     )

@@ -59,7 +59,7 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
                 result,
                 arrow=facts["arrow"],
                 worker=worker,
-                keywords=facts.get("keywords", ()),
+                keywords=facts["keywords"],
             )
             refusals = program.obstacles
             answer.obstacles = worded(refusals)
@@ -71,6 +71,7 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
         state = state_of(functions) if needs_state and are_plain else State()
         changes = facts["sharesArguments"] and (not are_plain or state.may_change_arguments)
         answer.traits = _traits(program, changes_arguments=changes)
+    answer.changes = dependencies.changes_of(functions) if refusals and not program else []
     answer.python_reads = dependencies.reads_of(state.reads)
     answer.is_lasting = not any(isinstance(refusal, NoSourceError) for refusal in refusals)
     answer.reads = dependencies.reads_of(worker.reads)

@@ -23,8 +23,6 @@ def check_is_reproduced(facts: Mapping[str, Any], types: list[Any]) -> None:
         raise NotCompiledError("a UDF whose values pass through pandas", "Pass useArrow=False.")
     if settings.get(_PROFILER):
         raise NotCompiledError("a UDF that Spark is profiling", f"Unset {_PROFILER}.")
-    if None in types:
-        raise NotCompiledError("a call with named columns", "Pass them by position.")
     if any(map(_holds_binary, types)) and not is_on(_BINARY_AS_BYTES, "true"):
         construct = "a binary argument that comes as a bytearray"
         raise NotCompiledError(construct, "Use Spark 4.1 or later.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 from twinudf.compiler.capture import probes
@@ -44,19 +45,37 @@ def still_hold(answer: Answer, question: Question, functions: Functions) -> bool
     return prober.findings == answer.findings
 
 
-def refuse_what_differs_in_a_worker(answers: Sequence[Answer], like: Question) -> None:
-    """With one job for them all. A module that the worker lacks gives it no other value,
-    unless a function imports it."""
-    answers = [answer for answer in answers if answer.parts]
-    names = list({(module, name): None for answer in answers for module, name, *_ in answer.reads})
-    theirs = dict(zip(names, Prober(like).digests(names), strict=True)) if names else {}
-    for answer in answers:
-        if differences := [
-            NotCompiledError(
-                f"`{module}.{name}`, which is not the same in a Python worker",
-                "Read it into a variable of the job, or pass it as an argument.",
-            )
+def changes_of(functions: Sequence[Any]) -> list[str]:
+    from twinudf.compiler.capture.state import state_of
+
+    changed = state_of(functions).changed
+    return sorted(f"{module}.{name}" for module, name in changed)
+
+
+def refuse_what_differs_in_a_worker(answers: Mapping[Question, Answer]) -> None:
+    """With one job for them all."""
+    names = list({(m, name): None for answer in answers.values() for m, name, *_ in answer.reads})
+    found = Prober(next(iter(answers))).digests(names) if names else []
+    theirs = dict(zip(names, found or repeat(""), strict=False))
+    for question, answer in answers.items():
+        differences = [
+            _difference(module, name, theirs[module, name])
             for module, name, ours, _ in answer.reads
-            if theirs[module, name] != ours and (theirs[module, name] or name == IMPORTED)
-        ]:
-            answer.refuse(differences)
+            if theirs[module, name] != ours
+            # The author of a `twinudf.udf` need not ship modules that only compiled code reads.
+            and not (theirs[module, name] is None and question.is_explicit and name != IMPORTED)
+        ]
+        if differences:
+            answer.refuse({one.construct: one for one in differences}.values())
+
+
+def _difference(module: str, name: str, theirs: str | None) -> NotCompiledError:
+    if theirs is None:
+        fix = "Install it on the executors, or pass it in --py-files."
+        return NotCompiledError(f"`{module}`, which a Python worker cannot import", fix)
+    if not theirs:
+        return NotCompiledError(f"`{module}`, since no Python worker starts", "See Spark's log.")
+    return NotCompiledError(
+        f"`{module}.{name}`, which is not the same in a Python worker",
+        "Read it into a variable of the job, or pass it as an argument.",
+    )

@@ -25,7 +25,8 @@ def report_of(ledger: Mapping[str, Any]) -> Report:
     """A function that a job makes again and again, with other captured values, is listed once."""
     merged: dict[object, UdfReport] = {}
     for entry in sorted(ledger["entries"], key=lambda entry: entry["number"]):
-        for udf in _udfs_of(entry, ledger["paths"]):
+        for found in _udfs_of(entry):
+            udf = _without_folder(found, entry["paths"][0])
             key = udf.name, udf.site, udf.place
             merged[key] = _together(merged[key], udf) if key in merged else udf
     compiled = {(udf.name, udf.site) for udf in merged.values() if udf.place != "python"}
@@ -36,9 +37,9 @@ def report_of(ledger: Mapping[str, Any]) -> Report:
     )
 
 
-def _udfs_of(entry: Mapping[str, Any], paths: Sequence[str]) -> Iterator[UdfReport]:
+def _udfs_of(entry: Mapping[str, Any]) -> Iterator[UdfReport]:
     name, totals = entry["name"], entry["totals"]
-    site = entry["site"] or site_in(b64decode(entry["head"]), paths)
+    site = entry["site"] or site_in(b64decode(entry["head"]), entry["paths"])
     if device := entry["device"]:
         counted: dict[Place, int] = {"gpu": totals["onGpu"], "cpu": totals["onCpu"]}
         places = {place: rows for place, rows in counted.items() if rows} or {device: 0}
@@ -57,6 +58,20 @@ def _udfs_of(entry: Mapping[str, Any], paths: Sequence[str]) -> Iterator[UdfRepo
             "not at all."
         )
         yield UdfReport(name, site, "python", entry["rowsInPython"], {}, obstacles, note)
+
+
+def _without_folder(udf: UdfReport, spark_files: str) -> UdfReport:
+    """Spark's copy of --py-files is in a temporary folder, which would tell a reader nothing."""
+
+    def short(text: str) -> str:
+        return text.replace(f"{spark_files}/", "")
+
+    return replace(
+        udf,
+        site=short(udf.site),
+        handed_over={short(cause): rows for cause, rows in udf.handed_over.items()},
+        obstacles=tuple(Obstacle(short(one.cause), one.fix) for one in udf.obstacles),
+    )
 
 
 def _obstacles(worded: Sequence[Mapping[str, str]]) -> tuple[Obstacle, ...]:

@@ -33,9 +33,11 @@ class Prober:
         self.findings[subject] = probes.digest(found)
         return found
 
-    def digests(self, names: Sequence[tuple[str, str]]) -> list[str | None]:
-        """Of these values of modules. It is None for a module that the worker lacks."""
-        return self._run(lambda: probes.digests(names)) or [None] * len(names)
+    def digests(self, names: Sequence[tuple[str, str]]) -> list[str | None] | None:
+        """Of these values of modules, with None for a module that the worker lacks. The whole is
+        None if no worker starts."""
+        found: list[str | None] | None = self._run(lambda: probes.digests(names))
+        return found
 
     def _zone(self) -> Any:
         """Python converts timestamps in its process's zone, and not in the session's."""

@@ -28,6 +28,8 @@ class Question:
     """The version that made the pickles."""
     paths: Sequence[str]
     warns: bool
+    is_explicit: bool
+    """Whether it is of `twinudf.udf`."""
     channel: Channel
 
     def in_worker(self, command: bytes) -> bytes | None:
@@ -62,6 +64,7 @@ def questions_of(
             asked["python"],
             asked["paths"],
             asked["warns"],
+            asked["isExplicit"],
             channel,
         )
         for number, asked in enumerate(request["questions"])

@@ -54,8 +54,7 @@ def answer_all(request: Mapping[str, Any], questions: Sequence[Question], *, war
                 unchecked.append(call)
             else:
                 _send(call)
-    answers = [call.answer.result() for call in unchecked]
-    dependencies.refuse_what_differs_in_a_worker(answers, (unchecked or calls)[0].question)
+    dependencies.refuse_what_differs_in_a_worker({c.question: c.answer.result() for c in unchecked})
     for call in unchecked:
         _send(call)
     kept.trim()
@@ -74,9 +73,12 @@ def _start(call: _Call, kept: Cache, chip: int | None, pool: Executor) -> None:
             )
         functions = Functions(question)
         call.sites = [*map(site_of, functions)]
-        if any(map(has_opted_out, functions)):
-            chosen = {"cause": "It has opted out, with twinudf.keep_python.", "fix": ""}
-            call.answer.set_result(Answer([chosen], ["OPTED_OUT", "CHANGES_ARGUMENTS"]))
+        if kept_in_python := [*filter(has_opted_out, functions)]:
+            name = getattr(kept_in_python[0], "__name__", "It")
+            chosen = {"cause": f"{name} has opted out, with twinudf.keep_python.", "fix": ""}
+            answer = Answer([chosen], ["OPTED_OUT", "CHANGES_ARGUMENTS"])
+            answer.changes = dependencies.changes_of(functions)
+            call.answer.set_result(answer)
             return
         key = functions.digest, question.facts, chip, [*map(question.variables.get, _OF_WORKERS)]
         if (known := kept.get(key)) and dependencies.still_hold(known, question, functions):
@@ -123,6 +125,10 @@ def _send(call: _Call) -> None:
         "traits": answer.traits,
         "causes": answer.causes,
         "noKernel": answer.no_kernel,
+        "values": {
+            "taken": [f"{m}.{part}" for m, name, *_ in answer.reads for part in (name, "*")],
+            "changed": answer.changes,
+        },
         "digest": hashlib.sha256(digests).hexdigest() if digests else "",
     }
     header = {"kind": "answer", "question": call.question.number, "answer": fields}

@@ -88,5 +88,6 @@ def _serve_from_this_process(spark: SparkSession) -> None:
     def run() -> None:
         with requests, answers:
             serve(Channel(requests, answers))
+        _served.clear()  # the JVM has given up on it, and the next call starts another
 
     threading.Thread(target=run, name="twinudf compiler", daemon=True).start()

@@ -29,7 +29,7 @@ UDFS = 21
 
 _SQL, _FIRST, _SECOND, _PYTHON = "the job in SQL", "first run", "second run", "Python UDFs"
 _TIMES_SQL, _COMPILING_SECONDS = 1.15, 5
-_FILE_ROWS = 1 << 20
+_FILE_ROWS, _WARM_UP_ROWS = 1 << 20, 5000
 
 
 def on_cpu(options: Options) -> Iterator[Result]:
@@ -70,6 +70,7 @@ class _Launcher:
         if process.returncode:
             said = process.stderr[-4000:] + process.stdout[-4000:]
             raise SetupError(f"{job.name} failed on the {self.device}:\n{said}")
+        print(f"{job.name} took {seconds:.1f} s.", file=sys.stderr, flush=True)
         with output.open(encoding="utf-8", newline="") as file:
             return _Run(seconds, list(csv.DictReader(file)))
 
@@ -105,7 +106,7 @@ def _repeat_flights(source: Path, folder: Path, rows: int) -> tuple[int, int]:
     for copy in range(1, files):
         shutil.copyfile(first, first.with_stem(str(copy)))
     for name in ("carriers.parquet", "airports.parquet"):
-        shutil.copyfile(source / name, folder / name)
+        pq.write_table(pq.read_table(source / name), folder / name)
     return len(block) * files, block.nbytes * files
 
 
@@ -117,7 +118,8 @@ def _run(options: Options, device: str) -> Iterator[Result]:
     with tempfile.TemporaryDirectory(prefix="twinudf-bench-") as folder:
         launcher, tables = _Launcher(device, Path(folder)), Path(folder, "tables")
         rows, size = _repeat_flights(source, tables, options.rows)
-        launcher.run(sql_job, source)  # or the first to be timed would fetch and page in the jars
+        _repeat_flights(source, few := Path(folder, "few"), _WARM_UP_ROWS)
+        launcher.run(sql_job, few)  # or the first to be timed would fetch and page in the jars
         for number in range(options.rounds):
             runs[_SQL].append(launcher.run(sql_job, tables))
             for name in (_FIRST, _SECOND):

@@ -19,10 +19,10 @@ TABLES = "flights", "carriers", "airports"
 _QUERY = r"""
 WITH airlines AS (
   SELECT code,
-    regexp_replace(regexp_extract(description, '^(.*) \\([0-9]{4} - \\)$', 1), ' Inc\\.$', '')
+    left(description, length(description) - if(contains(description, ' Inc. ('), 15, 10))
       AS carrier
   FROM carriers
-  WHERE description RLIKE ' \\([0-9]{4} - \\)$'
+  WHERE endswith(description, ' - )')
 ),
 known AS (
   SELECT iata, city, contains(name, 'INTERNATIONAL') OR contains(name, 'INTL') AS international,

@@ -60,6 +60,8 @@ class State:
     may_change_arguments: bool = False
     reads: modules.Reads = field(default_factory=modules.Reads)
     """What these answers rest on. A worker may have other values, where only Python reads them."""
+    changed: set[tuple[str, str]] = field(default_factory=set)
+    """What other UDFs would see it change: modules and names, with "*" for any name."""
 
 
 def state_of(functions: Sequence[FunctionType], entered: Iterable[FunctionType] = ()) -> State:
@@ -123,6 +125,9 @@ class _Reader:
             for name in node.names if isinstance(node, ast.Global | ast.Nonlocal) else ():
                 if name in body.rebound and not environment.is_accumulator(body.captured.get(name)):
                     self._add(body.refusal(body.store_of(name) or node, f"`{name}`"))
+                    rebound = modules.Reads()
+                    rebound.of_a_module(function.__globals__, name)
+                    self.state.changed |= {key for key in rebound if key[1] == name}
             if isinstance(node, ast.Attribute):
                 self._named.add(node.attr)
             self.state.may_be_kept |= _may_keep_state(node)
@@ -149,13 +154,24 @@ class _Reader:
         if is_stored_to and is_read and (is_a_function or is_new):
             return
         is_stored_to |= not is_read and holder is changed and objects.is_object(value)
+        is_stored_to |= isinstance(value, ModuleType | type) and _sets_by_name(node, changed)
         if is_stored_to or (value is not _UNKNOWN and _can_change(value)):
             self._add(body.refusal(node, f"`{ast.unparse(holder)}`"))
+            self.state.changed |= self._names_of(body, node, holder)
         elif value is _UNKNOWN and getattr(changed, "id", None) not in body.own:
             self.unsure_change = body.refusal(node, f"`{ast.unparse(changed)}`, perhaps captured")
             if body.is_first_parameter(holder) and not isinstance(node, ast.AugAssign):
                 change = body.refusal(node, f"`{ast.unparse(changed)}` of a captured object")
                 self._own_changes.setdefault(body.function, change)
+
+    def _names_of(self, body: _Body, node: ast.AST, holder: ast.expr) -> set[tuple[str, str]]:
+        """Of the values in modules that a change to `holder` shows in."""
+        if isinstance(module := body.value_of(holder), ModuleType):
+            is_named = isinstance(node, ast.Attribute) and node.value is holder
+            return {(module.__name__, getattr(node, "attr", "*") if is_named else "*")}
+        held = [body.value_of(part) for part in ast.walk(holder)]
+        ids = {id(value) for value in held if not isinstance(value, ModuleType)}
+        return {key for key, value in self.state.reads.items() if id(value) in ids}
 
     def _note_a_use(self, body: _Body, node: ast.AST, value: Any) -> None:
         is_deep = self._look_into(value)
@@ -334,7 +350,16 @@ def _may_keep_state(node: ast.AST) -> bool:
     return "super()" not in ast.unparse(node.func)
 
 
+def _sets_by_name(node: ast.AST, changed: ast.expr) -> bool:
+    """As `setattr(config, name, 1)` and `vars(config)[name] = 1` do."""
+    if isinstance(node, ast.Call):
+        return _name_of(node).strip("_") in ("setattr", "delattr")
+    return isinstance(changed, ast.Call) and _name_of(changed) == "vars"
+
+
 def _holder_of(node: ast.expr) -> ast.expr | None:
+    if isinstance(node, ast.Call) and _name_of(node) in ("vars", "getattr") and node.args:
+        return node.args[0]
     if isinstance(node, ast.Call):
         return None if _MAKES_A_NEW_VALUE.fullmatch(_name_of(node)) else node.func
     return node.value if isinstance(node, ast.Subscript | ast.Attribute) else None

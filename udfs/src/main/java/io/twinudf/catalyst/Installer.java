@@ -56,6 +56,7 @@ public final class Installer {
 
   /** A planner asks the extensions for its strategies anew each time. Sessions share those. */
   public static void addPlanner(SparkSession session) {
+    Ledger.of(session);
     Listener.watch(session.sparkContext());
     addPlanner((SparkSessionExtensions) Reflection.call(session, "extensions"));
   }
@@ -105,7 +106,7 @@ public final class Installer {
         new AbstractFunction1<>() {
           @Override
           public Function1<LogicalPlan, BoxedUnit> apply(SparkSession session) {
-            Ledger.open(session);
+            Ledger.of(session);
             Listener.watch(session.sparkContext());
             return new BareNamesOnRequest(session);
           }

@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The history of one pickled function. It keeps neither the function nor its code alive. */
 public final class Entry {
@@ -18,7 +19,10 @@ public final class Entry {
 
   private record Running(WeakReference<Program> program, Counts counts) {}
 
-  private final long number;
+  private static final AtomicLong MADE = new AtomicLong();
+
+  private final long number = MADE.getAndIncrement();
+  private final List<String> paths;
   private final String name;
   private final byte[] head;
   private final Set<Obstacle> ofTheWhole = new LinkedHashSet<>(), ofRows = new LinkedHashSet<>();
@@ -28,8 +32,8 @@ public final class Entry {
   private boolean wasTooSmall;
   private long plannedBytes, rowsInPython;
 
-  Entry(long number, String name, byte[] command) {
-    this.number = number;
+  Entry(String name, byte[] command, List<String> paths) {
+    this.paths = paths;
     this.name = name;
     head = Arrays.copyOf(command, Math.min(command.length, HEAD_BYTES));
   }
@@ -89,6 +93,7 @@ public final class Entry {
     fields.put("number", number);
     fields.put("name", name);
     fields.put("site", site);
+    fields.put("paths", paths);
     fields.put("head", site.isEmpty() ? head : null);
     fields.put("calledWith", calledWith);
     fields.put("wasTooSmall", wasTooSmall);

@@ -6,59 +6,78 @@ import io.twinudf.service.Python;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
-import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.collections4.map.LRUMap;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SparkStrategy;
+import scala.collection.immutable.Seq;
 
 /**
  * The entries of one session and of its copies, such as a stream's. The users of a Connect server
  * do not see each other's.
  */
 public final class Ledger {
-  private static final String ID = "spark.twinudf.ledger", SHARED = "application";
   private static final int MOST_ENTRIES = 1000;
 
-  /** Only the settings of its sessions hold a ledger's key, so it is freed with them. */
-  private static final Map<String, Ledger> ALL = new WeakHashMap<>();
+  /** Has every session's entries too, if the application is to end with a report. */
+  private static Ledger ofTheApplication = new Ledger();
 
   /** Also the owner of the session's compiler. */
   public final Object identity = new Object();
 
-  private final Map<Object, Entry> entries = new LRUMap<>(MOST_ENTRIES);
-  private final Set<String> paths = new LinkedHashSet<>();
-  private Python python;
-  private long made;
+  /** The values of modules, as "module.name", that some UDF of the session may change. */
+  public final Set<String> changedValues = ConcurrentHashMap.newKeySet();
 
-  /** Gives a new session a ledger of its own, unless one report is to cover the application. */
-  public static void open(SparkSession session) {
-    SQLConf settings = session.sessionState().conf();
-    if (!settings.contains(ID) && !FinalReport.isWanted(session.sparkContext())) {
-      settings.setConfString(ID, UUID.randomUUID().toString());
+  private final Map<Object, Entry> entries = new LRUMap<>(MOST_ENTRIES);
+  private Python python;
+  private boolean isInTheFinalReport;
+
+  /** It plans nothing. A session's copies get its strategies, and no SQL can see or reset them. */
+  private static final class Holder extends SparkStrategy {
+    final Ledger ledger = new Ledger();
+
+    @Override
+    public Seq<SparkPlan> apply(LogicalPlan plan) {
+      return Reflection.toScala(List.of());
     }
   }
 
+  /** The first call must come before the session is copied. */
   public static Ledger of(SparkSession session) {
-    return of(session.sessionState().conf().getConfString(ID, SHARED));
-  }
-
-  private static synchronized Ledger of(String id) {
-    return ALL.computeIfAbsent(id, absent -> new Ledger());
+    Object experimental = session.experimental();
+    synchronized (experimental) {
+      List<Object> all = Reflection.fromScala(Reflection.call(experimental, "extraStrategies"));
+      for (Object strategy : all) {
+        if (strategy instanceof Holder holder) {
+          return holder.ledger;
+        }
+      }
+      Holder holder = new Holder();
+      holder.ledger.isInTheFinalReport = FinalReport.isWanted(session.sparkContext());
+      all.add(holder);
+      Reflection.call(experimental, "extraStrategies_$eq", Reflection.toScala(all));
+      return holder.ledger;
+    }
   }
 
   /** The context has stopped, and the next starts anew. */
-  static synchronized Ledger closeShared() {
-    Ledger shared = of(SHARED);
-    ALL.clear();
-    return shared;
+  static synchronized Ledger closeTheApplications() {
+    Ledger closed = ofTheApplication;
+    ofTheApplication = new Ledger();
+    return closed;
+  }
+
+  private static synchronized void addToTheApplications(Entry entry, Python python) {
+    ofTheApplication.entries.put(entry, entry);
+    ofTheApplication.python = python;
   }
 
   /** For {@code twinudf.report}. */
@@ -75,9 +94,13 @@ public final class Ledger {
   public synchronized Entry entry(String name, PythonFunction function) {
     byte[] command = Python.commandOf(function);
     python = Python.like(function);
-    paths.addAll(Python.pathsOf(function));
-    return entries.computeIfAbsent(
-        keyOf(name, command), absent -> new Entry(made++, name, command));
+    Entry entry =
+        entries.computeIfAbsent(
+            keyOf(name, command), absent -> new Entry(name, command, Python.pathsOf(function)));
+    if (isInTheFinalReport) {
+      addToTheApplications(entry, python);
+    }
+    return entry;
   }
 
   /** Or null. */
@@ -100,7 +123,7 @@ public final class Ledger {
 
   synchronized String toJson(Map<String, Object> options) {
     var described = entries.values().stream().map(Entry::described).toList();
-    Object whole = Map.of("entries", described, "paths", paths, "options", options);
+    Object whole = Map.of("entries", described, "options", options);
     return Message.JSON.valueToTree(whole).toString();
   }
 }

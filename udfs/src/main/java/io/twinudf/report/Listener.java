@@ -120,6 +120,6 @@ public final class Listener extends SparkListener {
   @Override
   public void onApplicationEnd(SparkListenerApplicationEnd end) {
     Services.endAll();
-    FinalReport.write(context, Ledger.closeShared());
+    FinalReport.write(context, Ledger.closeTheApplications());
   }
 }

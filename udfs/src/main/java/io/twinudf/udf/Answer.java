@@ -24,6 +24,7 @@ record Answer(
     List<Verdict.Trait> traits,
     List<String> causes,
     String noKernel,
+    Verdict.Values values,
     String digest) {
   private static final Map<String, WeakReference<Broadcast<byte[][]>>> IN_USE = new HashMap<>();
 
@@ -34,7 +35,8 @@ record Answer(
             ? null
             : new Program(broadcast(context, parts), new Counts(context, name, causes));
     Verdict verdict =
-        new Verdict(name, sites, program, noKernel, obstacles, traits.stream().collect(toSet()));
+        new Verdict(
+            name, sites, program, noKernel, obstacles, traits.stream().collect(toSet()), values);
     try {
       if (program != null) {
         program.code();

@@ -39,6 +39,7 @@ final class Backlog
   private final UnsafeProjection[] copiers;
   private final ArrayDeque<Window> windows = new ArrayDeque<>();
   private final List<Evaluator> twins = new ArrayList<>();
+  private final InputFiles files = new InputFiles();
   private boolean isEmpty = true;
 
   /**
@@ -83,6 +84,7 @@ final class Backlog
     Window window = open();
     window.rows.add(row);
     window.added++;
+    files.add();
     if (window.rows.bytes() > WINDOW_BYTES) {
       window.answer();
     }
@@ -103,7 +105,7 @@ final class Backlog
     while (!isEmpty) {
       Window first = windows.getFirst();
       if (!first.isAnswered && first.waitsForPython()) {
-        return false;
+        break;
       }
       first.isAnswered = true;
       if (first.rows.hasNext()) {
@@ -112,11 +114,13 @@ final class Backlog
       windows.remove().close();
       isEmpty = windows.isEmpty();
     }
+    files.restore();
     return false;
   }
 
   @Override
   public InternalRow next() {
+    files.take();
     return windows.getFirst().next();
   }
 

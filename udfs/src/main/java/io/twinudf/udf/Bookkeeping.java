@@ -8,7 +8,9 @@ import io.twinudf.report.Ledger;
 import io.twinudf.report.Listener;
 import io.twinudf.report.Obstacle;
 import io.twinudf.report.PythonUse;
+import io.twinudf.service.Python;
 import io.twinudf.udf.Verdict.Trait;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -57,11 +59,20 @@ final class Bookkeeping {
   void enterOther(LogicalPlan operator) {
     for (PythonUse use : PythonUse.in(operator)) {
       String cause = "Only UDFs of one row are compiled, and this function runs in Spark's %s.";
-      String fix = "If each result depends on one row alone, write it with `udf`.";
+      String fix =
+          "If each result depends on one row alone, write it with `udf`. To accept it under strict,"
+              + " name it in spark.twinudf.exclude.";
       List<Obstacle> why = List.of(new Obstacle(cause.formatted(operator.nodeName()), fix));
       ledger.entry(use.name(), use.function()).staysPython(why);
-      staysPython(use.name(), why, options.isStrict() && !options.excluded().contains(use.name()));
+      boolean isAccepted = options.excluded().contains(use.name()) || hasOptedOut(use);
+      staysPython(use.name(), why, options.isStrict() && !isAccepted);
     }
+  }
+
+  /** The compiler never sees such a function. Its attribute is in its pickle: see opting_out.py. */
+  private static boolean hasOptedOut(PythonUse use) {
+    String pickle = new String(Python.commandOf(use.function()), StandardCharsets.ISO_8859_1);
+    return pickle.contains("twinudf_compile");
   }
 
   private void staysPython(String name, List<Obstacle> obstacles, boolean isAnError) {

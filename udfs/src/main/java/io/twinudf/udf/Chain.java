@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.types.StructType;
 
@@ -15,8 +16,9 @@ import org.apache.spark.sql.types.StructType;
  * in between.
  *
  * @param links the innermost first
+ * @param keywords the names of the last arguments
  */
-record Chain(List<PythonUDF> links, List<Expression> arguments) {
+record Chain(List<PythonUDF> links, List<Expression> arguments, List<String> keywords) {
   static Chain of(PythonUDF udf) {
     List<PythonUDF> links = new ArrayList<>(List.of(udf));
     List<Expression> children = Reflection.children(udf);
@@ -24,7 +26,22 @@ record Chain(List<PythonUDF> links, List<Expression> arguments) {
       links.add(0, inner);
       children = Reflection.children(inner);
     }
-    return new Chain(links, children);
+    List<Expression> arguments = new ArrayList<>();
+    List<String> keywords = new ArrayList<>();
+    for (Expression child : children) {
+      if (child instanceof NamedArgumentExpression named) {
+        keywords.add(named.key());
+        child = named.value();
+      }
+      arguments.add(child);
+    }
+    return new Chain(links, arguments, keywords);
+  }
+
+  /** Or null, if it is passed by position. */
+  String keywordOf(int argument) {
+    int at = argument - (arguments.size() - keywords.size());
+    return at < 0 ? null : keywords.get(at);
   }
 
   PythonUDF last() {

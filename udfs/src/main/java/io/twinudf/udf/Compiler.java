@@ -7,6 +7,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.python.UserDefinedPythonFunction;
 
@@ -47,15 +50,22 @@ public final class Compiler {
     if (!open.isEmpty()) {
       new Request(session, List.copyOf(open.values())).ask();
     }
+    for (PythonOperator operator : operators) {
+      IntStream.range(0, operator.chains().size())
+          .mapToObj(call -> operator.question(call).verdict())
+          .filter(Objects::nonNull)
+          .forEach(verdict -> Ledger.of(session).changedValues.addAll(verdict.values().changed()));
+    }
   }
 
   /** For each of an operator's calls. It is null for one that is not to be compiled. */
-  static List<Verdict> verdicts(Options options, PythonOperator operator) {
+  static List<Verdict> verdicts(SparkSession session, Options options, PythonOperator operator) {
     List<Verdict> verdicts = new ArrayList<>();
     for (Chain chain : operator.chains()) {
       verdicts.add(
           isWanted(chain, options) ? verdict(operator.question(verdicts.size()), options) : null);
     }
+    verdicts.replaceAll(verdict -> unlessChanged(verdict, Ledger.of(session).changedValues));
     leaveSharersToPython(operator, verdicts);
     return verdicts;
   }
@@ -97,6 +107,21 @@ public final class Compiler {
     List<Obstacle> why = new ArrayList<>(verdict.obstacles());
     why.add(0, new Obstacle("Earlier queries handed nearly all of its rows to Python.", ""));
     return verdict.inPython(why);
+  }
+
+  /** UDFs share their workers' modules, and a program has the values that it was compiled with. */
+  private static Verdict unlessChanged(Verdict verdict, Set<String> changed) {
+    if (verdict == null || verdict.program() == null) {
+      return verdict;
+    }
+    String cause = "It reads `%s`, which another UDF may change.";
+    String fix = "Set that value when its module is imported, or pass it as an argument.";
+    List<Obstacle> why =
+        verdict.values().taken().stream()
+            .filter(changed::contains)
+            .map(name -> new Obstacle(cause.formatted(name), fix))
+            .toList();
+    return why.isEmpty() ? verdict : verdict.inPython(why);
   }
 
   /** In one worker, a UDF sees what an earlier one has done to their argument. */

@@ -74,7 +74,7 @@ public final class Planner extends SparkStrategy {
     Compiler.prepare(session, options, operators);
     Bookkeeping books = new Bookkeeping(Ledger.of(session), options);
     for (PythonOperator operator : operators) {
-      List<Verdict> verdicts = Compiler.verdicts(options, operator);
+      List<Verdict> verdicts = Compiler.verdicts(session, options, operator);
       for (int call = 0; call < verdicts.size(); call++) {
         Chain chain = operator.chains().get(call);
         Verdict verdict = verdicts.get(call);
@@ -92,7 +92,7 @@ public final class Planner extends SparkStrategy {
 
   private List<SparkPlan> planned(PythonOperator operator, Options options) {
     List<Attribute> results = Reflection.fromScala(Reflection.call(operator.plan(), "resultAttrs"));
-    List<Verdict> verdicts = Compiler.verdicts(options, operator);
+    List<Verdict> verdicts = Compiler.verdicts(session, options, operator);
     Map<Place, List<Call>> places = new EnumMap<>(Place.class);
     for (int i = 0; i < verdicts.size(); i++) {
       places
@@ -137,7 +137,7 @@ public final class Planner extends SparkStrategy {
         }
         arguments.add(inputs.get(at).toAttribute());
       }
-      Chain chain = new Chain(call.chain.links(), arguments);
+      Chain chain = new Chain(call.chain.links(), arguments, call.chain.keywords());
       chains.add(chain);
       PythonCall python = new PythonCall(session, operator.plan(), List.of(chain));
       String noKernel = Place.whyNoKernel(call.verdict, operator);

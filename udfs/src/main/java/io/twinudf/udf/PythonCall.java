@@ -69,7 +69,7 @@ public final class PythonCall implements Serializable {
       chained.add(isOld ? one : new Tuple2<>(one, chain.last().resultId().id()));
     }
     functions = Reflection.toScala(chained);
-    offsets = isOld ? places : metadata(places);
+    offsets = isOld ? places : metadata(places, chains);
   }
 
   /** Spark's own operator, of the same kind as {@code like}. With no child it is never executed. */
@@ -95,13 +95,14 @@ public final class PythonCall implements Serializable {
     return (PythonUDF) udf.makeCopy(fields);
   }
 
-  private static Object metadata(int[][] places) {
+  private static Object metadata(int[][] places, List<Chain> chains) {
     Class<?> type = Reflection.nested(EvalPythonExec.class, "ArgumentMetadata");
     Object[][] made = (Object[][]) Array.newInstance(type, places.length, 0);
     for (int udf = 0; udf < places.length; udf++) {
       made[udf] = (Object[]) Array.newInstance(type, places[udf].length);
       for (int i = 0; i < places[udf].length; i++) {
-        made[udf][i] = Reflection.construct(type, places[udf][i], Option.empty(), false);
+        Option<String> keyword = Option.apply(chains.get(udf).keywordOf(i));
+        made[udf][i] = Reflection.construct(type, places[udf][i], keyword, false);
       }
     }
     return made;

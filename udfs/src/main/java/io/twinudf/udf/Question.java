@@ -6,16 +6,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Tuple2;
 
 /** One call, for the compiler to answer. */
 final class Question {
   private static final Pattern OF_PYTHON = Pattern.compile("spark\\.sql\\..*py(thon|spark).*");
+
+  private static final long RETRY_MINUTES = 10;
 
   final Chain chain;
 
@@ -30,11 +33,8 @@ final class Question {
     facts.put("arrow", arrow);
     facts.put("gpu", gpu);
     facts.put("sharesArguments", sharesArguments);
-    facts.put(
-        "argumentTypes",
-        chain.arguments().stream()
-            .map(a -> a instanceof NamedArgumentExpression ? "null" : a.dataType().json())
-            .toList());
+    facts.put("argumentTypes", chain.arguments().stream().map(a -> a.dataType().json()).toList());
+    facts.put("keywords", chain.keywords());
     facts.put("resultType", chain.last().dataType().json());
     Map<String, String> settings = new TreeMap<>();
     for (Tuple2<String, String> set :
@@ -60,6 +60,15 @@ final class Question {
     Known.of(chain.last().func()).verdicts.put(key(), verdict);
   }
 
+  /** For a failure that may pass. */
+  void answerForNow(Verdict verdict) {
+    answer(verdict);
+    Map<Object, Verdict> verdicts = Known.of(chain.last().func()).verdicts;
+    Object key = key();
+    CompletableFuture.delayedExecutor(RETRY_MINUTES, TimeUnit.MINUTES)
+        .execute(() -> verdicts.remove(key));
+  }
+
   /** The functions' pickles are added to the message's {@code parts}. */
   Map<String, Object> described(List<byte[]> parts) {
     PythonFunction first = chain.functions().get(0);
@@ -70,6 +79,7 @@ final class Question {
         "facts", facts,
         "parts", List.of(start, parts.size()),
         "warns", chain.isExplicit() && !chain.isStrict(),
+        "isExplicit", chain.isExplicit(),
         "python", first.pythonVer(),
         "variables", first.envVars(),
         "paths", Python.pathsOf(first));

@@ -63,10 +63,13 @@ final class Request {
       String cause =
           "twinudf's compiler did not answer in %s: %s."
               .formatted(python.executable(), service.whyEnded());
-      String fix = "Install twinudf there, or name a Python that has it in " + Python.SETTING + ".";
+      String fix =
+          "If that Python lacks twinudf, install it there, or name another in "
+              + Python.SETTING
+              + ".";
       // That Python cannot print the report either.
       LoggerFactory.getLogger(Request.class).warn("UDFs stay Python. {} {}", cause, fix);
-      unanswered.forEach(one -> one.answer(Verdict.unseen(one.chain, cause, fix)));
+      unanswered.forEach(one -> one.answerForNow(Verdict.unseen(one.chain, cause, fix)));
     }
   }
 

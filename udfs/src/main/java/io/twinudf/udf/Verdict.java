@@ -20,7 +20,11 @@ public record Verdict(
     Program program,
     String noKernel,
     List<Obstacle> obstacles,
-    Set<Trait> traits) {
+    Set<Trait> traits,
+    Values values) {
+  /** Those of modules, as "module.name", that its program has taken and that it may change. */
+  public record Values(List<String> taken, List<String> changed) {}
+
   /** What a call's plan depends on. */
   public enum Trait {
     /** Python must get all of a task's rows from the first that is handed over. */
@@ -41,11 +45,18 @@ public record Verdict(
   static Verdict unseen(Chain chain, String cause, String fix, Trait... more) {
     Set<Trait> traits = EnumSet.of(Trait.CHANGES_ARGUMENTS, more);
     List<Obstacle> obstacles = List.of(new Obstacle(cause, fix));
-    return new Verdict(chain.last().name(), List.of(), null, "", obstacles, traits);
+    return new Verdict(
+        chain.last().name(),
+        List.of(),
+        null,
+        "",
+        obstacles,
+        traits,
+        new Values(List.of(), List.of()));
   }
 
   Verdict inPython(List<Obstacle> why) {
-    return new Verdict(name, sites, null, "", why, traits);
+    return new Verdict(name, sites, null, "", why, traits, values);
   }
 
   boolean has(Trait trait) {
