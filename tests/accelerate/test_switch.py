@@ -311,9 +311,7 @@ def test_a_module_that_the_workers_lack(fast, module):
 @pytest.mark.parametrize("change", ["rules.RATES = [5]", "rules.RATES[0] = 5", "rules.reset()"])
 def test_a_value_that_another_udf_changes(fast, module, change):
     rules = module("RATES, K = [1], 7\ndef reset():\n    global RATES\n    RATES = [5]")
-    setter = defined(
-        f"import {rules.__name__} as rules\ndef udf(n):\n    {change}\n    return rules.K"
-    )
+    setter = defined(f"import {rules.__name__} as rules\ndef udf(n):\n {change}\n return rules.K")
 
     def rate(n):
         return rules.RATES[0]

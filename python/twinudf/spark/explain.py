@@ -60,7 +60,7 @@ class Explanation(list[Placement]):
 
 
 def explain(df: DataFrame, *, show: bool = True) -> Explanation:
-    """Prints and returns where each function in `df` runs. It only plans the query, and needs no GPU.
+    """Prints and returns where each function in `df` runs. It only plans, and needs no GPU.
 
     After `df.collect()` it describes the plan that ran.
     """
