@@ -148,7 +148,7 @@ EXPECTED = {
     "dozens": ("compiles", "value is integer"),
     "parse_count": ("compiles", "cleaning.py:"),
     "render": ("python", "shlex.split"),
-    "is_large": ("python", "decimal"),
+    "is_large": ("compiles", "decimal(10,2)"),
     "audited": ("python", "opted out"),
     "zscore": ("python", "pandas UDF"),
     "summarize": ("python", "applyInPandas"),

@@ -39,12 +39,13 @@ FOUND = [
 TYPES = [
     ("udf(lambda t: t.hour, 'int')", "compiles", "t is timestamp"),
     ("udf(lambda n: n * 1.5, 'double')", "compiles", "n is bigint"),
-    ("udf(lambda n: n > 1, 'boolean')", "unjudged", "not if n holds decimals"),
+    ("udf(lambda n: n > 1, 'boolean')", "compiles", "n is bigint"),
     ("udf(lambda n: n > 1, 'boolean')(F.length('s'))", "compiles", "n is integer"),
     ("@udf('boolean')\ndef f(n: 'Optional[int]'): return n > 1", "compiles", "n is bigint"),
-    ("@udf\ndef f(d: Decimal): return str(d)", "python", "decimal"),
+    ("@udf\ndef f(d: Decimal): return str(d)", "compiles", "d is decimal"),
     ("udf(lambda x: x, useArrow=False)", "unjudged", "but not if x is double"),
-    ("udf(lambda x: x, 'decimal(9,2)')", "python", "decimal"),
+    ("udf(lambda d: round(d.normalize(), 2), 'decimal(9,2)')", "compiles", "d is decimal"),
+    ("udf(lambda x: x, 'interval day')", "python", "interval"),
     ("udf(lambda row: row.city)", "unjudged", "struct"),
     ("udf(lambda row: row['city'])", "unjudged", "struct"),
     (

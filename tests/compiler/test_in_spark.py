@@ -390,9 +390,9 @@ def test_what_does_not_compile_stays_python_with_one_warning(df):
 
 
 def test_other_types_and_modes_stay_python(spark, setting):
-    df = spark.sql("SELECT 2.5 AS price, 1.5D AS x")
-    with pytest.warns(twinudf.NotCompiledWarning, match="the type decimal"):
-        assert df.select(twinudf.udf(lambda d: int(d), "int")("price")).first()[0] == 2
+    df = spark.sql("SELECT INTERVAL 2 DAYS AS wait, 1.5D AS x")
+    with pytest.warns(twinudf.NotCompiledWarning, match="the type interval"):
+        assert df.select(twinudf.udf(lambda d: d.days, "int")("wait")).first()[0] == 2
     with pytest.warns(twinudf.NotCompiledWarning, match="is float where integer is declared"):
         assert (
             df.select(twinudf.udf(lambda x: x + 1, "int", useArrow=False)("x")).first()[0] is None

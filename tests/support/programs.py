@@ -315,5 +315,18 @@ class Batch:
         return None if twins.agrees(java, expected) else f"{java!r}\n  Python: {expected!r}"
 
 
+def assert_agree(cases, above, given, device, share):
+    """All the cases compile and agree, and under that share of the rows is handed over."""
+    size = 6 if device == "gpu" else len(cases)  # the driver takes minutes over a large kernel
+    shares = []
+    for first in range(0, len(cases), size):
+        batch = Batch(cases[first : first + size], above)
+        assert not batch.program.obstacles, list(map(str, batch.program.obstacles))
+        differences = batch.differences(given, device)
+        assert not differences, "\n".join(differences)
+        shares += [batch.handed_over] * len(batch.cases)
+    assert sum(shares) / len(shares) < share, shares
+
+
 def _is_odd(found):
     return isinstance(found, twins.HandedOver) and found != twins.RAISED

@@ -82,6 +82,9 @@ public class Harness {
       }
       return items;
     }
+    if (value instanceof Decimal) {
+      return ((Decimal) value).toJavaBigDecimal();
+    }
     return value != null && type instanceof StringType ? value.toString() : value;
   }
 }
@@ -135,6 +138,8 @@ def _jvm():
 def _json(column):
     if column.name == "struct":
         return declared.struct_of(zip(column.fields, map(_json, column.children), strict=True))
+    if column.name == "decimal":
+        return f"decimal({column.precision},{column.scale})"
     return declared.array_of(_json(column.children[0])) if column.children else column.name
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Any
 
 from twinudf.check.captured_names import CapturedNames
@@ -14,6 +15,7 @@ TYPES: dict[str, type] = {
     "string": str,
     "bigint": int,
     "double": float,
+    "decimal(18,2)": Decimal,
     "array<string>": list,
     "array<bigint>": list,
     "array<double>": list,
@@ -55,16 +57,6 @@ class Usage:
             and node.value in self._uses
             and isinstance(self._names.value_of(node.slice), str)
             for node in self._names.nodes
-        )
-
-    def may_be_decimal(self) -> bool:
-        """Python refuses arithmetic between a Decimal and a float."""
-        return not any(
-            isinstance(self._names.value_of(other), float)
-            for node in self._names.nodes
-            if isinstance(node, ast.BinOp)
-            for one, other in ((node.left, node.right), (node.right, node.left))
-            if one in self._uses
         )
 
     def _compared_with(self) -> Iterator[Any]:

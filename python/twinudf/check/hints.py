@@ -14,7 +14,7 @@ from twinudf.compiler import declared
 
 _CLASSES = (bool, int, float, str, bytes, date, datetime, timedelta, Decimal, list, dict, tuple)
 _BY_NAME = {"Decimal": Decimal, "List": list, "Sequence": list, "Dict": dict, "Mapping": dict}
-_NOT_COMPILED = {Decimal: "decimal", timedelta: "interval"}
+_NOT_COMPILED = {timedelta: "interval"}
 
 
 def hint_of(node: ast.expr | None, look_up: Callable[[ast.expr], Any]) -> Any:

@@ -187,9 +187,6 @@ class _Judge:
         for at, usage in usages.items():
             if usage.may_be_a_struct():
                 return f"{compiles}, but {self._names[at]} may be a struct."
-            takes_floats = any("double" in declared.to_ddl(trial.types[at]) for trial in good)
-            if takes_floats and usage.may_be_decimal():
-                return f"{compiles}, but not if {self._names[at]} holds decimals."
         return ""
 
     def _described(self, types: Sequence[Any]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +13,9 @@ BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
 DATED = ("date", "timestamp", "timestamp_ntz")
 _PLAIN = (*BITS, "boolean", "float", "double", "string", "binary", "void", *DATED)
 _VECTORS = ("org.apache.spark.ml.linalg.VectorUDT",)
+_DECIMAL = re.compile(r"(?:decimal|dec|numeric)(?:\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\))?")
 _AS_TEXT = "Cast to or from a string outside the UDF, and work on the text inside it."
 _IN_ITS_PLACE = {
-    "decimal": (
-        "Cast to or from bigint outside the UDF, in whole units such as cents. If the digits need"
-        " not be exact, cast to or from double."
-    ),
     "interval": "Cast to or from bigint outside the UDF, and work on the number inside it.",
     "variant": "Use to_json or parse_json outside the UDF, and json inside it.",
 }
@@ -29,6 +27,13 @@ class ColumnType:
     children: tuple[ColumnType, ...] = ()
     fields: tuple[str, ...] = ()
     nullable: bool = True
+    precision: int = 0
+    scale: int = 0
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is a decimal that takes 128 bits."""
+        return self.precision > 18
 
     @staticmethod
     def of(described: Any, nullable: bool = True) -> ColumnType:
@@ -49,6 +54,10 @@ class ColumnType:
             return ColumnType(name, children, tuple(f["name"] for f in fields), nullable)
         if name == "udt" and described.get("class") in _VECTORS:
             return ColumnType("vector", nullable=nullable)
+        if digits := _DECIMAL.fullmatch(name):
+            return ColumnType(
+                "decimal", (), (), nullable, int(digits[1] or 10), int(digits[2] or 0)
+            )
         if name not in _PLAIN:
             way_round = _IN_ITS_PLACE.get(name.partition("(")[0].partition(" ")[0], _AS_TEXT)
             raise NotCompiledError(f"the type {name}", way_round)

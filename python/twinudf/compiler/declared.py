@@ -6,6 +6,7 @@ import inspect
 import re
 import typing
 from datetime import date, datetime
+from decimal import Decimal
 from types import UnionType
 from typing import Any
 
@@ -13,6 +14,7 @@ _HINTED: dict[object, str] = {
     bool: "boolean",
     int: "long",
     float: "double",
+    Decimal: "decimal(38,18)",
     str: "string",
     bytes: "binary",
     date: "date",

@@ -12,6 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from twinudf.compiler.backends import cuda, java, nvrtc
+from twinudf.compiler.capture import decimal_context
 from twinudf.compiler.capture.state import State, state_of
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
@@ -125,6 +126,8 @@ def _optimized(
         unit = Unit(functions, worker, sets, builds_displays)
         try:
             main = lower(unit)
+            if _has_decimals(main):
+                decimal_context.rely_on(unit.reads)
         except NotCompiledError:
             if not unit.has_displays:
                 raise
@@ -137,6 +140,16 @@ def _optimized(
             continue
         optimize(main)
         return unit, main
+
+
+def _has_decimals(main: nodes.Function) -> bool:
+    """Before the passes, all that depends on the context is a call that takes or gives one."""
+    return any(
+        member.tag == "decimal"
+        for function in nodes.reachable(main)
+        for kind in (*function.results, *(parameter.type for parameter in function.parameters))
+        for member in kind.members
+    )
 
 
 def _obstacles(causes: Sequence[Cause]) -> list[NotCompiledError]:

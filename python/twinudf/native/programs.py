@@ -6,8 +6,10 @@ import ctypes
 import weakref
 from collections.abc import Iterator, Sequence
 from ctypes import byref, c_char_p, c_int32, c_int64, c_void_p
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from twinudf.native import library
@@ -64,6 +66,9 @@ def arrow_type(column: ColumnType, boolean: pa.DataType = _ARROW["boolean"]) -> 
         return pa.struct([(f"_{at}", child) for at, child in enumerate(children)])
     if children:
         return pa.list_(children[0])
+    if column.name == "decimal":
+        kind = pa.decimal32 if column.precision <= 9 else pa.decimal64
+        return (pa.decimal128 if column.is_wide else kind)(column.precision, column.scale)
     return boolean if column.name == "boolean" else _ARROW[column.name]
 
 
@@ -76,6 +81,14 @@ def _shape(column: ColumnType) -> _Node:
     width = 1 if is_text else 0 if column.children else _as_cudf(column).byte_width
     has_offsets = is_text or column.name in ("array", "map")
     return _Node(width=width, has_offsets=has_offsets, children=len(column.children))
+
+
+def _as_made(column: ColumnType) -> ColumnType:
+    """A kernel gives a decimal of 128 bits as a struct of its two words."""
+    if column.is_wide:
+        word = replace(column, name="long", precision=0)
+        return replace(word, name="struct", children=(word, word))
+    return replace(column, children=tuple(map(_as_made, column.children)))
 
 
 class Kernel:
@@ -123,7 +136,7 @@ class Kernel:
 
     def run(self, batch: Batch) -> Batch:
         """A row that is handed over is null."""
-        shapes = list(map(_shape, self._program.result.nodes()))
+        shapes = list(map(_shape, _as_made(self._program.result).nodes()))
         outputs: Any = (_Node * len(shapes))(*shapes)
         blocks = library.Blocks(self._gpu.allocate if self._gpu else library.allocate_host)
         request = blocks.request(batch.rows, self._gpu.stream() if self._gpu else None)
@@ -146,6 +159,10 @@ class Kernel:
             node = next(nodes)
             addresses = node.validity, node.offsets, node.values
             buffers = [self._fetch(result, at) for at in addresses if at]
+            if column.is_wide:
+                halves = (array(nodes, word) for word in _as_made(column).children)
+                words = [half.fill_null(0).to_numpy() for half in halves]
+                buffers.append(pa.py_buffer(np.stack(words, axis=1)))
             children = [array(nodes, child) for child in column.children] or None
             kind = _as_cudf(column)
             return pa.Array.from_buffers(kind, node.rows, buffers, node.nulls, children=children)

@@ -10,6 +10,7 @@ import re
 import sys
 from collections import Counter, OrderedDict
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
 from itertools import chain
 from types import FunctionType, ModuleType
 from typing import Any
@@ -37,7 +38,7 @@ MODULES = frozenset(
     | {"json", "json.decoder", "math", "operator", "re", "string", "time", "unicodedata", "urllib"}
     | {"urllib.parse", "zlib", "zoneinfo", "twinudf", "twinudf.compute"}
     | {"ast", "csv", "heapq", "hmac", "html", "ipaddress", "itertools", "os.path", "posixpath"}
-    | {"statistics", "struct", "uuid"}
+    | {"decimal", "statistics", "struct", "uuid"}
 )
 _FIXED_NAMES = {"os": ("path", "sep"), "pandas": ("isna", "isnull", "notna", "notnull")}
 """What is compiled of modules that also hold state, or that may not be installed."""
@@ -46,7 +47,7 @@ _OF_A_LOGGER = ("debug", "info", "warning", "error", "exception", "critical", "l
 _OURS = "twinudf.compiler"
 RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
 """The classes of captured objects that a row can hold, and what it holds them as."""
-_CLASSES = (date, timedelta, Counter, OrderedDict, chain, re.RegexFlag, *RECORDS)
+_CLASSES = (date, timedelta, Decimal, Counter, OrderedDict, chain, re.RegexFlag, *RECORDS)
 _ROWS = (("pyspark.sql", "Row"), ("pyspark.sql.types", "Row"))
 _ROW_BY_ROW = ("now", "utcnow", "today")
 VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))

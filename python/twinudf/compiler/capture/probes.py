@@ -5,6 +5,7 @@ It is pickled by value, so it may import only the standard library.
 
 from __future__ import annotations
 
+import decimal
 import hashlib
 import importlib
 import logging
@@ -13,7 +14,7 @@ import pickle
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta, tzinfo
 from datetime import time as time_of_day
@@ -93,9 +94,12 @@ def local_zone() -> tuple[list[tuple[int, int, str]], tuple[str, ...]]:
     return periods(state_at), time.tzname[: 1 + bool(time.daylight)]
 
 
-def digests(names: Iterable[tuple[str, str]]) -> list[str | None]:
+def digests(names: Sequence[tuple[str, str]]) -> list[str | None]:
     """Of these values of modules. It is None for a module that cannot be imported."""
     found: list[str | None] = []
+    for module, _ in names:  # first, since one may set what another holds, as the decimal context
+        with suppress(Exception):
+            importlib.import_module(module)
     for module, name in names:
         try:
             found.append(digest(vars(importlib.import_module(module)).get(name, ...)))
@@ -109,6 +113,12 @@ def lowest_logged(name: str) -> int:
     logger = logging.getLogger(name)
     lowest = max(logger.getEffectiveLevel(), logger.manager.disable + 1)
     return sys.maxsize if logger.disabled else lowest
+
+
+def settings_of(context: decimal.Context) -> tuple[object, ...]:
+    trapped = sorted(signal.__name__ for signal, is_set in context.traps.items() if is_set)
+    limits = context.prec, context.Emin, context.Emax, context.clamp
+    return *limits, context.rounding, context.capitals, trapped
 
 
 def is_open(kind: type) -> bool:
@@ -155,6 +165,10 @@ def _plain(value: Any, outer: tuple[int, ...], seen: dict[int, int]) -> object:
     """`seen` numbers the classes and their objects, which many others may refer to."""
     if isinstance(value, _PLAIN) and not isinstance(value, Enum):
         return value
+    if isinstance(value, decimal.Decimal):
+        return type(value).__name__, value.as_tuple()
+    if value is decimal.getcontext:
+        return settings_of(value())
     if id(value) in seen or id(value) in outer:
         return "again", seen.get(id(value))
     if len(outer) > _DEEPEST:

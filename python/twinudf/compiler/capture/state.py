@@ -22,7 +22,15 @@ from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from twinudf.compiler.capture import environment, finding, modules, objects, probes, source
+from twinudf.compiler.capture import (
+    decimal_context,
+    environment,
+    finding,
+    modules,
+    objects,
+    probes,
+    source,
+)
 from twinudf.compiler.refusal import (
     KEEP_NO_STATE,
     NotCompiledError,
@@ -131,6 +139,9 @@ class _Reader:
             if isinstance(node, ast.Attribute):
                 self._named.add(node.attr)
             self.state.may_be_kept |= _may_keep_state(node)
+            if decimal_context.may_change(node, body.value_of(node)):
+                self._add(body.refusal(node, "the context of `decimal`"))
+                self.state.changed.add(decimal_context.KEY)
             if (changed := _changed_by(node)) is not None and not body.constructs(node, changed):
                 self._note_a_change(body, node, changed)
             parent = body.parents.get(node)

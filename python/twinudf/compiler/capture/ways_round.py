@@ -52,10 +52,8 @@ _GROUPS = {
     "numpy.median": "Use statistics.median.",
     "statistics": "Write its formula with sum, len and sorted.",
     "math": "Write its formula with the functions of math that docs/language.md lists.",
-    "decimal fractions": (
-        "Count in whole units, such as cents, with int. Or do that step outside the UDF, on a"
-        " decimal column."
-    ),
+    "decimal": "Use the operators and quantize, under the default context.",
+    "fractions": "Count in whole units, such as cents, with int.",
     "numpy.nan numpy.inf numpy.pi numpy.e": "Use the constant of the same name in math.",
     " ".join(f"numpy.{name}" for name in _IN_MATH.split()): (
         "For one number, use the function of the same name in math. Test its argument first where"

@@ -37,6 +37,20 @@ struct Row : State {
     return bits;
   }
 
+  /// cuDF holds a decimal in 4, 8 or 16 bytes, by its precision.
+  TWIN_FUNCTION static long read_decimal(Column node, long at, long precision, long) {
+    if (precision <= 18) return precision <= 9 ? read_integer(node, at) : read_long(node, at);
+    const long low = read_long(node, 2 * at), narrow = 1000000000000000000;
+    const bool fits = read_long(node, 2 * at + 1) == low >> 63 && -narrow < low && low < narrow;
+    return fits ? low : -0x7FFFFFFFFFFFFFFF - 1;
+  }
+  TWIN_FUNCTION static long read_decimal_low(Column node, long at, long, long) {
+    return read_long(node, 2 * at);
+  }
+  TWIN_FUNCTION static long read_decimal_high(Column node, long at, long, long) {
+    return read_long(node, 2 * at + 1);
+  }
+
   TWIN_FUNCTION long read_binary(Column node, long at) {
     const long span = span_of(node->offsets[at], node->offsets[at + 1] - node->offsets[at]);
     latest_input = static_cast<Byte*>(node->values);
@@ -93,6 +107,14 @@ struct Row : State {
   TWIN_FUNCTION static void output_put(Cell parts, long at, Cell part) {
     TWIN_CHECK(0 <= at && at < parts.size);
     reinterpret_cast<Cell*>(parts.word)[at] = part;
+  }
+  /// A cell has one word, so a decimal of two is a struct of them, which the caller interleaves.
+  TWIN_FUNCTION Cell output_decimal(long low, long high, long precision, long) {
+    if (precision <= 18) return output_long(low);
+    const Cell words = output_parts(2);
+    output_put(words, 0, output_long(low));
+    output_put(words, 1, output_long(high));
+    return words;
   }
   TWIN_FUNCTION static Cell output_array(Cell parts) { return parts; }
   TWIN_FUNCTION static Cell output_struct(Cell parts) { return parts; }

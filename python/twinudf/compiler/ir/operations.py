@@ -96,6 +96,11 @@ declare("is_null read_boolean", "column int -> bool", Effect.ORDERED)
 declare("read_byte read_short read_integer read_long", "column int -> int", Effect.ORDERED)
 declare("read_float read_double", "column int -> float", Effect.ORDERED)
 declare("read_string read_binary", "column int -> Text", Effect.ALLOCATES)
+# Of a precision and a scale. The first gives the unscaled value, or the least int if that has over
+# 18 digits. The others give its two words.
+declare(
+    "read_decimal read_decimal_low read_decimal_high", "column int int int -> int", Effect.ORDERED
+)
 declare("read_struct", "column int int -> column", Effect.ORDERED)  # of so many fields
 declare("read_array read_keys read_values", "column int -> column", Effect.ORDERED)
 declare("first_element element_count", "column int -> int", Effect.ORDERED)
@@ -106,6 +111,8 @@ declare("output_boolean", "bool -> output")
 declare("output_byte output_short output_integer output_long", "int -> output")
 declare("output_float output_double", "float -> output")
 declare("output_string output_binary", "Text -> output", Effect.ALLOCATES)
+# Of the unscaled value's low and high words, a precision and a scale.
+declare("output_decimal", "int int int int -> output", Effect.ALLOCATES)
 declare("output_parts", "int -> output", Effect.ALLOCATES)  # so many, which are yet to be put
 declare("output_put", "output int output ->", Effect.WRITES)
 declare("output_array output_struct output_map", "output -> output", Effect.ALLOCATES)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import MappingView
 from dataclasses import dataclass
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 TAGS = (
     *("none", "unbound", "bool", "int", "float", "str", "bytes", "list", "tuple"),
-    *("hashed", "record", "date", "span", "choice", "instance"),
+    *("hashed", "record", "date", "span", "choice", "instance", "decimal"),
 )
 """What tells a union's members apart. A union has at most one member with each tag."""
 
@@ -61,6 +62,8 @@ class Record(Type):
 
     @property
     def tag(self) -> str:  # type: ignore[override]
+        if self.python is Decimal:
+            return "decimal"
         is_hashed = issubclass(self.python, dict | set | frozenset | MappingView)
         return "hashed" if is_hashed else "record"
 

@@ -18,6 +18,7 @@ from twinudf.compiler.library import (  # noqa: F401
     comparing,
     csv_lines,
     dates,
+    decimals,
     dicts,
     digests,
     encoding,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf
 from typing import Any
 
-from twinudf.compiler.library import decimals, nested, unicode
+from twinudf.compiler.library import float_digits, nested, unicode
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import Text, implements, inline
 from twinudf.compiler.library.text import codes, store_code
@@ -174,13 +174,13 @@ def format_int(
     return _laid_out(head, digits, "", separator, 3 if base == 10 else 4, fill, align, width)
 
 
-def _positional(digits: bytes, point: int, places: int) -> str:
+def positional(digits: bytes, point: int, places: int) -> str:
     whole = max(point, 1)
     made, used = p.buffer(whole + places + (places > 0)), 0
     for i in range(point - whole, point + places):
         if i == point:
             used = p.copy(made, used, ".")
-        p.store(made, used, digits[i] if 0 <= i < p.size(digits) else decimals.ZERO)
+        p.store(made, used, digits[i] if 0 <= i < p.size(digits) else float_digits.ZERO)
         used += 1
     return p.as_str(made, True)
 
@@ -188,29 +188,29 @@ def _positional(digits: bytes, point: int, places: int) -> str:
 def _scientific(digits: bytes, point: int, places: int) -> str:
     exponent = point - 1 if digits else 0
     mark = "e-" if exponent < 0 else "e+"
-    return f"{_positional(digits, 1, places)}{mark}{digits_of(exponent, 10).zfill(2)}"
+    return f"{positional(digits, 1, places)}{mark}{digits_of(exponent, 10).zfill(2)}"
 
 
 def _general(digits: bytes, point: int, widest: int, least_places: int) -> str:
     if digits and not -4 < point <= widest:
         return _scientific(digits, point, p.size(digits) - 1)
-    return _positional(digits, point, max(p.size(digits) - point, least_places))
+    return positional(digits, point, max(p.size(digits) - point, least_places))
 
 
 @inline
 def _magnitude(x: float, style: str, precision: int) -> str:
     places = 6 if precision < 0 else precision
     if style in ("f", "F", "%"):
-        digits, point = decimals.fixed(x, places)
-        return _positional(digits, point, places)
+        digits, point = float_digits.fixed(x, places)
+        return positional(digits, point, places)
     if style in ("e", "E"):
-        digits, point = decimals.significant(x, places + 1)
+        digits, point = float_digits.significant(x, places + 1)
         return _scientific(digits, point, places)
     if style == "" and precision < 0:
-        digits, point = decimals.shortest(x)
+        digits, point = float_digits.shortest(x)
         return _general(digits, point, 16, 1)
     keep = places or 1
-    digits, point = decimals.significant(x, keep)
+    digits, point = float_digits.significant(x, keep)
     if style == "" and not digits and keep == 1:
         return "0e+00"
     return _general(digits, point, keep - 1, 1) if style == "" else _general(digits, point, keep, 0)
@@ -231,6 +231,11 @@ def format_float(
     body = "nan" if x != x else "inf" if x == inf else _magnitude(x, style, precision)
     body = body.upper() if style in ("E", "F", "G") else body + "%" if style == "%" else body
     head = "-" if p.to_bits(number) < 0 and x == x else sign
+    return with_fraction(head, body, separator, fill, align, width)
+
+
+@inline
+def with_fraction(head: str, body: str, separator: str, fill: str, align: str, width: int) -> str:
     whole = p.size(body) - p.size(body.lstrip("0123456789")) if separator else 0
     digits, tail = (body[:whole], body[whole:]) if separator else ("", body)
     return _laid_out(head, digits, tail, separator, 3, fill, align, width)

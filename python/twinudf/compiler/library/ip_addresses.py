@@ -9,7 +9,7 @@ from ipaddress import AddressValueError, IPv4Address, IPv4Network, NetmaskValueE
 from typing import Any, TypeAlias
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import NINE, ZERO
+from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.registry import folded, implements, inline
 
 CapturedNetwork: TypeAlias = Any

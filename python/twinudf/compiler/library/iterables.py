@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
 from twinudf.compiler.library import arithmetic, text
@@ -195,7 +196,7 @@ def all_of(items: Iterable[Any], /) -> bool:
 
 @implements(sum)
 @inline
-def total(items: Iterable[Any], /, start: int | float | list[Any] = 0) -> Any:
+def total(items: Iterable[Any], /, start: int | float | Decimal | list[Any] = 0) -> Any:
     """From Python 3.12 it carries what each addition of two floats has lost (Neumaier)."""
     result: Any = start
     lost = 0.0

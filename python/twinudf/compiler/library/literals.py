@@ -9,7 +9,7 @@ from json import JSONDecodeError
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import NINE, ZERO
+from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.json import reading
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import Boxed, implements, inline

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
-from twinudf.compiler.library import arithmetic, decimals
+from twinudf.compiler.library import arithmetic, float_digits
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
 from twinudf.compiler.library.registry import Real, implements, inline
@@ -177,7 +177,7 @@ def round_to_int(number: float | int, ndigits: None = None) -> int:
 def round_float(number: float, ndigits: int) -> float:
     if not is_finite(number) or number == 0 or ndigits > 400:
         return number
-    result = 0.0 if ndigits < -400 else decimals.round_to(abs(number), ndigits)
+    result = 0.0 if ndigits < -400 else float_digits.round_to(abs(number), ndigits)
     if result == math.inf:
         raise OverflowError
     return p.c_copysign(result, number)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from math import inf, nan
 
-from twinudf.compiler.library import arithmetic, decimals, unicode
+from twinudf.compiler.library import arithmetic, float_digits, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import NINE, ZERO
+from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.registry import Text, implements, inline
 from twinudf.compiler.library.text import code_at, is_narrow, width_at
 
@@ -15,7 +15,7 @@ _PLUS, _MINUS, _POINT, _UNDERSCORE, _E = b"+-._e"
 _LOWER = 0x20
 
 
-def _in_ascii(text: Text) -> bytes:
+def in_ascii(text: Text) -> bytes:
     """Without the space around it, and with other scripts' digits as ours."""
     if is_narrow(text):
         return p.as_bytes(text).strip()
@@ -64,7 +64,7 @@ def _low_bits(text: Text, base: int) -> tuple[int, bool]:
     """Of the integer, and whether it has more than 64."""
     if base != 0 and not 2 <= base <= 36:
         raise ValueError
-    plain = _in_ascii(text)
+    plain = in_ascii(text)
     negative = peek(plain, 0) == _MINUS
     at = 1 if negative or peek(plain, 0) == _PLUS else 0
     letter = peek(plain, at + 1) | _LOWER if peek(plain, at) == ZERO else 0
@@ -104,7 +104,7 @@ def zero() -> int:
     return 0
 
 
-def _digits(plain: bytes, at: int, into: bytes, used: int) -> tuple[int, int]:
+def copy_digits(plain: bytes, at: int, into: bytes, used: int) -> tuple[int, int]:
     """Copies a run of digits, in which single underscores may stand, and moves both places on."""
     while ZERO <= peek(plain, at) <= NINE:
         p.store(into, used, plain[at])
@@ -116,15 +116,17 @@ def _digits(plain: bytes, at: int, into: bytes, used: int) -> tuple[int, int]:
 
 @implements(float)
 def parse_float(text: Text, /) -> float:
-    plain = _in_ascii(text)
+    plain = in_ascii(text)
     sign = -1.0 if peek(plain, 0) == _MINUS else 1.0
     start = 1 if sign < 0 or peek(plain, 0) == _PLUS else 0
     digits = p.buffer(p.size(plain))
-    at, point = _digits(plain, start, digits, 0)
-    at, used = _digits(plain, at + 1, digits, point) if peek(plain, at) == _POINT else (at, point)
+    at, point = copy_digits(plain, start, digits, 0)
+    at, used = (
+        copy_digits(plain, at + 1, digits, point) if peek(plain, at) == _POINT else (at, point)
+    )
     if used > 0 and peek(plain, at) | _LOWER == _E:
         downward = peek(plain, at + 1) == _MINUS
-        after, end = _digits(
+        after, end = copy_digits(
             plain, at + 1 + (downward or peek(plain, at + 1) == _PLUS), digits, used
         )
         exponent = 0
@@ -133,7 +135,7 @@ def parse_float(text: Text, /) -> float:
         if end > used:
             at, point = after, point - exponent if downward else point + exponent
     if used > 0 and at == p.size(plain):
-        return sign * decimals.to_float(p.view(digits, 0, used), point)
+        return sign * float_digits.to_float(p.view(digits, 0, used), point)
     word = p.view(plain, start, p.size(plain)).lower()
     if word == b"inf" or word == b"infinity":
         return sign * inf

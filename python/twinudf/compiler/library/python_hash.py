@@ -84,7 +84,7 @@ def _unchecked(key: Any, k0: int, k1: int) -> int:
         return _siphash(bytes([key.year >> 8, key.year & 0xFF, key.month, key.day]), k0, k1)
     if key is None and _OF_NONE:
         return _OF_NONE
-    raise p.HandOver("the order of a set depends on the hash of None or of a time")
+    raise p.HandOver("the order of a set depends on the hash of None, a time or a Decimal")
 
 
 def hash_of(key: object, k0: int, k1: int) -> int:

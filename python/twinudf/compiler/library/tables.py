@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 from twinudf.compiler.library import lists
@@ -55,6 +56,10 @@ def hash_of(key: Any) -> int:
         return hash_of(p.to_int(key) if is_whole else p.to_bits(key))
     if isinstance(key, int):
         return p.wrapping_mul(int(key), MIXER) >> 32 & _ALL
+    if isinstance(key, Decimal):
+        if 2.0**53 <= abs(float(key)) <= 2.0**63:  # it may equal an int that no float does
+            raise p.HandOver("a key is a Decimal of 16 to 19 whole digits")
+        return hash_of(float(key))
     if isinstance(key, (list, dict, set)):
         raise TypeError
     if isinstance(key, datetime):

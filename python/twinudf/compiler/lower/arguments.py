@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from twinudf.compiler.columns import DATED, ColumnType
 from twinudf.compiler.ir.types import COLUMN
-from twinudf.compiler.library import columns, dicts, pickled_maps, vectors
+from twinudf.compiler.library import arithmetic, columns, dicts, pickled_maps, vectors
+from twinudf.compiler.library.decimals import columns as decimals
 from twinudf.compiler.lower import containers, kinds, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
@@ -100,6 +101,8 @@ class _Reader:
             return made
         if column.name == "map":
             return self._map(source, at, *column.children[0].children, place=place)
+        if column.name == "decimal":
+            return self._decimal(source, at, column)
         name = STORED_AS.get(column.name, column.name)
         value = flow.compute(KINDS[name], f"read_{name}", source, at)
         if column.name == "string":
@@ -110,6 +113,23 @@ class _Reader:
             options = map(constant, (column.name == "timestamp", self.arrow))
             return flow.call(columns.to_datetime, value, *options)
         return value
+
+    def _decimal(self, source: Value, at: Value, column: ColumnType) -> Value:
+        flow, scale = self.flow, constant(column.scale)
+
+        def read(name: str) -> Value:
+            return flow.compute(kinds.INT, name, source, at, constant(column.precision), scale)
+
+        number = read("read_decimal")
+        is_wide = operation(kinds.BOOL, "==", number, constant(arithmetic.LEAST))
+        found = flow.choose(
+            is_wide if column.is_wide else values.FALSE,
+            lambda: flow.call(
+                decimals.of_words, read("read_decimal_low"), read("read_decimal_high"), scale
+            ),
+            lambda: flow.call(decimals.of_unscaled, number, scale),
+        )
+        return found if self.arrow else flow.call(decimals.as_pickled, found, scale)
 
     def _listed(self, at: Value, holder: Value, read: Callable[[Value], Value]) -> Value:
         flow = self.flow

@@ -5,7 +5,9 @@ from __future__ import annotations
 import ast
 import dataclasses
 from collections.abc import Hashable
+from contextlib import suppress
 from datetime import tzinfo
+from decimal import Decimal
 from functools import partial
 from types import UnionType
 
@@ -49,6 +51,14 @@ def _(flow: Flow, value: Value = values.FALSE, /) -> Value:
 @handles(str)
 def _(flow: Flow, value: Value, /) -> Value | None:
     return constant(str(value.known)) if value.is_constant else None
+
+
+@handles(Decimal)
+def _(flow: Flow, value: Value, /) -> Value | None:
+    with suppress(ArithmeticError, TypeError):  # the rows that get here raise it
+        if value.is_constant and (made := constant(Decimal(value.known))).code:
+            return made
+    return None
 
 
 def _comparison(function: Hashable, op: ast.cmpop) -> None:

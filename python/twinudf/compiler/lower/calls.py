@@ -126,9 +126,11 @@ def _of_the_language(
 def _cached(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
     """A cache changes no answer of a function that compiles, but it hashes the arguments."""
     for value in (*arguments, *keywords.values()):
-        if len({*value.kind.members} & {*kinds.NUMBERS}) > 1:  # it would take 1.0 for 1
+        members = {*value.kind.members}
+        if len(members & {*kinds.NUMBERS}) > 1 or kinds.DECIMAL in members:  # 1.0 would pass for 1
             raise NotCompiledError(
-                f"{target.__name__}, whose cache is given {value.kind.name}", "Pass one type."
+                f"{target.__name__}, whose cache is given {value.kind.name}",
+                "Pass ints or strings.",
             )
         if any(kind not in kinds.SCALARS.values() for kind in value.kind.members):
             flow.call(tables.hashable, value)

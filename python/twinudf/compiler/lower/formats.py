@@ -7,10 +7,12 @@ import re
 import string
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
+from decimal import Decimal
 from itertools import groupby
 from typing import NamedTuple
 
 from twinudf.compiler.library import formatting, primitives
+from twinudf.compiler.library.decimals import text as decimal_text
 from twinudf.compiler.lower import choices, containers, kinds, objects, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
@@ -19,6 +21,7 @@ from twinudf.compiler.refusal import NotCompiledError
 _SPEC = re.compile(
     r"(?:(.)?([<>=^]))?([-+ ])?(#)?(0)?([0-9]+)?([,_])?(?:\.([0-9]+))?([bdeEfFgGosxX%])?", re.DOTALL
 )
+_OF_A_DECIMAL = re.compile(r"[-+ ]?(0?[1-9][0-9]*)?,?((\.[0-9]+)?[fF%])?")
 _PERCENT = re.compile(r"%([-+ #0]*)([0-9]*)(\.[0-9]*)?(.?)", re.DOTALL)
 _CONVERSIONS = {"s": str, "r": repr, "a": ascii}
 _WIDEST = 10_000
@@ -82,7 +85,7 @@ def _formatted(flow: Flow, value: Value, text: str) -> Value:
     python = kinds.python_type(value.kind)
     if python in (date, datetime, time):
         return flow.call(python.strftime, value, constant(text))
-    if value.kind is kinds.NONE:
+    if value.kind is kinds.NONE or (python is Decimal and value.is_known):
         type_errors.raise_as_python(flow, format, [value, constant(text)], {})
     if not match or max(int(match[6] or 0), int(match[8] or 0)) > _WIDEST:
         raise NotCompiledError(
@@ -90,13 +93,19 @@ def _formatted(flow: Flow, value: Value, text: str) -> Value:
             "Use one of the types b, d, e, f, g, o, s, x and %, and pad with rjust.",
         )
     try:
-        format(python() if python in (*kinds.SCALARS, list, tuple) and python else 0.0, text)
+        format(
+            python() if python in (*kinds.SCALARS, list, tuple, Decimal) and python else 0.0, text
+        )
     except (TypeError, ValueError):
         python = None
-    if python not in (str, bool, int, float):
+    if python not in (str, bool, int, float, Decimal):
         arguments = [value, constant(text)]
         type_errors.raise_as_python(flow, format, arguments, {}, (TypeError, ValueError))
     fill, align, sign, alternate, zero, width, separator, precision, style = match.groups("")
+    if python is Decimal and (
+        align == "=" or not _OF_A_DECIMAL.fullmatch(text[len(fill + align) :])
+    ):
+        raise NotCompiledError(f"the format {text!r} of a Decimal", "Use the type f or %.")
     align = align or ("<" if value.kind is kinds.STR else "=" if zero else ">")
     spec = Spec(
         fill or ("0" if zero else " "),
@@ -116,6 +125,9 @@ def _by_spec(flow: Flow, value: Value, spec: Spec) -> Value:
     if value.kind is kinds.STR:
         return flow.call(formatting.format_str, value, constant(spec.precision), *layout)
     marks = map(constant, (spec.sign, spec.separator))
+    if value.kind == kinds.DECIMAL:
+        options = map(constant, (spec.style, spec.precision))
+        return flow.call(decimal_text.formatted, value, *options, *marks, *layout)
     if value.kind is not kinds.FLOAT and spec.style in "bdoxX":
         prefix = f"0{spec.style}" if spec.alternate and spec.style not in "d" else ""
         options = map(constant, (spec.style or "d", prefix, spec.precision))
@@ -189,8 +201,10 @@ def _percent_field(flow: Flow, value: Value, match: re.Match[str]) -> Value:
         raise NotCompiledError(f"a format wider than {_WIDEST}", "Use rjust.")
     if style in _CONVERSIONS:
         return _by_spec(flow, flow.call(_CONVERSIONS[style], value), spec)
-    if value.kind is kinds.FLOAT and spec.style == "d":
+    if value.kind in (kinds.FLOAT, kinds.DECIMAL) and spec.style == "d":
         value = flow.call(int, value)
+    if value.kind == kinds.DECIMAL and style not in "xXo":
+        value = flow.call(float, value)
     if value.kind not in (kinds.BOOL, kinds.INT, *[kinds.FLOAT] * (style not in "xXo")):
         operands = [constant(match[0]), values.tuple_of(value)]
         type_errors.raise_as_python(flow, operator.mod, operands, {})

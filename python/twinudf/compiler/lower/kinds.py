@@ -9,6 +9,7 @@ import re
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import partial, reduce
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
@@ -69,6 +70,8 @@ ANY_TUPLE = Plain("tuple", "tuple", tuple, ANY_LIST.stored_as)
 FLOAT64 = Plain("float64", "float", stored_as=FLOAT)
 VECTOR = Plain("Vector", "list", stored_as=types.List(FLOAT))
 NDARRAY = Plain("ndarray", "list", stored_as=VECTOR.stored_as)
+DECIMAL = Record((BOOL, INT, BYTES, INT), Decimal)
+"""As library/decimals/parts.py lays it out."""
 CAUGHT = Plain("Exception", "str", stored_as=STR)
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Set
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
+from decimal import Decimal
 from types import NoneType, UnionType
 from typing import Any
 
@@ -50,7 +51,7 @@ _MOST_COMBINATIONS = 6
 _LARGEST_FOLDED = 1024
 _FAMILIES = (
     NoneType,
-    int | float,
+    int | float | Decimal,
     str,
     bytes,
     list,
@@ -292,6 +293,8 @@ def truth(flow: Flow, value: Value) -> Value:
         return values.TRUE
     if kind.tag == "hashed" or kinds.is_varying(kind):
         return truth(flow, flow.call(len, value))
+    if kind == kinds.DECIMAL:
+        return negated(flow.call(Decimal.is_zero, value))
     if kind in (INT, FLOAT, kinds.SPAN):
         return operation(BOOL, "!=", value, constant(0.0 if kind is FLOAT else 0))
     if kind in (kinds.STR, kinds.BYTES) or isinstance(kind, kinds.List):

@@ -12,6 +12,7 @@ from twinudf.compiler.columns import BITS, DATED, ColumnType
 from twinudf.compiler.ir.types import OUTPUT
 from twinudf.compiler.library import columns, pickled_maps
 from twinudf.compiler.library.dates import days
+from twinudf.compiler.library.decimals import columns as decimals
 from twinudf.compiler.lower import choices, construction, containers, kinds, values
 from twinudf.compiler.lower.arguments import KINDS, STORED_AS
 from twinudf.compiler.lower.flow import Flow
@@ -19,7 +20,10 @@ from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import WrongResultError
 
 _EXACT_BITS = {"float": 24, "double": 53}
-_SHOWN_BY_ARROW = ("float", "bytes", "list", "dict", "date", "datetime", "time", "timedelta")
+_SHOWN_BY_ARROW = (
+    *("float", "Decimal", "bytes", "list", "dict"),
+    *("date", "datetime", "time", "timedelta"),
+)
 _JSON = ("bool", "int", "float", "str", "list", "dict")
 
 
@@ -86,6 +90,13 @@ def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
         if not arrow:
             return conformed(flow, values.NONE, column, arrow)
         return flow.call(columns.exact_float, value, constant(_EXACT_BITS[column.name]))
+    if column.name == "decimal" and kind == kinds.DECIMAL:
+        options = map(constant, (column.precision, column.scale, arrow))
+        return flow.call(decimals.to_words, value, *options)
+    if column.name == "decimal" and kind is kinds.INT:  # as the sum of no Decimals is
+        if arrow:
+            flow.hand_over("the result is int where decimal is declared")
+        return conformed(flow, values.NONE, column, arrow)
     if column.name == "string" and kind is kinds.BOOL:
         return flow.call(columns.flag_as_text, value)
     if column.name == "string" and (kind is kinds.INT or (arrow and kind.name in _SHOWN_BY_ARROW)):
@@ -138,6 +149,9 @@ def _output(flow: Flow, value: Value, column: ColumnType) -> Value:
     if value.kind is kinds.NONE:
         return operation(OUTPUT, "output_null")
     name = "output_" + STORED_AS.get(column.name, column.name)
+    if column.name == "decimal":
+        declared = map(constant, (column.precision, column.scale))
+        return flow.compute(OUTPUT, name, *containers.items_of(flow, value), *declared)
     if not column.children and column.name != "struct":
         return flow.compute(OUTPUT, name, value)
     count = flow.call(len, value)

@@ -6,13 +6,15 @@ its own cells start. library/tables.py reads the index.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from twinudf.compiler.capture import objects
 from twinudf.compiler.library import hash_index, tables
+from twinudf.compiler.library.decimals import parts
 from twinudf.compiler.lower import choices, containers, copies, kinds, operators, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.unit import Unit
@@ -22,14 +24,14 @@ from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 MOST_BYTES = 1 << 30
 _DEEPEST = 8
 _CHOICE = kinds.TAGS.index("choice")
-_SCALARS = kinds.SCALARS | kinds.COUNTED
+_SCALARS: dict[Any, kinds.Kind] = {**kinds.SCALARS, **kinds.COUNTED, Decimal: kinds.DECIMAL}
 _NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
 
 
 class Shape(NamedTuple):
     """The types that a collection's items have."""
 
-    scalars: tuple[kinds.Plain, ...]
+    scalars: tuple[kinds.Kind, ...]
     in_lists: Shape | None
     in_tuples: tuple[Shape, ...] | None
     in_dicts: Shape | None
@@ -88,6 +90,9 @@ def _pack(unit: Unit, items: list[Any]) -> Packed:
         elif kind in _NESTED:
             size, word = len(item), len(items)
             items += item.items() if kind is dict else item
+        elif kind is Decimal:
+            word = len(items)
+            items += _parts_of(item)
         elif kind in kinds.COUNTED:
             word = values.counted(item)
         elif kind is float:
@@ -105,6 +110,15 @@ def _pack(unit: Unit, items: list[Any]) -> Packed:
     if cells.nbytes + len(text) > MOST_BYTES:
         raise NotCompiledError("a captured collection of over 1 GiB", "Join with it instead.")
     return Packed(cells.tobytes(), bytes(text), shape)
+
+
+def _parts_of(number: Decimal) -> tuple[object, ...]:
+    if found := parts.of_constant(number):
+        return found
+    raise NeedsConstantError(
+        "a captured collection that holds a Decimal which is infinite, NaN or very long",
+        "Use None, or a large number.",
+    )
 
 
 def _encoded(text: str) -> bytes:
@@ -131,6 +145,9 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
     )
 
     def scalar(kind: kinds.Kind) -> Value:
+        if kind == kinds.DECIMAL:
+            shapes = (Shape((k,), None, None, None, 0, frozenset()) for k in kinds.DECIMAL.items)
+            return records.new(flow, Decimal, side_by_side(shapes))
         if kind in kinds.TEXTS:
             found = flow.call(tables.text_of, constant(packed.text), head, word)
             return values.cast(kind, found)
@@ -139,6 +156,10 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
         if kind is kinds.BOOL:
             return operators.truth(flow, word)
         return values.NONE if kind is kinds.NONE else values.cast(kind, word)
+
+    def side_by_side(shapes: Iterable[Shape]) -> list[Value]:
+        places = (operation(kinds.INT, "+", word, constant(i)) for i in range(2**31))
+        return [_read(flow, packed, inner, at) for inner, at in zip(shapes, places, strict=False)]
 
     def items(inner: Shape) -> Value:
         def run(consume: Callable[[Value], None]) -> None:
@@ -169,9 +190,7 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
         if tags[0] == "hashed" and shape.in_dicts:
             return a_dict(shape.in_dicts)
         if tags[0] == "tuple" and shape.in_tuples is not None:
-            places = (operation(kinds.INT, "+", word, constant(i)) for i in range(2**31))
-            pairs = zip(shape.in_tuples, places, strict=False)
-            return values.tuple_of(*(_read(flow, packed, inner, at) for inner, at in pairs))
+            return values.tuple_of(*side_by_side(shape.in_tuples))
         if tags[0] == "choice":
             return choices.numbered(flow, kinds.choice_of(shape.objects), word)
         return scalar(next(kind for kind in shape.scalars if kind.tag == tags[0]))
@@ -218,6 +237,8 @@ def _hash(unit: Unit, key: Any) -> int:
         return sum(_hash(unit, item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
     if type(key) in kinds.COUNTED:
         key = values.counted(key)
+    if type(key) is Decimal and key.is_finite():
+        key = int(key) if -(2**63) <= key < 2**63 and int(key) == key else float(key)
     if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):
         key = int(np.float64(key).view(np.int64))
     return int(key) * hash_index.MIXER >> 32 & 0xFFFFFFFF if isinstance(key, int | float) else 0

@@ -12,6 +12,7 @@ import warnings
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
 from typing import Any, NoReturn
 from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
 from zoneinfo import ZoneInfo
@@ -27,6 +28,7 @@ _SAMPLES: dict[Any, tuple[Any, ...]] = {
     bool: (True, False, True),
     int: (1, 0, -2),
     float: (1.0, 0.0, -2.5),
+    Decimal: (Decimal(1), Decimal(0), Decimal("-2.5")),
     str: ("a", "", "1 é"),
     bytes: (b"a", b"", b"1 2"),
     type(None): (None,) * 3,

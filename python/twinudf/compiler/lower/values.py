@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from twinudf.compiler.capture.source import Definition, Names
 from twinudf.compiler.ir import nodes
+from twinudf.compiler.library.decimals import parts
 from twinudf.compiler.lower import kinds
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.refusal import NotCompiledError
@@ -67,6 +68,8 @@ def constant(value: object) -> Value:
         return Value(kind, nodes.Constant(kind, value))
     if type(value) is tuple and len(value) <= _SMALL_TUPLE:
         return tuple_of(*map(constant, value))
+    if held := parts.of_constant(value):  # with no identity to keep, it is like one of a row's
+        return operation(kinds.DECIMAL, "compose", *map(constant, held))
     return Value(kinds.Static(value))
 
 

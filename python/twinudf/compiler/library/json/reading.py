@@ -9,7 +9,7 @@ from typing import Any
 
 from twinudf.compiler.library import dicts, encoding, nested, parsing, scanning
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import NINE, ZERO
+from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import Boxed, implements, inline
 from twinudf.compiler.library.text import matches_at, store_code

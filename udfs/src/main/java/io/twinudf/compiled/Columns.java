@@ -1,16 +1,24 @@
 package io.twinudf.compiled;
 
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayBasedMapData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** How a row reads its arguments from Spark's internal values, and makes one of its result. */
 public abstract class Columns extends Memory {
+  private static final int NARROW_DIGITS = 18;
+  private static final long NARROW = 1_000_000_000_000_000_000L;
+
   private byte[] latestInput;
 
   public static boolean is_null(SpecializedGetters from, long at) {
@@ -71,6 +79,40 @@ public abstract class Columns extends Memory {
 
   public static Object output_double(double value) {
     return value;
+  }
+
+  public static long read_decimal(SpecializedGetters from, long at, long precision, long scale) {
+    Decimal number = from.getDecimal((int) at, (int) precision, (int) scale);
+    if (precision <= NARROW_DIGITS && number.scale() == scale) {
+      return number.toUnscaledLong();
+    }
+    BigInteger whole = unscaled(number, scale);
+    boolean fits = whole.bitLength() < 63 && Math.abs(whole.longValue()) < NARROW;
+    return fits ? whole.longValue() : Long.MIN_VALUE;
+  }
+
+  public static long read_decimal_low(
+      SpecializedGetters from, long at, long precision, long scale) {
+    return unscaled(from.getDecimal((int) at, (int) precision, (int) scale), scale).longValue();
+  }
+
+  public static long read_decimal_high(
+      SpecializedGetters from, long at, long precision, long scale) {
+    Decimal number = from.getDecimal((int) at, (int) precision, (int) scale);
+    return unscaled(number, scale).shiftRight(Long.SIZE).longValue();
+  }
+
+  /** A value that Spark has yet to store in a row may have another scale than its type. */
+  private static BigInteger unscaled(Decimal number, long scale) {
+    return number.toJavaBigDecimal().setScale((int) scale, RoundingMode.HALF_UP).unscaledValue();
+  }
+
+  public static Object output_decimal(long low, long high, long precision, long scale) {
+    if (high == low >> 63 && -NARROW < low && low < NARROW) {
+      return Decimal.createUnsafe(low, (int) precision, (int) scale);
+    }
+    BigInteger whole = new BigInteger(ByteBuffer.allocate(16).putLong(high).putLong(low).array());
+    return Decimal.apply(new BigDecimal(whole, (int) scale), (int) precision, (int) scale);
   }
 
   public final long read_string(SpecializedGetters from, long at) {

@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -84,6 +85,8 @@ final class HostColumn implements AutoCloseable {
       to.appendUTF8String(text.getBytes());
     } else if (value instanceof byte[] bytes) {
       to.appendByteList(bytes);
+    } else if (value instanceof Decimal number) {
+      to.append(number.toJavaBigDecimal());
     } else if (value instanceof Long number) {
       to.append((long) number);
     } else if (value instanceof Integer number) {

@@ -11,6 +11,8 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -50,6 +52,9 @@ interface HostValues extends LongFunction<Object> {
     if (type instanceof ArrayType array) {
       HostValues elements = of(column.getChildColumnView(0), array.elementType());
       return row -> items(column, row, elements);
+    }
+    if (type instanceof DecimalType decimal) {
+      return row -> Decimal.apply(column.getBigDecimal(row), decimal.precision(), decimal.scale());
     }
     return switch (type.typeName()) {
       case "boolean" -> column::getBoolean;

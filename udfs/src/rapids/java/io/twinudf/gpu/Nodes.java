@@ -4,6 +4,7 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
 import ai.rapids.cudf.DeviceMemoryBuffer;
+import ai.rapids.cudf.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,6 +13,8 @@ import java.util.stream.LongStream;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
@@ -26,6 +29,10 @@ final class Nodes implements AutoCloseable {
       NULLS = 7,
       ELEMENTS = 8,
       FIELDS = 9;
+
+  /** How a kernel gives a decimal of 128 bits, since a cell has one word. */
+  private static final StructType WORDS =
+      new StructType().add("low", DataTypes.LongType).add("high", DataTypes.LongType);
 
   private final List<ColumnView> views = new ArrayList<>();
   private final Blocks blocks;
@@ -77,7 +84,7 @@ final class Nodes implements AutoCloseable {
   private void describeChildren(ColumnView parent, DataType type, LongStream.Builder nodes) {
     List<DataType> types = Columns.children(type);
     for (int i = 0; i < types.size(); i++) {
-      ColumnView column = kept(parent.getChildColumnView(i));
+      ColumnView column = asDeclared(kept(parent.getChildColumnView(i)), types.get(i));
       // cuDF holds a binary as a list of bytes.
       ColumnView data =
           types.get(i) instanceof BinaryType ? kept(column.getChildColumnView(0)) : column;
@@ -91,6 +98,17 @@ final class Nodes implements AutoCloseable {
       Arrays.stream(node).forEach(nodes);
       describeChildren(column, types.get(i), nodes);
     }
+  }
+
+  /** A kernel takes a decimal's width and scale from its type. */
+  private ColumnView asDeclared(ColumnView column, DataType type) {
+    boolean differs =
+        type instanceof DecimalType && !column.getType().equals(Columns.cudfType(type));
+    return differs ? kept(column.castTo(Columns.cudfType(type))) : column;
+  }
+
+  private static boolean isWide(DataType type) {
+    return type instanceof DecimalType decimal && decimal.precision() > 18;
   }
 
   /** Of a string its bytes, and of a list its child's rows. */
@@ -107,13 +125,16 @@ final class Nodes implements AutoCloseable {
     boolean text = type instanceof StringType || type instanceof BinaryType;
     boolean array = type instanceof ArrayType || type instanceof MapType;
     int children = Columns.children(type).size();
-    int width = text ? 1 : children == 0 ? type.defaultSize() : 0;
+    int size =
+        type instanceof DecimalType ? Columns.cudfType(type).getSizeInBytes() : type.defaultSize();
+    int width = text ? 1 : children == 0 ? size : 0;
     return new long[] {0, 0, 0, width, text || array ? 1 : 0, children, 0, 0, 0};
   }
 
   private static void lay(DataType type, List<long[]> layout) {
-    layout.add(shapeOf(type));
-    Columns.children(type).forEach(child -> lay(child, layout));
+    DataType made = isWide(type) ? WORDS : type;
+    layout.add(shapeOf(made));
+    Columns.children(made).forEach(child -> lay(child, layout));
   }
 
   private ColumnView view(DataType type) {
@@ -126,6 +147,10 @@ final class Nodes implements AutoCloseable {
     if (type instanceof StringType) {
       return kept(new ColumnView(DType.STRING, rows, nulls, values, validity, offsets));
     }
+    if (isWide(type)) {
+      ColumnVector words = interleavedWords(rows);
+      return kept(new ColumnView(Columns.cudfType(type), rows, nulls, words.getData(), validity));
+    }
     List<ColumnView> inner = new ArrayList<>();
     if (type instanceof BinaryType) {
       inner.add(kept(new ColumnView(DType.UINT8, node[ELEMENTS], Optional.of(0L), values, null)));
@@ -137,6 +162,20 @@ final class Nodes implements AutoCloseable {
     DType nested = type instanceof StructType ? DType.STRUCT : DType.LIST;
     return kept(
         new ColumnView(nested, rows, nulls, validity, offsets, inner.toArray(ColumnView[]::new)));
+  }
+
+  /** Of the next two nodes. Their validity is their parent's, and is left out. */
+  private ColumnVector interleavedWords(long rows) {
+    ColumnVector[] halves = new ColumnVector[2];
+    for (int i = 0; i < halves.length; i++, nextOutput += FIELDS) {
+      DeviceMemoryBuffer values = blocks.take(outputs[nextOutput + VALUES]);
+      kept(halves[i] = new ColumnVector(DType.INT64, rows, Optional.of(0L), values, null, null));
+    }
+    try (Table both = new Table(halves)) {
+      ColumnVector words = both.interleaveColumns();
+      kept(words);
+      return words;
+    }
   }
 
   @Override

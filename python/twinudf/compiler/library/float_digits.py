@@ -114,6 +114,10 @@ def _nearest(digits: bytes, point: int, keep: int) -> tuple[bytes, int]:
     return _cut(digits, point, keep, up)
 
 
+def exactly(x: float) -> tuple[bytes, int]:
+    return _around(p.to_bits(x), 0)
+
+
 def significant(x: float, keep: int) -> tuple[bytes, int]:
     digits, point = _around(p.to_bits(x), 0)
     return _nearest(digits, point, keep)
