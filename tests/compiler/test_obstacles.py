@@ -13,7 +13,7 @@ ABOVE = """
 import json, logging, os, re, textwrap
 import numpy as np
 from datetime import datetime
-from decimal import Decimal as D, InvalidOperation
+from fractions import Fraction as D
 from timeit import timeit
 log, CACHE, SEEN, DEBUG, TOTAL = logging.getLogger("job"), {}, [], False, 0
 """
@@ -29,7 +29,7 @@ def udf(s, n):
 """,
     "in one expression": """
 def udf(s, n):
-    return str(np.log(n) + hash(D(s)))  # np.log (numpy.log); hash; D (decimal.Decimal)
+    return str(np.i0(n) + hash(D(s)))  # np.i0 (numpy.i0); hash; D (fractions.Fraction)
 """,
     "under a test that is unknown": """
 def udf(s, n):
@@ -50,8 +50,8 @@ def udf(s, n):
     "in handlers": """
 def udf(s, n):
     try:
-        return str(D(s))  # Decimal
-    except InvalidOperation as error:
+        return str(D(s))  # Fraction
+    except ValueError as error:
         log.warning("bad: %s", error)  # log.warning
     with open("fallback") as file:  # `with`; open
         return textwrap.fill(file.read())  # textwrap.fill
@@ -60,7 +60,7 @@ def udf(s, n):
 def parse(s):
     if s is None:
         return None
-    return D(s)  # Decimal
+    return D(s)  # Fraction
 def show(value, digits=2):
     print(value)  # print
     return round(value, digits)
@@ -75,7 +75,7 @@ def udf(s, n):
     parts = []
     parts.append(textwrap.dedent(s))  # textwrap.dedent
     sizes = [hash(part) for part in parts if os.getpid()]  # hash; os.getpid
-    return str(timeit(lambda a, b: a + np.exp(b), sizes))  # timeit; np.exp
+    return str(timeit(lambda a, b: a + np.i0(b), sizes))  # timeit; np.i0
 """,
     "with changes": """
 def udf(s, n):

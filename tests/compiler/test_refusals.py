@@ -15,7 +15,7 @@ from support.programs import defined
 from twinudf import NotCompiledError
 
 ABOVE = """import collections, hashlib, json, os, re, textwrap; from datetime import datetime
-import numpy as np; SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float64(2), collections.Counter()
+import numpy as np; SEEN, STOP, RATE, COUNTS = [], {"a"}, np.float32(2), collections.Counter()
 def udf(s, n):
 """
 
@@ -34,8 +34,8 @@ def udf(s, n):
         ("return str(int(hashlib.md5(s.encode()).hexdigest(), 16) / 7)", "a whole digest"),
         ("STOP.add(s)", "a change to `STOP`"),
         ("return str(os.getpid())", "os.getpid"),
-        ("return str(np.log(n))", "numpy"),
-        ("return str(n * RATE)", "a captured NumPy float64"),
+        ("return str(np.i0(n))", "numpy"),
+        ("return str(n * RATE)", "a captured NumPy float32"),
         ("return str(COUNTS[s])", "a captured Counter"),
         ("print(s)", "print"),
         ("SEEN.append(s)", "a change to `SEEN`"),

@@ -13,7 +13,7 @@ import binascii, copy, functools, heapq, math, operator, os, re
 import numpy as np
 from collections import defaultdict, deque
 from contextlib import suppress
-from decimal import Decimal
+from fractions import Fraction
 """
 ROWS = [("a/b <c>", [3, 1, 2]), ("aab 12", [5, 5, 8, 1]), ("[1, 2]", [7, 2])]
 # A phrase of the way round, the UDF, and the UDF after it. `---` ends what is outside the function.
@@ -42,16 +42,15 @@ PAIRS = [
     ),
     ("pop(0)", "return deque(ns).popleft()", "return list(ns).pop(0)"),
     ("list(x)", "return str(copy.copy(ns))", "return str(list(ns))"),
-    ("same name in math", "return f'{np.sqrt(ns[0]):.9f}'", "return f'{math.sqrt(ns[0]):.9f}'"),
     (
         "tolist",
-        "W = np.array([1, 2])\n---\nreturn int(W[ns[0] % 2])",
-        "W = np.array([1, 2]).tolist()\n---\nreturn int(W[ns[0] % 2])",
+        "W = np.array([1, 2], 'uint8')\n---\nreturn int(W[ns[0] % 2])",
+        "W = np.array([1, 2], 'uint8').tolist()\n---\nreturn int(W[ns[0] % 2])",
     ),
     (
         "cents",
-        "return str(Decimal(ns[0]) * Decimal('1.25'))",
-        "c = ns[0] * 125\nreturn f'{c // 100}.{c % 100:02}'",
+        "return int(Fraction(ns[0]) * Fraction('1.25'))",
+        "return ns[0] * 125 // 100",
     ),
     (
         "hex()",

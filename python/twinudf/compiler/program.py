@@ -112,8 +112,8 @@ def compile_function(
 
 def _result_type(result: Any) -> ColumnType:
     returned = ColumnType.of(result)
-    if any(node.name in ("vector", "void") for node in returned.nodes()):
-        raise NotCompiledError("a result of vectors or of void", "Return a list or a string.")
+    if any(node.name == "void" for node in returned.nodes()):
+        raise NotCompiledError("a result of void", "Declare another type.")
     return returned
 
 

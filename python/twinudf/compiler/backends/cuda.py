@@ -60,7 +60,7 @@ class _Cuda(Printer):
 def obstacle(given: Sequence[ColumnType], result: ColumnType) -> str:
     """Why these types have no CUDA twin, if they have none."""
     inputs, outputs = [node for column in given for node in column.nodes()], list(result.nodes())
-    if any(node.name == "vector" for node in inputs):
+    if any(node.name == "vector" for node in inputs + outputs):
         return "the plugin refuses ML vectors"
     if any(node.name == "timestamp_ntz" for node in inputs + outputs):
         return "the plugin refuses timestamp_ntz"

@@ -1,4 +1,4 @@
-"""Compiled arithmetic on Decimals is that of the default context, so a worker must have that one."""
+"""Compiled arithmetic on Decimals is that of the default context, so a worker must have it."""
 
 from __future__ import annotations
 

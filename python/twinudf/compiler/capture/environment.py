@@ -40,8 +40,26 @@ MODULES = frozenset(
     | {"ast", "csv", "heapq", "hmac", "html", "ipaddress", "itertools", "os.path", "posixpath"}
     | {"decimal", "statistics", "struct", "uuid"}
 )
-_FIXED_NAMES = {"os": ("path", "sep"), "pandas": ("isna", "isnull", "notna", "notnull")}
+_FIXED_NAMES: dict[str, tuple[str, ...]] = {
+    "os": ("path", "sep"),
+    "pandas": ("isna", "isnull", "notna", "notnull"),
+}
 """What is compiled of modules that also hold state, or that may not be installed."""
+_OF_NUMPY = """
+    abs absolute add all amax amin any arccos arcsin arctan arctan2 argmax argmin argsort around
+    array asarray average bool_ ceil clip cos count_nonzero cumsum deg2rad degrees diff divide dot
+    double e equal exp expm1 float64 floating floor floor_divide greater greater_equal hypot inf
+    int64 integer isfinite isinf isnan less less_equal linalg log log10 log1p log2 logical_and
+    logical_not logical_or max maximum mean median min minimum mod multiply nan ndarray negative
+    nonzero not_equal ones percentile pi power quantile rad2deg radians rint round sign sin sort
+    sqrt square std subtract sum tan tanh var where zeros
+"""
+_VECTORS = "pyspark.ml.linalg"
+_FIXED_NAMES |= {
+    "numpy": tuple(_OF_NUMPY.split()),
+    "numpy.linalg": ("norm",),
+    _VECTORS: ("DenseVector", "SparseVector", "Vectors"),
+}
 _OF_THE_LANGUAGE = frozenset({"dataclasses", "functools", "logging"})
 _OF_A_LOGGER = ("debug", "info", "warning", "error", "exception", "critical", "log", "isEnabledFor")
 _OURS = "twinudf.compiler"
@@ -112,6 +130,7 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         is_library = is_refused_namespace(vars(holder))
         is_known = module in MODULES | _OF_THE_LANGUAGE or purity.is_pure(vars(holder).get(name))
         is_known = is_known or name in _FIXED_NAMES.get(module, ())
+        is_known = is_known or (in_library and module == "numpy")
         if is_library and not is_known and not is_within(module, _OURS):
             raise unknown_name(f"{module}.{name}")
         if reads.of_a_module(vars(holder), name) is ... and not is_library:
@@ -121,6 +140,7 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         or (is_broadcast(holder) and name == "value")
         or (is_logger(holder) and name in _OF_A_LOGGER)
         or (isinstance(holder, FunctionType) and name in ("__name__", "__qualname__"))
+        or (_is_the_factory_of_vectors(holder) and name in ("dense", "sparse"))
         or any(holder is known for known in _CLASSES)
         or getattr(holder, "__module__", None) == "builtins"
         or (in_library and is_within(type(holder).__module__, _OURS))
@@ -130,6 +150,10 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         return getattr(holder, name)
     except AttributeError:
         raise NotCompiledError(f"`.{name}`, which does not exist", "Check its spelling.") from None
+
+
+def _is_the_factory_of_vectors(holder: object) -> bool:
+    return holder is getattr(sys.modules.get(_VECTORS), "Vectors", ...)
 
 
 def _check_is_not_computed(module: ModuleType, name: str, reads: Reads) -> None:
@@ -166,7 +190,7 @@ def imported(name: str, reads: Reads) -> ModuleType:
     """Inside a function. One of the user's would run its code here, so it must be loaded."""
     if name in MODULES | _OF_THE_LANGUAGE or (is_refused(name) and name in purity.MODULES):
         return importlib.import_module(name)
-    if name in sys.modules and ((name, "Row") in _ROWS or name in ("os", "pandas")):
+    if name in sys.modules and ((name, "Row") in _ROWS or name in _FIXED_NAMES):
         return sys.modules[name]
     if name in sys.modules and not is_refused(name) and name != "__main__":
         reads.of_a_module(vars(sys.modules[name]), IMPORTED)

@@ -167,6 +167,8 @@ def _plain(value: Any, outer: tuple[int, ...], seen: dict[int, int]) -> object:
         return value
     if isinstance(value, decimal.Decimal):
         return type(value).__name__, value.as_tuple()
+    if type(value).__module__ == "numpy" and hasattr(value, "tobytes") and not callable(value):
+        return str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).hexdigest()
     if value is decimal.getcontext:
         return settings_of(value())
     if id(value) in seen or id(value) in outer:

@@ -22,6 +22,8 @@ from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+import numpy as np
+
 from twinudf.compiler.capture import (
     decimal_context,
     environment,
@@ -392,7 +394,7 @@ def _one_of_each_kind(items: Iterable[Any]) -> list[Any]:
 
 
 def _can_change(value: object) -> bool:
-    return isinstance(value, _CONTAINERS) or (
+    return isinstance(value, (*_CONTAINERS, np.ndarray)) or (
         isinstance(value, tuple) and any(map(_can_change, value))
     )
 
@@ -400,5 +402,5 @@ def _can_change(value: object) -> bool:
 def _is_stateless(value: object) -> bool:
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, (ModuleType, type, *_UNCHANGING))
-    is_code = isinstance(value, ModuleType | FunctionType | type)
+    is_code = isinstance(value, ModuleType | FunctionType | type | np.ufunc | type(np.sum))
     return is_code or isinstance(value, _UNCHANGING) or environment.is_accumulator(value)

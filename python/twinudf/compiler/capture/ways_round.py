@@ -17,9 +17,6 @@ _EFFECT = "Remove it, or keep it on a path that few rows take."
 _NOW = "Pass current_timestamp(), or current_date(), as an argument. It is fixed for a query."
 _SETTING = "Read it into a variable outside the function."
 _LAMBDA = "Write a lambda in its place."
-_IN_MATH = (
-    "ceil cos cosh exp expm1 floor isfinite isinf isnan log log10 log1p log2 sin sqrt tan tanh"
-)
 
 _GROUPS = {
     "print logging loguru warnings traceback pprint sys.stdout sys.stderr time.sleep": _EFFECT,
@@ -46,19 +43,10 @@ _GROUPS = {
     "collections.deque": "Use a list, with pop(0) for popleft().",
     "copy": "Write list(x) or dict(x), for each level that is changed.",
     "heapq.merge": "Add the lists, and sort the result.",
-    "numpy.mean": (
-        "Write sum(xs) / len(xs), after a test for an empty list. The last digits may differ."
-    ),
-    "numpy.median": "Use statistics.median.",
     "statistics": "Write its formula with sum, len and sorted.",
     "math": "Write its formula with the functions of math that docs/language.md lists.",
     "decimal": "Use the operators and quantize, under the default context.",
     "fractions": "Count in whole units, such as cents, with int.",
-    "numpy.nan numpy.inf numpy.pi numpy.e": "Use the constant of the same name in math.",
-    " ".join(f"numpy.{name}" for name in _IN_MATH.split()): (
-        "For one number, use the function of the same name in math. Test its argument first where"
-        " NumPy would give NaN or an infinity, since math raises."
-    ),
     "numpy scipy": "Write it with lists, loops and math.",
     "calendar.weekday": "Write date(year, month, day).weekday().",
     "dateutil.parser pandas.to_datetime": "Try datetime.strptime with each of the data's formats.",

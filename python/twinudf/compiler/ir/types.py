@@ -8,11 +8,21 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
+
 TAGS = (
     *("none", "unbound", "bool", "int", "float", "str", "bytes", "list", "tuple"),
     *("hashed", "record", "date", "span", "choice", "instance", "decimal"),
+    *("float64", "int64", "int32", "bool_"),
 )
 """What tells a union's members apart. A union has at most one member with each tag."""
+
+_OF_NUMPY: dict[type, str] = {
+    np.float64: "float64",
+    np.int64: "int64",
+    np.int32: "int32",
+    np.bool_: "bool_",
+}
 
 
 class Type:
@@ -58,12 +68,16 @@ class Record(Type):
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return self.python.__name__
+        if issubclass(self.python, np.ndarray):
+            return "ndarray"
+        return _OF_NUMPY.get(self.python, self.python.__name__)
 
     @property
     def tag(self) -> str:  # type: ignore[override]
         if self.python is Decimal:
             return "decimal"
+        if self.python in _OF_NUMPY:
+            return self.name
         is_hashed = issubclass(self.python, dict | set | frozenset | MappingView)
         return "hashed" if is_hashed else "record"
 

@@ -12,6 +12,7 @@ The first overload that fits is taken, in the order of import. So a module with 
 from twinudf.compiler.library import (  # noqa: F401
     addresses,
     arithmetic,
+    arrays,
     averages,
     cases,
     catalogue,

@@ -7,6 +7,7 @@ from typing import Any
 
 from twinudf.compiler.library import nested, text
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.arrays.parts import plain
 from twinudf.compiler.library.registry import Items, Plain, Text, implements, inline
 
 
@@ -21,9 +22,10 @@ def difference(whole: int, x: float) -> float:
 @inline
 def same(a: Any, b: Any) -> Any:
     """As containers compare their items: the same object is equal to itself."""
-    if isinstance(a, float) and isinstance(b, float) and a != a and b != b:
+    x, y = plain(a), plain(b)
+    if isinstance(x, float) and isinstance(y, float) and x != x and y != y:
         raise p.HandOver("a container compared two NaNs, which Python does by their identity")
-    return a == b
+    return bool(a == b)
 
 
 def _common_prefix(a: Items, b: Items) -> int:

@@ -10,6 +10,7 @@ from typing import Any
 
 from twinudf.compiler.library import arithmetic, text
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.arrays.parts import SCALARS
 from twinudf.compiler.library.registry import (
     OMITTED,
     Items,
@@ -201,11 +202,13 @@ def total(items: Iterable[Any], /, start: int | float | Decimal | list[Any] = 0)
     result: Any = start
     lost = 0.0
     for item in items:
-        if _COMPENSATES and isinstance(result, float) and isinstance(item, float):
+        if _COMPENSATES and type(result) is float and type(item) is float:
             large, small = (result, item) if abs(result) >= abs(item) else (item, result)
             lost += (large - (result + item)) + small
+        elif _COMPENSATES and lost != 0 and type(result) is float and isinstance(item, SCALARS):
+            result, lost = result + lost, 0.0
         result = operator.add(result, item)
-    if _COMPENSATES and isinstance(result, float) and lost != 0 and arithmetic.is_finite(lost):
+    if _COMPENSATES and type(result) is float and lost != 0 and arithmetic.is_finite(lost):
         return result + lost
     return result
 

@@ -14,17 +14,15 @@ from twinudf.compiler.library.registry import (
     Items,
     RowList,
     Table,
-    Vector,
     implements,
     inline,
-    ndarray,
     slice_of,
 )
 
 
 @implements(len)
 @inline
-def length(items: Items | Table | Vector | ndarray, /) -> int:
+def length(items: Items | Table, /) -> int:
     return p.count(items)
 
 

@@ -46,6 +46,7 @@ def erased(value: Any) -> Boxed: ...
 def opened(boxed: Boxed) -> Any: """To be read only. The items of its containers are Boxed."""
 def as_items(items: Any) -> Any: """An opened list or tuple, as a list."""
 def as_json(boxed: Boxed) -> Any: ...
+def may_hold(items: list[Any], classes: tuple[type, ...]) -> bool: """Of these very classes."""
 def holds_itself(value: Any) -> bool: """Whether its kind does, so that it may nest to any depth."""
 
 # These tell the program something, so no function that programs share may call them.

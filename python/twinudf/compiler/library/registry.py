@@ -38,10 +38,14 @@ Split: TypeAlias = Any
 """What urlsplit or urlparse gives."""
 Boxed: TypeAlias = Any
 """A value whose type the compiler does not follow."""
-# Spark ML's vectors, and what NumPy makes of them.
 Vector: TypeAlias = Any
+"""Spark ML's."""
 ndarray: TypeAlias = Any
-float64: TypeAlias = Any
+NumpyScalar: TypeAlias = Any
+Number: TypeAlias = Any
+"""A bool, an int, a float or one of NumPy's scalars, as it is."""
+ArrayLike: TypeAlias = Any
+"""An array, a vector, a list or a tuple."""
 
 
 class Omitted:

@@ -7,12 +7,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.arrays.parts import plain
 from twinudf.compiler.library.registry import Listed, implements, inline
 
 
 def _has_nan(key: Any) -> bool:
     if isinstance(key, (list, tuple)) and not p.holds_itself(key):
         return any(_has_nan(part) for part in key)
+    key = plain(key)
     return isinstance(key, float) and key != key
 
 

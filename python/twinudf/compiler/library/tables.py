@@ -10,6 +10,7 @@ from typing import Any
 
 from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.arrays.parts import plain
 from twinudf.compiler.library.comparing import same
 from twinudf.compiler.library.hash_index import MIXER
 from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline
@@ -43,6 +44,7 @@ def places(head: int, start: int) -> Iterator[int]:
 
 def hash_of(key: Any) -> int:
     """Equal keys agree, whatever their types."""
+    key = plain(key)
     if isinstance(key, (str, bytes)):
         code, at = p.size(key), 0
         while at < p.size(key):

@@ -22,12 +22,16 @@ KINDS: dict[str, kinds.Kind] = dict.fromkeys(("byte", "short", "integer", "long"
 }
 STORED_AS = {"date": "integer", "timestamp": "long", "timestamp_ntz": "long"}
 
-_VECTOR_PARTS = (
-    ColumnType("integer"),
-    ColumnType("array", (ColumnType("integer", nullable=False),)),
-    ColumnType("array", (ColumnType("double", nullable=False),), nullable=False),
+VECTOR = ColumnType(
+    "struct",
+    (
+        ColumnType("byte", nullable=False),
+        ColumnType("integer"),
+        ColumnType("array", (ColumnType("integer", nullable=False),)),
+        ColumnType("array", (ColumnType("double", nullable=False),), nullable=False),
+    ),
 )
-"""VectorUDT's fields after its first: a sparse one's size and indices, and the values."""
+"""VectorUDT's fields: whether it is dense, a sparse one's size and indices, and the values."""
 
 
 def read_all(flow: Flow, holder: Value, given: Sequence[ColumnType], arrow: bool) -> list[Value]:
@@ -78,9 +82,9 @@ class _Reader:
         flow = self.flow
         if column.name == "vector":
             holder = flow.compute(COLUMN, "read_struct", source, at, constant(4))
-            parts = enumerate(_VECTOR_PARTS, 1)
+            parts = enumerate(VECTOR.children[1:], 1)
             return flow.call(
-                vectors.dense, *(self.field(holder, at, i, 0, c, (*place, i)) for i, c in parts)
+                vectors.of_fields, *(self.field(holder, at, i, 0, c, (*place, i)) for i, c in parts)
             )
         if column.name == "struct":
             holder = flow.compute(COLUMN, "read_struct", source, at, constant(len(column.children)))

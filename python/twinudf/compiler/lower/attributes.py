@@ -8,7 +8,7 @@ from typing import Any
 from twinudf.compiler.capture import environment, ways_round
 from twinudf.compiler.library import primitives
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, Lazy
-from twinudf.compiler.lower import containers, kinds, objects, rows, type_errors, values
+from twinudf.compiler.lower import arrays, containers, kinds, objects, rows, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.lower.values import Value, constant
@@ -36,8 +36,6 @@ def attribute(flow: Flow, holder: Value, name: str) -> Value:
         return of_captured(flow, kind.value, name)
     if isinstance(kind, kinds.Tuple) and name in (kind.fields or ()) and not _row_has(name):
         return containers.item(flow, holder, constant((kind.fields or ()).index(name)))
-    if kind in (kinds.VECTOR, kinds.NDARRAY) and name == "size":
-        return flow.call(len, holder)
     if holder.is_constant and hasattr(holder.known, name):
         return constant(getattr(holder.known, name))
     if (key := (kinds.python_type(kind), name)) in IMPLEMENTATIONS:  # not one of its class's
@@ -46,7 +44,7 @@ def attribute(flow: Flow, holder: Value, name: str) -> Value:
     field: Any = getattr(kinds.python_type(kind), name, None)
     if field in IMPLEMENTATIONS and inspect.isdatadescriptor(field):
         return flow.call(field, holder)
-    if not callable(field):
+    if not callable(field) and not arrays.is_vector(kind):
         raise environment.unknown_name(f"{kind.name}.{name}", _of_a_row(kind))
     callee, *first = method(flow, flow.simple(holder), name)
     return constant(values.Method(callee, tuple(first)))
@@ -83,12 +81,14 @@ def method(flow: Flow, holder: Value, name: str) -> tuple[Value, ...]:
 def _of_a_row(kind: Kind) -> str:
     if isinstance(kind, kinds.Tuple):
         return "Read each field by its name, as in row['name']."
-    if kind in (kinds.VECTOR, kinds.NDARRAY):
-        return "Loop over the vector, and wrap each item in float(...)."
+    if arrays.is_array(kind) or arrays.is_vector(kind):
+        return "Write it with lists and loops."
     return ways_round.OUTSIDE
 
 
 def _check_attribute(flow: Flow, kind: Kind, name: str) -> None:
     python = kinds.python_type(kind)
+    if arrays.is_vector(kind) and not hasattr(python, name):
+        raise environment.unknown_name(f"Vector.{name}", _of_a_row(kind))
     if python and not hasattr(python, name):
         type_errors.raise_as_python(flow, getattr, [Value(kind), constant(name)], {})

@@ -14,6 +14,7 @@ from types import UnionType
 from twinudf.compiler.capture import environment
 from twinudf.compiler.library.language import objects as in_library
 from twinudf.compiler.lower import (
+    arrays,
     attributes,
     choices,
     construction,
@@ -99,6 +100,7 @@ def _(flow: Flow, value: Value, /) -> Value:
     if choices.is_among(value):
         return choices.each(flow, [value], lambda one: flow.call(type, one))
     has_one = all(kinds.python_type(k) and not kinds.is_varying(k) for k in value.kind.members)
+    has_one &= not any(arrays.is_array(k) or arrays.is_vector(k) for k in value.kind.members)
     if not has_one or values.is_inlined(value):
         raise NotCompiledError(f"the type of {value.kind.name}", "Use isinstance.")
     if isinstance(value.kind, kinds.Union):
@@ -178,6 +180,10 @@ def _(flow: Flow, value: Value, classes: Value, /) -> Value:
             is_taken_for = [one for one in listed if one in (*kinds.SCALARS, tuple)]
             if flow.in_library and issubclass(python, tuple(is_taken_for)):
                 raise NotCompiledError(f"a {kind.name} here", "Pass its value, or its fields.")
+        if flow.in_library and arrays.is_scalar(kind) and {int, float} & {*listed}:
+            raise NotCompiledError(
+                f"NumPy's {kind.name} here", "Wrap it in float(...) or int(...)."
+            )
         if not python and flow.in_library:
             return kind.name == "Row" and tuple in listed
         if not python or (values.is_inlined(value) and not flow.in_library):
@@ -189,6 +195,13 @@ def _(flow: Flow, value: Value, classes: Value, /) -> Value:
             raise NotCompiledError("isinstance of a time zone", "Compare it with None.")
         return issubclass(python, listed)
 
+    def of_a_member(one: Value) -> Value:
+        if arrays.is_vector(one.kind):
+            return arrays.is_an_instance(flow, one, listed)
+        return flow.call(isinstance, one, classes)
+
+    if not flow.in_library and any(map(arrays.is_vector, value.kind.members)):
+        return flow.each([value], of_a_member)
     chosen = [kind for kind in value.kind.members if isinstance(kind, kinds.Choice)]
     if any(len({fits(option) for option in kind.notes}) > 1 for kind in chosen):
         return choices.each(flow, [value], lambda one: constant(fits(one.kind)))

@@ -15,6 +15,7 @@ from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library import tables
 from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS
 from twinudf.compiler.lower import (
+    arrays,
     attributes,
     choices,
     construction,
@@ -55,6 +56,7 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
         )
     if arguments and not flow.in_library:
         copies.check_call(target, arguments[0].kind)
+        arguments = arrays.as_taken(flow, target, arguments)
     call = partial(_call_target, flow, target, arguments, keywords)
     return flow.unit.sets.in_a_call(target, flow.origin, "key" in keywords, flow.in_library, call)
 

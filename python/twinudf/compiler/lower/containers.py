@@ -64,7 +64,7 @@ def unchecked_item(flow: Flow, holder: Value, index: Value) -> Value:
     elif isinstance(kind, kinds.List):
         element = kind.read()
     else:
-        element = kinds.ANY if kinds.python_type(kind) else kinds.FLOAT64
+        element = kinds.ANY
     if isinstance(element, kinds.Conflict):
         raise NeedsConstantError(*element.refusal().args)
     if element == kinds.NEVER:

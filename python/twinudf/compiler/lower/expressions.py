@@ -174,7 +174,13 @@ def _(node: ast.Compare, flow: Flow) -> Value:
             other = ast.copy_location(ast.Tuple(other.elts), other)  # no list need be built
         right = flow.lower(other) if last else flow.simple(flow.lower(other))
         result = operators.compare(flow, op, left, right)
-        return result if last else _both(flow, result, lambda: chain(right, at + 1), True)
+        if last:
+            return result
+        if result.kind is kinds.BOOL:
+            return _both(flow, result, lambda: chain(right, at + 1), True)
+        result = flow.simple(result)  # such as one of NumPy's bools
+        truth = operators.truth(flow, result)
+        return flow.choose(truth, lambda: chain(right, at + 1), lambda: result)
 
     return chain(flow.lower(node.left), 0)
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from twinudf.compiler.library import formatting, primitives
 from twinudf.compiler.library.decimals import text as decimal_text
-from twinudf.compiler.lower import choices, containers, kinds, objects, type_errors, values
+from twinudf.compiler.lower import arrays, choices, containers, kinds, objects, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import NotCompiledError
@@ -82,6 +82,7 @@ def _has_its_own_format(kind: kinds.Kind) -> bool:
 
 def _formatted(flow: Flow, value: Value, text: str) -> Value:
     match = _SPEC.fullmatch(text)
+    value = value if value.kind.tag == "bool_" else arrays.plain(flow, value)
     python = kinds.python_type(value.kind)
     if python in (date, datetime, time):
         return flow.call(python.strftime, value, constant(text))
@@ -201,6 +202,7 @@ def _percent_field(flow: Flow, value: Value, match: re.Match[str]) -> Value:
         raise NotCompiledError(f"a format wider than {_WIDEST}", "Use rjust.")
     if style in _CONVERSIONS:
         return _by_spec(flow, flow.call(_CONVERSIONS[style], value), spec)
+    value = value if value.kind.tag == "bool_" else arrays.plain(flow, value)
     if value.kind in (kinds.FLOAT, kinds.DECIMAL) and spec.style == "d":
         value = flow.call(int, value)
     if value.kind == kinds.DECIMAL and style not in "xXo":

@@ -122,7 +122,7 @@ def _(flow: Flow, items: Value) -> Value:
 
 @handles(primitives.recast)
 def _(flow: Flow, value: Value, name: Value) -> Value:
-    plain = (*kinds.SCALARS.values(), *kinds.COUNTED.values(), kinds.VECTOR, kinds.NDARRAY)
+    plain = (*kinds.SCALARS.values(), *kinds.COUNTED.values())
     return values.cast(next(kind for kind in plain if kind.name == name.known), value)
 
 
@@ -200,6 +200,12 @@ def _(flow: Flow, items: Value) -> Value:
 @handles(primitives.as_json)
 def _(flow: Flow, boxed: Value) -> Value:
     return records.as_json(flow, flow.simple(boxed))
+
+
+@handles(primitives.may_hold)
+def _(flow: Flow, items: Value, classes: Value) -> Value:
+    assert isinstance(items.kind, kinds.List)
+    return constant(any(kinds.python_type(k) in classes.known for k in items.kind.read().members))
 
 
 @handles(primitives.holds_itself)

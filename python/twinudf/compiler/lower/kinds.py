@@ -67,9 +67,6 @@ COUNTED: dict[Any, Plain] = {date: DATE, timedelta: SPAN}
 ANY_LIST = Plain("list", "list", list, types.List(ANY))
 ANY_TUPLE = Plain("tuple", "tuple", tuple, ANY_LIST.stored_as)
 
-FLOAT64 = Plain("float64", "float", stored_as=FLOAT)
-VECTOR = Plain("Vector", "list", stored_as=types.List(FLOAT))
-NDARRAY = Plain("ndarray", "list", stored_as=VECTOR.stored_as)
 DECIMAL = Record((BOOL, INT, BYTES, INT), Decimal)
 """As library/decimals/parts.py lays it out."""
 CAUGHT = Plain("Exception", "str", stored_as=STR)

@@ -16,7 +16,16 @@ from typing import Any
 from twinudf.compiler.capture import environment
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.library import comparing
-from twinudf.compiler.lower import choices, formats, functions, kinds, objects, protocols, values
+from twinudf.compiler.lower import (
+    arrays,
+    choices,
+    formats,
+    functions,
+    kinds,
+    objects,
+    protocols,
+    values,
+)
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import BOOL, FLOAT, INT
 from twinudf.compiler.lower.values import Value, as_number, constant, has_tags, operation
@@ -30,6 +39,7 @@ _OPERATORS: dict[type[ast.AST], tuple[str, str]] = {
     ast.FloorDiv: ("floordiv", "/"),
     ast.Mod: ("mod", "%"),
     ast.Pow: ("pow", ""),
+    ast.MatMult: ("matmul", ""),
     ast.LShift: ("lshift", "<<"),
     ast.RShift: ("rshift", ">>"),
     ast.BitAnd: ("and_", "&"),
@@ -67,10 +77,6 @@ _FAMILIES = (
 
 
 def meaning(op: ast.AST) -> tuple[Callable[..., Any], str]:
-    if type(op) not in _OPERATORS:
-        raise NotCompiledError(
-            "the operator `@`", "For two vectors, write sum(x * y for x, y in zip(a, b))."
-        )
     name, symbol = _OPERATORS[type(op)]
     return getattr(operator, name), symbol
 
@@ -149,6 +155,8 @@ def _binary(flow: Flow, op: ast.operator, a: Value, b: Value, function: object) 
     symbol = meaning(op)[1]
     if folded := _folded(op, a, b):
         return folded
+    if function is operator.iadd and kinds.python_type(a.kind) is list and arrays.is_among(b):
+        raise NotCompiledError("`+=` of a list and an array, which adds by item", "Use extend.")
     if isinstance(op, ast.BitOr) and all(_is_class(value) for value in (a, b)) and a is not b:
         return constant(a.known | b.known)
     if all(isinstance(v.kind, kinds.Static) and type(v.known) is re.RegexFlag for v in (a, b)):
@@ -178,6 +186,8 @@ def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
         )
     if isinstance(op, ast.In):
         return contains(flow, right, left)
+    if isinstance(op, ast.NotEq) and arrays.is_among(left, right):
+        return _for_each_pair(flow, "ne", left, right, _differ)
     if isinstance(op, ast.NotEq) and not (_is_number(left) and _is_number(right)):
         return negated(compare(flow, ast.Eq(), left, right))
     if isinstance(op, ast.Is | ast.Eq) and all(v.is_known for v in (left, right)):
@@ -194,9 +204,17 @@ def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
     return _for_each_pair(flow, name, left, right, lambda flow, a, b: _compare(flow, op, a, b))
 
 
+def _differ(flow: Flow, a: Value, b: Value) -> Value:
+    if not arrays.is_among(a, b):
+        return compare(flow, ast.NotEq(), a, b)
+    return values.TRUE if _are_unlike(a, b) else flow.call(operator.ne, a, b)
+
+
 def _is_plain(value: Value) -> bool:
-    return not protocols.is_among(value) and all(
-        kinds.python_type(kind) or kind.name == "Row" for kind in value.kind.members
+    return (
+        not protocols.is_among(value)
+        and not arrays.is_among(value)
+        and all(kinds.python_type(kind) or kind.name == "Row" for kind in value.kind.members)
     )
 
 
@@ -220,6 +238,9 @@ def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
 def _are_unlike(*operands: Value) -> bool:
     """Whether their types alone make them unequal."""
     classes = [kinds.python_type(value.kind) or object for value in operands]
+    if arrays.is_among(*operands):  # a scalar and a list are compared item by item
+        is_scalar = any(arrays.is_scalar(value.kind) for value in operands)
+        return is_scalar and any(python in (NoneType, str) for python in classes)
     first, second = (next((f for f in _FAMILIES if issubclass(c, f)), None) for c in classes)
     return bool(first and second and first is not second)
 
@@ -262,7 +283,7 @@ def _is_always_true(kind: kinds.Kind) -> bool:
     if isinstance(kind, kinds.Static):
         is_code = inspect.isroutine(kind.value) or environment.is_logger(kind.value)
         return is_code or (environment.has_methods(kind.value) and bool(kind.value))
-    if kinds.is_varying(kind):
+    if kinds.is_varying(kind) or arrays.is_vector(kind):
         return False
     if isinstance(kind, kinds.Record) and hasattr(kind.python, "__bool__"):
         return False
@@ -291,8 +312,10 @@ def truth(flow: Flow, value: Value) -> Value:
         return constant(bool(value.known))
     if _is_always_true(kind):
         return values.TRUE
-    if kind.tag == "hashed" or kinds.is_varying(kind):
+    if kind.tag == "hashed" or kinds.is_varying(kind) or arrays.is_vector(kind):
         return truth(flow, flow.call(len, value))
+    if arrays.is_scalar(kind):
+        return truth(flow, arrays.plain(flow, value))
     if kind == kinds.DECIMAL:
         return negated(flow.call(Decimal.is_zero, value))
     if kind in (INT, FLOAT, kinds.SPAN):

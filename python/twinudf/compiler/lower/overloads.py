@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo
 from twinudf.compiler.capture import environment, objects
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
-from twinudf.compiler.lower import choices, functions, kinds, type_errors, values
+from twinudf.compiler.lower import arrays, choices, functions, kinds, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, as_number, constant
 
@@ -52,7 +52,9 @@ def is_a_sequence(known: object) -> bool:
 
 def is_iterable(value: Value) -> bool:
     sized = value.kind.tag in _SIZED and value.kind is not kinds.CAUGHT
-    sized |= kinds.is_varying(value.kind)
+    sized |= (
+        kinds.is_varying(value.kind) or arrays.is_array(value.kind) or arrays.is_vector(value.kind)
+    )
     known = choices.options(value.kind)
     if known and all(map(is_a_sequence, known)):
         return True
@@ -67,6 +69,13 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "Plain": lambda v: kinds.python_type(v.kind) in (*kinds.SCALARS, list, tuple),
     "int": lambda v: v.kind in (kinds.INT, kinds.BOOL),
     "Real": lambda v: v.kind in kinds.NUMBERS,
+    "Number": lambda v: v.kind in kinds.NUMBERS or arrays.is_scalar(v.kind),
+    "NumpyScalar": lambda v: arrays.is_scalar(v.kind),
+    "ArrayLike": lambda v: (
+        kinds.python_type(v.kind) in (list, tuple)
+        or arrays.is_array(v.kind)
+        or arrays.is_vector(v.kind)
+    ),
     "Text": lambda v: v.kind in (kinds.STR, kinds.BYTES),
     "list": lambda v: isinstance(v.kind, kinds.List) or _static(v, list),
     "RowList": lambda v: isinstance(v.kind, kinds.List),

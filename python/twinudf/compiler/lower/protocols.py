@@ -12,7 +12,7 @@ from twinudf.compiler.capture import environment
 from twinudf.compiler.capture import objects as classes
 from twinudf.compiler.capture.objects import MISSING, lookup
 from twinudf.compiler.library import tables
-from twinudf.compiler.lower import choices, formats, kinds, objects, values
+from twinudf.compiler.lower import arrays, choices, formats, kinds, objects, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import NotCompiledError
@@ -155,6 +155,8 @@ def _by_methods(flow: Flow, target: Any, a: Value, b: Value) -> Value:
 
 def _leaves_it_to_the_other(value: Value) -> bool:
     """As a built-in does with an object of the user's, and as NumPy does not."""
+    if arrays.is_among(value) or arrays.is_vector(value.kind):
+        return False
     if isinstance(value.kind, kinds.Static):
         return classes.is_object(value.known) or environment.has_methods(value.known)
     return bool(kinds.python_type(value.kind)) or isinstance(value.kind, kinds.Tuple)

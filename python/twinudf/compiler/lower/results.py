@@ -10,11 +10,11 @@ from functools import partial
 
 from twinudf.compiler.columns import BITS, DATED, ColumnType
 from twinudf.compiler.ir.types import OUTPUT
-from twinudf.compiler.library import columns, pickled_maps
+from twinudf.compiler.library import columns, pickled_maps, vectors
 from twinudf.compiler.library.dates import days
 from twinudf.compiler.library.decimals import columns as decimals
-from twinudf.compiler.lower import choices, construction, containers, kinds, values
-from twinudf.compiler.lower.arguments import KINDS, STORED_AS
+from twinudf.compiler.lower import arrays, choices, construction, containers, kinds, values
+from twinudf.compiler.lower.arguments import KINDS, STORED_AS, VECTOR
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import WrongResultError
@@ -24,6 +24,8 @@ _SHOWN_BY_ARROW = (
     *("float", "Decimal", "bytes", "list", "dict"),
     *("date", "datetime", "time", "timedelta"),
 )
+_TAKEN_BY_ARROW = {"float64": ("double", "float"), "int64": tuple(BITS), "bool_": ("boolean",)}
+"""Spark cannot unpickle NumPy's values."""
 _JSON = ("bool", "int", "float", "str", "list", "dict")
 
 
@@ -64,13 +66,15 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
         return conformed(flow, flow.call(columns.truncated, value), column, arrow)
     if not arrow and kind is kinds.FLOAT and column.name == "string":
         return flow.call(columns.as_java_shows, value)
-    is_converted = any(node.name in ("struct", *DATED) for node in column.nodes())
+    is_converted = any(node.name in ("struct", "vector", *DATED) for node in column.nodes())
     if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
         flow.hand_over(f"the result is {kind.name} where {column.name} is declared")
     return conformed(flow, values.NONE, column, arrow)
 
 
 def _way_round(kind: kinds.Kind, column: ColumnType) -> str:
+    if arrays.is_scalar(kind) or arrays.is_array(kind):
+        return "Convert it with .item(), or an array with .tolist()."
     if column.name == "struct":
         return "Return a tuple with one item for each field."
     if column.name == "string":
@@ -83,6 +87,10 @@ def _way_round(kind: kinds.Kind, column: ColumnType) -> str:
 
 def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
     kind, python = value.kind, kinds.python_type(value.kind)
+    if column.name == "vector" and arrays.is_vector(kind):
+        return flow.call(vectors.to_fields, value)
+    if arrow and column.name in _TAKEN_BY_ARROW.get(kind.tag, ()):
+        return conformed(flow, arrays.plain(flow, value), column, arrow)
     if kind is kinds.INT and column.name in BITS:
         options = map(constant, (BITS[column.name], not arrow))
         return flow.call(columns.within, value, *options)
@@ -148,6 +156,7 @@ def written(flow: Flow, value: Value, column: ColumnType) -> Value:
 def _output(flow: Flow, value: Value, column: ColumnType) -> Value:
     if value.kind is kinds.NONE:
         return operation(OUTPUT, "output_null")
+    column = VECTOR if column.name == "vector" else column
     name = "output_" + STORED_AS.get(column.name, column.name)
     if column.name == "decimal":
         declared = map(constant, (column.precision, column.scale))

@@ -259,7 +259,8 @@ def _(node: ast.Match, flow: Flow) -> None:
 
 def _matches(flow: Flow, pattern: ast.pattern, subject: Value) -> Value:
     if isinstance(pattern, ast.MatchValue):
-        return operators.compare(flow, ast.Eq(), subject, flow.lower(pattern.value))
+        same = operators.compare(flow, ast.Eq(), subject, flow.lower(pattern.value))
+        return operators.truth(flow, same)
     if isinstance(pattern, ast.MatchSingleton):
         return operators.compare(flow, ast.Is(), subject, constant(pattern.value))
     if isinstance(pattern, ast.MatchOr):

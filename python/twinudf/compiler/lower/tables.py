@@ -14,7 +14,6 @@ import numpy as np
 
 from twinudf.compiler.capture import objects
 from twinudf.compiler.library import hash_index, tables
-from twinudf.compiler.library.decimals import parts
 from twinudf.compiler.lower import choices, containers, copies, kinds, operators, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.unit import Unit
@@ -24,7 +23,8 @@ from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 MOST_BYTES = 1 << 30
 _DEEPEST = 8
 _CHOICE = kinds.TAGS.index("choice")
-_SCALARS: dict[Any, kinds.Kind] = {**kinds.SCALARS, **kinds.COUNTED, Decimal: kinds.DECIMAL}
+_RECORDS = {kind: constant(kind(0)).kind for kind in (Decimal, np.float64, np.int64)}
+_SCALARS: dict[Any, kinds.Kind] = {**kinds.SCALARS, **kinds.COUNTED, **_RECORDS}
 _NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
 
 
@@ -90,7 +90,7 @@ def _pack(unit: Unit, items: list[Any]) -> Packed:
         elif kind in _NESTED:
             size, word = len(item), len(items)
             items += item.items() if kind is dict else item
-        elif kind is Decimal:
+        elif kind in _RECORDS:
             word = len(items)
             items += _parts_of(item)
         elif kind in kinds.COUNTED:
@@ -112,9 +112,9 @@ def _pack(unit: Unit, items: list[Any]) -> Packed:
     return Packed(cells.tobytes(), bytes(text), shape)
 
 
-def _parts_of(number: Decimal) -> tuple[object, ...]:
-    if found := parts.of_constant(number):
-        return found
+def _parts_of(number: object) -> tuple[object, ...]:
+    if found := values.as_a_record(number):
+        return found[1]
     raise NeedsConstantError(
         "a captured collection that holds a Decimal which is infinite, NaN or very long",
         "Use None, or a large number.",
@@ -145,9 +145,9 @@ def _read(flow: Flow, packed: Packed, shape: Shape, index: Value) -> Value:
     )
 
     def scalar(kind: kinds.Kind) -> Value:
-        if kind == kinds.DECIMAL:
-            shapes = (Shape((k,), None, None, None, 0, frozenset()) for k in kinds.DECIMAL.items)
-            return records.new(flow, Decimal, side_by_side(shapes))
+        if isinstance(kind, kinds.Record):
+            shapes = (Shape((k,), None, None, None, 0, frozenset()) for k in kind.items)
+            return records.new(flow, kind.python, side_by_side(shapes))
         if kind in kinds.TEXTS:
             found = flow.call(tables.text_of, constant(packed.text), head, word)
             return values.cast(kind, found)
@@ -237,6 +237,8 @@ def _hash(unit: Unit, key: Any) -> int:
         return sum(_hash(unit, item) * (2 * at + 1) for at, item in enumerate(key)) & 0xFFFFFFFF
     if type(key) in kinds.COUNTED:
         key = values.counted(key)
+    if type(key) in (np.float64, np.int64):
+        key = key.item()
     if type(key) is Decimal and key.is_finite():
         key = int(key) if -(2**63) <= key < 2**63 and int(key) == key else float(key)
     if type(key) is float and not (key.is_integer() and -(2**63) <= key < 2**63):

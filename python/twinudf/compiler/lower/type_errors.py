@@ -17,7 +17,10 @@ from typing import Any, NoReturn
 from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from twinudf.compiler.capture import environment, ways_round
+from twinudf.compiler.capture.modules import is_within
 from twinudf.compiler.capture.objects import is_enum, is_object
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
@@ -127,8 +130,11 @@ def raise_as_python(
     ):
         flow.unit.mistyped |= not has_none and not flow.unit.mixes_types
         flow.fail(first[0])
-    name = getattr(target, "__qualname__", target)
-    if has_none and flow.context.is_for_none and first and all(rest):
+    name = getattr(target, "__qualname__", getattr(target, "__name__", target))
+    is_numpys = isinstance(target, np.ufunc) or is_within(
+        str(getattr(target, "__module__", "")), "numpy"
+    )
+    if has_none and flow.context.is_for_none and (is_numpys or (first and all(rest))):
         flow.hand_over(f"{name} was given None")
     for value in arguments:
         if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 
 from twinudf.compiler.capture.source import Definition, Names
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.library.decimals import parts
+from twinudf.compiler.library.arrays import parts as arrays
+from twinudf.compiler.library.decimals import parts as decimals
 from twinudf.compiler.lower import kinds
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.refusal import NotCompiledError
@@ -68,9 +69,18 @@ def constant(value: object) -> Value:
         return Value(kind, nodes.Constant(kind, value))
     if type(value) is tuple and len(value) <= _SMALL_TUPLE:
         return tuple_of(*map(constant, value))
-    if held := parts.of_constant(value):  # with no identity to keep, it is like one of a row's
-        return operation(kinds.DECIMAL, "compose", *map(constant, held))
+    if found := as_a_record(value):  # with no identity to keep, it is like one of a row's
+        return operation(found[0], "compose", *map(constant, found[1]))
     return Value(kinds.Static(value))
+
+
+def as_a_record(value: object) -> tuple[kinds.Record, tuple[object, ...]] | None:
+    """The kind and the parts of a Decimal or of one of NumPy's values."""
+    if parts := decimals.of_constant(value):
+        return kinds.DECIMAL, parts
+    if found := arrays.of_constant(value):
+        return kinds.Record((kinds.SCALARS[type(found[1])],), found[0]), found[1:]
+    return None
 
 
 def tuple_of(*items: Value) -> Value:
