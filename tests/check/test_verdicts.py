@@ -45,7 +45,7 @@ TYPES = [
     ("@udf\ndef f(d: Decimal): return str(d)", "compiles", "d is decimal"),
     ("udf(lambda x: x, useArrow=False)", "unjudged", "but not if x is double"),
     ("udf(lambda d: round(d.normalize(), 2), 'decimal(9,2)')", "compiles", "d is decimal"),
-    ("udf(lambda x: x, 'interval day')", "python", "interval"),
+    ("udf(lambda x: x, 'interval')", "python", "interval"),
     ("udf(lambda row: row.city)", "unjudged", "struct"),
     ("udf(lambda row: row['city'])", "unjudged", "struct"),
     (
@@ -54,13 +54,13 @@ TYPES = [
         "r is struct<city:string>",
     ),
     (
-        "f = udf(lambda n: n > 1, 'boolean')\nf(F.lit(1))\nspark.udf.register('f', f)",
+        "f = udf(lambda n: n, useArrow=False)\nf(F.lit(1))\nspark.udf.register('f', f)",
         "unjudged",
         "Add type hints",
     ),
     (
         "df = spark.read.csv('a', schema='n int')\nif os.environ: df = other\n"
-        "df.select(udf(lambda n: n > 1, 'boolean')('n'))",
+        "df.select(udf(lambda n: n, useArrow=False)('n'))",
         "unjudged",
         "No type is known for n",
     ),

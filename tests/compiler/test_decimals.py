@@ -133,12 +133,12 @@ def test_a_digest_tells_decimals_apart():
 
 
 def test_decimal_columns_are_as_in_pyspark(spark, arrow):
-    df = spark.range(-150, 150, numPartitions=1).selectExpr(
-        "id",
-        "cast(if(id = 9, NULL, id * 1.25) AS decimal(9,2)) AS small",
-        "cast(concat(id, 'e-11') AS decimal(18,11)) AS middle",
-        "cast(concat(id, if(id % 2 = 0, '.5', repeat('7', 25))) AS decimal(38,10)) AS wide",
-    )
+    def row(n):
+        texts = f"{n * 125}e-2", f"{n}e-11", f"{n}{'7' * 25}.0000000005" if n % 2 else f"{n}.5"
+        return n, *(None if n in (9, 57) else Decimal(text) for text in texts)
+
+    schema = "id bigint, small decimal(9,2), middle decimal(18,11), wide decimal(38,10)"
+    df = spark.createDataFrame(map(row, range(-150, 150)), schema).coalesce(1)
 
     def half(n, d):
         if n % 50 == 7 and n**30 > 0 and n < -100:  # Python answers, since that passes 64 bits
@@ -146,7 +146,7 @@ def test_decimal_columns_are_as_in_pyspark(spark, arrow):
         return d and d / 2
 
     def together(ds, rate):
-        return [d * rate for d in ds], sum(ds)
+        return [d and d * rate for d in ds], sum((d for d in ds if d), rate)
 
     calls = [
         (half, "decimal(9,2)", "id", "small"),
