@@ -39,12 +39,13 @@ FOUND = [
 TYPES = [
     ("udf(lambda t: t.hour, 'int')", "compiles", "t is timestamp"),
     ("udf(lambda n: n * 1.5, 'double')", "compiles", "n is bigint"),
-    ("udf(lambda n: n > 1, 'boolean')", "unjudged", "not if n holds decimals"),
+    ("udf(lambda n: n > 1, 'boolean')", "compiles", "n is bigint"),
     ("udf(lambda n: n > 1, 'boolean')(F.length('s'))", "compiles", "n is integer"),
     ("@udf('boolean')\ndef f(n: 'Optional[int]'): return n > 1", "compiles", "n is bigint"),
-    ("@udf\ndef f(d: Decimal): return str(d)", "python", "decimal"),
+    ("@udf\ndef f(d: Decimal): return str(d)", "compiles", "d is decimal"),
     ("udf(lambda x: x, useArrow=False)", "unjudged", "but not if x is double"),
-    ("udf(lambda x: x, 'decimal(9,2)')", "python", "decimal"),
+    ("udf(lambda d: round(d.normalize(), 2), 'decimal(9,2)')", "compiles", "d is decimal"),
+    ("udf(lambda x: x, 'interval')", "python", "interval"),
     ("udf(lambda row: row.city)", "unjudged", "struct"),
     ("udf(lambda row: row['city'])", "unjudged", "struct"),
     (
@@ -53,13 +54,13 @@ TYPES = [
         "r is struct<city:string>",
     ),
     (
-        "f = udf(lambda n: n > 1, 'boolean')\nf(F.lit(1))\nspark.udf.register('f', f)",
+        "f = udf(lambda n: n, useArrow=False)\nf(F.lit(1))\nspark.udf.register('f', f)",
         "unjudged",
         "Add type hints",
     ),
     (
         "df = spark.read.csv('a', schema='n int')\nif os.environ: df = other\n"
-        "df.select(udf(lambda n: n > 1, 'boolean')('n'))",
+        "df.select(udf(lambda n: n, useArrow=False)('n'))",
         "unjudged",
         "No type is known for n",
     ),

@@ -22,7 +22,17 @@ from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from twinudf.compiler.capture import environment, finding, modules, objects, probes, source
+import numpy as np
+
+from twinudf.compiler.capture import (
+    decimal_context,
+    environment,
+    finding,
+    modules,
+    objects,
+    probes,
+    source,
+)
 from twinudf.compiler.refusal import (
     KEEP_NO_STATE,
     NotCompiledError,
@@ -131,6 +141,9 @@ class _Reader:
             if isinstance(node, ast.Attribute):
                 self._named.add(node.attr)
             self.state.may_be_kept |= _may_keep_state(node)
+            if decimal_context.may_change(node, body.value_of(node)):
+                self._add(body.refusal(node, "the context of `decimal`"))
+                self.state.changed.add(decimal_context.KEY)
             if (changed := _changed_by(node)) is not None and not body.constructs(node, changed):
                 self._note_a_change(body, node, changed)
             parent = body.parents.get(node)
@@ -381,7 +394,7 @@ def _one_of_each_kind(items: Iterable[Any]) -> list[Any]:
 
 
 def _can_change(value: object) -> bool:
-    return isinstance(value, _CONTAINERS) or (
+    return isinstance(value, (*_CONTAINERS, np.ndarray)) or (
         isinstance(value, tuple) and any(map(_can_change, value))
     )
 
@@ -389,5 +402,5 @@ def _can_change(value: object) -> bool:
 def _is_stateless(value: object) -> bool:
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, (ModuleType, type, *_UNCHANGING))
-    is_code = isinstance(value, ModuleType | FunctionType | type)
+    is_code = isinstance(value, ModuleType | FunctionType | type | np.ufunc | type(np.sum))
     return is_code or isinstance(value, _UNCHANGING) or environment.is_accumulator(value)

@@ -15,6 +15,7 @@ from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library import tables
 from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS
 from twinudf.compiler.lower import (
+    arrays,
     attributes,
     choices,
     construction,
@@ -55,6 +56,7 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
         )
     if arguments and not flow.in_library:
         copies.check_call(target, arguments[0].kind)
+        arguments = arrays.as_taken(flow, target, arguments)
     call = partial(_call_target, flow, target, arguments, keywords)
     return flow.unit.sets.in_a_call(target, flow.origin, "key" in keywords, flow.in_library, call)
 
@@ -126,9 +128,11 @@ def _of_the_language(
 def _cached(flow: Flow, target: Any, arguments: Sequence[Value], keywords: Arguments) -> Value:
     """A cache changes no answer of a function that compiles, but it hashes the arguments."""
     for value in (*arguments, *keywords.values()):
-        if len({*value.kind.members} & {*kinds.NUMBERS}) > 1:  # it would take 1.0 for 1
+        members = {*value.kind.members}
+        if len(members & {*kinds.NUMBERS}) > 1 or kinds.DECIMAL in members:  # 1.0 would pass for 1
             raise NotCompiledError(
-                f"{target.__name__}, whose cache is given {value.kind.name}", "Pass one type."
+                f"{target.__name__}, whose cache is given {value.kind.name}",
+                "Pass ints or strings.",
             )
         if any(kind not in kinds.SCALARS.values() for kind in value.kind.members):
             flow.call(tables.hashable, value)

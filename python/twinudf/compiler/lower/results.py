@@ -10,16 +10,22 @@ from functools import partial
 
 from twinudf.compiler.columns import BITS, DATED, ColumnType
 from twinudf.compiler.ir.types import OUTPUT
-from twinudf.compiler.library import columns, pickled_maps
+from twinudf.compiler.library import columns, pickled_maps, vectors
 from twinudf.compiler.library.dates import days
-from twinudf.compiler.lower import choices, construction, containers, kinds, values
-from twinudf.compiler.lower.arguments import KINDS, STORED_AS
+from twinudf.compiler.library.decimals import columns as decimals
+from twinudf.compiler.lower import arrays, choices, construction, containers, kinds, values
+from twinudf.compiler.lower.arguments import KINDS, STORED_AS, VECTOR
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import WrongResultError
 
 _EXACT_BITS = {"float": 24, "double": 53}
-_SHOWN_BY_ARROW = ("float", "bytes", "list", "dict", "date", "datetime", "time", "timedelta")
+_SHOWN_BY_ARROW = (
+    *("float", "Decimal", "bytes", "list", "dict"),
+    *("date", "datetime", "time", "timedelta"),
+)
+_TAKEN_BY_ARROW = {"float64": ("double", "float"), "int64": tuple(BITS), "bool_": ("boolean",)}
+"""Spark cannot unpickle NumPy's values."""
 _JSON = ("bool", "int", "float", "str", "list", "dict")
 
 
@@ -60,13 +66,15 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
         return conformed(flow, flow.call(columns.truncated, value), column, arrow)
     if not arrow and kind is kinds.FLOAT and column.name == "string":
         return flow.call(columns.as_java_shows, value)
-    is_converted = any(node.name in ("struct", *DATED) for node in column.nodes())
+    is_converted = any(node.name in ("struct", "vector", *DATED) for node in column.nodes())
     if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
         flow.hand_over(f"the result is {kind.name} where {column.name} is declared")
     return conformed(flow, values.NONE, column, arrow)
 
 
 def _way_round(kind: kinds.Kind, column: ColumnType) -> str:
+    if arrays.is_scalar(kind) or arrays.is_array(kind):
+        return "Convert it with .item(), or an array with .tolist()."
     if column.name == "struct":
         return "Return a tuple with one item for each field."
     if column.name == "string":
@@ -79,6 +87,10 @@ def _way_round(kind: kinds.Kind, column: ColumnType) -> str:
 
 def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value | None:
     kind, python = value.kind, kinds.python_type(value.kind)
+    if column.name == "vector" and arrays.is_vector(kind):
+        return flow.call(vectors.to_fields, value)
+    if arrow and column.name in _TAKEN_BY_ARROW.get(kind.tag, ()):
+        return conformed(flow, arrays.plain(flow, value), column, arrow)
     if kind is kinds.INT and column.name in BITS:
         options = map(constant, (BITS[column.name], not arrow))
         return flow.call(columns.within, value, *options)
@@ -86,6 +98,13 @@ def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
         if not arrow:
             return conformed(flow, values.NONE, column, arrow)
         return flow.call(columns.exact_float, value, constant(_EXACT_BITS[column.name]))
+    if column.name == "decimal" and kind == kinds.DECIMAL:
+        options = map(constant, (column.precision, column.scale, arrow))
+        return flow.call(decimals.to_words, value, *options)
+    if column.name == "decimal" and kind is kinds.INT:  # as the sum of no Decimals is
+        if arrow:
+            flow.hand_over("the result is int where decimal is declared")
+        return conformed(flow, values.NONE, column, arrow)
     if column.name == "string" and kind is kinds.BOOL:
         return flow.call(columns.flag_as_text, value)
     if column.name == "string" and (kind is kinds.INT or (arrow and kind.name in _SHOWN_BY_ARROW)):
@@ -137,7 +156,11 @@ def written(flow: Flow, value: Value, column: ColumnType) -> Value:
 def _output(flow: Flow, value: Value, column: ColumnType) -> Value:
     if value.kind is kinds.NONE:
         return operation(OUTPUT, "output_null")
+    column = VECTOR if column.name == "vector" else column
     name = "output_" + STORED_AS.get(column.name, column.name)
+    if column.name == "decimal":
+        declared = map(constant, (column.precision, column.scale))
+        return flow.compute(OUTPUT, name, *containers.items_of(flow, value), *declared)
     if not column.children and column.name != "struct":
         return flow.compute(OUTPUT, name, value)
     count = flow.call(len, value)

@@ -12,11 +12,15 @@ import warnings
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
 from typing import Any, NoReturn
 from urllib.parse import ParseResult, SplitResult, urlparse, urlsplit
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from twinudf.compiler.capture import environment, ways_round
+from twinudf.compiler.capture.modules import is_within
 from twinudf.compiler.capture.objects import is_enum, is_object
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
@@ -27,6 +31,7 @@ _SAMPLES: dict[Any, tuple[Any, ...]] = {
     bool: (True, False, True),
     int: (1, 0, -2),
     float: (1.0, 0.0, -2.5),
+    Decimal: (Decimal(1), Decimal(0), Decimal("-2.5")),
     str: ("a", "", "1 é"),
     bytes: (b"a", b"", b"1 2"),
     type(None): (None,) * 3,
@@ -125,8 +130,11 @@ def raise_as_python(
     ):
         flow.unit.mistyped |= not has_none and not flow.unit.mixes_types
         flow.fail(first[0])
-    name = getattr(target, "__qualname__", target)
-    if has_none and flow.context.is_for_none and first and all(rest):
+    name = getattr(target, "__qualname__", getattr(target, "__name__", target))
+    is_numpys = isinstance(target, np.ufunc) or is_within(
+        str(getattr(target, "__module__", "")), "numpy"
+    )
+    if has_none and flow.context.is_for_none and (is_numpys or (first and all(rest))):
         flow.hand_over(f"{name} was given None")
     for value in arguments:
         if isinstance(value.kind, kinds.Static) and type(value.known).__module__ == "numpy":
