@@ -76,7 +76,11 @@ SUITES = {
     "job-gpu": _job("a whole job under the plugin", "jobs.flights.on_gpu", needs_gpu=True),
     "job-cpu": _job("a whole job with UDFs beside its SQL", "jobs.flights.on_cpu"),
     "udf-kernels": Suite(
-        "compiled UDFs' kernels with no Spark", "udf_kernels.run", ("cupy",), True, files=FILES
+        "compiled UDFs' kernels with no Spark",
+        "udf_kernels.run",
+        ("cupy", "pyspark"),
+        True,
+        files=FILES,
     ),
     "arrays-cpu": Suite("one thread beside other libraries", "arrays_cpu.run"),
     "arrays-gpu": Suite(

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import cupy
 import pyarrow as pa
+from pyspark.sql.pandas.types import from_arrow_type
 
 from twinudf.bench import udf_results
 from twinudf.bench.options import Options
 from twinudf.bench.results import Result, check, race
 from twinudf.bench.udf_results import FIRST, SECOND
 from twinudf.bench.udfs.cases import Case, chosen
-from twinudf.bench.udfs.sample import ARROW_TYPES, repeated, sample_of
+from twinudf.bench.udfs.sample import repeated, sample_of
 from twinudf.compiler import compile_function
 from twinudf.native.programs import Kernel
 
 _SUITE = "udf-kernels"
 _COPY = "a copy of its input"
 _BATCH_BYTES = 256 << 20
-_SPARK_TYPES = {kind: name for name, kind in ARROW_TYPES.items()}
 
 
 def run(options: Options) -> Iterator[Result]:
@@ -38,12 +38,12 @@ def kernels_alone(
         count = min(sample.count, _BATCH_BYTES * len(rows) // rows.nbytes)
         whole = repeated(rows.append_column("answer", sample.answers(udf)), count)
         *arrays, expected = (column.combine_chunks() for column in whole.columns)
-        size, types = sum(a.nbytes for a in arrays), tuple(_SPARK_TYPES[a.type] for a in arrays)
+        size, types = sum(a.nbytes for a in arrays), [_spark_type(a.type) for a in arrays]
 
         entrants: dict[str, Callable[[], object]] = {_COPY: cupy.zeros(size, cupy.uint8).copy}
         names = (FIRST, SECOND) if both_wordings else (FIRST,)
         for name, function in zip(names, udf.wordings, strict=False):
-            kernel = _kernel(function, types, udf.result)
+            kernel = Kernel(compile_function(function, types, udf.result))
             entrants[name] = _checked(kernel, arrays, expected, f"{case.label}: {name}")
         waited = {name: partial(_to_the_end, entrant) for name, entrant in entrants.items()}
         times = race(waited, rounds=5, budget=0.5)
@@ -56,9 +56,8 @@ def kernels_alone(
     cupy.get_default_memory_pool().free_all_blocks()
 
 
-@cache
-def _kernel(function: Callable[..., Any], types: tuple[str, ...], result: str) -> Kernel:
-    return Kernel(compile_function(function, types, result))
+def _spark_type(kind: pa.DataType) -> Any:
+    return from_arrow_type(kind).jsonValue()
 
 
 def _checked(

@@ -19,7 +19,7 @@ from twinudf.bench.results import Result, check
 from twinudf.bench.tables import bench_session
 from twinudf.bench.udf_results import FIRST, PYTHON, SCAN, SECOND, SQL, Times
 from twinudf.bench.udf_tables import UdfTable, checksum_query, timed_query, udf_table
-from twinudf.bench.udfs.cases import Case, chosen
+from twinudf.bench.udfs.cases import OF_SALES, Case, chosen
 from twinudf.bench.udfs.sample import sample_of
 
 
@@ -48,7 +48,7 @@ def _run(options: Options, device: str, cases: Sequence[Case]) -> Iterator[Resul
     contest = _Contest(spark, device, options)
     for name, of_table in groupby(cases, lambda case: case.table):
         sample, timed = sample_of(name, options.data, options.rows), []
-        with udf_table(spark, sample, dictionary=name == "sales") as table:
+        with udf_table(spark, sample, dictionary=name in OF_SALES) as table:
             for case in of_table:
                 size, (cold, warm) = table.size(case), contest.run(table, case)
                 yield from udf_results.beside_peers(device, case, size, warm)

@@ -24,6 +24,8 @@ _EACH: dict[tuple[str, str, str | None], float] = {
     ("gpu", SCAN, "paragraphs"): 1 / 2.5,
     ("gpu", SCAN, "documents"): 1 / 3,
     ("gpu", SCAN, "skewed"): 1 / 3,
+    **{("gpu", SCAN, table): 1 / 1.5 for table in ("invoices", "embeddings")},
+    **{("cpu", PYTHON, table): 5 for table in ("invoices", "embeddings")},
     ("cpu", PYTHON, None): 1,
 }
 _MEAN = {

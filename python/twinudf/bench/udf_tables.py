@@ -29,7 +29,8 @@ _WRITE_BATCH_BYTES = 128 << 10
 def timed_query(df: DataFrame, expressions: Sequence[str]) -> DataFrame:
     """The cheapest aggregate that needs every value: the greatest, or the greatest length."""
     values = df.selectExpr(*(f"{text} AS value{n}" for n, text in enumerate(expressions)))
-    sizes = [f"octet_length({name})" if kind == "string" else name for name, kind in values.dtypes]
+    measures = {"string": "octet_length", "array<float>": "array_max"}
+    sizes = [f"{measures.get(kind, '')}({name})" for name, kind in values.dtypes]
     return values.selectExpr(*(f"max({size})" for size in sizes))
 
 

@@ -75,6 +75,9 @@ def _difference(module: str, name: str, theirs: str | None) -> NotCompiledError:
         return NotCompiledError(f"`{module}`, which a Python worker cannot import", fix)
     if not theirs:
         return NotCompiledError(f"`{module}`, since no Python worker starts", "See Spark's log.")
+    if (module, name) == ("decimal", "getcontext"):
+        fix = "Leave the context as it is, and pass a rounding to quantize."
+        return NotCompiledError("decimals, since a Python worker has another context", fix)
     return NotCompiledError(
         f"`{module}.{name}`, which is not the same in a Python worker",
         "Read it into a variable of the job, or pass it as an argument.",

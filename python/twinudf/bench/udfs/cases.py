@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from twinudf.bench.udfs import large, logs, sales, text
+from twinudf.bench.udfs import large, logs, money, sales, text, vectors
 
+OF_SALES = ("sales", "invoices")
 PROSE = ("paragraphs", "documents", "skewed")
 
 
@@ -78,6 +79,8 @@ CASES = (
         _udf(logs, "request_time", "timestamp", "time"),
     ),
     *_singly("events", _udf(logs, "event_label", "string", "event")),
+    *_singly("invoices", _udf(money, "gross", "decimal(12,2)", "price", "quantity", "country")),
+    *_singly("embeddings", _udf(vectors, "distance", "double", "vector")),
 )
 
 

@@ -1,4 +1,4 @@
-"""The tables' distinct rows, made from three public data sets."""
+"""The tables' distinct rows, made from four public data sets."""
 
 from __future__ import annotations
 
@@ -16,7 +16,8 @@ import pyarrow.parquet as pq
 _RETAIL = "online-retail/online_retail.parquet"
 _REQUESTS = "access-log-urls/requests.parquet"
 _PARAGRAPHS = "wikipedia-mars/paragraphs.parquet"
-FILES = (_RETAIL, _REQUESTS, _PARAGRAPHS)
+_VECTORS = "glove-twitter-25d/vectors.parquet"
+FILES = (_RETAIL, _REQUESTS, _PARAGRAPHS, _VECTORS)
 
 _SALES_COLUMNS = {
     "InvoiceNo": ("invoice", pa.string()),
@@ -35,6 +36,16 @@ _SENTENCE_END = re.compile(r"(?<=[.!?।])\s+|(?<=。)")
 def _sales(folder: Path) -> pa.Table:
     table = pq.read_table(folder / _RETAIL)
     return pa.table({new: table[old].cast(kind) for old, (new, kind) in _SALES_COLUMNS.items()})
+
+
+def _invoices(folder: Path) -> pa.Table:
+    sales = _sales(folder)
+    prices = sales["price"].cast(pa.decimal128(9, 3))
+    return sales.select(["quantity", "country"]).append_column("price", prices)
+
+
+def _embeddings(folder: Path) -> pa.Table:
+    return pq.read_table(folder / _VECTORS, columns=["vector"])
 
 
 def _requests(folder: Path) -> list[dict[str, Any]]:
@@ -106,6 +117,8 @@ def _skewed(folder: Path) -> pa.Table:
 
 TABLES: dict[str, Callable[[Path], pa.Table]] = {
     "sales": _sales,
+    "invoices": _invoices,
+    "embeddings": _embeddings,
     "logs": _logs,
     "events": _events,
     "paragraphs": _paragraphs,

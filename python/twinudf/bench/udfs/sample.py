@@ -9,13 +9,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from twinudf.bench.udfs.cases import Udf
+from twinudf.bench.udfs.cases import OF_SALES, Udf
 from twinudf.bench.udfs.rows import TABLES
 
 ARROW_TYPES = {
     "integer": pa.int32(),
     "long": pa.int64(),
     "double": pa.float64(),
+    "decimal(12,2)": pa.decimal128(12, 2),
     "string": pa.string(),
     "timestamp": pa.timestamp("us", "UTC"),
 }
@@ -29,7 +30,7 @@ class Sample:
     def __init__(self, table: str, folder: Path, sales: int) -> None:
         rows = TABLES[table](folder)
         texts = sales * _TEXT_BYTES_FOR_A_SALE * len(rows) / rows.column(0).nbytes
-        self.count = sales if table == "sales" else max(round(texts), _FEWEST_ROWS)
+        self.count = sales if table in OF_SALES else max(round(texts), _FEWEST_ROWS)
         self.rows = rows.slice(0, self.count)
         self._answers: dict[Udf, pa.Array] = {}
 
@@ -37,7 +38,8 @@ class Sample:
         """For each of `rows`, from the first wording."""
         if udf not in self._answers:
             columns = [_as_in_a_worker(self.rows[name]) for name in udf.columns]
-            values = list(map(cache(udf.wordings[0]), *columns))
+            has_lists = any(isinstance(column[0], list) for column in columns)
+            values = list(map(udf.wordings[0] if has_lists else cache(udf.wordings[0]), *columns))
             self._answers[udf] = pa.array(values, ARROW_TYPES[udf.result])
         return self._answers[udf]
 

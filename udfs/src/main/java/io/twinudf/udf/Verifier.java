@@ -19,6 +19,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.types.UserDefinedType;
 import scala.Option;
 
 /**
@@ -114,6 +115,9 @@ public final class Verifier {
   private static boolean agree(Object a, Object b, DataType type) {
     if (a == null || b == null) {
       return a == b;
+    }
+    if (type instanceof UserDefinedType<?> defined) {
+      return agree(a, b, defined.sqlType());
     }
     if (type instanceof StructType struct) {
       return IntStream.range(0, struct.size())
