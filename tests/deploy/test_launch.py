@@ -63,6 +63,12 @@ def test_without_a_gpu():
         conf_of("--device", "gpu")
 
 
+def test_the_plugins_reader_gets_a_setting_with_which_it_does_not_hang(home, gpu):
+    given = "--plugin-jar", plugin_jar(home / "plugin")
+    assert conf_of(*given)[settings.READER_LIMIT] == "false"
+    assert conf_of(*given, "-c", f"{settings.READER_LIMIT}=true")[settings.READER_LIMIT] == "true"
+
+
 def test_the_users_settings_are_kept(home):
     (home / "spark-defaults.conf").write_text(
         "# spark.jars no.jar\nspark.sql.extensions = a.B,\\\n  c.D\r\n"

@@ -37,6 +37,7 @@ _FOR_A_SMALL_POOL = {
     "spark.rapids.memory.gpu.allocSize": _POOL_BYTES,
     "spark.rapids.memory.gpu.minAllocFraction": 0,
     "spark.rapids.sql.batchSizeBytes": "128m",
+    "spark.rapids.sql.reader.chunked.limitMemoryUsage": True,
     "spark.rapids.sql.concurrentGpuTasks": 1,
     "spark.rapids.sql.concurrentGpuTasks.dynamic": False,
 }

@@ -33,9 +33,8 @@ SESSION_DEFAULTS = {
     "spark.sql.codegen.hugeMethodLimit": "8000",
 }
 
-# The plugin's reader hangs on Zstandard in Parquet's version 2 pages (NVIDIA/cudf#24002).
-_ON_THE_CPU = "spark.rapids.sql.format.parquet.decompressCpu"
-_PLUGIN_DEFAULTS = {_ON_THE_CPU: "true", f"{_ON_THE_CPU}.snappy": "false"}
+# With it on, cuDF hangs on Zstandard in Parquet's version 2 pages (NVIDIA/cudf#24002).
+READER_LIMIT = "spark.rapids.sql.reader.chunked.limitMemoryUsage"
 
 
 def launch_settings(
@@ -79,8 +78,8 @@ def launch_settings(
     elif plugin := _plugin_for(spark, device, plugin_jar, theirs.get("spark.master", "local")):
         extend("spark.jars", plugin.as_uri(), _jar_uri(rapids=True))
         extend("spark.plugins", PLUGIN_CLASS)
-        if not any(key.startswith(_ON_THE_CPU) for key in theirs):
-            settings |= _PLUGIN_DEFAULTS
+        if READER_LIMIT not in theirs:
+            settings[READER_LIMIT] = "false"
         if not any(key.startswith("spark.rapids.memory.gpu.") for key in theirs):
             settings[ALLOC_FRACTION] = "0.8"  # the rest is for Python workers
     else:
