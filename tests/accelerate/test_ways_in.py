@@ -81,7 +81,7 @@ def test_submit(job, tmp_path):
     result = job(*twinudf_command("submit", "--verify", "--report", "udfs.json"))
     assert (result.returncode, result.stdout) == (0, f"imported\n{ANSWERS}"), result.stderr
     assert "2 compiled for the CPU, 1 left in Python" in result.stderr
-    assert "job.py:12: cannot compile saxutils.escape" in result.stderr
+    assert "job.py:12: cannot compile xml.sax.saxutils.escape" in result.stderr
     found = saved_report(tmp_path)
     assert {udf["rows"] for udf in found.values()} == {200_000}
     assert found["tripled"]["site"] == "rules.zip/rules.py:3"
