@@ -8,14 +8,18 @@ from pyspark.ml.linalg import SparseVector, Vectors, VectorUDT
 
 from support import programs, twins
 from support.beside_python import assert_same_rows, handed_over
+from twinudf.compiler import compile_function
 from twinudf.compiler.capture import probes
+from twinudf.compiler.declared import of_ddl
 from twinudf.compiler.refusal import NotCompiledError
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
+VECTOR = VectorUDT().jsonValue()
 ABOVE = """
 import numpy as np
 W, RATE, LABELS = np.array([0.5, -2.0, 3.0]), np.float64(1.5), ["a", "b", "c"]
+CENTRES, BY_NAME = [W, np.array([1.0, 7.5]), None], {"a": W * 2, "": np.array([3.0, 4])}
 MEANS = {"a": np.float64(2.5), np.int64(3): np.int64(7)}
 def shown(v): return isinstance(v, (np.floating, np.integer, np.bool_)), v.item()
 """
@@ -45,6 +49,8 @@ CASES = {
         "[float(a * b) for a, b in zip(xs, W)], float(sum(W)), shown((np.array(xs) > 0).any())",
         "shown(np.dot(np.array(ns[:1], int) % 9, [3])), shown(W @ W), shown(np.linalg.norm(W, 1))",
         "shown(np.median(xs + [1.0])), shown(np.percentile(xs + [0.5], n % 101))",
+        "[float(v) for v in CENTRES[n % 2]], (CENTRES[m % 2] * 2).tolist(), CENTRES[n % 3] is None",
+        "float(BY_NAME['a' if f else ''].sum()), [len(c) for c in CENTRES[:2]]",
         "np.array([n, x, f]).tolist(), np.array((n, 1)).astype(float).tolist()",
     ],
 }
@@ -139,3 +145,8 @@ def test_vectors_are_as_in_pyspark(spark, arrow):
 
     ours = assert_same_rows(query, arrow, places={("jvm", "cpu")})
     assert handed_over(ours).total() == 3
+
+
+def test_a_vector_of_a_column_that_may_be_null():
+    program = compile_function(lambda xs: Vectors.dense(xs), [of_ddl("array<double>")], VECTOR)
+    assert not program.obstacles

@@ -24,6 +24,8 @@ MOST_BYTES = 1 << 30
 _DEEPEST = 8
 _CHOICE = kinds.TAGS.index("choice")
 _RECORDS = {kind: constant(kind(0)).kind for kind in (Decimal, np.float64, np.int64)}
+_FLOATS = constant(np.zeros(1)).kind
+_RECORDS[kinds.python_type(_FLOATS)] = _FLOATS
 _SCALARS: dict[Any, kinds.Kind] = {**kinds.SCALARS, **kinds.COUNTED, **_RECORDS}
 _NESTED = {list: "list", tuple: "tuple", dict: "hashed"}
 
@@ -46,10 +48,18 @@ class Packed(NamedTuple):
     shape: Shape
 
 
+def _type_of(item: Any) -> Any:
+    """An array of floats has the library's class. Other arrays have its tag, so are left out."""
+    if type(item) is np.ndarray and item.dtype == np.float64 and values.as_a_record(item):
+        return kinds.python_type(_FLOATS)
+    return type(item)
+
+
 def _shape(items: Sequence[Any], depth: int = 0) -> Shape:
     types = set(map(type, items))
+    types = set(map(_type_of, items)) if np.ndarray in types else types
     rest = types - {*_SCALARS, *_NESTED}
-    known = [item for item in items if type(item) in rest] if rest else []
+    known = [item for item in items if _type_of(item) in rest] if rest else []
     if others := [item for item in known if not kinds.can_be_chosen(item)]:
         raise NeedsConstantError(
             f"a captured collection that holds a {type(others[0]).__name__}",
@@ -82,7 +92,7 @@ def _pack(unit: Unit, items: list[Any]) -> Packed:
     words: list[int] = []
     heads, floats = [], []
     for item in items:  # it grows as nested items join it
-        kind, size, word = type(item), 0, 0
+        kind, size, word = _type_of(item), 0, 0
         if kind is str or kind is bytes:
             word = len(text)
             text += item if kind is bytes else _encoded(item)
