@@ -23,7 +23,9 @@ from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 MOST_BYTES = 1 << 30
 _DEEPEST = 8
 _CHOICE = kinds.TAGS.index("choice")
-_RECORDS = {kind: constant(kind(0)).kind for kind in (Decimal, np.float64, np.int64)}
+_RECORDS: dict[Any, kinds.Kind] = {
+    kind: constant(kind(0)).kind for kind in (Decimal, np.float64, np.int64)
+}
 _FLOATS = constant(np.zeros(1)).kind
 _RECORDS[kinds.python_type(_FLOATS)] = _FLOATS
 _SCALARS: dict[Any, kinds.Kind] = {**kinds.SCALARS, **kinds.COUNTED, **_RECORDS}
