@@ -66,12 +66,11 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
         except NotCompiledError as refusal:
             refusal.site = refusal.site or site_of(functions[-1])
             answer.refuse(refusals := [refusal, *refusal.others])
-        needs_state = refusals or facts["sharesArguments"]
         are_plain = all(isinstance(function_behind(one), FunctionType) for one in functions)
-        state = state_of(functions) if needs_state and are_plain else State()
+        state = state_of(functions) if refusals or facts["sharesArguments"] else State()
         changes = facts["sharesArguments"] and (not are_plain or state.may_change_arguments)
         answer.traits = _traits(program, changes_arguments=changes)
-    answer.changes = dependencies.changes_of(functions) if refusals and not program else []
+    answer.changes = [] if program else dependencies.names_of(state.changed)
     answer.python_reads = dependencies.reads_of(state.reads)
     answer.is_lasting = not any(isinstance(refusal, NoSourceError) for refusal in refusals)
     answer.reads = dependencies.reads_of(worker.reads)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import repeat
 from typing import Any
 
@@ -45,11 +45,8 @@ def still_hold(answer: Answer, question: Question, functions: Functions) -> bool
     return prober.findings == answer.findings
 
 
-def changes_of(functions: Sequence[Any]) -> list[str]:
-    from twinudf.compiler.capture.state import state_of
-
-    changed = state_of(functions).changed
-    return sorted(f"{module}.{name}" for module, name in changed)
+def names_of(values: Iterable[tuple[str, str]]) -> list[str]:
+    return sorted(f"{module}.{name}" for module, name in values)
 
 
 def refuse_what_differs_in_a_worker(answers: Mapping[Question, Answer]) -> None:

@@ -74,10 +74,12 @@ def _start(call: _Call, kept: Cache, chip: int | None, pool: Executor) -> None:
         functions = Functions(question)
         call.sites = [*map(site_of, functions)]
         if kept_in_python := [*filter(has_opted_out, functions)]:
+            from twinudf.compiler.capture.state import state_of
+
             name = getattr(kept_in_python[0], "__name__", "It")
             chosen = {"cause": f"{name} has opted out, with twinudf.keep_python.", "fix": ""}
             answer = Answer([chosen], ["OPTED_OUT", "CHANGES_ARGUMENTS"])
-            answer.changes = dependencies.changes_of(functions)
+            answer.changes = dependencies.names_of(state_of(functions).changed)
             call.answer.set_result(answer)
             return
         key = functions.digest, question.facts, chip, [*map(question.variables.get, _OF_WORKERS)]

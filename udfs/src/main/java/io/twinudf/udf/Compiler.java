@@ -29,6 +29,7 @@ public final class Compiler {
 
   /** Asks, in one request, about the calls that have no verdict yet. */
   static void prepare(SparkSession session, Options options, List<PythonOperator> operators) {
+    Ledger ledger = Ledger.of(session);
     Map<Object, Question> open = new LinkedHashMap<>();
     // The largest input decides for all, since even a few rows in Python start its workers.
     double bytes = operators.stream().mapToDouble(one -> InputSize.of(one.child())).max().orElse(0);
@@ -41,7 +42,7 @@ public final class Compiler {
         Question question = operator.question(call);
         if (question.verdict() == null
             && (chain.isExplicit()
-                || chain.entry(Ledger.of(session)).addInput(bytes, InputSize.ROW_BYTES)
+                || chain.entry(ledger).addInput(bytes, InputSize.ROW_BYTES)
                     >= options.leastBytes())) {
           open.putIfAbsent(question.key(), question);
         }
@@ -54,7 +55,7 @@ public final class Compiler {
       IntStream.range(0, operator.chains().size())
           .mapToObj(call -> operator.question(call).verdict())
           .filter(Objects::nonNull)
-          .forEach(verdict -> Ledger.of(session).changedValues.addAll(verdict.values().changed()));
+          .forEach(verdict -> ledger.changedValues.addAll(verdict.values().changed()));
     }
   }
 
@@ -65,7 +66,8 @@ public final class Compiler {
       verdicts.add(
           isWanted(chain, options) ? verdict(operator.question(verdicts.size()), options) : null);
     }
-    verdicts.replaceAll(verdict -> unlessChanged(verdict, Ledger.of(session).changedValues));
+    Set<String> changed = Ledger.of(session).changedValues;
+    verdicts.replaceAll(verdict -> unlessChanged(verdict, changed));
     leaveSharersToPython(operator, verdicts);
     return verdicts;
   }
