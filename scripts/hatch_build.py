@@ -52,8 +52,8 @@ def build(root: Path) -> list[Path]:
     maven.append("-Pudf-native-examples" if scope == "full" else "-Pnative-cpu")
     if subprocess.run(maven, cwd=root, env=environment, check=False).returncode:
         failure = "twinudf's build failed. The cause is above."
-        way_round = " To build for the CPU alone, with no CUDA, set TWINUDF_BUILD=cpu."
-        sys.exit(failure + way_round * (scope == "full"))
+        suggestion = " To build for the CPU alone, with no CUDA, set TWINUDF_BUILD=cpu."
+        sys.exit(failure + suggestion * (scope == "full"))
 
     target = root / "target"
     if scope == "cpu":

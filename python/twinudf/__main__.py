@@ -1,3 +1,3 @@
-from twinudf.cli import main
+from twinudf.commands.cli import main
 
 main()

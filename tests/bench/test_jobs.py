@@ -10,9 +10,9 @@ from pyspark.sql import functions as F
 
 import twinudf
 from support.inputs import ROOT, real_file
-from twinudf.bench import command
-from twinudf.bench.jobs import flights, flights_sql
-from twinudf.bench.results import WrongAnswerError
+from twinudf.commands.bench import command
+from twinudf.commands.bench.jobs import flights, flights_sql
+from twinudf.commands.bench.results import WrongAnswerError
 
 pytestmark = pytest.mark.filterwarnings("ignore:Cannot infer the eval type")
 EXAMPLE = ROOT / "examples/flights.py"

@@ -11,15 +11,15 @@ import pytest
 
 from support.inputs import DATA, real_file
 from support.isolated import isolated
-from twinudf.bench import hand_overs, udf_queries
-from twinudf.bench.command import main
-from twinudf.bench.options import Options
-from twinudf.bench.results import WrongAnswerError
-from twinudf.bench.tables import bench_session
-from twinudf.bench.udf_tables import checksum_query, timed_query, udf_table
-from twinudf.bench.udfs import large, rows
-from twinudf.bench.udfs.cases import CASES, chosen
-from twinudf.bench.udfs.sample import Sample, repeated
+from twinudf.commands.bench import hand_overs, udf_queries
+from twinudf.commands.bench.command import main
+from twinudf.commands.bench.options import Options
+from twinudf.commands.bench.results import WrongAnswerError
+from twinudf.commands.bench.tables import bench_session
+from twinudf.commands.bench.udf_tables import checksum_query, timed_query, udf_table
+from twinudf.commands.bench.udfs import large, rows
+from twinudf.commands.bench.udfs.cases import CASES, chosen
+from twinudf.commands.bench.udfs.sample import Sample, repeated
 from twinudf.compiler import compile_function
 from twinudf.deploy import plugin
 from twinudf.deploy.machine import find_spark

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from twinudf.check.command import main
+from twinudf.commands.check.command import main
 
 
 class Checked(NamedTuple):

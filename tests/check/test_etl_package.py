@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from twinudf.check.command import main
+from twinudf.commands.check.command import main
 
 PACKAGE = {
     "run.py": """

@@ -4,7 +4,7 @@ import codecs
 
 import pytest
 
-from twinudf.check.command import main
+from twinudf.commands.check.command import main
 
 JOB = "from pyspark.sql.functions import udf\n@udf\ndef plain(s):\n    return s.replace('é', 'e')\n"
 

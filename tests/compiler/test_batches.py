@@ -100,7 +100,7 @@ BATCHES = "def udf(batches):\n    seen, total = [], 0\n    for x in batches:\n  
 
 
 @pytest.mark.parametrize(
-    ("source", "result", "phrase", "way_round"),
+    ("source", "result", "phrase", "suggestion"),
     [
         ("x - x.mean()", "double", "other rows", None),
         ("x.shift(1)", "double", "other rows", None),
@@ -185,14 +185,14 @@ BATCHES = "def udf(batches):\n    seen, total = [], 0\n    for x in batches:\n  
         (LOOP.format("        found.append(a)\n        break"), "double", "end early", None),
     ],
 )
-def test_refusals(source, result, phrase, way_round):
+def test_refusals(source, result, phrase, suggestion):
     if not phrase:
         pytest.skip("this one compiles with the installed Spark and pandas")
     refusal = refusal_of(Case.of(source, result))
     assert phrase in refusal.construct
     assert refusal.site.file.startswith("<cell")
-    if way_round:
-        assert_agrees(Case.of(way_round, result))
+    if suggestion:
+        assert_agrees(Case.of(suggestion, result))
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,7 @@ def test_an_assignment_into_a_frames_own_numbers():
 
 def test_pandas_rules_are_not_applied_to_arrow():
     for source in ("n + 1", "np.sqrt(x)", "pd.Series(x.to_pylist())"):
-        assert "pyarrow.compute" in refusal_of(Case.of(source, "double", series.ARROW)).way_round
+        assert "pyarrow.compute" in refusal_of(Case.of(source, "double", series.ARROW)).suggestion
 
 
 def test_versions_and_settings_that_are_not_matched(monkeypatch):
@@ -251,7 +251,7 @@ def test_versions_and_settings_that_are_not_matched(monkeypatch):
         "spark.sql.execution.pythonUDF.pandas.preferIntExtensionDtype",
     )
     assert "Spark 5.0" in refusal_of(case, spark=[5, 0]).construct
-    assert nullable in refusal_of(case, spark=[4, 2], settings={nullable: "true"}).way_round
+    assert nullable in refusal_of(case, spark=[4, 2], settings={nullable: "true"}).suggestion
     assert "time zone" in refusal_of(Case.of("w.dt.hour", "int"), settings={}).construct
     monkeypatch.setattr("pandas.__version__", "1.5.3")
     assert "pandas 1.5" in refusal_of(case).construct

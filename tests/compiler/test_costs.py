@@ -12,7 +12,7 @@ import pytest
 import twinudf
 from support import twins
 from support.programs import defined
-from twinudf.bench.udfs import large, logs
+from twinudf.commands.bench.udfs import large, logs
 from twinudf.deploy.machine import find_gpu
 
 pytestmark = pytest.mark.rapids_udf_example_native

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from twinudf.bench import apply
-from twinudf.bench.udfs.everyday import TIMED
+from twinudf.commands.bench import apply
+from twinudf.commands.bench.udfs.everyday import TIMED
 
 
 def test_answers_are_cpythons_and_are_checked_whole():

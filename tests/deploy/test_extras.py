@@ -14,8 +14,9 @@ from twinudf.errors import SetupError
 WITH_NUMPY_ALONE = """
 import json, sys
 sys.modules |= dict.fromkeys(["duckdb", "pandas", "pyarrow", "scipy", "xxhash"])
-import twinudf, twinudf.check.command, twinudf.cli, twinudf.functions, twinudf.service.compiling
-import twinudf.doctor.command, twinudf.platforms.databricks
+import twinudf, twinudf.commands.check.command, twinudf.commands.cli
+import twinudf.functions, twinudf.service.compiling
+import twinudf.commands.doctor.command, twinudf.commands.platforms.databricks
 from twinudf.compiler import compile_function
 
 twinudf.accelerate, twinudf.explain, twinudf.register, twinudf.session, twinudf.udf
@@ -36,7 +37,7 @@ USES = {
     "twinudf.spark.registration.python_routes.install": "arrow",
     "twinudf.features": "features",
     "import twinudf.ml.torch": "features",
-    "import twinudf.bench.command": "bench",
+    "import twinudf.commands.bench.command": "bench",
     "from twinudf.spark.files.delimited import _sniff; _sniff(['a,b'])": "csv",
 }
 

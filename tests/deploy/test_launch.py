@@ -7,7 +7,8 @@ import zipfile
 
 import pytest
 
-from twinudf import SetupError, cli
+from twinudf import SetupError
+from twinudf.commands import cli
 from twinudf.compiler.backends import nvrtc
 from twinudf.deploy import machine, plugin, settings
 from twinudf.deploy.launch import command_line

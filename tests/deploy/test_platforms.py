@@ -16,13 +16,14 @@ import pytest
 
 import twinudf
 from support.inputs import ROOT
-from twinudf import artifacts, cli
+from twinudf import artifacts
+from twinudf.commands import cli
+from twinudf.commands.doctor import node as checks
+from twinudf.commands.platforms import requirements
 from twinudf.compiler.backends import nvrtc
 from twinudf.deploy import machine
 from twinudf.deploy.settings import EXTENSION
-from twinudf.doctor import node as checks
 from twinudf.native import library
-from twinudf.platforms import requirements
 
 pytestmark = pytest.mark.rapids_udf_example_native
 needs_nvrtc = pytest.mark.skipif(not nvrtc.installed(), reason="NVRTC is not installed")
@@ -32,7 +33,7 @@ _REAL = shlex.quote(sys.executable)
 PYTHON = f"""
 case $2 in
 pip) echo "$@" >>"$TWINUDF_ROOT/log"; [ "$5" != --constraint ] || cp "$6" "$TWINUDF_ROOT/kept" ;;
-twinudf.doctor.node) [ -z "$SKIP_CHECKS" ] || exit "$SKIP_CHECKS"; exec {_REAL} "$@" ;;
+twinudf.commands.doctor.node) [ -z "$SKIP_CHECKS" ] || exit "$SKIP_CHECKS"; exec {_REAL} "$@" ;;
 *) exec {_REAL} "$@" ;;
 esac
 """
@@ -181,7 +182,7 @@ def test_emr(node):
     assert [node.start(SKIP_CHECKS="0").returncode for _ in range(2)] == [0, 0]
     assert node.has_jar("usr/lib/spark/jars", rapids=True)
     assert ".whl[arrow,nvrtc] cupy-cuda12x[ctk]>=14\n" in node.read("log")
-    assert "twinudf.doctor.node gpu-before-driver\n" in node.read("out/init.sh")
+    assert "twinudf.commands.doctor.node gpu-before-driver\n" in node.read("out/init.sh")
     (mounted,) = [line for line in node.read("log").splitlines() if line.startswith("mount ")]
     cgroups = groups["yarn-site"]["yarn.nodemanager.linux-container-executor.cgroups.mount-path"]
     assert mounted.endswith(f"{cgroups}/devices")

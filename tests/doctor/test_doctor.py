@@ -10,11 +10,11 @@ import numpy
 import pytest
 
 from twinudf import artifacts
+from twinudf.commands.doctor import command, gpu, host
+from twinudf.commands.doctor.finding import findings_of
 from twinudf.compiler.backends import nvrtc
 from twinudf.deploy import plugin
 from twinudf.deploy.machine import NO_SPARK, Gpu, find_spark
-from twinudf.doctor import command, gpu, host
-from twinudf.doctor.finding import findings_of
 
 pytestmark = pytest.mark.rapids_udf_example_native
 

@@ -16,8 +16,8 @@ from support.isolated import isolated
 from twinudf import features as ops
 from twinudf import functions as T
 from twinudf import metrics
-from twinudf.bench import relational
 from twinudf.catalogue import FUNCTIONS
+from twinudf.commands.bench import relational
 from twinudf.deploy import plugin
 from twinudf.deploy.machine import find_gpu, find_spark
 from twinudf.spark.explain import plugin_verdicts

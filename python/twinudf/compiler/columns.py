@@ -59,8 +59,8 @@ class ColumnType:
                 "decimal", (), (), nullable, int(digits[1] or 10), int(digits[2] or 0)
             )
         if name not in _PLAIN:
-            way_round = _IN_ITS_PLACE.get(name.partition("(")[0].partition(" ")[0], _AS_TEXT)
-            raise NotCompiledError(f"the type {name}", way_round)
+            suggestion = _IN_ITS_PLACE.get(name.partition("(")[0].partition(" ")[0], _AS_TEXT)
+            raise NotCompiledError(f"the type {name}", suggestion)
         return ColumnType(name, nullable=nullable)
 
     def nodes(self) -> Iterator[ColumnType]:

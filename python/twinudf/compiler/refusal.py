@@ -42,12 +42,12 @@ def site_of(function: object) -> Site:
 class NotCompiledError(TypeError):
     """A function uses something that the compiler cannot reproduce exactly."""
 
-    def __init__(self, construct: str, way_round: str = "", site: Site | None = None) -> None:
-        super().__init__(construct, way_round, site)
+    def __init__(self, construct: str, suggestion: str = "", site: Site | None = None) -> None:
+        super().__init__(construct, suggestion, site)
         self.construct, self.site = construct, site
         self.others: list[NotCompiledError] = []
         """The function's other obstacles."""
-        self.way_round = way_round or (
+        self.suggestion = suggestion or (
             "Write it with what docs/language.md and docs/standard-library.md list, or do that step"
             " outside the UDF."
         )
@@ -75,7 +75,7 @@ class NotCompiledError(TypeError):
         return f"{where}cannot compile {self.construct}."
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.way_round}"
+        return f"{self.cause} {self.suggestion}"
 
 
 def quoted(node: ast.AST) -> str:

@@ -32,8 +32,8 @@ def compile_table_function(
     for method in ("terminate", "cleanup"):
         if hasattr(handler, method):
             construct = f"a table function with a `{method}`"
-            way_round = "Yield every row from `eval`, and aggregate afterwards."
-            raise NotCompiledError(construct, way_round, site_of(getattr(handler, method)))
+            suggestion = "Yield every row from `eval`, and aggregate afterwards."
+            raise NotCompiledError(construct, suggestion, site_of(getattr(handler, method)))
     if hasattr(handler, "analyze") and signature(handler).parameters:
         construct = "an `__init__` that takes the result of `analyze`"
         raise NotCompiledError(

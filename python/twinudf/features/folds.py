@@ -76,11 +76,11 @@ class Folds:
     """As format 1 has it: values are hashed as they are, and every identity has the row's number
     among those of its content, in the order of the targets."""
 
-    def columns(self, given: Collection[str], *, said: bool) -> tuple[list[str], list[str]]:
-        """Those of the content, and those of the label if they are all `given`. `said` is whether
-        the user says that these are training rows."""
+    def columns(self, given: Collection[str], *, is_training: bool) -> tuple[list[str], list[str]]:
+        """Those of the content, and those of the label if they are all `given`. `is_training` is
+        whether the user says that these are training rows."""
         hashed = sorted({*given} - {*self.targets}) if self.hashed is None else [*self.hashed]
-        if self.hashed is None and not said and (other := {*hashed} - {*self.types}):
+        if self.hashed is None and not is_training and (other := {*hashed} - {*self.types}):
             raise unknown(
                 f"this workflow was saved with no record of whether it was fitted on "
                 f"{min(other)!r}. If so pass training=True, and if not drop that column"
@@ -111,7 +111,7 @@ class Folds:
         overlap: Overlap | None,
         sample: Callable[[], witnesses.Sample],
         *,
-        said: bool,
+        is_training: bool,
     ) -> bool:
         """Whether to take rows that look like repeats for those repeats.
 
@@ -128,7 +128,7 @@ class Folds:
                 "other column. Drop a column that changes, such as the time of the query, before "
                 "fitting"
             )
-        if said or not overlap or not (overlap.surplus or overlap.lacking):
+        if is_training or not overlap or not (overlap.surplus or overlap.lacking):
             return True
         if overlap.novel and overlap.lacking:
             return False

@@ -39,4 +39,4 @@ class Answer:
 
 
 def worded(refusals: Iterable[NotCompiledError]) -> list[dict[str, str]]:
-    return [{"cause": refusal.cause, "fix": refusal.way_round} for refusal in refusals]
+    return [{"cause": refusal.cause, "fix": refusal.suggestion} for refusal in refusals]

@@ -128,7 +128,7 @@ def _without_a_jvm(plan: str) -> list[Placement]:
     left = getattr(sys.modules.get("twinudf.spark.udf"), "WITHOUT_A_JVM", {})
     names = re.findall(r"([\w<>]+)\(", " ".join(re.findall(r"EvalPython (.*)", plan)))
     return [
-        Placement(name, "python", "cpu", left[name].cause, left[name].way_round)
+        Placement(name, "python", "cpu", left[name].cause, left[name].suggestion)
         for name in names
         if name in left
     ]

@@ -16,7 +16,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.capture import purity, ways_round
+from twinudf.compiler.capture import purity, suggestions
 from twinudf.compiler.capture.modules import (
     IMPORTED,
     Reads,
@@ -167,22 +167,22 @@ def _check_is_not_computed(module: ModuleType, name: str, reads: Reads) -> None:
 def _unknown_attribute(holder: Any, name: str) -> NotCompiledError:
     kind = holder if isinstance(holder, type) else type(holder)
     is_method = inspect.isroutine(inspect.getattr_static(holder, name, None))
-    otherwise = ways_round.OF_A_METHOD if is_method else ways_round.OF_A_VALUE
+    otherwise = suggestions.OF_A_METHOD if is_method else suggestions.OF_A_VALUE
     if is_accumulator(holder):
         otherwise = "Return a flag and sum that column, or keep it on a path that few rows take."
     elif is_method and (is_refused(kind.__module__) or is_third_party(kind.__module__, ())):
-        otherwise = ways_round.OUTSIDE
-    way_round = ways_round.way_round(f"{kind.__module__}.{kind.__name__}.{name}", otherwise)
+        otherwise = suggestions.OUTSIDE
+    suggestion = suggestions.suggestion(f"{kind.__module__}.{kind.__name__}.{name}", otherwise)
     if isinstance(holder, dict):
-        way_round = (
+        suggestion = (
             "Make it a plain dict, outside the function, and use get where it had a default."
         )
     elif kind.__module__ == "numpy":
-        way_round = "Convert it with .tolist(), outside the function."
+        suggestion = "Convert it with .tolist(), outside the function."
     elif not is_method and not isinstance(holder, type):
-        way_round = otherwise
+        suggestion = otherwise
     what = f"the class {kind.__name__}" if holder is kind else f"a captured {kind.__name__}"
-    return UnknownObjectError(f"of {what}", way_round)
+    return UnknownObjectError(f"of {what}", suggestion)
 
 
 def imported(name: str, reads: Reads) -> ModuleType:
@@ -201,8 +201,8 @@ def imported(name: str, reads: Reads) -> ModuleType:
     )
 
 
-def unknown_name(name: str, otherwise: str = ways_round.OUTSIDE) -> NotCompiledError:
-    return UnknownNameError(ways_round.public_name(name), ways_round.way_round(name, otherwise))
+def unknown_name(name: str, otherwise: str = suggestions.OUTSIDE) -> NotCompiledError:
+    return UnknownNameError(suggestions.public_name(name), suggestions.suggestion(name, otherwise))
 
 
 def unknown_call(target: object) -> NotCompiledError:
@@ -216,13 +216,13 @@ def unknown_call(target: object) -> NotCompiledError:
     called = getattr(target, "__qualname__", None) or getattr(target, "__name__", None)
     if not called:
         kind = type(target)
-        otherwise = ways_round.OF_A_METHOD if is_the_users else ways_round.OUTSIDE
-        way_round = ways_round.way_round(f"{kind.__module__}.{kind.__name__}", otherwise)
-        return UnknownObjectError(f"a call of a {kind.__name__} object", way_round)
+        otherwise = suggestions.OF_A_METHOD if is_the_users else suggestions.OUTSIDE
+        suggestion = suggestions.suggestion(f"{kind.__module__}.{kind.__name__}", otherwise)
+        return UnknownObjectError(f"a call of a {kind.__name__} object", suggestion)
     if is_the_users and (is_method or isinstance(target, type)):
         what = "method" if is_method else "class"
-        way_round = ways_round.OF_A_METHOD if is_method else ways_round.OF_A_CLASS
-        return NotCompiledError(f"a call of the {what} {called}", way_round)
+        suggestion = suggestions.OF_A_METHOD if is_method else suggestions.OF_A_CLASS
+        return NotCompiledError(f"a call of the {what} {called}", suggestion)
     if vars(builtins).get(called) is target:
         return unknown_name(called)
     return unknown_name(f"{module}.{called}")

@@ -109,18 +109,18 @@ def _mangled(node: FunctionNode, function: FunctionType) -> FunctionNode:
 
 def _no_source(function: FunctionType) -> NoSourceError:
     name, file = function.__code__.co_name, function.__code__.co_filename
-    reason, way_round = "whose source Python has not kept", "Define it in a file."
+    reason, suggestion = "whose source Python has not kept", "Define it in a file."
     if file == "<string>":
-        way_round = "Define it in a file, or keep the text that defines it in a global variable."
+        suggestion = "Define it in a file, or keep the text that defines it in a global variable."
     elif not file.startswith("<") and any(_files(function)):
         reason = "whose source does not match its bytecode"
-        way_round = (
+        suggestion = (
             "If the file has changed, start Python again. If an import hook rewrites the function,"
             " as pytest does one with `assert`, move it to another module."
         )
     elif not file.startswith("<"):
-        way_round = f"Put {Path(file).name} beside its .pyc, or on sys.path, on the driver."
-    return NoSourceError(f"{name}, {reason}", way_round, site_of(function))
+        suggestion = f"Put {Path(file).name} beside its .pyc, or on sys.path, on the driver."
+    return NoSourceError(f"{name}, {reason}", suggestion, site_of(function))
 
 
 def _texts(function: FunctionType) -> Iterator[str]:

@@ -19,7 +19,7 @@ IMPORTED = "__name__"
 _IN_USE = ("numpy", "pyarrow", "pyspark", "twinudf")
 """This process needs them, so no module of a user's can have taken their names."""
 _IF_INSTALLED = ("pandas", "scipy", "sklearn", "torch")
-_LIKE_A_USERS = "twinudf.bench"
+_LIKE_A_USERS = "twinudf.commands.bench"
 _INSTALLED = frozenset({"site-packages", "dist-packages"})
 _STANDARD = Path(os.__file__).resolve().parent
 _OF_THE_PROCESS = frozenset(

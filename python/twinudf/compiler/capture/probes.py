@@ -174,7 +174,7 @@ def is_open(kind: type) -> bool:
 def _is_a_librarys(kind: type) -> bool:
     module = str(kind.__module__)
     package = module.partition(".")[0]
-    is_ours = package == "twinudf" and not module.startswith("twinudf.bench")
+    is_ours = package == "twinudf" and not module.startswith("twinudf.commands.bench")
     return is_ours or package in sys.stdlib_module_names or package in _CLOSED_PACKAGES
 
 

@@ -17,7 +17,7 @@ from twinudf.compiler.refusal import NotCompiledError
 
 _ARRAYS = {"double": Floats, "long": Ints, "integer": Indices, "boolean": Flags}
 _LISTS = ("string", "date")
-_WAYS_ROUND = {
+_SUGGESTIONS = {
     **dict.fromkeys(("byte", "short"), "Cast it to int outside the function."),
     "float": "Cast it to double outside the function.",
     "decimal": "Pass it as a bigint of its smallest unit, such as cents.",
@@ -45,8 +45,8 @@ class Column:
             return NotCompiledError("bools in a window's frame", "Cast them to int outside it.")
         if name in _ARRAYS or name in _LISTS:
             return None
-        way_round = _WAYS_ROUND.get(name, "Pass its parts as columns of their own.")
-        return NotCompiledError(f"a group of {name} values", way_round)
+        suggestion = _SUGGESTIONS.get(name, "Pass its parts as columns of their own.")
+        return NotCompiledError(f"a group of {name} values", suggestion)
 
     def has_null(self) -> Value:
         def is_null(source: Value, at: Value) -> Value:

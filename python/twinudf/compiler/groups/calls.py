@@ -29,7 +29,7 @@ from twinudf.compiler.lower.functions import Arguments
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import InExpressionError, NotCompiledError
 
-_WAY_ROUND = "Write it with the methods that the docs list for a group, or with a loop."
+_SUGGESTION = "Write it with the methods that the docs list for a group, or with a loop."
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")
 _ORDERS = ("lt", "le", "gt", "ge")
 _AS_METHODS: dict[Any, str] = {
@@ -86,7 +86,7 @@ def of_a_module(holder: Value, name: str) -> Value | None:
 
 
 def refusal(what: str) -> NotCompiledError:
-    return InExpressionError(f"which needs {what}", _WAY_ROUND)
+    return InExpressionError(f"which needs {what}", _SUGGESTION)
 
 
 def method(flow: Flow, owner: Value, name: str, given: Sequence[Value], named: Arguments) -> Value:

@@ -137,8 +137,8 @@ def _cell(flow: Flow, row: Value, name: str) -> Value:
     frame, place = records.part(flow, row, 0), records.part(flow, row, 1)
     objects = [n for n, held in _columns(flow, frame).items() if isinstance(held.kind, kinds.List)]
     if not objects:
-        way_round = "Take the column first, as in df['x'].iloc[0]."
-        raise NotCompiledError("a row of a DataFrame that has only numbers", way_round)
+        suggestion = "Take the column first, as in df['x'].iloc[0]."
+        raise NotCompiledError("a row of a DataFrame that has only numbers", suggestion)
     _reads(flow).names.add(objects[0])
     return flow.call(parts.item, _values(flow, frame, name), place)
 

@@ -23,7 +23,7 @@ from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
 from twinudf.compiler.refusal import NotCompiledError, function_behind, quoted
 
-_WAY_ROUND = "Return pd.DataFrame({'a': [a], 'b': [b]}), with one value in each list."
+_SUGGESTION = "Return pd.DataFrame({'a': [a], 'b': [b]}), with one value in each list."
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 
@@ -69,7 +69,7 @@ class _Prover:
 
     def _refuse(self, node: ast.expr) -> NoReturn:
         construct = f"{quoted(node)}, which may not be a DataFrame of one row"
-        raise NotCompiledError(construct, _WAY_ROUND, self.definition.site(node.lineno))
+        raise NotCompiledError(construct, _SUGGESTION, self.definition.site(node.lineno))
 
     def _assigned(self, name: ast.Name, reads: Sequence[ast.expr]) -> list[ast.expr]:
         """All that the variable may hold, if only plain assignments and these reads touch it."""
@@ -169,14 +169,14 @@ def _is_written(value: Value) -> bool:
 def finished(flow: Flow, result: ColumnType, data: Value, columns: Sequence[str] | None) -> Value:
     names, cells = _cells(flow, data)
     if columns is not None and (names is not None or len(columns) != len(cells)):
-        raise NotCompiledError("these `columns` of a DataFrame", _WAY_ROUND)
+        raise NotCompiledError("these `columns` of a DataFrame", _SUGGESTION)
     names = names or columns
     if names and group_of(flow).assigns_by_name:
         if sorted(names) != sorted(result.fields) or len(set(names)) < len(names):
             raise NotCompiledError("a result whose columns are not the schema's", "Rename them.")
         cells = [cells[names.index(name)] for name in result.fields]
     if len(cells) != len(result.fields):
-        raise NotCompiledError("a result with more or fewer columns than the schema", _WAY_ROUND)
+        raise NotCompiledError("a result with more or fewer columns than the schema", _SUGGESTION)
     pairs = zip(cells, result.children, strict=True)
     found = [flow.simple(results.conformed(flow, *pair)) for pair in pairs]
     return records.new(flow, Finished, [values.tuple_of(*found)])
@@ -187,11 +187,11 @@ def _cells(flow: Flow, data: Value) -> tuple[Sequence[str] | None, list[Value]]:
     parts = containers.items_of(flow, data)
     if data.kind.fields is not None:
         if any(kinds.python_type(k) is list for part in parts for k in part.kind.members):
-            raise NotCompiledError("a column that is a list of any length", _WAY_ROUND)
+            raise NotCompiledError("a column that is a list of any length", _SUGGESTION)
         return data.kind.fields, [
             containers.items_of(flow, x)[0] if _is_written(x) else x for x in parts
         ]
     (row,) = parts
     if isinstance(row.kind, kinds.Tuple) and row.kind.python in (tuple, Written):
         return row.kind.fields, containers.items_of(flow, row)
-    raise NotCompiledError(f"a row that is a {row.kind.name}", _WAY_ROUND)
+    raise NotCompiledError(f"a row that is a {row.kind.name}", _SUGGESTION)

@@ -96,6 +96,6 @@ def _mismatched(flow: Flow, value: Value, column: ColumnType, is_mixed: bool) ->
     construct = f"a result that is {value.kind.name} where {column.name} is declared"
     if is_mixed and value.kind is kinds.FLOAT:
         flow.hand_over(construct)
-    way_round = "Convert it, as with str, float or tolist, or declare its own type as returnType."
+    suggestion = "Convert it, as with str, float or tolist, or declare its own type as returnType."
     site = flow.unit.returned_at.get(value.kind.name) or flow.unit.site
-    flow.hand_over(WrongResultError(construct, way_round, site))
+    flow.hand_over(WrongResultError(construct, suggestion, site))

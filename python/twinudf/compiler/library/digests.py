@@ -132,7 +132,7 @@ def _digest(data: bytes, compress: Any, initial: bytes, is_big_endian: bool) -> 
 
 
 NAMES = ("md5", "sha1", "sha256", "sha384", "sha512")
-WAY_ROUND = f"Name one of {', '.join(NAMES)}. Or hash outside the UDF, as with sha2(column, 224)."
+SUGGESTION = f"Name one of {', '.join(NAMES)}. Or hash outside the UDF, as with sha2(column, 224)."
 _MD5_START = _COUNTING[:16]
 
 
@@ -152,7 +152,7 @@ def of(name: str, data: bytes) -> bytes:
 def only_name(names: Collection[str]) -> str:
     name, *others = names
     if others or name.lower() not in NAMES:
-        raise NotCompiledError(f"the hash {' or '.join(sorted(names))}", WAY_ROUND)
+        raise NotCompiledError(f"the hash {' or '.join(sorted(names))}", SUGGESTION)
     return name.lower()
 
 

@@ -20,7 +20,7 @@ def _name_of(given: object) -> str:
     for name in digests.NAMES:
         if given is getattr(hashlib, name) or (isinstance(given, str) and given.lower() == name):
             return name
-    raise NotCompiledError("an HMAC with this hash", digests.WAY_ROUND)
+    raise NotCompiledError("an HMAC with this hash", digests.SUGGESTION)
 
 
 @folded("a hash's name")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
-from twinudf.compiler.capture import environment, ways_round
+from twinudf.compiler.capture import environment, suggestions
 from twinudf.compiler.library import primitives
 from twinudf.compiler.library.registry import IMPLEMENTATIONS, Lazy
 from twinudf.compiler.lower import arrays, containers, kinds, objects, rows, type_errors, values
@@ -83,7 +83,7 @@ def _of_a_row(kind: Kind) -> str:
         return "Read each field by its name, as in row['name']."
     if arrays.is_array(kind) or arrays.is_vector(kind):
         return "Write it with lists and loops."
-    return ways_round.OUTSIDE
+    return suggestions.OUTSIDE
 
 
 def _check_attribute(flow: Flow, kind: Kind, name: str) -> None:

@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any, NoReturn
 
 from twinudf.compiler.capture import objects as classes
-from twinudf.compiler.capture import ways_round
+from twinudf.compiler.capture import suggestions
 from twinudf.compiler.capture.objects import MISSING, lookup
 from twinudf.compiler.library.language import objects as in_library
 from twinudf.compiler.library.language import tuples
@@ -204,4 +204,4 @@ def as_a_struct(flow: Flow, value: Value, fields: Sequence[str]) -> Value | None
 
 
 def _refuse(kind: type, why: str) -> NoReturn:
-    raise NotCompiledError(f"the class {kind.__name__}, which {why}", ways_round.OF_A_CLASS)
+    raise NotCompiledError(f"the class {kind.__name__}, which {why}", suggestions.OF_A_CLASS)

@@ -15,7 +15,7 @@ from twinudf.compiler.refusal import NeedsConstantError
 MOST_KEYS = 256
 _MOST_ITEMS = 4096  # so that a vector may be read by index
 _LOOKUPS = (operator.getitem, len, bisect.bisect_left, bisect.bisect_right)
-_WAY_ROUND = "Look it up in each branch, or use one dict with tuples as keys."
+_SUGGESTION = "Look it up in each branch, or use one dict with tuples as keys."
 
 
 def mark_list(copy: kinds.List, size: int) -> None:
@@ -25,11 +25,11 @@ def mark_list(copy: kinds.List, size: int) -> None:
 def check_keys(size: int) -> None:
     if size > MOST_KEYS:
         construct = f"a captured dict or set of over {MOST_KEYS} keys that each row would copy"
-        raise NeedsConstantError(construct, _WAY_ROUND)
+        raise NeedsConstantError(construct, _SUGGESTION)
 
 
 def check_call(target: object, first: kinds.Kind) -> None:
     is_large = any(isinstance(kind, kinds.List) and kind.is_large for kind in first.members)
     if is_large and any(target is lookup for lookup in _LOOKUPS):
         construct = f"a lookup in a captured list of over {_MOST_ITEMS} that each row would copy"
-        raise NeedsConstantError(construct, _WAY_ROUND)
+        raise NeedsConstantError(construct, _SUGGESTION)

@@ -264,8 +264,8 @@ def _(flow: Flow) -> Value:
 
 
 @handles(primitives.refuse)
-def _(flow: Flow, construct: Value, way_round: Value) -> Value:
-    raise NotCompiledError(construct.known, way_round.known)
+def _(flow: Flow, construct: Value, suggestion: Value) -> Value:
+    raise NotCompiledError(construct.known, suggestion.known)
 
 
 @handles(primitives.is_known)

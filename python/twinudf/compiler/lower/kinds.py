@@ -162,10 +162,10 @@ class Conflict(Kind):
         self._are_tuples = isinstance(a, Tuple) and isinstance(b, Tuple)
 
     def refusal(self) -> NotCompiledError:
-        way_round = "Use it inside each branch, and do not keep it in one variable or list."
+        suggestion = "Use it inside each branch, and do not keep it in one variable or list."
         if self._are_tuples:
-            way_round = "Give the tuples one length, or use lists."
-        return NotCompiledError(f"a value that is {self.name}", way_round)
+            suggestion = "Give the tuples one length, or use lists."
+        return NotCompiledError(f"a value that is {self.name}", suggestion)
 
 
 def is_a_function(kind: Kind) -> bool:

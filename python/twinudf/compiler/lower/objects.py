@@ -14,7 +14,7 @@ from types import DynamicClassAttribute, FunctionType, MemberDescriptorType
 from typing import Any, NoReturn
 
 from twinudf.compiler.capture import objects as classes
-from twinudf.compiler.capture import probes, ways_round
+from twinudf.compiler.capture import probes, suggestions
 from twinudf.compiler.capture.objects import MISSING, lookup
 from twinudf.compiler.ir.operations import varies
 from twinudf.compiler.library.language import objects as cells
@@ -205,4 +205,4 @@ def has_a_dict(kind: type) -> bool:
 
 
 def _refuse(kind: type, name: str) -> NoReturn:
-    raise NotCompiledError(f"the attribute `{name}` of {kind.__name__}", ways_round.OF_A_VALUE)
+    raise NotCompiledError(f"the attribute `{name}` of {kind.__name__}", suggestions.OF_A_VALUE)

@@ -323,10 +323,10 @@ def truth(flow: Flow, value: Value) -> Value:
     if kind in (kinds.STR, kinds.BYTES) or isinstance(kind, kinds.List):
         size = flow.compute(INT, "size" if kind in kinds.TEXTS else "count", value)
         return operation(BOOL, "!=", size, constant(0))
-    way_round = "Test a plain value, such as its length or whether it is None."
+    suggestion = "Test a plain value, such as its length or whether it is None."
     if values.is_iterator(value):
-        way_round = "Wrap it in list(...) to test whether it has items."
-    raise NotCompiledError(f"the truth of {kind.name}", way_round)
+        suggestion = "Wrap it in list(...) to test whether it has items."
+    raise NotCompiledError(f"the truth of {kind.name}", suggestion)
 
 
 def contains(flow: Flow, holder: Value, wanted: Value) -> Value:

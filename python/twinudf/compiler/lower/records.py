@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta, timezone, tzinfo
 
-from twinudf.compiler.capture import environment, ways_round, zones
+from twinudf.compiler.capture import environment, suggestions, zones
 from twinudf.compiler.library.dates import zones as in_library
 from twinudf.compiler.lower import choices, containers, copies, kinds, values
 from twinudf.compiler.lower.flow import Flow
@@ -62,10 +62,10 @@ def stored(flow: Flow, value: Value) -> Value:
     if values.is_iterator(value):
         raise NotCompiledError("an iterator as a value", "Wrap it in list(...).")
     name = "function" if kinds.is_a_function(value.kind) else value.kind.name
-    way_round = ways_round.OF_A_VALUE
+    suggestion = suggestions.OF_A_VALUE
     if name == "function":
-        way_round = "Use it where it is chosen, inside each branch, and keep only its result."
-    raise NeedsConstantError(f"a {name} as a value", way_round)
+        suggestion = "Use it where it is chosen, inside each branch, and keep only its result."
+    raise NeedsConstantError(f"a {name} as a value", suggestion)
 
 
 def _of_captured(flow: Flow, value: Value) -> Value | None:

@@ -62,7 +62,7 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
     if not is_mixed:
         construct = f"a result that is {kind.name} where {column.name} is declared"
         site = flow.unit.returned_at.get(kind.name) or flow.unit.site
-        flow.hand_over(WrongResultError(construct, _way_round(kind, column), site))
+        flow.hand_over(WrongResultError(construct, _suggestion(kind, column), site))
     if arrow and kind is kinds.FLOAT and column.name in BITS:
         return conformed(flow, flow.call(columns.truncated, value), column, arrow)
     if not arrow and kind is kinds.FLOAT and column.name == "string":
@@ -73,7 +73,7 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
     return conformed(flow, values.NONE, column, arrow)
 
 
-def _way_round(kind: kinds.Kind, column: ColumnType) -> str:
+def _suggestion(kind: kinds.Kind, column: ColumnType) -> str:
     if arrays.is_scalar(kind) or arrays.is_array(kind):
         return "Convert it with .item(), or an array with .tolist()."
     if column.name == "struct":

@@ -9,7 +9,7 @@ from functools import partial, singledispatch
 from importlib.util import resolve_name
 from typing import NoReturn
 
-from twinudf.compiler.capture import environment, ways_round
+from twinudf.compiler.capture import environment, suggestions
 from twinudf.compiler.library.arrays import changes
 from twinudf.compiler.lower import (
     arrays,
@@ -29,9 +29,9 @@ from twinudf.compiler.lower.paths import Exit, Junction
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError
 
-_WAYS_ROUND = {
+_SUGGESTIONS = {
     "with": "For suppress, write try and except. Read a file outside the function.",
-    "class": ways_round.OF_A_CLASS,
+    "class": suggestions.OF_A_CLASS,
     "try": "Write `except` without the star.",
 }
 
@@ -41,7 +41,7 @@ def lower(node: ast.stmt, flow: Flow) -> None:
     keyword = (
         "class" if isinstance(node, ast.ClassDef) else ast.unparse(node).split()[0].rstrip(":")
     )
-    raise NotCompiledError(f"`{keyword}`", _WAYS_ROUND.get(keyword, ""))
+    raise NotCompiledError(f"`{keyword}`", _SUGGESTIONS.get(keyword, ""))
 
 
 @lower.register(ast.Pass)

@@ -19,7 +19,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from twinudf.compiler.capture import environment, seeding, ways_round
+from twinudf.compiler.capture import environment, seeding, suggestions
 from twinudf.compiler.capture.modules import is_within
 from twinudf.compiler.capture.objects import is_enum, is_object
 from twinudf.compiler.lower import kinds, values
@@ -58,7 +58,7 @@ _SAMPLES[defaultdict] = tuple(defaultdict(int, table) for table in _SAMPLES[dict
 for _view in (dict.keys, dict.values, dict.items):
     _SAMPLES[type(_view({}))] = tuple(map(_view, _SAMPLES[dict]))
 _TAKE_ITERATORS = (enumerate, zip, map, filter)
-_WAYS_ROUND = {
+_SUGGESTIONS = {
     "zip": "Compare the lengths first, and leave `strict` out.",
     "dict.update": "Pass a display, as in update({'a': 1}).",
     "pow": "With a modulus, write a loop that squares and takes the remainder.",
@@ -152,7 +152,7 @@ def raise_as_python(
             )
     given = [*map(_shown, arguments), *(f"{n}={_shown(v)}" for n, v in keywords.items())]
     construct = f"which needs {name}({', '.join(given)})"
-    raise InExpressionError(construct, _way_round(target, arguments, keywords))
+    raise InExpressionError(construct, _suggestion(target, arguments, keywords))
 
 
 def _shown(value: Value) -> str:
@@ -160,13 +160,13 @@ def _shown(value: Value) -> str:
     return names.get(value.kind.name, value.kind.name)
 
 
-def _way_round(target: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> str:
-    if way_round := _WAYS_ROUND.get(getattr(target, "__qualname__", "")):
-        return way_round
+def _suggestion(target: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> str:
+    if suggestion := _SUGGESTIONS.get(getattr(target, "__qualname__", "")):
+        return suggestion
     for value in arguments:
         if values.is_iterator(value) and not keywords:
             return "Wrap the iterator in list(...)."
         is_captured = isinstance(value.kind, kinds.Static) and not values.is_inlined(value)
         if is_captured and not callable(value.known) and not environment.has_methods(value.known):
-            return ways_round.OF_A_VALUE
+            return suggestions.OF_A_VALUE
     return ""

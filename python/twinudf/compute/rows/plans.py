@@ -84,7 +84,7 @@ class Plan:
         if program.only_guards or (program.obstacles and call.result is None):
             obstacle = program.obstacles[0]
             if result is not None and not program.only_guards:
-                obstacle.way_round += f" Or leave only those rows to Python. {_NAME_THE_TYPE}"
+                obstacle.suggestion += f" Or leave only those rows to Python. {_NAME_THE_TYPE}"
             if result is not None or "declared" not in obstacle.construct:
                 raise obstacle
         if result is None:

@@ -18,8 +18,8 @@ from twinudf.features.memory.frames import Inputs
 from twinudf.features.storage.given import names_of
 
 
-def identities(known: Folds, data: Any, rows: int, zone: str, *, said: bool) -> pa.Array:
-    hashed, targets = known.columns(names_of(data), said=said)
+def identities(known: Folds, data: Any, rows: int, zone: str, *, is_training: bool) -> pa.Array:
+    hashed, targets = known.columns(names_of(data), is_training=is_training)
     columns = {name: _column(known, data, name, zone) for name in [*hashed, *targets]}
     if any(len(column) != rows for column in columns.values()):
         lengths = {name: len(column) for name, column in columns.items()}
@@ -43,7 +43,7 @@ def identities(known: Folds, data: Any, rows: int, zone: str, *, said: bool) -> 
     digest = Digest(rows, *(int(share.sum()) for share in shares))
     sample = partial(_sample, keys, pa.array(shares[1]))
     if not (known.contents and known.labels):
-        known.are_fitted_rows(digest, None, sample, said=said)
+        known.are_fitted_rows(digest, None, sample, is_training=is_training)
         return alone
     (size,) = map(arrays.numbers, known.contents.lookup([content], ["count"]))
     (count,) = map(arrays.numbers, known.labels.lookup(pair, ["count"]))
@@ -55,7 +55,7 @@ def identities(known: Folds, data: Any, rows: int, zone: str, *, said: bool) -> 
         lacking=int(np.nansum(size[_numbers([content]) == 1])) - matched,
         sway=float(np.nansum(1 / size)),
     )
-    if not known.are_fitted_rows(digest, overlap, sample, said=said):
+    if not known.are_fitted_rows(digest, overlap, sample, is_training=is_training):
         return alone
     number = (number - 1) % np.nan_to_num(count, nan=1).astype(np.int64) + 1
     return pc.if_else(np.isnan(count), alone, arrays.xxhash64([*pair, pa.array(number)]))

@@ -75,7 +75,7 @@ class Program:
         identity = None
         if folded:
             known, zone = folds.kept(self._fitted.folds), self._fitted.zone
-            identity = identities(known, data, given.rows, zone, said=bool(training))
+            identity = identities(known, data, given.rows, zone, is_training=bool(training))
         batches, kept = [], []
         for start, columns in given.batches():
             outputs, rows = self.run(

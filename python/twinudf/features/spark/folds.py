@@ -54,7 +54,7 @@ def first(df: DataFrame, steps: Sequence[Step], labels: Collection[str]) -> Fold
 def mark_for_fitting(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame) -> None:
     """Gives the rows their identities, and keeps the columns that `records` reads. The repeats'
     numbers go on from those that are `known`, or equal labels would share a fold."""
-    if not _hash(known, steps, query, df, said=True):
+    if not _hash(known, steps, query, df, is_training=True):
         return
     query.df = query.df.selectExpr("*", "count(*) OVER (PARTITION BY content) > 1 AS repeats")
     query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
@@ -96,9 +96,11 @@ def _sample(hashed: DataFrame) -> witnesses.Sample:
     return pairs.orderBy("keys").limit(witnesses.SAMPLE_SIZE).collect()
 
 
-def mark(known: Folds, steps: Sequence[Step], said: bool, query: Query, df: DataFrame) -> None:
+def mark(
+    known: Folds, steps: Sequence[Step], is_training: bool, query: Query, df: DataFrame
+) -> None:
     """Gives the rows their identities. It reads the data, to check that they are the right ones."""
-    if not _hash(known, steps, query, df, said=said):
+    if not _hash(known, steps, query, df, is_training=is_training):
         return
     identity = _ALONE
     if df.isStreaming:
@@ -106,7 +108,9 @@ def mark(known: Folds, steps: Sequence[Step], said: bool, query: Query, df: Data
             raise folds.undecided("a stream's rows cannot be compared with them")
     elif "label" in query.df.columns:
         sample = partial(_sample, query.df)
-        are_fitted = known.are_fitted_rows(*_compared(known, query), sample, said=said)
+        are_fitted = known.are_fitted_rows(
+            *_compared(known, query), sample, is_training=is_training
+        )
         if are_fitted and known.labels:
             query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
             (count,) = query.lookup(known.labels, _PAIR, ["count"])
@@ -120,7 +124,9 @@ def _among_repeats(number: str) -> str:
     return f"xxhash64(content, label, {number})"
 
 
-def _hash(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame, *, said: bool) -> bool:
+def _hash(
+    known: Folds, steps: Sequence[Step], query: Query, df: DataFrame, *, is_training: bool
+) -> bool:
     """Adds `content` and, if the targets are there, `label` and `keys`. Returns False if it has
     added the identity instead."""
     ours = frames.numbered(df)[1]
@@ -133,7 +139,7 @@ def _hash(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame, *, s
         query.df = query.df.withColumn(_IDENTITY, F.lit(0))
         return False
 
-    hashed, targets = known.columns(df.columns, said=said)
+    hashed, targets = known.columns(df.columns, is_training=is_training)
     typed = [name for name in [*hashed, *targets] if name in known.types]
     values = {}
     for name, given in frames.types_of(df, typed).items():

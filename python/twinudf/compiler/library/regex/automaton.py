@@ -198,8 +198,8 @@ class _Builder:
             ends = argument in (parser.AT_END, parser.AT_END_STRING)
             others = self._members(_NOT_NEWLINE if by_line else _ANYTHING, re.DOTALL)
             return _Step(m.AHEAD if ends else m.BEHIND, 0, others, 0)
-        construct, way_round = _REFUSED.get(str(op), (str(op), ""))
-        raise NotCompiledError(f"{construct} in a pattern", way_round)
+        construct, suggestion = _REFUSED.get(str(op), (str(op), ""))
+        raise NotCompiledError(f"{construct} in a pattern", suggestion)
 
 
 class _Table:
