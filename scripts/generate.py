@@ -3,12 +3,15 @@
 import subprocess
 import sys
 import textwrap
+from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "python"))
 
 from twinudf.catalogue import FUNCTIONS, Function, Kind  # noqa: E402
+from twinudf.spark_functions import table  # noqa: E402
 
 NOTICE = "Generated from python/twinudf/catalogue by scripts/generate.py."
 
@@ -136,9 +139,44 @@ def reference() -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def replaced_for_java() -> str:
+    """Each key, with the name that a user knows it by if it has only one, and its kernel."""
+    rows = []
+    for key, (first, *others) in sorted(table.keys().items()):
+        name = "" if others and not first.kernel else first.kernel or next(iter(first.examples))
+        rows.append(f"{key}\t{name}\t{first.kernel}\n")
+    return "".join(rows)
+
+
+def replaced_reference() -> str:
+    def family(replacement: table.Replacement) -> str:
+        module = replacement.build.__module__.split(".")[2] if replacement.build else "kernels"
+        return str(import_module(f"twinudf.spark_functions.{module}").__doc__).partition(".")[0]
+
+    def row(replacement: table.Replacement) -> str:
+        names = ", ".join(f"`{name}`" for name in replacement.examples)
+        example = f"`{next(iter(replacement.examples.values()))}`"
+        cells = names, example, replacement.left_to_spark
+        return f"| {' | '.join(cell.replace('|', '&#124;') for cell in cells)} |"
+
+    parts = [
+        "<!-- Generated from python/twinudf/spark_functions by scripts/generate.py. -->\n"
+        "# Replaced Spark functions",
+        "Under the RAPIDS plugin, twinudf runs these functions of Spark's on the GPU wherever the "
+        "plugin would not. [Keeping a query on the GPU](gpu-plans.md) explains how. A function of "
+        "a collated string is always left to Spark.",
+    ]
+    for title, group in groupby(sorted(table.replacements(), key=family), family):
+        heading = "| Function | A call that the plugin leaves on the CPU | Left to Spark |"
+        parts += [f"## {title}", "\n".join([heading, "| --- | --- | --- |", *map(row, group)])]
+    return "\n\n".join(parts) + "\n"
+
+
 def files() -> dict[str, str]:
     return {
         "docs/functions.md": reference(),
+        "docs/replaced-functions.md": replaced_reference(),
+        "udfs/src/main/replaced.tsv": replaced_for_java(),
         "python/twinudf/functions.py": module(
             "twinudf's functions as Spark columns. The first call registers the active session.",
             "from __future__ import annotations\n\nfrom typing import TYPE_CHECKING\n\n"

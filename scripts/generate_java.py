@@ -3,6 +3,7 @@
 Maven runs this before it compiles, with the folder to write to. It needs no installed package.
 """
 
+import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -63,6 +64,8 @@ def definition(function: Function) -> str:
 
 def catalogue() -> str:
     definitions = "\n".join(map(definition, FUNCTIONS.values()))
+    table = Path(__file__).resolve().parents[1] / "udfs/src/main/replaced.tsv"
+    replaced = ", ".join(map(json.dumps, table.read_text("utf-8").splitlines()))
     return f"""package io.twinudf;
 
 import java.util.List;
@@ -72,6 +75,7 @@ public final class Catalogue {{
 
 {definitions}
   public static final List<Definition> ALL = List.of({", ".join(map(str.upper, FUNCTIONS))});
+  public static final List<String> REPLACED = List.of({replaced});
 
   private Catalogue() {{}}
 }}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import html
 import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 Place = Literal["gpu", "cpu", "spark", "python", "compiles", "unjudged"]
 
@@ -75,11 +75,68 @@ class UdfReport:
         return [_shortened(remark) for remark in remarks if remark]
 
 
-class Report(list[UdfReport]):
-    def to_json(self) -> str:
-        return json.dumps({"udfs": list(map(asdict, self))}, indent=2)
+@dataclass(frozen=True)
+class BuiltInReport:
+    """One of Spark's own functions that twinudf has run on the GPU."""
+
+    name: str
+    rows: int
+    handed_over: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """The rows that it left to Spark's own code, by cause."""
 
     def __str__(self) -> str:
+        handed = (f" Handed to Spark, {n:,} of them: {why}." for why, n in self.handed_over.items())
+        return f"{self.name}: {self.rows:,} rows.{''.join(handed)}"
+
+
+@dataclass(frozen=True)
+class OffGpu:
+    """A part of a plan that leaves the GPU."""
+
+    name: str
+    kind: Literal["operator", "function", "bridge", "python"]
+    """A whole operator, a function that takes its operator with it, a function that goes through
+    the plugin's CPU bridge, or one that goes to a Python worker."""
+    operator: str
+    reason: str
+    fix: str = ""
+    queries: int = 1
+
+    def __str__(self) -> str:
+        what = {
+            "operator": f"The operator {self.name} runs on the CPU",
+            "function": f"{self.name} takes its {self.operator} to the CPU",
+            "bridge": f"{self.name} goes through the plugin's CPU bridge",
+            "python": f"{self.name} runs in Python",
+        }[self.kind]
+        often = f", in {self.queries} queries" * (self.queries > 1)
+        return f"{what}{often}. {self.reason} {self.fix}".strip()
+
+
+def listed(heading: str, items: Sequence[object]) -> list[str]:
+    return [heading, *(f"  {item}" for item in items)] if items else []
+
+
+class Report(list[UdfReport]):
+    built_ins: Sequence[BuiltInReport] = ()
+    off_gpu: Sequence[OffGpu] = ()
+    """All that has left the GPU under the RAPIDS plugin, be it twinudf's or not."""
+
+    def to_json(self) -> str:
+        parts: dict[str, Sequence[Any]]
+        parts = {"udfs": self, "built_ins": self.built_ins, "off_gpu": self.off_gpu}
+        return json.dumps({key: [*map(asdict, part)] for key, part in parts.items()}, indent=2)
+
+    def __str__(self) -> str:
+        return "\n".join([self._udfs_as_text(), *self._about_the_gpu()])
+
+    def _about_the_gpu(self) -> list[str]:
+        return [
+            *listed("Spark's own functions that twinudf ran on the GPU:", self.built_ins),
+            *listed("What left the GPU:", self.off_gpu),
+        ]
+
+    def _udfs_as_text(self) -> str:
         if not self:
             return self._summary()
         table = self._table()
@@ -103,7 +160,9 @@ class Report(list[UdfReport]):
             remarks = "<br>".join(map(html.escape, udf._remarks()))
             rows.append("".join(f"<td>{text}</td>" for text in (*map(html.escape, cells), remarks)))
         body = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table><caption>{self._summary()}</caption>{body}</table>"
+        rest = "\n".join(map(html.escape, self._about_the_gpu()))
+        table_of_udfs = f"<table><caption>{self._summary()}</caption>{body}</table>"
+        return table_of_udfs + (rest and f"<pre>{rest}</pre>")
 
     def _table(self) -> list[tuple[str, ...]]:
         columns = len(_HEADINGS) if any(udf.rows is not None for udf in self) else 3

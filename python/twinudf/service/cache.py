@@ -100,7 +100,7 @@ def _private(folder: Path) -> Path | None:
 def _installation() -> str:
     """A digest of the compiler itself, and of the Python and the time zones that it reads."""
     package, digest = Path(__file__).parents[1], hashlib.sha256(sys.version.encode())
-    for folder in ("compiler", "service", "catalogue"):
+    for folder in ("compiler", "service", "catalogue", "spark_functions"):
         for file in sorted((package / folder).rglob("*.*")):
             if "__pycache__" not in file.parts:
                 digest.update(file.read_bytes())

@@ -79,12 +79,10 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
         worker.prober.findings,
         [*functions.read_broadcasts.items()],
     )
-    return (
-        partial(_with_program, answer, program, facts["gpu"], chip) if program else lambda: answer
-    )
+    return partial(with_program, answer, program, facts["gpu"], chip) if program else lambda: answer
 
 
-def _with_program(answer: Answer, program: Program, for_the_gpu: bool, chip: int | None) -> Answer:
+def with_program(answer: Answer, program: Program, for_the_gpu: bool, chip: int | None) -> Answer:
     kernel, answer.no_kernel = (b"", b""), program.no_cuda
     if program.cuda and for_the_gpu:
         try:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import sys
 from base64 import b64decode
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from twinudf.reports import Obstacle, Place, Report, UdfReport
+from twinudf.reports import BuiltInReport, Obstacle, OffGpu, Place, Report, UdfReport
 from twinudf.service.sites import site_in
 
 _TOO_SMALL = Obstacle(
@@ -30,11 +30,24 @@ def report_of(ledger: Mapping[str, Any]) -> Report:
             key = udf.name, udf.site, udf.place
             merged[key] = _together(merged[key], udf) if key in merged else udf
     compiled = {(udf.name, udf.site) for udf in merged.values() if udf.place != "python"}
-    return Report(
+    report = Report(
         udf
         for udf in merged.values()
         if udf.rows or udf.obstacles != (_TOO_SMALL,) or (udf.name, udf.site) not in compiled
     )
+    report.built_ins = _built_ins(ledger["builtIns"])
+    report.off_gpu = [OffGpu(**one, queries=queries) for one, queries in ledger["departures"]]
+    return report
+
+
+def _built_ins(entries: Sequence[Mapping[str, Any]]) -> list[BuiltInReport]:
+    """A function has an entry for each set of constants."""
+    rows: Counter[str] = Counter()
+    handed_over: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for entry in entries:
+        rows[entry["name"]] += entry["totals"]["onGpu"]
+        handed_over[entry["name"]].update(entry["totals"]["handedOver"])
+    return [BuiltInReport(name, n, dict(handed_over[name])) for name, n in (+rows).items()]
 
 
 def _udfs_of(entry: Mapping[str, Any]) -> Iterator[UdfReport]:

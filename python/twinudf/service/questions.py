@@ -19,7 +19,8 @@ class Question:
     number: int
     name: str
     commands: Sequence[bytes]
-    """The pickle of each function. Each takes the result of the one before."""
+    """The pickle of each function. Each takes the result of the one before. There is none for
+    one of Spark's own expressions, which `facts` describes."""
     facts: Mapping[str, Any]
     """All else that the answer depends on, such as the types and Spark's version."""
     variables: Mapping[str, str]
@@ -58,13 +59,13 @@ def questions_of(
         Question(
             number,
             asked["name"],
-            parts[slice(*asked["parts"])],
+            parts[slice(*asked.get("parts", (0,)))],
             {**asked["facts"], "spark": spark, "java": request["java"]},
-            asked["variables"],
-            asked["python"],
+            asked.get("variables", {}),
+            asked.get("python", ""),
             asked["paths"],
-            asked["warns"],
-            asked["isExplicit"],
+            asked.get("warns", False),
+            asked.get("isExplicit", False),
             channel,
         )
         for number, asked in enumerate(request["questions"])

@@ -7,7 +7,7 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
@@ -66,7 +66,17 @@ def answer_all(request: Mapping[str, Any], questions: Sequence[Question], *, war
 
 def _start(call: _Call, kept: Cache, chip: int | None, pool: Executor) -> None:
     question = call.question
+    key: object
+    kernel = (chip, nvrtc.installed()) if question.facts["gpu"] else None
     try:
+        if not question.commands:
+            if known := kept.get(key := (question.facts, kernel)):
+                call.answer.set_result(known)
+                return
+            from twinudf.service import built_ins
+
+            call.answer = pool.submit(_finished, built_ins.start(question, chip), kept, key)
+            return
         if question.python != (ours := "{}.{}".format(*sys.version_info)):
             raise NotCompiledError(
                 f"a function of Python {question.python} with Python {ours}",
@@ -83,30 +93,23 @@ def _start(call: _Call, kept: Cache, chip: int | None, pool: Executor) -> None:
             answer.changes = dependencies.names_of(state_of(functions).changed)
             call.answer.set_result(answer)
             return
-        kernel = (chip, nvrtc.installed()) if question.facts["gpu"] else None
         key = functions.digest, question.facts, kernel, [*map(question.variables.get, _OF_WORKERS)]
         if (known := kept.get(key)) and dependencies.still_hold(known, question, functions):
             call.answer.set_result(known)
             return
         from twinudf.service import compiling
 
-        finish = compiling.start(question, functions, chip)
-
-        def finished() -> Answer:
-            if (answer := finish()).is_lasting:
-                kept.put(key, answer)
-            return answer
-
-        call.answer = pool.submit(lambda: _unless_it_fails(finished))
+        call.answer = pool.submit(_finished, compiling.start(question, functions, chip), kept, key)
     except (EOFError, BrokenPipeError):
         raise
     except Exception as error:
         call.answer.set_result(_refused(error))
 
 
-def _unless_it_fails(work: Any) -> Answer:
+def _finished(finish: Callable[[], Answer], kept: Cache, key: object) -> Answer:
     try:
-        answer: Answer = work()
+        if (answer := finish()).is_lasting:
+            kept.put(key, answer)
     except Exception as error:
         return _refused(error)
     return answer

@@ -22,7 +22,7 @@ def serve(channel: Channel, prepare: Callable[[Sequence[Question]], None] | None
         while True:
             request, parts = channel.receive()
             questions, error = questions_of(request, parts, channel), ""
-            if prepare:
+            if prepare and questions[0].commands:
                 prepare(questions)
             try:
                 answer_all(request, questions, warns=not prepare)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any
@@ -15,6 +16,7 @@ from twinudf.catalogue import FUNCTIONS
 from twinudf.compute import costs
 from twinudf.deploy.machine import find_gpu
 from twinudf.deploy.settings import EXTENSION
+from twinudf.reports import OffGpu, listed
 from twinudf.spark import jar, plans
 from twinudf.spark.accelerating import report
 from twinudf.spark.state import (
@@ -58,8 +60,12 @@ class Placement:
 
 
 class Explanation(list[Placement]):
+    off_gpu: Sequence[OffGpu] = ()
+    """All that leaves the GPU under the RAPIDS plugin, be it twinudf's or not."""
+
     def __str__(self) -> str:
-        return "\n".join(map(str, self)) or "This query uses no twinudf function."
+        ours = "\n".join(map(str, self)) or "This query uses no twinudf function."
+        return "\n".join([ours, *listed("What leaves the GPU:", self.off_gpu)])
 
     def __repr__(self) -> str:
         return f"<Explanation: {', '.join(f'{p.function} {p.device}' for p in self)}>"
@@ -83,9 +89,20 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
     ours = tuple(registration.pairs)  # which the compiler takes for any Python UDF
     in_jvm = [p for p in in_jvm if p.route != "python" or p.function not in ours]
     explanation = Explanation(dict.fromkeys(in_jvm + in_python + _without_a_jvm(plan)))
+    explanation.off_gpu = _off_gpu(df, plan)
     if show:
         print(explanation)
     return explanation
+
+
+def _off_gpu(df: DataFrame, plan: str) -> list[OffGpu]:
+    spark = df.sparkSession
+    if not jar.plugin_is_on(spark):
+        return []
+    if is_connect(spark) or df.isStreaming or not jar.has_jar(spark):
+        return list(plans.off_gpu(plans.settled_text_of(df) if is_connect(spark) else plan))
+    finder = jar.new_instance(spark, "io.twinudf.builtins.Departures")
+    return [OffGpu(**one) for one in json.loads(finder.explained(df._jdf.queryExecution()))]
 
 
 def plugin_verdicts(df: DataFrame, which: str = "NOT_ON_GPU") -> str:

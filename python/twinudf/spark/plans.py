@@ -10,11 +10,13 @@ from contextlib import contextmanager, redirect_stdout
 from pyspark.sql import DataFrame
 
 from twinudf.catalogue import FUNCTIONS, PREFIX, SPARKS_OWN
+from twinudf.reports import OffGpu
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.state import Registration
 
 _ADAPTIVE = "spark.sql.adaptive.enabled"
 _MOST_FIELDS = "spark.sql.debug.maxToStringFields"
+_DOES_NO_WORK_ON_THE_CPU = r"Gpu|Adaptive|AQE|Reused|LocalTable|\w*(Columnar|Stage|Subquery)"
 _PANDAS_UDF = "200"  # PythonEvalType.SQL_SCALAR_PANDAS_UDF
 
 
@@ -89,6 +91,19 @@ def udf_uses(plan: str, names: Collection[str]) -> Iterator[tuple[str, str, str]
     for operator, details in re.findall(r"(CompiledUdf|\w+EvalPython) (.*)", plan):
         place = "python" if "Python" in operator else "cpu"
         yield from ((name, operator, place) for name in _called(details) if name in names)
+
+
+def off_gpu(plan: str) -> Iterator[OffGpu]:
+    """A plan's text does not have the plugin's reasons."""
+    why = "Set spark.rapids.sql.explain=NOT_ON_GPU to have the plugin log why."
+    body = plan.partition("==\n")[2].partition("== Initial Plan ==")[0]
+    for operator, details in re.findall(r"^[^A-Za-z=\n]*([A-Z]\w+)(.*)", body, re.MULTILINE):
+        if "Python" in operator or "InPandas" in operator:
+            yield OffGpu(operator, "python", operator, "Its rows are copied to a worker and back.")
+        elif not re.match(_DOES_NO_WORK_ON_THE_CPU, operator):
+            yield OffGpu(operator, "operator", operator, why)
+        for function in re.findall(r"cpuExpression=\(*(\w+)", details):
+            yield OffGpu(function, "bridge", operator, why)
 
 
 def _operators(plan: str) -> Iterator[tuple[str, str]]:

@@ -62,7 +62,7 @@ _FIXED_NAMES |= {
 }
 _OF_THE_LANGUAGE = frozenset({"dataclasses", "functools", "logging"})
 _OF_A_LOGGER = ("debug", "info", "warning", "error", "exception", "critical", "log", "isEnabledFor")
-_OURS = "twinudf.compiler"
+_OURS = "twinudf.compiler", "twinudf.spark_functions"
 RECORDS: dict[type, type] = {datetime: datetime, time: time, timezone: tzinfo, ZoneInfo: tzinfo}
 """The classes of captured objects that a row can hold, and what it holds them as."""
 _CLASSES = (date, timedelta, Decimal, Counter, OrderedDict, chain, re.RegexFlag, *RECORDS)
@@ -83,7 +83,7 @@ def has_methods(value: object) -> bool:
 def is_foreign(function: FunctionType) -> bool:
     """Whether it belongs to a library that would only be refused further in."""
     module = str(function.__globals__.get("__name__"))
-    return is_refused_function(function) and not is_within(module, _OURS)
+    return is_refused_function(function) and not module.startswith(_OURS)
 
 
 def value_of(function: FunctionType, name: str, reads: Reads) -> Any:
@@ -130,7 +130,7 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         is_known = module in MODULES | _OF_THE_LANGUAGE or purity.is_pure(vars(holder).get(name))
         is_known = is_known or name in _FIXED_NAMES.get(module, ())
         is_known = is_known or (in_library and module == "numpy")
-        if is_library and not is_known and not is_within(module, _OURS):
+        if is_library and not is_known and not module.startswith(_OURS):
             raise unknown_name(f"{module}.{name}")
         if reads.of_a_module(vars(holder), name) is ... and not is_library:
             _check_is_not_computed(holder, name, reads)
@@ -142,7 +142,7 @@ def attribute_of(holder: Any, name: str, reads: Reads, *, in_library: bool) -> A
         or (_is_the_factory_of_vectors(holder) and name in ("dense", "sparse"))
         or any(holder is known for known in _CLASSES)
         or getattr(holder, "__module__", None) == "builtins"
-        or (in_library and is_within(type(holder).__module__, _OURS))
+        or (in_library and type(holder).__module__.startswith(_OURS))
     ):
         raise _unknown_attribute(holder, name)
     try:

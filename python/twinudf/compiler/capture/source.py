@@ -11,12 +11,12 @@ from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, Parameter, Signature
 from types import FunctionType
 from typing import NamedTuple, TypeAlias
 
-from twinudf.compiler.capture import finding, modules, ownership
+from twinudf.compiler.capture import finding, ownership
 from twinudf.compiler.refusal import NotCompiledError, Site, site_of
 
 FunctionNode: TypeAlias = finding.FunctionNode
 
-_LIBRARY = "twinudf.compiler.library"
+_LIBRARIES = "twinudf.compiler.library", "twinudf.spark_functions"
 
 
 class Names(NamedTuple):
@@ -156,7 +156,7 @@ def _own(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def is_library(function: FunctionType) -> bool:
-    return modules.is_within(str(function.__globals__.get("__name__")), _LIBRARY)
+    return str(function.__globals__.get("__name__")).startswith(_LIBRARIES)
 
 
 def definition_of(function: FunctionType) -> Definition:

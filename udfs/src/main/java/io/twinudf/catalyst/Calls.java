@@ -30,6 +30,16 @@ public final class Calls {
       DataType result,
       List<Expression> children,
       boolean deterministic) {
+    return scalaUdf(name, function, result, children, deterministic, true);
+  }
+
+  public static Expression scalaUdf(
+      String name,
+      Object function,
+      DataType result,
+      List<Expression> children,
+      boolean deterministic,
+      boolean nullable) {
     return Reflection.construct(
         ScalaUDF.class,
         function,
@@ -38,7 +48,7 @@ public final class Calls {
         Reflection.toScala(List.of()), // input encoders
         Option.empty(), // output encoder
         Option.apply(name),
-        true, // nullable
+        nullable,
         deterministic);
   }
 

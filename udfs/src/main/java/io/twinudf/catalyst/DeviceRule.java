@@ -1,6 +1,7 @@
 package io.twinudf.catalyst;
 
 import io.twinudf.Call;
+import io.twinudf.builtins.Replacer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,10 +23,9 @@ final class DeviceRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     boolean gpu = Settings.usesGpuTwins();
-    boolean builtIns = gpu && Settings.isOn("spark.twinudf.replaceBuiltins");
     LogicalPlan fitted =
-        plan.transformAllExpressions(
-            Reflection.total(part -> rewrite(builtIns ? BuiltIns.replace(part) : part, gpu)));
+        (gpu ? Replacer.replaced(plan) : plan)
+            .transformAllExpressions(Reflection.total(part -> rewrite(part, gpu)));
     return gpu ? fitted.transformUp(Reflection.total(Guards::kept)) : fitted;
   }
 

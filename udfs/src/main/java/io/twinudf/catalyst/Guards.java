@@ -1,5 +1,6 @@
 package io.twinudf.catalyst;
 
+import io.twinudf.builtins.Replacer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
@@ -113,6 +114,7 @@ final class Guards {
 
   private static boolean callsOurs(Expression expression) {
     return Udf.callOf(expression) != null
+        || Replacer.hasMade(expression)
         || Reflection.<Expression>children(expression).stream().anyMatch(Guards::callsOurs);
   }
 }

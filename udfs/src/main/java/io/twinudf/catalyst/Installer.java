@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
+import io.twinudf.builtins.DepartureListener;
 import io.twinudf.report.Ledger;
 import io.twinudf.report.Listener;
 import io.twinudf.udf.Planner;
@@ -38,6 +39,12 @@ public final class Installer {
     addRule(session);
   }
 
+  private static void watch(SparkSession session) {
+    Ledger.of(session);
+    Listener.watch(session.sparkContext());
+    DepartureListener.watch(session.sparkContext());
+  }
+
   public void addBareNames(SparkSession session) {
     new BareNames().add(session);
   }
@@ -48,6 +55,7 @@ public final class Installer {
   }
 
   static synchronized void addRule(SparkSession session) {
+    watch(session);
     Object experimental = session.experimental();
     List<Object> rules = Reflection.fromScala(Reflection.call(experimental, "extraOptimizations"));
     if (rules.stream().noneMatch(DeviceRule.class::isInstance)) {
@@ -58,8 +66,7 @@ public final class Installer {
 
   /** A planner asks the extensions for its strategies anew each time. Sessions share those. */
   public static void addPlanner(SparkSession session) {
-    Ledger.of(session);
-    Listener.watch(session.sparkContext());
+    addRule(session);
     addPlanner((SparkSessionExtensions) Reflection.call(session, "extensions"));
   }
 
@@ -109,8 +116,7 @@ public final class Installer {
         new AbstractFunction1<>() {
           @Override
           public Function1<LogicalPlan, BoxedUnit> apply(SparkSession session) {
-            Ledger.of(session);
-            Listener.watch(session.sparkContext());
+            watch(session);
             return new BareNamesOnRequest(session);
           }
         });

@@ -2,6 +2,7 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Resolver;
 import io.twinudf.Twin;
+import io.twinudf.udf.AfterThePlugin;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.Known;
 import io.twinudf.udf.Verdict;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.api.python.PythonFunction;
@@ -27,6 +29,8 @@ import scala.Product;
 
 /** Finds our functions in a query's plans, for {@code twinudf.explain}. */
 public final class Placements {
+  public static final String MODE = "spark.rapids.sql.mode";
+
   /** One use of a function. */
   public static final class Use {
     private final String function;
@@ -94,23 +98,35 @@ public final class Placements {
     return search(query.analyzed());
   }
 
-  /**
-   * The uses in the plan that ran. An adaptive plan reaches the plugin only stage by stage, so one
-   * that has not run is planned again, in a copy of the session, without adaptation.
-   */
+  /** The uses in the plan that ran, or in the one that the plugin only explains. */
   public List<Use> planned(QueryExecution query) {
+    boolean explains = explainsOnly((SparkSession) Reflection.call(query, "sparkSession"));
+    return search(
+        settledPlan(query, explains ? Map.of(AfterThePlugin.EXPLAINING, "true") : Map.of()));
+  }
+
+  public static boolean explainsOnly(SparkSession session) {
+    return session.sessionState().conf().getConfString(MODE, "").equalsIgnoreCase("explainOnly");
+  }
+
+  /**
+   * The plan that ran, unless there are other settings to plan it with. An adaptive plan reaches
+   * the plugin only stage by stage, so one that has not run is planned again without adaptation.
+   */
+  public static SparkPlan settledPlan(QueryExecution query, Map<String, String> settings) {
     SparkPlan plan = query.executedPlan();
-    if (plan instanceof AdaptiveSparkPlanExec
-        && !plan.simpleString(1).contains("isFinalPlan=true")) {
-      SparkSession copy =
-          (SparkSession) Reflection.call(Reflection.call(query, "sparkSession"), "cloneSession");
-      copy.sessionState().conf().setConfString("spark.sql.adaptive.enabled", "false");
-      plan =
-          copy.sessionState()
-              .executePlan(query.analyzed(), CommandExecutionMode.SKIP())
-              .executedPlan();
+    boolean isOpen =
+        plan instanceof AdaptiveSparkPlanExec && !plan.simpleString(1).contains("isFinalPlan=true");
+    if (!isOpen && settings.isEmpty()) {
+      return plan;
     }
-    return search(plan);
+    SparkSession copy =
+        (SparkSession) Reflection.call(Reflection.call(query, "sparkSession"), "cloneSession");
+    copy.sessionState().conf().setConfString("spark.sql.adaptive.enabled", "false");
+    settings.forEach(copy.sessionState().conf()::setConfString);
+    return copy.sessionState()
+        .executePlan(query.analyzed(), CommandExecutionMode.SKIP())
+        .executedPlan();
   }
 
   private static List<Use> search(QueryPlan<?> plan) {

@@ -11,9 +11,16 @@ public final class Settings {
 
   /** Whether the plugin is to plan the query, and this is the jar that has kernels for it. */
   public static boolean usesGpuTwins() {
-    return HAS_GPU_TWINS
-        && SQLConf.get().getConfString("spark.plugins", "").contains("com.nvidia.spark.SQLPlugin")
+    return HAS_GPU_TWINS && usesThePlugin();
+  }
+
+  public static boolean usesThePlugin() {
+    return namesThePlugin(SQLConf.get().getConfString("spark.plugins", ""))
         && isOn("spark.rapids.sql.enabled");
+  }
+
+  public static boolean namesThePlugin(String plugins) {
+    return plugins.contains("com.nvidia.spark.SQLPlugin");
   }
 
   /** A boolean that is true by default. */

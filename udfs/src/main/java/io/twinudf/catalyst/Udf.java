@@ -14,7 +14,7 @@ import scala.Function3;
 import scala.Function4;
 
 /** A call as the function of a ScalaUDF. */
-abstract class Udf extends Value implements Columnar {
+public abstract class Udf extends Value implements Columnar {
   final Call call;
 
   Udf(Call call) {
@@ -31,7 +31,7 @@ abstract class Udf extends Value implements Columnar {
     return call;
   }
 
-  static Expression expression(Call call, List<Expression> children) {
+  public static Expression expression(Call call, List<Expression> children) {
     Udf function = of(call, children.size());
     return Calls.scalaUdf(call.name(), function, call.resultType(), children, true);
   }

@@ -66,7 +66,7 @@ public final class Counts implements Serializable {
   private final CollectionAccumulator<String> notLoaded;
   private final transient List<String> causes;
 
-  public Counts(SparkContext context, String udf, List<String> causes) {
+  public Counts(SparkContext context, String udf, String fallback, List<String> causes) {
     this.causes = new ArrayList<>(causes);
     this.causes.add("a group is too large for the JVM's memory");
     onCpu = context.longAccumulator();
@@ -75,7 +75,9 @@ public final class Counts implements Serializable {
     notLoaded = context.collectionAccumulator();
     handedOver =
         this.causes.stream()
-            .map(cause -> context.longAccumulator(udf + ", rows handed to Python: " + cause))
+            .map(
+                cause ->
+                    context.longAccumulator(udf + ", rows handed to " + fallback + ": " + cause))
             .toArray(LongAccumulator[]::new);
   }
 

@@ -24,11 +24,11 @@ final class FinalReport {
   static void write(SparkContext context, Ledger ledger) {
     SparkConf conf = context.conf();
     Python python = ledger.python();
-    boolean prints = python != null && conf.getBoolean(PRINTS, false);
+    boolean prints = (python != null || ledger.hasNewsOfTheGpu()) && conf.getBoolean(PRINTS, false);
     if (!prints && !conf.contains(FILE)) {
       return;
     }
-    python = python != null ? python : new Python(conf.get(Python.SETTING, "python3"), Map.of());
+    python = python != null ? python : Python.ofTheApplication();
     String json = ledger.toJson(Map.of("prints", prints, "file", conf.get(FILE, "")));
     try {
       Process process =

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.apache.commons.collections4.map.LRUMap;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.python.PythonFunction;
@@ -39,6 +40,11 @@ public final class Ledger {
   public final Set<String> changedValues = ConcurrentHashMap.newKeySet();
 
   private final Map<Object, Entry> entries = new LRUMap<>(MOST_ENTRIES);
+  private final Map<String, BuiltInEntry> builtIns = new LRUMap<>(MOST_ENTRIES, 16);
+
+  /** With the number of queries that had each. */
+  private final Map<Departure, Integer> departures = new LRUMap<>(MOST_ENTRIES, 16);
+
   private Python python;
   private boolean isInTheFinalReport;
 
@@ -110,6 +116,44 @@ public final class Ledger {
     return entries.get(keyOf(name, Python.commandOf(function)));
   }
 
+  /** Of one of Spark's own functions. Equal identities stand for equal expressions. */
+  public BuiltInEntry builtIn(String identity, String name) {
+    BuiltInEntry entry;
+    synchronized (this) {
+      entry = builtIns.computeIfAbsent(identity, absent -> new BuiltInEntry(name));
+    }
+    alsoInTheApplications(
+        ledger -> ledger.builtIns.put(identity + System.identityHashCode(entry), entry));
+    return entry;
+  }
+
+  /** Or null. */
+  public synchronized BuiltInEntry existingBuiltIn(String identity) {
+    return builtIns.get(identity);
+  }
+
+  /** Those of one query. */
+  public void addDepartures(Set<Departure> found) {
+    Consumer<Ledger> add =
+        ledger -> found.forEach(one -> ledger.departures.merge(one, 1, Integer::sum));
+    synchronized (this) {
+      add.accept(this);
+    }
+    alsoInTheApplications(add);
+  }
+
+  private void alsoInTheApplications(Consumer<Ledger> change) {
+    if (isInTheFinalReport) {
+      synchronized (Ledger.class) {
+        change.accept(ofTheApplication);
+      }
+    }
+  }
+
+  synchronized boolean hasNewsOfTheGpu() {
+    return !departures.isEmpty() || !builtIns.isEmpty();
+  }
+
   private static Object keyOf(String name, byte[] command) {
     try {
       return List.of(name, ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(command)));
@@ -125,7 +169,13 @@ public final class Ledger {
 
   synchronized String toJson(Map<String, Object> options) {
     var described = entries.values().stream().map(Entry::described).collect(toList());
-    Object whole = Map.of("entries", described, "options", options);
+    var replaced = builtIns.values().stream().map(BuiltInEntry::described).collect(toList());
+    var left =
+        departures.entrySet().stream()
+            .map(one -> List.of(one.getKey(), one.getValue()))
+            .collect(toList());
+    Object whole =
+        Map.of("entries", described, "builtIns", replaced, "departures", left, "options", options);
     return Message.JSON.valueToTree(whole).toString();
   }
 }

@@ -91,15 +91,7 @@ public final class Listener extends SparkListener {
   private long count(SparkPlan plan, Ledger ledger) {
     Reflection.<SparkPlan>fromScala(Reflection.call(plan, "subqueries"))
         .forEach(subquery -> count(subquery, ledger));
-    List<SparkPlan> below = Reflection.children(plan);
-    if (plan instanceof AdaptiveSparkPlanExec) {
-      below.add(((AdaptiveSparkPlanExec) plan).executedPlan());
-    } else if (plan instanceof QueryStageExec) {
-      below.add(((QueryStageExec) plan).plan());
-    } else if (plan instanceof InMemoryTableScanExec) {
-      below.add(((InMemoryTableScanExec) plan).relation().cachedPlan());
-    }
-    long input = below.stream().mapToLong(child -> count(child, ledger)).sum();
+    long input = inputsOf(plan).stream().mapToLong(child -> count(child, ledger)).sum();
     long found = takeRowsOf(plan).orElse(input);
     for (PythonUse use : PythonUse.in(plan)) {
       Entry entry = ledger.existing(use.name(), use.function());
@@ -108,6 +100,19 @@ public final class Listener extends SparkListener {
       }
     }
     return found;
+  }
+
+  /** Its children, or the plan that it holds. */
+  public static List<SparkPlan> inputsOf(SparkPlan plan) {
+    List<SparkPlan> below = Reflection.children(plan);
+    if (plan instanceof AdaptiveSparkPlanExec) {
+      below.add(((AdaptiveSparkPlanExec) plan).executedPlan());
+    } else if (plan instanceof QueryStageExec) {
+      below.add(((QueryStageExec) plan).plan());
+    } else if (plan instanceof InMemoryTableScanExec) {
+      below.add(((InMemoryTableScanExec) plan).relation().cachedPlan());
+    }
+    return below;
   }
 
   private Optional<Long> takeRowsOf(SparkPlan plan) {

@@ -45,6 +45,13 @@ public final class Python extends Value {
     return new Python(SparkEnv.get().conf().get(SETTING, function.pythonExec()), variables);
   }
 
+  /** For work that no Python function has asked for. */
+  public static Python ofTheApplication() {
+    var conf = SparkEnv.get().conf();
+    String usual = System.getenv().getOrDefault("PYSPARK_PYTHON", "python3");
+    return new Python(conf.get(SETTING, conf.get("spark.pyspark.python", usual)), Map.of());
+  }
+
   /** The folder of the files that the running query's session has added, then its archives. */
   public static List<String> pathsOf(PythonFunction function) {
     var isolated = JobArtifactSet$.MODULE$.getCurrentJobArtifactState();

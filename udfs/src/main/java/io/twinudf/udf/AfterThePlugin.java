@@ -1,6 +1,7 @@
 package io.twinudf.udf;
 
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.catalyst.Settings;
 import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
@@ -9,20 +10,30 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.internal.SessionState;
 
 /** Gives the CPU's operator the compiled UDFs whose projection the plugin did not take. */
-final class AfterThePlugin extends ColumnarRule {
+public final class AfterThePlugin extends ColumnarRule {
   /** For {@code twinudf.explain}, which asks the plugin what it has against that projection. */
-  private static final String LEAVES_THEM = "spark.twinudf.explaining";
+  public static final String EXPLAINING = "spark.twinudf.explaining";
+
+  /** The tag in which the plugin keeps its reasons against an operator. */
+  public static final String REFUSALS = "rapids.gpu.supported";
+
+  static void addTo(SparkSession session) {
+    addRule(session, new AfterThePlugin());
+  }
+
+  public static boolean isExplaining() {
+    return Settings.isOn(EXPLAINING, false);
+  }
 
   /** Spark settles a session's columnar rules when it is made, which may be before the jar came. */
-  static synchronized void addTo(SparkSession session) {
+  public static synchronized void addRule(SparkSession session, ColumnarRule rule) {
     SessionState state = session.sessionState();
     List<Object> rules = Reflection.fromScala(Reflection.call(state, "columnarRules"));
-    if (rules.stream().noneMatch(AfterThePlugin.class::isInstance)) {
-      rules.add(new AfterThePlugin());
+    if (rules.stream().noneMatch(rule.getClass()::isInstance)) {
+      rules.add(rule);
       try {
         Field field = SessionState.class.getDeclaredField("columnarRules");
         field.setAccessible(true);
@@ -36,7 +47,7 @@ final class AfterThePlugin extends ColumnarRule {
   /** By the tag with which the plugin marks such operators itself. */
   static void keepOnTheCpu(SparkPlan plan, String why) {
     Object reasons = Reflection.toScala(List.of(why)).toSet();
-    plan.setTagValue(new TreeNodeTag<>("rapids.gpu.supported"), reasons);
+    plan.setTagValue(new TreeNodeTag<>(REFUSALS), reasons);
   }
 
   @Override
@@ -44,9 +55,7 @@ final class AfterThePlugin extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return Boolean.parseBoolean(SQLConf.get().getConfString(LEAVES_THEM, "false"))
-            ? plan
-            : plan.transformUp(Reflection.total(AfterThePlugin::onTheCpu));
+        return isExplaining() ? plan : plan.transformUp(Reflection.total(AfterThePlugin::onTheCpu));
       }
     };
   }

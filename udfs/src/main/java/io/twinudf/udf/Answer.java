@@ -27,11 +27,13 @@ final class Answer {
   private String digest;
 
   /** Loads the program here too, so that the driver finds what the JVM refuses. */
-  Verdict verdict(SparkContext context, String name, List<byte[]> parts) {
+  Verdict verdict(SparkContext context, Request.Item asked, List<byte[]> parts) {
+    String name = asked.name();
     Program program =
         digest.isEmpty()
             ? null
-            : new Program(broadcast(context, parts), new Counts(context, name, causes));
+            : new Program(
+                broadcast(context, parts), new Counts(context, name, asked.fallback(), causes));
     Verdict verdict =
         new Verdict(
             name, sites, program, noKernel, obstacles, traits.stream().collect(toSet()), values);

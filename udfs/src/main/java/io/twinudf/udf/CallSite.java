@@ -8,7 +8,7 @@ import io.twinudf.compiled.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.api.python.PythonFunction;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters$;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -45,7 +45,9 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
   /** Whether a {@link Verifier} is to check its rows. */
   public final boolean verifies;
 
-  private final List<PythonFunction> functions;
+  /** Equal for sites whose fallbacks are. */
+  private final Object functions;
+
   private final boolean mayRunTwice;
 
   CallSite(Chain chain, Verdict verdict, String noKernel, Fallback python, boolean verifies) {
@@ -61,6 +63,44 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
     mayRunTwice = !verdict.has(Verdict.Trait.HAS_EFFECTS) && chain.last().deterministic();
   }
 
+  private CallSite(
+      String name,
+      String identity,
+      Program program,
+      Fallback sparksOwn,
+      StructType arguments,
+      DataType result) {
+    this.name = name;
+    this.program = program;
+    this.arguments = arguments;
+    this.result = result;
+    python = sparksOwn;
+    functions = identity;
+    verdict = new Verdict(name, List.of(), program, "", List.of(), Set.of(), null);
+    noKernel = "";
+    verifies = false;
+    mayRunTwice = true;
+  }
+
+  /** A call that takes the place of {@code replaced}, one of Spark's own expressions. */
+  public static Expression ofBuiltIn(
+      String name,
+      String identity,
+      Program program,
+      Fallback sparksOwn,
+      List<Expression> columns,
+      Expression replaced) {
+    DataType result = replaced.dataType();
+    CallSite site = new CallSite(name, identity, program, sparksOwn, Calls.typeOf(columns), result);
+    return Calls.scalaUdf(
+        name, site, result, List.of(Calls.struct(columns)), true, replaced.nullable());
+  }
+
+  /** Whether it stands for one of Spark's own expressions, and not for a Python function. */
+  public boolean isBuiltIn() {
+    return functions instanceof String;
+  }
+
   /** The plugin runs a deterministic function again if memory runs out, side effects and all. */
   NamedExpression as(Attribute column, List<Expression> columns) {
     List<Expression> struct = List.of(Calls.struct(columns));
@@ -72,7 +112,9 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
   static Optional<CallSite> of(Object column) {
     Object call = column instanceof Alias ? ((Alias) column).child() : null;
     Object function = call instanceof ScalaUDF ? ((ScalaUDF) call).function() : null;
-    return function instanceof CallSite ? Optional.of((CallSite) function) : Optional.empty();
+    return function instanceof CallSite && !((CallSite) function).isBuiltIn()
+        ? Optional.of((CallSite) function)
+        : Optional.empty();
   }
 
   /** The columns that such a column passes to its site. */

@@ -12,7 +12,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.LogicalRDD;
 
 /** A rough size of what an operator will read. What is unknown counts as large. */
-final class InputSize {
+public final class InputSize {
   /** About what a row takes in a Parquet file. */
   static final int ROW_BYTES = 16;
 
@@ -20,7 +20,7 @@ final class InputSize {
 
   private InputSize() {}
 
-  static double of(LogicalPlan plan) {
+  public static double of(LogicalPlan plan) {
     double bytes = 0;
     boolean isProduct = plan instanceof Join && ((Join) plan).condition().isEmpty();
     for (LogicalPlan child : Reflection.<LogicalPlan>children(plan)) {

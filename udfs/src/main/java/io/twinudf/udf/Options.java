@@ -6,7 +6,7 @@ import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** What the session asks of the compiler. */
-final class Options {
+public final class Options {
   static final String EXCLUDE = "spark.twinudf.exclude";
 
   /** Or else only the functions of {@code twinudf.udf}. */
@@ -37,7 +37,7 @@ final class Options {
     return compilesAll;
   }
 
-  boolean isStrict() {
+  public boolean isStrict() {
     return isStrict;
   }
 
@@ -49,11 +49,11 @@ final class Options {
     return excluded;
   }
 
-  long leastBytes() {
+  public long leastBytes() {
     return leastBytes;
   }
 
-  static Options ofTheQuery() {
+  public static Options ofTheQuery() {
     SQLConf conf = SQLConf.get();
     boolean hasExtension =
         conf.getConfString("spark.sql.extensions", "").contains("io.twinudf.Extensions");

@@ -17,7 +17,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import scala.Tuple2;
 
 /** One call, for the compiler to answer. */
-final class Question {
+final class Question implements Request.Item {
   private static final Pattern OF_PYTHON =
       Pattern.compile("spark\\.sql\\..*(python|pyspark|pandas).*");
 
@@ -63,21 +63,43 @@ final class Question {
     return Known.of(chain.last().func()).verdicts.get(key());
   }
 
-  void answer(Verdict verdict) {
+  @Override
+  public String name() {
+    return chain.last().name();
+  }
+
+  @Override
+  public String fallback() {
+    return "Python";
+  }
+
+  @Override
+  public Python python() {
+    return Python.like(chain.last().func());
+  }
+
+  @Override
+  public boolean isAnswered() {
+    return verdict() != null;
+  }
+
+  @Override
+  public void answer(Verdict verdict) {
     Known.of(chain.last().func()).verdicts.put(key(), verdict);
   }
 
-  /** For a failure that may pass. */
-  void answerForNow(Verdict verdict) {
-    answer(verdict);
+  /** The failure may pass. */
+  @Override
+  public void fail(String cause, String fix) {
+    answer(Verdict.unseen(chain, cause, fix));
     Map<Object, Verdict> verdicts = Known.of(chain.last().func()).verdicts;
     Object key = key();
     CompletableFuture.delayedExecutor(RETRY_MINUTES, TimeUnit.MINUTES)
         .execute(() -> verdicts.remove(key));
   }
 
-  /** The functions' pickles are added to the message's {@code parts}. */
-  Map<String, Object> described(List<byte[]> parts) {
+  @Override
+  public Map<String, Object> described(List<byte[]> parts) {
     PythonFunction first = chain.functions().get(0);
     int start = parts.size();
     chain.functions().forEach(function -> parts.add(Python.commandOf(function)));

@@ -30,21 +30,42 @@ import org.slf4j.LoggerFactory;
  * The questions of one query. The thread that plans it waits while Python answers them, and
  * meanwhile loads the programs that are ready and runs the jobs that Python asks for.
  */
-final class Request {
+public final class Request {
+  /** One thing to compile. */
+  public interface Item {
+    String name();
+
+    /** Who has the rows that its program hands over. */
+    String fallback();
+
+    /** The one that is to compile it. */
+    Python python();
+
+    /** As service/questions.py reads it. Any pickles are added to the message's {@code parts}. */
+    Map<String, Object> described(List<byte[]> parts);
+
+    boolean isAnswered();
+
+    void answer(Verdict verdict);
+
+    /** The compiler has not answered. */
+    void fail(String cause, String fix);
+  }
+
   private final SparkSession session;
-  private final List<Question> questions;
+  private final List<? extends Item> questions;
   private final BlockingQueue<Runnable> forThePlanner = new LinkedBlockingQueue<>();
   private final CompletableFuture<Void> abandoned = new CompletableFuture<>();
   private boolean isFinished;
 
-  Request(SparkSession session, List<Question> questions) {
+  public Request(SparkSession session, List<? extends Item> questions) {
     this.session = session;
     this.questions = questions;
   }
 
   /** Each question then has a verdict. */
-  void ask() {
-    Python python = Python.like(questions.get(0).chain.last().func());
+  public void ask() {
+    Python python = questions.get(0).python();
     Service service = Services.of(Ledger.of(session).identity, python);
     Message request = message();
     service.hold(compiler -> converse(compiler, request));
@@ -60,8 +81,7 @@ final class Request {
     } finally {
       abandoned.complete(null);
     }
-    List<Question> unanswered =
-        questions.stream().filter(one -> one.verdict() == null).collect(toList());
+    List<Item> unanswered = questions.stream().filter(one -> !one.isAnswered()).collect(toList());
     if (!unanswered.isEmpty()) {
       String cause =
           String.format(
@@ -72,8 +92,9 @@ final class Request {
               + Python.SETTING
               + ".";
       // That Python cannot print the report either.
-      LoggerFactory.getLogger(Request.class).warn("UDFs stay Python. {} {}", cause, fix);
-      unanswered.forEach(one -> one.answerForNow(Verdict.unseen(one.chain, cause, fix)));
+      LoggerFactory.getLogger(Request.class)
+          .warn("Functions are left to {}. {} {}", unanswered.get(0).fallback(), cause, fix);
+      unanswered.forEach(one -> one.fail(cause, fix));
     }
   }
 
@@ -96,21 +117,23 @@ final class Request {
     python.send(request);
     while (true) {
       Message message = python.receive();
-      Question question = questions.get(message.header().path("question").asInt());
+      Item question = questions.get(message.header().path("question").asInt());
       switch (message.header().get("kind").asText()) {
         case "progress":
           break;
         case "probe":
-          python.send(inWorker(question, message.parts().get(0)));
+          python.send(inWorker((Question) question, message.parts().get(0)));
           break;
         case "broadcast":
-          python.send(contentOf(question.broadcast(message.header().get("id").asLong())));
+          python.send(
+              contentOf(((Question) question).broadcast(message.header().get("id").asLong())));
           break;
         case "answer":
           Answer answer = Message.JSON.treeToValue(message.header().get("answer"), Answer.class);
-          String name = question.chain.last().name();
           forThePlanner.add(
-              () -> question.answer(answer.verdict(session.sparkContext(), name, message.parts())));
+              () ->
+                  question.answer(
+                      answer.verdict(session.sparkContext(), question, message.parts())));
           break;
         default:
           forThePlanner.add(() -> finish(message.header().get("error").asText()));

@@ -1,10 +1,12 @@
-package io.twinudf.catalyst;
+package io.twinudf.builtins;
 
 import static java.util.stream.Collectors.toList;
 
 import io.twinudf.Call;
 import io.twinudf.Twin;
 import io.twinudf.Value;
+import io.twinudf.catalyst.Reflection;
+import io.twinudf.catalyst.Udf;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,14 +20,6 @@ import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
  * own in native/functions/single_precision.hpp, and Spark's method for its CPU twin.
  */
 final class SparkVectors extends Value implements Twin {
-  private static final Map<String, String> KERNELS =
-      Map.of(
-          "vectorCosineSimilarity", "vector_cosine_similarity",
-          "vectorInnerProduct", "vector_inner_product",
-          "vectorL2Distance", "vector_l2_distance",
-          "vectorNorm", "vector_norm",
-          "vectorNormalize", "vector_normalize");
-
   /** In the order of the kernels' option. */
   private static final List<Object> DEGREES = Arrays.asList(Float.POSITIVE_INFINITY, 1f, 2f);
 
@@ -49,8 +43,7 @@ final class SparkVectors extends Value implements Twin {
   }
 
   /** Or null, for a degree that is a column or that Spark refuses. */
-  static Expression replacement(StaticInvoke invoke, List<Expression> arguments) {
-    String kernel = KERNELS.get(invoke.functionName());
+  static Expression replacement(String kernel, StaticInvoke invoke, List<Expression> arguments) {
     int vectors = invoke.functionName().startsWith("vectorNorm") ? 1 : 2;
     List<Object> constants = new ArrayList<>();
     for (Expression argument : arguments.subList(vectors, arguments.size())) {
@@ -58,7 +51,7 @@ final class SparkVectors extends Value implements Twin {
     }
     List<Long> options =
         vectors == 1 ? List.of((long) DEGREES.indexOf(constants.get(0))) : List.of();
-    if (kernel == null || constants.contains(null) || options.contains(-1L)) {
+    if (constants.contains(null) || options.contains(-1L)) {
       return null;
     }
     List<Expression> columns = arguments.subList(0, vectors);

@@ -1,0 +1,160 @@
+package io.twinudf.builtins;
+
+import io.twinudf.catalyst.Reflection;
+import io.twinudf.catalyst.Settings;
+import io.twinudf.compiled.Program;
+import io.twinudf.report.BuiltInEntry;
+import io.twinudf.report.Ledger;
+import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CallSite;
+import io.twinudf.udf.InputSize;
+import io.twinudf.udf.Options;
+import io.twinudf.udf.Request;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.LoggerFactory;
+
+/** Puts GPU twins in the place of those of Spark's functions that the plugin would not run. */
+public final class Replacer {
+  public static final String SETTING = "spark.twinudf.replaceBuiltins";
+
+  /** Spark's function is some thirty times as fast as a Python UDF, so compiling pays later. */
+  private static final int TIMES_A_UDFS_INPUT = 32;
+
+  private static final AtomicBoolean HAS_WARNED = new AtomicBoolean();
+
+  private final SparkSession session = SparkSession.active();
+  private final Ledger ledger = Ledger.of(session);
+  private final Options options = Options.ofTheQuery();
+  private final Map<BuiltInEntry, Compilation> open = new LinkedHashMap<>();
+  private Plugin plugin;
+
+  private Replacer() {}
+
+  /** For an optimized plan. A fault leaves it as it is. */
+  public static LogicalPlan replaced(LogicalPlan plan) {
+    if (!Settings.isOn(SETTING)) {
+      return plan;
+    }
+    Replacer replacer = new Replacer();
+    try {
+      return replacer.in(plan);
+    } catch (RuntimeException | LinkageError | AssertionError fault) {
+      if (replacer.options.isStrict()) {
+        throw fault;
+      }
+      if (!HAS_WARNED.getAndSet(true)) {
+        LoggerFactory.getLogger(Replacer.class)
+            .warn(
+                "Spark's functions are not replaced, by a fault of twinudf's. Please report it.",
+                fault);
+      }
+      return plan;
+    }
+  }
+
+  /** Whether it is a compiled replacement. */
+  public static boolean hasMade(Expression expression) {
+    return SparksOwn.standsBehind(expression);
+  }
+
+  /** The first pass finds what there is to compile, so that one request has it all. */
+  private LogicalPlan in(LogicalPlan plan) {
+    LogicalPlan replaced = eachOperator(plan);
+    if (open.isEmpty()) {
+      return replaced;
+    }
+    new Request(session, List.copyOf(open.values())).ask();
+    return eachOperator(replaced);
+  }
+
+  private LogicalPlan eachOperator(LogicalPlan plan) {
+    return plan.transformUp(
+        Reflection.total(
+            operator ->
+                hasFiles(operator)
+                    ? operator.transformExpressions(
+                        Reflection.total(part -> replacement(part, operator)))
+                    : operator));
+  }
+
+  /** The optimizer itself evaluates what reads only rows that the driver holds. */
+  private static boolean hasFiles(LogicalPlan operator) {
+    List<LogicalPlan> children = Reflection.children(operator);
+    return children.stream()
+        .anyMatch(
+            child ->
+                Reflection.children(child).isEmpty()
+                    ? !(child instanceof LocalRelation)
+                    : hasFiles(child));
+  }
+
+  private Expression replacement(Expression part, LogicalPlan operator) {
+    String key = Table.keyOf(part);
+    if (key == null || isCollated(part)) {
+      return part;
+    }
+    plugin = plugin == null ? new Plugin() : plugin;
+    Description described = new Description(part, key);
+    if (plugin.refusals(described).isEmpty()) {
+      return part;
+    }
+    if (!Table.kernelOf(key).isEmpty()) {
+      return Kernels.replacement(part, key);
+    }
+    if (described.columns.isEmpty()
+        || !described.bound.deterministic()
+        || !plugin.holds(described)) {
+      return part;
+    }
+    String identity = described.identity();
+    BuiltInEntry entry = ledger.builtIn(identity, Table.functionOf(part));
+    Program program = entry.program();
+    if (program != null) {
+      AfterThePlugin.addRule(session, new Restoring());
+      return CallSite.ofBuiltIn(
+          entry.name(), identity, program, new SparksOwn(described.bound), described.columns, part);
+    }
+    if (!entry.isSettled() && !open.containsKey(entry)) {
+      double bytes =
+          Reflection.<LogicalPlan>children(operator).stream().mapToDouble(InputSize::of).sum();
+      if (entry.addInput(bytes) >= (double) TIMES_A_UDFS_INPUT * options.leastBytes()) {
+        open.put(entry, new Compilation(described, entry));
+      }
+    }
+    return part;
+  }
+
+  /** Such a string compares by other rules than its bytes. */
+  private static boolean isCollated(Expression whole) {
+    List<Expression> all = Reflection.children(whole);
+    all.add(whole);
+    return all.stream().map(Expression::dataType).anyMatch(Replacer::isCollated);
+  }
+
+  private static boolean isCollated(DataType type) {
+    if (type instanceof StructType) {
+      return Arrays.stream(((StructType) type).fields())
+          .anyMatch(field -> isCollated(field.dataType()));
+    }
+    if (type instanceof MapType) {
+      return isCollated(((MapType) type).keyType()) || isCollated(((MapType) type).valueType());
+    }
+    return type instanceof ArrayType
+        ? isCollated(((ArrayType) type).elementType())
+        : type instanceof StringType && !DataTypes.StringType.equals(type);
+  }
+}
