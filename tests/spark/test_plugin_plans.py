@@ -94,6 +94,8 @@ def test_the_plugin_accepts_every_function(tmp_path):
     assert_accepted(table.where("id > -1 AND url_decode(c0) > ''").selectExpr(guarded))
 
     check_built_ins(spark, builtins.table(route))
+    builtins.check_the_table(spark, tmp_path)
+    builtins.check_what_leaves_the_gpu(spark, tmp_path)
     table, calls = builtins.hard_texts(route)
     assert_accepted(table.selectExpr(*calls))
     found = builtins.answers(table, calls)
@@ -126,6 +128,7 @@ def check_built_ins(spark, table):
         call.partition("(")[0] for call in calls
     }
     assert not twinudf.explain(table.selectExpr(*builtins.left_alone(spark)))
+    spark.conf.unset("spark.rapids.sql.expression.cpuBridge.enabled")
 
 
 @pytest.mark.slow

@@ -1,8 +1,14 @@
 """Queries that call Spark's own functions, for the optimizer rule."""
 
-import pyarrow as pa
+import os
 
+import pyarrow as pa
+from pyspark.sql import functions as F
+
+import twinudf
 from support.inputs import strings
+from twinudf.spark import jar, plans
+from twinudf.spark_functions.table import replacements
 
 _CALLS = """
 url_decode(s) ;; url_encode(s) ;; levenshtein(s, t) ;; levenshtein(s, 'kitten', 3) ;; soundex(s)
@@ -63,3 +69,59 @@ def hard_texts(queries):
     table = queries.table(*map(strings, zip(*pairs, strict=True))).toDF("id", "s", "t")
     calls = ["levenshtein(s, t, 9)", "find_in_set(s, t)", "binary(soundex(s))", "url_encode(s)"]
     return table, calls
+
+
+def examples(spark, folder):
+    """A table with the columns that the examples name, and those of the compiled replacements."""
+    if not (folder / "examples").exists():
+        spark.sql(
+            "SELECT '2024' s, '2' t, 2 n, 3L l, 1.5D x, cast(1.5 AS decimal(9, 2)) m, binary('a') b,"
+            " date'2024-02-29' d, timestamp'2024-02-29 12:00:00' ts, array(3, 1) a, array(1F) v"
+        ).write.parquet(str(folder / "examples"))
+    compiled = [one for one in replacements() if one.build and spark.version >= one.since]
+    calls = {name: call for one in compiled for name, call in one.examples.items()}
+    return spark.read.parquet(str(folder / "examples")), calls
+
+
+def check_the_table(spark, folder):
+    """The plugin refuses each example, and the rule would compile it for a larger table."""
+    df, calls = examples(spark, folder)
+    finder = jar.new_instance(spark, "io.twinudf.builtins.Departures")
+    for call in calls.values():
+        left = finder.explained(df.selectExpr(call)._jdf.queryExecution())
+        assert "too small for compiling to pay" in left, f"{call}: {left}"
+
+
+def check_what_leaves_the_gpu(spark, folder):
+    df, _ = examples(spark, folder)
+
+    def left(query):
+        return {one.name: one for one in twinudf.explain(query, show=False).off_gpu}
+
+    with plans.setting(df, "spark.twinudf.minInputBytes", "0"):
+        ours = df.where("factorial(n) > 1").selectExpr("factorial(n)", "upper(s)", "sha1(s)")
+        assert not left(ours)
+        assert [use.function for use in twinudf.explain(ours, show=False)] == ["factorial"]
+        assert not twinudf.explain(df.selectExpr("date_format(ts, 'yyyy')"), show=False)
+
+        found = left(df.selectExpr("csc(factorial(n))", f"to_char(m, '{'9' * 19}')"))
+        assert {name: one.kind for name, one in found.items()} == {
+            "csc": "bridge",
+            "to_char": "bridge",
+        }
+        assert "a format of over 18 digits" in found["to_char"].reason
+
+        # Where the operator leaves the GPU all the same, Spark gets its own expression back.
+        query = df.selectExpr("factorial(n)", "java_method('java.lang.Math', 'abs', n)")
+        found = left(query)
+        assert {name: one.kind for name, one in found.items()} == {
+            "java_method": "function",
+            "Project": "operator",
+        }
+        assert "struct" not in plans.text_of(query).partition("Scan")[0]
+        assert query.collect() == [(2, "2")]
+
+    in_python = df.select(F.pandas_udf(lambda s: s + os.getpid(), "long")("n"))
+    assert [one.kind for one in left(in_python).values()] == ["python"]
+    with plans.setting(df, "spark.twinudf.replaceBuiltins", "false"):
+        assert "replaceBuiltins" in left(df.selectExpr("factorial(n)"))["factorial"].fix

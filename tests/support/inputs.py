@@ -88,3 +88,9 @@ def texts():
         *dirty_text(rng, 3000),
         *dirty_text(rng, 6, longest=40_000, malformed=0.4),
     ]
+
+
+def real_sales(*names):
+    """These columns of every hundredth sale."""
+    sales = pq.read_table(real_file("online-retail/online_retail.parquet"), columns=list(names))
+    return {name: sales[name].take(pa.array(range(0, len(sales), 100))) for name in names}

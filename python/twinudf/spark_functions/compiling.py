@@ -72,7 +72,9 @@ def _lower(
             )
 
         with flow.inside(site=unit.site):
-            columns = arguments.read_all(flow, parameters["arguments"], given, True)
+            columns = arguments.read_all(
+                flow, parameters["arguments"], given, True, makes_dicts=False
+            )
             found = call([], [_value_of(argument, columns) for argument in expression.arguments])
             return results.written(flow, results.conformed(flow, found, result, True), result)
 

@@ -16,6 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
+from twinudf.commands.bench import spark_function_cases
 from twinudf.commands.bench.chart import chart
 from twinudf.commands.bench.checkout import find_example
 from twinudf.commands.bench.data import SHAPES
@@ -103,6 +104,14 @@ SUITES = {
         "edit distances and minhash beside cuDF", "matching.on_gpu", ("cupy",), True
     ),
     "matching-cpu": Suite("one thread beside RapidFuzz", "matching.on_cpu", ("rapidfuzz",)),
+    "spark-functions": Suite(
+        "replacements of Spark's dates, regular expressions, JSON and more",
+        "spark_functions.run",
+        ("pyspark",),
+        True,
+        alone=True,
+        files=spark_function_cases.FILES,
+    ),
     "built-ins-gpu": Suite(
         "levenshtein and the cheap functions under the plugin",
         "built_ins.on_gpu",

@@ -34,12 +34,15 @@ VECTOR = ColumnType(
 """VectorUDT's fields: whether it is dense, a sparse one's size and indices, and the values."""
 
 
-def read_all(flow: Flow, holder: Value, given: Sequence[ColumnType], arrow: bool) -> list[Value]:
+def read_all(
+    flow: Flow, holder: Value, given: Sequence[ColumnType], arrow: bool, *, makes_dicts: bool = True
+) -> list[Value]:
+    """Unless it `makes_dicts`, a map is a list of its pairs, in which a key may repeat."""
     row = operation(kinds.INT, "row_number")
     found, node = [], 0
     for at, column in enumerate(given):
         # Spark passes a repeated column as one object.
-        reader = _Reader(flow, arrow, is_shared=given.count(column) > 1)
+        reader = _Reader(flow, arrow, is_shared=given.count(column) > 1, makes_dicts=makes_dicts)
         found.append(reader.field(holder, row, at, node, column, (at,)))
         node += len(list(column.nodes()))
     return found
@@ -50,6 +53,7 @@ class _Reader:
     flow: Flow
     arrow: bool
     is_shared: bool
+    makes_dicts: bool = True
 
     def field(
         self,
@@ -156,6 +160,8 @@ class _Reader:
             return values.tuple_of(first, self._read(_child(others, 3), index, held, (*place, 1)))
 
         pairs = self._listed(at, keys, pair)
+        if not self.makes_dicts:
+            return pairs
         if not self.arrow:
             pairs = flow.call(pickled_maps.as_argument, pairs, constant(key.name == "long"))
         made = flow.call(dict)

@@ -1,1 +1,1 @@
-"""Functions of numbers."""
+"""Numbers."""
