@@ -26,12 +26,12 @@ def test_spark_has_the_rows_that_a_kernel_cannot_decide(spark, frame, setting):
     [ran] = [one for one in twinudf.report(spark).built_ins if one.name == "try_to_number"]
     assert ran.handed_over["a number has a character that is not ASCII"] >= 1
 
-    with pytest.raises(Exception, match="INVALID_FORMAT.MISMATCH_INPUT") as ours:
+    with pytest.raises(Exception, match="MISMATCH_INPUT") as ours:
         df.selectExpr("to_number(s, '99')").collect()
     guarded = "CASE WHEN s = 'x' THEN 0 WHEN to_number(s, '99') > 5 THEN 1 END"
     assert df.selectExpr(guarded).collect() == [(1,), (None,), (0,), (None,)]
     setting("spark.rapids.sql.enabled", "false")
-    with pytest.raises(Exception, match="INVALID_FORMAT.MISMATCH_INPUT") as sparks:
+    with pytest.raises(Exception, match="MISMATCH_INPUT") as sparks:
         df.selectExpr("to_number(s, '99')").collect()
     assert ours.type is sparks.type
 

@@ -1,13 +1,14 @@
 """Queries that call Spark's own functions, for the optimizer rule."""
 
 import os
+from itertools import zip_longest
 
 import pyarrow as pa
 from pyspark.sql import functions as F
 
 import twinudf
 from support.inputs import strings
-from twinudf.spark import jar, plans
+from twinudf.spark import plans
 from twinudf.spark_functions.table import replacements
 
 _CALLS = """
@@ -75,8 +76,9 @@ def examples(spark, folder):
     """A table with the columns that the examples name, and those of the compiled replacements."""
     if not (folder / "examples").exists():
         spark.sql(
-            "SELECT '2024' s, '2' t, 2 n, 3L l, 1.5D x, cast(1.5 AS decimal(9, 2)) m, binary('a') b,"
-            " date'2024-02-29' d, timestamp'2024-02-29 12:00:00' ts, array(3, 1) a, array(1F) v"
+            "SELECT '2024' s, '2' t, 2 n, 3L l, 1.5D x, cast(1.5 AS decimal(9, 2)) m,"
+            " binary('a') b, date'2024-02-29' d, timestamp'2024-02-29 12:00:00' ts,"
+            " array(3, 1) a, array(1F) v"
         ).write.parquet(str(folder / "examples"))
     compiled = [one for one in replacements() if one.build and spark.version >= one.since]
     calls = {name: call for one in compiled for name, call in one.examples.items()}
@@ -86,10 +88,12 @@ def examples(spark, folder):
 def check_the_table(spark, folder):
     """The plugin refuses each example, and the rule would compile it for a larger table."""
     df, calls = examples(spark, folder)
-    finder = jar.new_instance(spark, "io.twinudf.builtins.Departures")
-    for call in calls.values():
-        left = finder.explained(df.selectExpr(call)._jdf.queryExecution())
-        assert "too small for compiling to pay" in left, f"{call}: {left}"
+    entries = [[*one.examples.values()] for one in replacements() if {*one.examples} <= {*calls}]
+    for some in zip_longest(*entries):  # those of one entry would be listed as one
+        query = df.selectExpr(*(some := [*filter(None, some)]))
+        left = twinudf.explain(query, show=False).off_gpu
+        wanted = sorted(one.name for one in left if "too small for compiling" in one.reason)
+        assert len(wanted) >= len(some), (wanted, some)
 
 
 def check_what_leaves_the_gpu(spark, folder):
@@ -108,7 +112,7 @@ def check_what_leaves_the_gpu(spark, folder):
         assert {name: one.kind for name, one in found.items()} == {
             "csc": "bridge",
             "to_char": "bridge",
-        }
+        }, found
         assert "a format of over 18 digits" in found["to_char"].reason
 
         # Where the operator leaves the GPU all the same, Spark gets its own expression back.

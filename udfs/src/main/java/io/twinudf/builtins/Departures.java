@@ -142,7 +142,9 @@ public final class Departures {
       }
       String key = Table.keyOf(part), reason = worded(refused.getValue());
       BuiltInEntry entry =
-          key == null ? null : ledger.existingBuiltIn(new Description(part, key).identity());
+          key == null
+              ? ledger.anyBuiltIn(Table.functionOf(part))
+              : ledger.existingBuiltIn(new Description(part, key).identity());
       boolean replaces = Settings.isOn(Replacer.SETTING);
       if (replaces && entry != null && entry.program() != null) {
         continue; // it was replaced, and only follows another function to the CPU

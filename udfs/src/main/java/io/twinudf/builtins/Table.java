@@ -2,6 +2,7 @@ package io.twinudf.builtins;
 
 import io.twinudf.Catalogue;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -35,12 +36,16 @@ final class Table {
 
   /** As a user would know it. */
   static String functionOf(Expression expression) {
-    String key = keyOf(expression);
+    String key = keyOf(expression), asAnArgument = "(" + classOf(expression) + ")";
+    if (key == null) { // the plugin may run the outer part of a pair
+      key =
+          ROWS.keySet().stream().filter(one -> one.endsWith(asAnArgument)).findFirst().orElse(null);
+    }
     if (key != null && !ROWS.get(key)[1].isEmpty()) {
       return ROWS.get(key)[1];
     }
     boolean isCall = expression instanceof StaticInvoke || expression instanceof Invoke;
-    return isCall ? classOf(expression) : expression.prettyName();
+    return isCall ? classOf(expression) : expression.prettyName().toLowerCase(Locale.ROOT);
   }
 
   /** Its class or, for a call of a method, that method's class and name. */

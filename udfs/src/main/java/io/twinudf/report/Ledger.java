@@ -132,6 +132,11 @@ public final class Ledger {
     return builtIns.get(identity);
   }
 
+  /** Or null. */
+  public synchronized BuiltInEntry anyBuiltIn(String name) {
+    return builtIns.values().stream().filter(one -> one.name().equals(name)).findAny().orElse(null);
+  }
+
   /** Those of one query. */
   public void addDepartures(Set<Departure> found) {
     Consumer<Ledger> add =
