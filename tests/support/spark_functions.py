@@ -89,8 +89,8 @@ class Rows:
         try:
             program = _programs[key] = _programs.get(key) or compile_expression(facts)
         except NotCompiledError:
-            if facts["key"] == "Cast" and number:  # one that Spark has added, which the plugin runs
-                return None
+            if facts["key"] == "Cast" and facts["expression"]["fields"]["evalMode"] != "TRY":
+                return None  # one that Spark has added, which the plugin runs
             raise
         outcomes = json.loads(self._jvm.compare(number, program.java.encode(), program.constants))
         wrong = [one for one in outcomes if str(one).startswith("for ")]

@@ -95,8 +95,9 @@ class Expression:
 
     @property
     def zone(self) -> Mapping[str, Any]:
-        """Its time zone, as io.twinudf.builtins.Zones describes it."""
-        zone: Mapping[str, Any] = self._facts["zones"][self.fields["timeZoneId"]]
+        """Its constant `timezone`, or the session's, as io.twinudf.builtins.Zones describes it."""
+        name = self.fields.get("timezone", self.fields["timeZoneId"])
+        zone: Mapping[str, Any] = self._facts["zones"][name]
         return zone
 
     @property

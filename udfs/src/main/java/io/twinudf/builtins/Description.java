@@ -200,8 +200,10 @@ public final class Description {
         fields.put(names[at].getName(), value);
       }
     }
-    if (fields.get("timeZoneId") instanceof String) {
-      zones.add((String) fields.get("timeZoneId"));
+    for (String name : List.of("timeZoneId", "timezone")) {
+      if (fields.get(name) instanceof String) {
+        zones.add((String) fields.get(name));
+      }
     }
     return fields;
   }

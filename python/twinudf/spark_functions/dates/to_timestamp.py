@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from twinudf.spark_functions.dates import parsing
+from twinudf.spark_functions.expression import Expression
+from twinudf.spark_functions.table import RowFunction, replaces
+
+
+@replaces(
+    "GetTimestamp",
+    examples={
+        "to_date": "to_date(s, 'd MMM yyyy')",
+        "to_timestamp": "to_timestamp(s, 'M/d/yyyy H:mm')",
+        "try_to_timestamp": "try_to_timestamp(s, 'M/d/yyyy H:mm')",
+    },
+    left_to_spark=parsing.LEFT_TO_SPARK,
+)
+@replaces(
+    "GetTimestamp",
+    examples={"try_to_date": "try_to_date(s, 'M/d/yy')"},
+    left_to_spark=parsing.LEFT_TO_SPARK,
+    since="4.1",
+)
+def to_timestamp(expression: Expression) -> RowFunction:
+    """Spark makes `to_date` a cast of this, and the plugin runs that cast."""
+    converted = parsing.converter(expression)
+
+    def row(value: str | int, pattern: str) -> int | None:
+        return converted(value)
+
+    return row
