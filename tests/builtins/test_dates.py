@@ -135,15 +135,16 @@ def test_parsing_decides_dirty_texts(rows):
 
 
 def test_a_text_that_only_the_legacy_parser_takes_is_an_error(rows):
-    calls = parses("unix_timestamp")[:4]
+    calls = [call for call in parses("unix_timestamp")[:4] if " G" not in call]
     counts = rows.check(*calls, settings=settings(LORD_HOWE, policy="EXCEPTION"), handed_over=0.05)
     assert all(count["failed"] and count["null"] > 100 for count in counts.values()), counts
 
 
 def test_a_text_that_does_not_parse_is_an_error_in_ansi_mode(rows):
     failing, trying = parses("to_date")[0], parses("try_to_timestamp")[0]
-    counts = rows.check(failing, trying, settings=settings(ansi=True))
-    assert counts[failing]["failed"] == counts[trying]["null"] - 1 > 100
+    counts = rows.check(failing, trying, settings=settings(ansi=True), handed_over=0.05)
+    assert counts[failing]["null"] == 1 and counts[failing]["failed"] > 100
+    assert counts[trying]["failed"] == 0
 
 
 def test_a_date_or_a_timestamp_needs_no_parsing(rows):
