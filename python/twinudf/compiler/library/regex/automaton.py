@@ -25,6 +25,7 @@ from twinudf.compiler.refusal import NotCompiledError
 _MOST_STEPS = 20_000
 RESTORES_GROUPS = sys.version_info >= (3, 11)  # before that, a failed round may leave its marks
 _CHARACTERS = (parser.LITERAL, parser.NOT_LITERAL, parser.ANY, parser.IN)
+_REFERENCES = (m.REFERENCE, m.REFERENCE_IN_ANY_CASE, m.REFERENCE_IN_ASCII_CASE)
 _NOT_NEWLINE, _ANYTHING = (parser.NOT_LITERAL, 10), (parser.ANY, None)
 _WORD = (parser.IN, [(parser.CATEGORY, parser.CATEGORY_WORD)])
 _NO_BACKTRACKING = "If it is there for speed, use the plain form, which is as fast once compiled."
@@ -35,6 +36,15 @@ _REFUSED = {
 }
 Part: TypeAlias = Callable[[int, int], int]
 """From the two steps that may follow it, to its own first step."""
+
+
+class Anchor(NamedTuple):
+    """The argument of an AT that the caller of `machine.find` decides."""
+
+    kind: int
+    is_positive: bool
+    before: Edges
+    """It holds only before these characters, or at the end."""
 
 
 class _Step(NamedTuple):
@@ -104,7 +114,8 @@ class _Builder:
     def _reference(self, flags: int, group: int) -> Part:
         if flags & re.LOCALE:
             raise NotCompiledError("re.LOCALE", "Leave it out.")
-        op = m.REFERENCE_IN_ANY_CASE if flags & re.IGNORECASE else m.REFERENCE
+        in_any_case = m.REFERENCE_IN_ASCII_CASE if flags & re.ASCII else m.REFERENCE_IN_ANY_CASE
+        op = in_any_case if flags & re.IGNORECASE else m.REFERENCE
         return lambda empty, full: self._emit(_Step(op, full, a=group, b=empty))
 
     def _lookaround(self, flags: int, op: Any, direction: int, items: Any) -> Part:
@@ -188,6 +199,8 @@ class _Builder:
         """`a` is the answer that passes."""
         if op is parser.FAILURE:
             return _Step(m.AHEAD, a=1)
+        if isinstance(argument, Anchor):
+            return _Step(m.ANCHOR, 0, argument.before, argument.is_positive, argument.kind)
         if op is parser.AT:
             if argument in (parser.AT_BOUNDARY, parser.AT_NON_BOUNDARY):
                 word = self._members(_WORD, flags & ~re.IGNORECASE)
@@ -216,7 +229,7 @@ class _Table:
         """The bytes at which this step and those after it may succeed."""
         step = self._steps[number]
         own = classes.first_bytes(step.members, self._of_bytes)
-        if step.op in (m.MATCH, m.LOOKED, m.REFERENCE, m.REFERENCE_IN_ANY_CASE):
+        if step.op in (m.MATCH, m.LOOKED, *_REFERENCES):
             return classes.any_start(self._of_bytes)
         if step.op in (m.LOOK, m.LOOK_NOT):
             is_ahead = step.op == m.LOOK and step.b == 0
@@ -224,6 +237,8 @@ class _Table:
         if step.op in (m.BYTE, m.CHARACTER) or (step.op == m.RUN and step.a > 0):
             return own
         later = self._starts(step.next)
+        if step.op == m.ANCHOR and step.a:
+            return later & (own | 1 << 256)
         if step.op in (m.AHEAD, m.END) and step.a:
             return later & (own if step.op == m.AHEAD else 1 << 10 | 1 << 256)
         return later | (self._starts(step.a) if step.op == m.SPLIT else own * (step.op == m.RUN))
@@ -250,9 +265,9 @@ class _Table:
                 row |= {m.A: self._place(step.a), m.B: self._set(self._starts(step.a))}
             elif step.op in (m.LOOK, m.LOOK_NOT):
                 row[m.A] = self._place(step.a)
-            elif step.op in (m.REFERENCE, m.REFERENCE_IN_ANY_CASE):
+            elif step.op in _REFERENCES:
                 row[m.B] = self._place(step.b)
-            elif step.op not in (m.BYTE, m.SAVE, m.MATCH, m.END, m.LOOKED):
+            elif step.op not in (m.BYTE, m.SAVE, m.MATCH, m.END, m.ANCHOR, m.LOOKED):
                 row[m.MEMBERS] = self._set(own, step.members)
             if step.op in (m.SPLIT, m.RUN):
                 follows = self._starts(step.next)
@@ -288,6 +303,13 @@ def sure_groups(pattern: re.Pattern[Any]) -> set[int]:
         ):
             pending += argument[-1]
     return found
+
+
+def table_of_tree(tree: Any, groups: int) -> bytes:
+    """For a pattern of another dialect, which its parser has put in the terms of Python's."""
+    builder = _Builder(of_bytes=False)
+    entry = builder.sequence(tree, 0)(0, 0)
+    return _Table(builder.steps, of_bytes=False).packed(entry, groups)
 
 
 @lru_cache(256)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import re
 import sys
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
@@ -16,6 +17,13 @@ parser, _compiler = map(
 )
 Edges: TypeAlias = tuple[int, ...]
 """The codes at which the answer changes, starting from no."""
+
+
+@dataclass(frozen=True)
+class Members:
+    """The argument of an IN whose characters another dialect's parser has worked out."""
+
+    edges: Edges
 
 
 @cache
@@ -31,6 +39,8 @@ def _cased() -> str:
 
 def edges_of(item: tuple[Any, Any], flags: int, of_bytes: bool) -> Edges:
     op, argument = item
+    if isinstance(argument, Members):
+        return argument.edges
     if op is parser.LITERAL and not flags & re.IGNORECASE:
         return argument, argument + 1
     return _asked(op, tuple(argument) if op is parser.IN else argument, flags, of_bytes)

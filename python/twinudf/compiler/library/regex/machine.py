@@ -20,8 +20,8 @@ from twinudf.compiler.library.text import before, code_at, width_at
 # The table is 32-bit words: a header, the steps, and then their sets.
 ENTRY, STARTS, SLOTS, CHOICES, ONLY_AT_START, _IS_IRREGULAR, HEADER = range(7)
 OP, NEXT, A, B, MEMBERS, FOLLOWS, CHOICE, WIDTH = range(8)
-BYTE, CHARACTER, MATCH, AHEAD, BEHIND, END, BOUNDARY, SAVE, SPLIT, RUN = range(10)
-REFERENCE, REFERENCE_IN_ANY_CASE, LOOK, LOOK_NOT, LOOKED = range(10, 15)
+BYTE, CHARACTER, MATCH, AHEAD, BEHIND, END, BOUNDARY, SAVE, SPLIT, RUN, ANCHOR = range(11)
+REFERENCE, REFERENCE_IN_ANY_CASE, REFERENCE_IN_ASCII_CASE, LOOK, LOOK_NOT, LOOKED = range(11, 17)
 ENDLESS = 2**32 - 1
 # A set has a mark for each first byte and for the end of the text, and then the size in
 # words of a `unicode.set_of`, and that.
@@ -169,7 +169,7 @@ def _after_reference(table: bytes, step: int, text: bytes, slots: bytes, at: int
         if one != other:
             if p.word32(table, step + OP) == REFERENCE:
                 return -1
-            if one | other >= 128:
+            if one | other >= 128 and p.word32(table, step + OP) == REFERENCE_IN_ANY_CASE:
                 raise p.HandOver("a backreference that ignores case met text past ASCII")
             if one ^ other != 0x20 or not ord("a") <= one | 0x20 <= ord("z"):
                 return -1
@@ -202,13 +202,22 @@ def _close_look(table: bytes, stack: bytes, top: int) -> tuple[int, int, int]:
 
 
 @inline
-def find(table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int) -> bool:
-    """`how` need not be a constant, unless it has AT_START."""
+def find(
+    table: bytes,
+    text: bytes,
+    is_utf8: bool,
+    slots: bytes,
+    start: int,
+    how: int,
+    anchors: Any = None,
+) -> bool:
+    """`how` need not be a constant, unless it has AT_START. The table of another dialect may have
+    ANCHOR steps, which `anchors(kind, text, at)` decides."""
     if not p.is_known(table):
-        return _backtrack(table, text, is_utf8, slots, start, how, None)
+        return _backtrack(table, text, is_utf8, slots, start, how, None, anchors)
     if _is_one_set(table) and not (p.is_known(how) and how & AT_START):
         return _find_members(table, text, slots, start)
-    return _backtrack(table, text, is_utf8, slots, start, how, _irregular(table))
+    return _backtrack(table, text, is_utf8, slots, start, how, _irregular(table), anchors)
 
 
 def _find_members(table: bytes, text: bytes, slots: bytes, at: int) -> bool:
@@ -230,7 +239,14 @@ def _find_members(table: bytes, text: bytes, slots: bytes, at: int) -> bool:
 
 
 def _backtrack(
-    table: bytes, text: bytes, is_utf8: bool, slots: bytes, start: int, how: int, irregular: Any
+    table: bytes,
+    text: bytes,
+    is_utf8: bool,
+    slots: bytes,
+    start: int,
+    how: int,
+    irregular: Any,
+    anchors: Any,
 ) -> bool:
     """An open choice is three words on the stack: its step, and what that needs to go back."""
     size, bottom, starts = p.size(text), p.word32(table, SLOTS), p.word32(table, STARTS)
@@ -322,6 +338,8 @@ def _backtrack(
         elif irregular is not None and op >= REFERENCE:
             end = _after_reference(table, step, text, slots, at)
             following, at = p.word32(table, step + B) if end == at else following, end
+        elif anchors is not None and op == ANCHOR:
+            at = at if anchors(p.word32(table, step + B), text, at) == a else -1
         elif op != MATCH:
             at = at if _holds(table, step, text, at, is_utf8) else -1
         elif (how & TO_THE_END and at < size) or (how & NOT_EMPTY and at == start):
