@@ -34,7 +34,7 @@ _CHARACTERS = [
         r"[A-b&&a-z]",
         r"[😀a]",
     ],
-    *[r"\p{L}", r"\P{L}", r"\p{Lu}", r"\p{Punct}", r"\pM", r"\p{Lower}", r"\p{So}"],
+    *(r"\p{L}", r"\P{L}", r"\p{Lu}", r"\p{Punct}", r"\pM", r"\p{Lower}", r"\p{So}"),
 ]
 _ANCHORS = [r"^", r"$", r"\b", r"\B", r"\A", r"\z", r"\Z"]
 _FLAGS = ["(?i)", "(?m)", "(?s)", "(?d)", "(?iu)", "(?U)", "(?-i)", "(?x)"]
