@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from support.inputs import real_sales
-from support.spark_functions import Rows
+from support.spark_functions import ZONE, Rows
 
 TEXTS = ["", "a", 'q"\\/', "\b\f\n\r\t\x00\x1f\x7f", "é中😀", "plain text " * 30, None]
 
@@ -76,6 +76,9 @@ def test_to_json(values):
     values.check(
         "to_json(struct(s))", settings={"spark.sql.jsonGenerator.ignoreNullFields": "false"}
     )
+    values.check("to_json(struct(d, ts))", settings={ZONE: "Europe/Amsterdam"})
+    formats = "map('dateFormat', 'EEE d MMM y', 'timestampFormat', 'HH:mm \"z\"')"
+    values.check(f"to_json(struct(d, ts), {formats})", settings={ZONE: "America/New_York"})
     values.refuses("to_json(pairs, map('pretty', 'true'))", "the option pretty")
 
 

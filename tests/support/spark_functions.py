@@ -76,6 +76,8 @@ class Rows:
 
     def _parts(self, call):
         optimized = self.df.selectExpr(f"{call} AS x")._jdf.queryExecution().optimizedPlan()
+        if optimized.nodeName() == optimized.child().nodeName() == "Project":  # a part used twice
+            optimized = optimized.child()
         keys = [key for key, entries in table.keys().items() if entries[0].build]
         versions = {
             "spark": [*map(int, self.spark.version.split(".")[:2])],

@@ -33,7 +33,7 @@ def run(options: Options) -> Iterator[Result]:
         if (chosen := [c for c in calls if options.wants(name) or options.wants(_function(c))])
     }
     calls = [call for chosen in families.values() for call in chosen]
-    block = _block(spark, options)
+    block = block_of(spark, options)
     copies = max(options.rows // len(block), 1)
     with parquet_table(spark, block, max(copies // _FEWER_FOR_THE_BRIDGE, 1)) as small:
         with plans.setting(small.df, "spark.rapids.sql.enabled", "false"):
@@ -51,7 +51,7 @@ def _function(call: str) -> str:
     return call.partition("(")[0]
 
 
-def _block(spark: SparkSession, options: Options) -> pa.Table:
+def block_of(spark: SparkSession, options: Options) -> pa.Table:
     """Each sale with a request and a link, which repeat, and the columns that follow from those."""
     sales, requests, links = (pq.read_table(options.data / name) for name in FILES)
     sales = sales.slice(0, options.rows)
@@ -77,12 +77,16 @@ def _timed(table: Table, call: str, expected: int | None, *, replaces: bool = Tr
 
 def _beside_the_scan(table: Table, family: str, expected: dict[str, int]) -> Iterator[Result]:
     ours = scans = 0.0
+    scan_times: dict[str, float] = {}
     for call, digest in expected.items():
         left = twinudf.explain(_digests(table.df, [call]), show=False).off_gpu
         check(not left, f"{call}, of which {left} left the GPU,")
         read = ", ".join(name for name in COLUMNS if re.search(rf"\b{name}\b", call))
         entrants = {"ours": partial(_timed, table, call, digest)}
-        times = race(entrants | {"scan": partial(_timed, table, read, None)}, rounds=2)
+        if read not in scan_times:
+            entrants["scan"] = partial(_timed, table, read, None)
+        times = race(entrants, rounds=2)
+        times["scan"] = scan_times.setdefault(read, times.get("scan", 0))
         ours, scans = ours + times["ours"], scans + times["scan"]
         yield Result("spark-functions", call, table.size, times["ours"], "the scan", times["scan"])
     case = f"{family}, {len(expected)} calls"

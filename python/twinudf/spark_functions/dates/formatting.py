@@ -43,11 +43,15 @@ class _Writer:
 
 
 def formatter(expression: Expression) -> Callable[[int], str]:
-    pieces, zone = patterns.for_formatting(patterns.pattern_of(expression)), zones.of(expression)
+    return formatter_of(patterns.pattern_of(expression), zones.of(expression), expression.java)
+
+
+def formatter_of(pattern: str, zone: zones.Zone, java: int) -> Callable[[int], str]:
+    pieces = patterns.for_formatting(pattern)
     renamed = {"L": "M", "q": "Q"}
     if any(piece.letter == "G" for piece in pieces):
         renamed["y"] = "year of era"
-    if expression.java >= _F_IS_A_WEEK_SINCE:
+    if java >= _F_IS_A_WEEK_SINCE:
         renamed["F"] = "week of month"
     writers = tuple(writer for piece in pieces for writer in _writers(piece, zone, renamed))
     size = sum(writer.size for writer in writers)

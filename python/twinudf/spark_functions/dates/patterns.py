@@ -49,9 +49,13 @@ class Piece(NamedTuple):
         return _NAMES[self.letter][self.width == 4]
 
 
-def pattern_of(expression: Expression) -> str:
+def check_policy(expression: Expression) -> None:
     if expression.setting(POLICY) == "legacy":
         raise UnsupportedArguments(f"{POLICY}=LEGACY")
+
+
+def pattern_of(expression: Expression) -> str:
+    check_policy(expression)
     return str(expression.arguments[1].constant("a pattern"))
 
 

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from math import inf
 from typing import Any, TypeAlias
 
@@ -11,6 +12,7 @@ from twinudf.compiler.columns import BITS, ColumnType
 from twinudf.compiler.library import building
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
+from twinudf.spark_functions.dates import formatting, patterns, zones
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.numbers import float_text
 from twinudf.spark_functions.table import RowFunction, replaces
@@ -22,7 +24,8 @@ _OPTIONS = {"ignorenullfields", "dateformat", "timestampformat"}
 _SHORT_ESCAPES = dict(zip(b'"\\\b\f\n\r\t', b'"\\bfnrt', strict=True))
 _ESCAPES = bytes(_SHORT_ESCAPES.get(byte, ord("u") * (byte < 32)) for byte in range(256))
 _HEX = b"0123456789ABCDEF"
-_COMMA = ord(",")
+_COMMA, _DAY = ord(","), 86_400_000_000
+_SECONDS_OF_AN_OFFSET = "spark.sql.files.supportSecondOffsetFormat"
 
 
 def _add(made: bytes, used: int, text: str) -> tuple[bytes, int]:
@@ -85,7 +88,19 @@ class _Writers:
         return {"boolean": _flag, "binary": _in_base64}.get(column.name, str)
 
     def _of_a_time(self, kind: str) -> RowFunction:
-        raise UnsupportedArguments(f"a {kind}")
+        expression, zone = self._expression, zones.of(self._expression)
+        patterns.check_policy(expression)
+        if kind == "timestamp":
+            has_seconds = expression.setting(_SECONDS_OF_AN_OFFSET, "false") == "true"
+            usual = f"yyyy-MM-dd'T'HH:mm:ss.SSS{'XXXXX' if has_seconds else 'XXX'}"
+            pattern = self._options.get("timestampformat", usual)
+            return formatting.formatter_of(pattern, zone, expression.java)
+        pattern = self._options.get("dateformat", "yyyy-MM-dd")
+        if any(piece.letter not in "yMdDE" for piece in patterns.for_formatting(pattern)):
+            raise UnsupportedArguments("this dateFormat")
+        in_utc = replace(zone, is_fixed=True, first_offset=0)
+        formatted = formatting.formatter_of(pattern, in_utc, expression.java)
+        return inline(lambda day: formatted(p.checked_mul(day, _DAY)))
 
     def _of_a_struct(self, column: ColumnType) -> Writer:
         names = [f"{_quoted(name)}:" for name in column.fields]

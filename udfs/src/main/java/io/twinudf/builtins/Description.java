@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -77,8 +78,14 @@ public final class Description {
     }
     // The defaults of these differ by version.
     settings.put("spark.sql.ansi.enabled", String.valueOf(conf.ansiEnabled()));
-    String policy = "spark.sql.legacy.timeParserPolicy";
-    settings.put(policy, conf.getConfString(policy));
+    for (String key :
+        List.of("spark.sql.legacy.timeParserPolicy", "spark.sql.files.supportSecondOffsetFormat")) {
+      try {
+        settings.put(key, conf.getConfString(key));
+      } catch (NoSuchElementException e) {
+        // This Spark does not have it.
+      }
+    }
     return new TreeMap<>(Map.of("key", key, "expression", described(bound), "settings", settings));
   }
 
