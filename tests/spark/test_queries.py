@@ -171,7 +171,9 @@ def test_explain_before_and_after_an_adaptive_query(queries, table, capsys):
     assert {(p.function, p.device) for p in twinudf.explain(result)} == expected
     result.collect()
     assert {(p.function, p.device) for p in twinudf.explain(result)} == expected
-    assert f"word_count: {queries.device.upper()}, jvm route." in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert f"word_count runs on the {queries.device.upper()}. It is " in printed
+    assert "Fix" not in printed
 
 
 def test_explain_names_what_never_runs(spark, table):

@@ -12,7 +12,7 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
-from twinudf.catalogue import FUNCTIONS
+from twinudf.catalogue import FUNCTIONS, PREFIX
 from twinudf.compute import costs
 from twinudf.deploy.machine import find_gpu
 from twinudf.deploy.settings import EXTENSION
@@ -29,6 +29,9 @@ from twinudf.spark.state import (
 )
 
 _GPU_EXPRESSIONS = {"GpuScalaUDF", "GpuHiveSimpleUDF", "GpuHiveGenericUDF"}
+_DEVICES = {"cpu": "the CPU", "gpu": "the GPU", "auto": "the CPU or the GPU"}
+_COMPILED = "It is compiled to Java."
+_READY_MADE = "It is Java code inside Spark's own plan."
 
 
 @dataclass(frozen=True)
@@ -49,14 +52,19 @@ class Placement:
     """Of a UDF: its file and line."""
 
     def __str__(self) -> str:
-        where = {"none": "not in the plan", "auto": "CPU or GPU"}.get(
-            self.device, self.device.upper()
-        )
         fix = f" Fix: {self.fix}" if self.fix else ""
-        lines = [f"{self.function}: {where}, {self.route} route. {self.reason}{fix}"]
+        lines = [f"{self.function} {self._where()}. {self.reason}{fix}"]
         lines += [f"  Rows that reach this run in Python: {text}" for text in self.obstacles]
         lines += [f"  Handed to Python, {n:,} rows: {why}." for why, n in self.handed_over.items()]
         return "\n".join(lines)
+
+    def _where(self) -> str:
+        if self.device == "none":
+            return "is not in the plan"
+        if self.route == "python":
+            return "runs as a Python UDF"
+        worker = "" if self.route == "jvm" else f", in a Python worker (the {self.route} route)"
+        return f"runs on {_DEVICES[self.device]}{worker}"
 
 
 class Explanation(list[Placement]):
@@ -64,7 +72,9 @@ class Explanation(list[Placement]):
     """All that leaves the GPU under the RAPIDS plugin, be it twinudf's or not."""
 
     def __str__(self) -> str:
-        ours = "\n".join(map(str, self)) or "This query uses no twinudf function."
+        ours = (
+            "\n".join(map(str, self)) or "This query has no compiled UDF and no twinudf function."
+        )
         return "\n".join([ours, *listed("What leaves the GPU:", self.off_gpu)])
 
     def __repr__(self) -> str:
@@ -82,12 +92,18 @@ def explain(df: DataFrame, *, show: bool = True) -> Explanation:
     in_jvm = _connect_placements(df) if is_connect(spark) else _jvm_placements(df)
     registration = registration_of(spark) or Registration("jvm", "auto")
     plan = plans.text_of(df)
+    in_workers = list(plans.python_uses(plan, registration))
     in_python = [
         _place_in_worker(spark, replace(registration, device=device), name, route)
-        for name, route, device in plans.python_uses(plan, registration)
+        for name, route, device in in_workers
     ]
-    ours = tuple(registration.pairs)  # which the compiler takes for any Python UDF
-    in_jvm = [p for p in in_jvm if p.route != "python" or p.function not in ours]
+    # The compiler takes our own Python UDFs for a user's, and would have them listed twice.
+    ours = {*registration.names, *(PREFIX + name for name, _, _ in in_workers)}
+    in_jvm = [
+        p
+        for p in in_jvm
+        if p.route != "python" or re.sub("_on_[cg]pu$", "", p.function) not in ours
+    ]
     explanation = Explanation(dict.fromkeys(in_jvm + in_python + _without_a_jvm(plan)))
     explanation.off_gpu = _off_gpu(df, plan)
     if show:
@@ -154,9 +170,7 @@ def _without_a_jvm(plan: str) -> list[Placement]:
 def _connect_placements(df: DataFrame) -> list[Placement]:
     plan = plans.settled_text_of(df)
     return [
-        _on_gpu(name, operator)
-        if on_gpu
-        else Placement(name, "jvm", "cpu", *_why_on_cpu(df, df.sparkSession))
+        _on_gpu(name, operator) if on_gpu else _in_java(df, name, _READY_MADE)
         for name, operator, on_gpu in plans.jvm_uses(plan)
     ] + list(_connect_udfs(df, plan))
 
@@ -172,9 +186,8 @@ def _connect_udfs(df: DataFrame, plan: str) -> Iterator[Placement]:
                 cause, fix = udf.obstacles[0].cause, udf.obstacles[0].fix
                 yield Placement(name, "python", "cpu", cause, fix, site=udf.site)
             continue
-        on_cpu = Placement(name, "jvm", "cpu", *_why_on_cpu(df, spark))
         yield replace(
-            _on_gpu(name, operator) if place == "gpu" else on_cpu,
+            _on_gpu(name, operator) if place == "gpu" else _in_java(df, name, _COMPILED),
             handed_over=udf.handed_over,
             obstacles=tuple(map(str, udf.obstacles)),
             site=udf.site,
@@ -238,25 +251,31 @@ def _place(df: DataFrame, use: Any) -> Placement:
 
 
 def _on_gpu(name: str, operator: str) -> Placement:
-    return Placement(name, "jvm", "gpu", f"A CUDA kernel inside {operator}.")
+    return Placement(name, "jvm", "gpu", f"It is a CUDA kernel inside {operator}.")
 
 
 def _on_cpu(df: DataFrame, use: Any) -> Placement:
+    form = _COMPILED if use.verdict() else _READY_MADE
     if use.noKernel() and jar.plugin_is_on(df.sparkSession):
-        return Placement(use.function(), "jvm", "cpu", f"It has no GPU twin: {use.noKernel()}.")
-    return Placement(use.function(), "jvm", "cpu", *_why_on_cpu(df, df.sparkSession))
+        reason = f"{form} It has no GPU twin: {use.noKernel()}."
+        return Placement(use.function(), "jvm", "cpu", reason)
+    return _in_java(df, use.function(), form)
 
 
-def _why_on_cpu(df: DataFrame, spark: SparkSession) -> tuple[str, str]:
-    def setting(key: str) -> str:
-        return (spark.conf.get(key, None) or "").lower()
+def _in_java(df: DataFrame, name: str, form: str) -> Placement:
+    """Without the plugin this is all that was asked for, so there is nothing to fix."""
+    spark = df.sparkSession
+    if jar.has_plugin(spark):
+        cause, fix = _why_not_on_gpu(df)
+        return Placement(name, "jvm", "cpu", f"{form} {cause}", fix)
+    if not is_connect(spark) and find_gpu():
+        form += " To use this machine's GPU, start Spark with `twinudf submit --device gpu`."
+    return Placement(name, "jvm", "cpu", form)
 
-    if not jar.has_plugin(spark):
-        if is_connect(spark):
-            return "The server has no RAPIDS plugin.", "start it with the plugin, on a GPU host."
-        if not find_gpu():
-            return "This session has no RAPIDS plugin, and this machine no GPU.", ""
-        return "This session has no RAPIDS plugin.", "start it with `twinudf submit --device gpu`."
+
+def _why_not_on_gpu(df: DataFrame) -> tuple[str, str]:
+    """In a session that has the plugin."""
+    spark = df.sparkSession
     if not jar.plugin_is_on(spark):
         return "The plugin is switched off.", "set spark.rapids.sql.enabled=true."
     if is_connect(spark) or df.isStreaming:
@@ -265,7 +284,7 @@ def _why_on_cpu(df: DataFrame, spark: SparkSession) -> tuple[str, str]:
         return "twinudf's CPU jar is loaded.", "pass twinudf.jar_path(rapids=True) to --jars."
     refusals = re.findall(r"^\s*[!^]\s*(.*)", plugin_verdicts(df), re.MULTILINE)
     refused = "The plugin refuses: " + "; ".join(dict.fromkeys(refusals)) + "." if refusals else ""
-    if setting("spark.rapids.sql.mode") == "explainonly":
+    if (spark.conf.get("spark.rapids.sql.mode", None) or "").lower() == "explainonly":
         verdict = refused or "It accepts the whole plan."
         return f"The plugin only explains. {verdict}", "unset spark.rapids.sql.mode on a GPU host."
     return (
