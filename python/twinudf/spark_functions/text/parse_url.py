@@ -8,7 +8,7 @@ from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction, replaces
 from twinudf.spark_functions.text import uri
 
-_KEYS = ("ParseUrl", "ParseUrlEvaluator.evaluate")
+_KEYS = ("ParseUrl", "url.ParseUrlEvaluator.evaluate")
 _LEFT = "a part or a key that is a column, and a key with the signs of a regular expression"
 
 
