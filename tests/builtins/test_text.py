@@ -77,13 +77,14 @@ def test_format_string(numbers):
         "format_string('%s %<12s|%<-9.8s|%s %s %5s %<b %1$b %5$s', s, l, m, n > 0, NULL)",
         "format_string('%f %<.0f %<.2f %<,(012.1f %<+-9.3f|%.2f', x, float(x))",
     )
+    numbers.check("format_string('%s %12s', x, float(x))", handed_over=0.3)
 
 
 @pytest.mark.parametrize(
     ("call", "phrase"),
     [
         ("format_string(s, n)", "a format that is not a constant"),
-        ("format_string('%s', x)", "`%s` of a double"),
+        ("format_string('%s', binary(s))", "`%s` of a binary"),
         ("format_string('%d', s)", "`%d` of a string"),
         ("format_string('%e', x)", "`%e`"),
         ("format_string('%-d', n)", "`%-d`"),

@@ -1,7 +1,8 @@
 """Unicode's categories and cases, and the characters for which Java's may differ from Python's.
 
 The two seldom have the same version of Unicode. But Python also has version 3.2, which is older
-than any Java's: where that and Python's own agree about a character, so do those between and after.
+than any Java's. A character is in doubt only if that version lacks it, and if it matters whether
+Java has it: an emoji is no letter either way.
 """
 
 from __future__ import annotations
@@ -28,8 +29,9 @@ _SETTLED = (
     *(range(0x20A0, 0x20C0), range(0x2600, 0x27C0), range(0x1F1E6, 0x1F200)),
     *(range(0x1F300, 0x1F6D5), range(0x1F910, 0x1F93F), range(0x1F950, 0x1F96C)),
 )
-# These have changed their category since Unicode 10, in ways that the comparison may not show.
-_MOVED = (0x295, 0x1734, 0x1CF2, 0x1CF3, 0xA9BD, 0x111C9, 0x1171E, 0x11A07, 0x11A08)
+# These have changed their category since then.
+_GEORGIAN = slice(0x10D0, 0x1100)
+_MOVED = (0x295, 0x166D, 0x1734, 0x1CF2, 0x1CF3, 0xA9BD, 0x111C9, 0x1171E, 0x11A07, 0x11A08)
 
 
 @cache
@@ -60,8 +62,9 @@ def members(*prefixes: str) -> Edges:
 def doubtful(*prefixes: str) -> Edges:
     """The characters that Java may or may not count among those members."""
     now, then = unicodedata.category, unicodedata.ucd_3_2_0.category
-    marked = (_marked(now, prefixes) != _marked(then, prefixes)) | _marked(now, ("Cn",))
-    marked[:0x100] = False
+    is_new = _marked(then, ("Cn",))
+    is_new[_GEORGIAN] = True
+    marked = is_new & (_marked(now, prefixes) != _marked(then, prefixes)) | _marked(now, ("Cn",))
     for settled in _SETTLED:
         marked[settled.start : settled.stop] = False
     marked[[*_MOVED]] = True

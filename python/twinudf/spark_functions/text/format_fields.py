@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from twinudf.compiler.library import float_digits, formatting
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
+from twinudf.spark_functions.numbers import float_text
 from twinudf.spark_functions.text import utf16
 
 _MOST_EXACT_PLACES = 22
@@ -28,7 +29,7 @@ class Field(NamedTuple):
     """What stands before a number that is not negative: a sign, a space, or the mark of a base."""
     has_parentheses: bool
     bits: int
-    """Of an integer's type."""
+    """Of a number's type."""
     java: int
 
 
@@ -42,7 +43,8 @@ def written(field: Field, value: Any) -> str:
     if isinstance(value, bool):
         return _as_text(field, "true" if value else "false")
     if field.conversion == "s":
-        return _as_text(field, str(value))
+        text = float_text.shown(value, field.bits == 32) if isinstance(value, float) else str(value)
+        return _as_text(field, text)
     if field.conversion == "f":
         return _as_fixed(field, value)
     if field.conversion == "d":

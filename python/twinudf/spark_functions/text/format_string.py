@@ -15,8 +15,7 @@ _FIELD = re.compile(
 _PLAIN = {"%%": "%", "%n": "\n"}
 # For each conversion: the flags that Java allows, and the types that are matched.
 _CONVERSIONS = {
-    "s": ("-", (*BITS, "string", "boolean", "decimal")),
-    "b": ("-", (*BITS, "string", "boolean", "decimal", "float", "double")),
+    **dict.fromkeys("sb", ("-", (*BITS, "string", "boolean", "decimal", "float", "double"))),
     "d": ("-+ 0,(", (*BITS,)),
     "f": ("-+ 0,(", ("float", "double")),
     **dict.fromkeys("xXo", ("-#0", (*BITS,))),
@@ -52,7 +51,7 @@ def _field(found: re.Match[str], number: int, expression: Expression) -> format_
         is_grouped="," in used,
         opening=_BASES[conversion] if "#" in used else "".join(used & {"+", " "}),
         has_parentheses="(" in used,
-        bits=BITS.get(kind, 0),
+        bits=32 if kind == "float" else BITS.get(kind, 64),
         java=expression.java,
     )
 
@@ -78,7 +77,7 @@ def _pieces_of(expression: Expression) -> tuple[str | format_fields.Field, ...]:
     "FormatString",
     examples={name: f"{name}('%s: %05d, %.2f', s, n, x)" for name in ("format_string", "printf")},
     left_to_spark="a format that is a column, conversions other than `%s`, `%b`, `%d`, `%x`, `%o` "
-    "and `%f`, and `%s` of a float, a date or a nested type",
+    "and `%f`, and dates, binaries and nested types",
     takes_nulls=True,
 )
 def format_string(expression: Expression) -> RowFunction:
