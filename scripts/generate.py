@@ -143,7 +143,8 @@ def replaced_for_java() -> str:
     """Each key, with the name that a user knows it by if it has only one, and its kernel."""
     rows = []
     for key, (first, *others) in sorted(table.keys().items()):
-        name = "" if others and not first.kernel else first.kernel or next(iter(first.examples))
+        is_shared = any(other.build is not first.build for other in others)
+        name = first.kernel or ("" if is_shared else next(iter(first.examples)))
         rows.append(f"{key}\t{name}\t{first.kernel}\n")
     return "".join(rows)
 

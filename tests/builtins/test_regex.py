@@ -44,7 +44,7 @@ def test_each_function_decides_every_row(rows):
         "regexp_extract(s, '(?i)[a-c]+', 0)",
         r"regexp_extract_all(s, '(\\w)(\\d)?', 2)",
         r"regexp_count(s, '\\b')",
-        r"regexp_instr(s, '[b-e]\\b')",
+        r"regexp_instr(s, '[a-e](.)\\b', 1)",
         r"regexp_replace(s, '(?<key>\\w+)=(\\w*)', '\\$${key}\\\\$21')",
         r"regexp_replace(s, '\\s*', '')",
         r"regexp_replace(s, '(?i)A+', t)",

@@ -53,8 +53,8 @@ _ESCAPES = {
     "v": Property(VERTICAL_SPACE),
 }
 _UNICODE_ESCAPES = _ESCAPES | {"d": Property((), ("Nd",)), "s": _WHITE_SPACE, "w": UNICODE_WORD}
-_CATEGORIES = {name: (name,) for name in (*categories.NAMES, *"LMNZPSC")}
-_CATEGORIES |= {"LC": categories.CASED, "LD": ("L", "Nd")}
+_CATEGORIES: dict[str, tuple[str, ...]] = {"LC": categories.CASED, "LD": ("L", "Nd")}
+_CATEGORIES |= {name: (name,) for name in (*categories.NAMES, *"LMNZPSC")}
 _NAMED = {
     "ASCII": Property(of_ranges("\0\x7f")),
     "IsLetter": Property((), ("L",)),

@@ -35,11 +35,11 @@ def inside_a_pair(node: Node) -> set[Outcome]:
     if isinstance(node, tree.Sequence):
         found = {Outcome(True, False)}
         for part in node.parts:
-            going_on = {one for one in found if one.is_empty}
+            going_on, later = {one for one in found if one.is_empty}, inside_a_pair(part)
             found = (found - going_on) | {
                 Outcome(then.is_empty, then.is_conditional or first.is_conditional)
                 for first in going_on
-                for then in inside_a_pair(part)
+                for then in later
             }
         return found
     found = {one for child in tree.children(node) for one in inside_a_pair(child)}

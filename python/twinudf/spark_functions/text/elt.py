@@ -7,7 +7,12 @@ from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
 
 
-@replaces("Elt", examples={"elt": "elt(n, s, t)"}, takes_nulls=True)
+@replaces(
+    "Elt",
+    examples={"elt": "elt(n, s, t)"},
+    left_to_spark="a choice that is neither a column nor a constant",
+    takes_nulls=True,
+)
 def elt(expression: Expression) -> RowFunction:
     fails = expression.fields["failOnError"]
 

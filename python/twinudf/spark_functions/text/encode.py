@@ -3,14 +3,14 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library.registry import Text, inline
 from twinudf.compiler.library.text import codes
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
 from twinudf.spark_functions.text import charsets
 
 
-def _narrowed(text: str, limit: int, is_strict: bool) -> bytes:
+def _narrowed(text: str, limit: int, is_strict: bool) -> Text:
     made, used = p.buffer(p.size(text)), 0
     for code in codes(text):
         if code >= limit and is_strict:
@@ -29,7 +29,7 @@ def _stored(made: bytes, at: int, unit: int, charset: charsets.Charset) -> int:
 
 
 @inline
-def _widened(text: str, charset: charsets.Charset) -> bytes:
+def _widened(text: str, charset: charsets.Charset) -> Text:
     made, used = p.buffer(charset.unit * (p.size(text) + 1)), 0
     if charset.unit == 2 and charset.may_have_a_mark and text:
         used = _stored(made, used, charsets.BYTE_ORDER_MARK, charset)
@@ -50,7 +50,7 @@ def _widened(text: str, charset: charsets.Charset) -> bytes:
 def encode(expression: Expression) -> RowFunction:
     charset, is_strict = charsets.of(expression)
 
-    def row(text: str, *_options: Any) -> bytes:
+    def row(text: str, *_options: Any) -> Text:
         if charset.unit > 1:
             return _widened(text, charset)
         if charset.limit == 0 or p.is_ascii(text):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from twinudf.compiler.library import float_digits, formatting
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library.registry import Text, inline
 from twinudf.spark_functions.numbers import float_text
 from twinudf.spark_functions.text import utf16
 
@@ -61,7 +61,7 @@ def _justified(field: Field, text: str) -> str:
     return f"{text}{spaces}" if field.is_left else f"{spaces}{text}"
 
 
-def _cut(text: str, units: int) -> str:
+def _cut(text: str, units: int) -> Text:
     """Half of a pair becomes a question mark."""
     end = utf16.offset(text, units)
     return (

@@ -3,7 +3,7 @@ from __future__ import annotations
 import re
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library.registry import Text, inline
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction, replaces
 from twinudf.spark_functions.text import uri
@@ -13,7 +13,7 @@ _LEFT = "a part or a key that is a column, and a key with the signs of a regular
 
 
 @inline
-def _part_of(url: str, part: str, is_strict: bool) -> str | None:
+def _part_of(url: str, part: str, is_strict: bool) -> Text | None:
     scheme, authority, path, query, end = uri.split(p.as_bytes(url))
     if scheme < 0:
         if is_strict:
@@ -40,7 +40,7 @@ def _part_of(url: str, part: str, is_strict: bool) -> str | None:
     return p.view(whole, 0, first - 1) if first > 0 else None
 
 
-def _value_of(query: str, opening: str) -> str | None:
+def _value_of(query: str, opening: str) -> Text | None:
     start = 0
     while start < p.size(query):
         end = p.skip_others(query, start, ord("&"))

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.registry import Text
 from twinudf.compiler.library.searching import search
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
@@ -12,7 +13,7 @@ _LEAST_INT = -(2**31)
 def split_part(expression: Expression) -> RowFunction:
     """Spark writes it as an element of a list, which this does not build."""
 
-    def row(text: str, delimiter: str, number: int) -> str:
+    def row(text: str, delimiter: str, number: int) -> Text:
         if number in (0, _LEAST_INT):
             raise p.HandOver("split_part has no part of that number")
         if not delimiter:

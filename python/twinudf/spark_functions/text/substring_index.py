@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.registry import Text
 from twinudf.compiler.library.searching import search, search_back
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
@@ -10,7 +11,7 @@ from twinudf.spark_functions.table import RowFunction, replaces
 def substring_index(expression: Expression) -> RowFunction:
     """The delimiters that Spark counts may overlap."""
 
-    def row(text: str, delimiter: str, count: int) -> str:
+    def row(text: str, delimiter: str, count: int) -> Text:
         if not delimiter or count == 0:
             return ""
         if count == -(2**31):

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Elt;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -104,7 +105,7 @@ public final class Replacer {
 
   private Expression replacement(Expression part, LogicalPlan operator) {
     String key = Table.keyOf(part);
-    if (key == null || isCollated(part)) {
+    if (key == null || isCollated(part) || skipsWhatMayFail(part)) {
       return part;
     }
     plugin = plugin == null ? new Plugin() : plugin;
@@ -136,6 +137,14 @@ public final class Replacer {
       }
     }
     return part;
+  }
+
+  /** Spark evaluates only the choice that {@code elt} picks, and a kernel is given them all. */
+  private static boolean skipsWhatMayFail(Expression whole) {
+    return whole instanceof Elt
+        && Reflection.<Expression>children(whole).stream()
+            .skip(1)
+            .anyMatch(choice -> !Reflection.children(choice).isEmpty());
   }
 
   /** Such a string compares by other rules than its bytes. */
