@@ -77,7 +77,7 @@ def test_format_string(numbers):
         "format_string('%s %<12s|%<-9.8s|%s %s %5s %<b %1$b %5$s', s, l, m, n > 0, NULL)",
         "format_string('%f %<.0f %<.2f %<,(012.1f %<+-9.3f|%.2f', x, float(x))",
     )
-    numbers.check("format_string('%s %12s', x, float(x))", handed_over=0.3)
+    numbers.check("format_string('%s %<.15f %<.24f %12s', x, float(x))", handed_over=0.3)
 
 
 @pytest.mark.parametrize(

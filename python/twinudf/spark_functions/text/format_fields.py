@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
 from math import inf
 from typing import Any, NamedTuple
 
 from twinudf.compiler.library import float_digits, formatting
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.decimals import parts, rounding
 from twinudf.compiler.library.registry import Text, inline
 from twinudf.spark_functions.numbers import float_text
 from twinudf.spark_functions.text import utf16
 
 _MOST_EXACT_PLACES = 22
-_SURE_DIGITS = 15
-_FIRST_WITH_SHORTEST_DIGITS = 21
 
 
 class Field(NamedTuple):
@@ -30,7 +30,6 @@ class Field(NamedTuple):
     has_parentheses: bool
     bits: int
     """Of a number's type."""
-    java: int
 
 
 @inline
@@ -111,18 +110,15 @@ def _as_number(field: Field, is_negative: bool, whole: str, fraction: str) -> st
     return _signed(field, is_negative, f"{whole}{fraction}", field.has_zeros)
 
 
-def _rounded(x: float, places: int, java: int) -> tuple[bytes, int]:
-    """Java rounds the digits of Double.toString half up, so the float nearest a tie goes up."""
+def _rounded(x: float, places: int) -> Text:
+    """The digits of x * 10**places. Java rounds those of Double.toString half up, so the float
+    nearest a tie goes up."""
     scale = float_digits.ten_to(min(places, _MOST_EXACT_PLACES))
     if places <= _MOST_EXACT_PLACES and x * scale < 1e14:
         whole = p.c_floor(x * scale)
-        digits = formatting.digits_of(p.to_int(whole) + (x >= (whole + 0.5) / scale), 10)
-        return p.as_bytes(digits), p.size(digits) - places
-    shortest, point = float_digits.shortest(x)
-    is_sure = java >= _FIRST_WITH_SHORTEST_DIGITS or (p.size(shortest) <= _SURE_DIGITS and x < 1e15)
-    if not is_sure or p.size(shortest) > point + places:
-        raise p.HandOver("format_string writes more than 14 digits of a float")
-    return shortest, point
+        return p.as_bytes(formatting.digits_of(p.to_int(whole) + (x >= (whole + 0.5) / scale), 10))
+    rounded = rounding.rescaled(Decimal(float_text.shown(x, False)), -places, rounding.HALF_UP)
+    return parts.digits_of(rounded)
 
 
 @inline
@@ -132,7 +128,8 @@ def _as_fixed(field: Field, x: float) -> str:
     is_negative, places = p.to_bits(x) < 0, 6 if field.precision < 0 else field.precision
     if abs(x) == inf:
         return _signed(field, is_negative, "Infinity", False)
-    digits, point = _rounded(abs(x), places, field.java)
+    digits = _rounded(abs(x), places)
+    point = p.size(digits) - places
     body = formatting.positional(digits, point, places)
     if not field.is_grouped:
         return _as_number(field, is_negative, body, "")

@@ -52,7 +52,6 @@ def _field(found: re.Match[str], number: int, expression: Expression) -> format_
         opening=_BASES[conversion] if "#" in used else "".join(used & {"+", " "}),
         has_parentheses="(" in used,
         bits=32 if kind == "float" else BITS.get(kind, 64),
-        java=expression.java,
     )
 
 
