@@ -41,7 +41,7 @@ def test_each_function_decides_every_row(rows):
     counts = rows.check(
         "s rlike '(?i).*error.*|^the'",
         r"regexp_extract(s, '(?<=id=)(\\d+)|(a)(b)?', 3)",
-        "regexp_extract(s, '(?i)[a-c]+', 0)",
+        "regexp_substr(s, '(?i)[a-c]+')",
         r"regexp_extract_all(s, '(\\w)(\\d)?', 2)",
         r"regexp_count(s, '\\b')",
         r"regexp_instr(s, '[a-e](.)\\b', 1)",

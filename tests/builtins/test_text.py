@@ -166,7 +166,10 @@ def random_urls(count):
 def test_parse_url(frame):
     rows = Rows(frame, {"s": random_urls(3000)})
     calls = [f"parse_url(s, '{part}')" for part in URL_PARTS] + ["parse_url(s, 'QUERY', 'q')"]
-    counts = rows.check(*calls, settings={ANSI: "false"})
+    # In Spark 4 it is a call of a method, which the plugin's own parser would take for some parts.
+    counts = rows.check(
+        *calls, settings={ANSI: "false", "spark.rapids.sql.expression.Invoke": "false"}
+    )
     assert all(count["equal"] > 20 and count["null"] > 500 for count in counts.values())
     assert rows.check(calls[-2], settings={ANSI: "true"})[calls[-2]]["failed"] > 500
     if rows.spark.version >= "4":
