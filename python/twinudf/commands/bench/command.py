@@ -109,7 +109,6 @@ SUITES = {
         "spark_functions.run",
         ("pyspark",),
         True,
-        alone=True,
         files=spark_function_cases.FILES,
     ),
     "built-ins-gpu": Suite(

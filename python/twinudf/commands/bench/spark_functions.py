@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 
 import numpy as np
@@ -25,8 +26,15 @@ _FEWER_FOR_THE_BRIDGE = 16
 
 
 def run(options: Options) -> Iterator[Result]:
-    settings = {"spark.sql.session.timeZone": "Europe/London", "spark.twinudf.strict": True}
-    spark = bench_session("gpu", settings | {_REPLACES: True})
+    spark = bench_session("gpu")
+    settings = {"spark.sql.session.timeZone": "Europe/London", "spark.twinudf.strict": "true"}
+    with ExitStack() as stack:
+        for key, value in (settings | {_REPLACES: "true"}).items():
+            stack.enter_context(plans.setting(spark.range(0), key, value))
+        yield from _run(spark, options)
+
+
+def _run(spark: SparkSession, options: Options) -> Iterator[Result]:
     families = {
         name: chosen
         for name, calls in FAMILIES.items()

@@ -37,7 +37,13 @@ final class Plugin {
   /** Why it would not run a described expression, its lambdas included. Empty if it would. */
   Set<String> refusals(Description described) {
     Set<String> reasons = new TreeSet<>();
-    collect(tagged(Description.filled(described.bound, columnsLike(described.columns))), reasons);
+    Object meta = wrapped(Description.filled(described.bound, columnsLike(described.columns)));
+    try {
+      Reflection.call(meta, "tagForGpu");
+    } catch (IllegalStateException fault) { // as for an aggregate of strings with a condition
+      return Set.of(fault.toString());
+    }
+    collect(meta, reasons);
     return reasons;
   }
 
@@ -69,8 +75,12 @@ final class Plugin {
         .collect(toList());
   }
 
+  private Object wrapped(Expression expression) {
+    return Reflection.call(overrides, "wrapExpr", expression, conf, Option.empty());
+  }
+
   private Object tagged(Expression expression) {
-    Object meta = Reflection.call(overrides, "wrapExpr", expression, conf, Option.empty());
+    Object meta = wrapped(expression);
     Reflection.call(meta, "tagForGpu");
     return meta;
   }
