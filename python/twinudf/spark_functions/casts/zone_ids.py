@@ -39,5 +39,5 @@ def _hhmmss(name: bytes, start: int) -> int:
     if end == p.size(name):
         return number * 10_000 + minutes * 100
     seconds = scanning.two_digits(name, end + 1)
-    is_whole = name[end] == COLON and seconds >= 0 and end + 3 == p.size(name)
+    is_whole = end == at + 3 and name[end] == COLON and seconds >= 0 and end + 3 == p.size(name)
     return number * 10_000 + minutes * 100 + seconds if is_whole else -1
