@@ -7,6 +7,7 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
+from twinudf.compiler.library.text import codes
 from twinudf.spark_functions.dates import gregorian, legacy, patterns, reading, resolving, zones
 from twinudf.spark_functions.dates.errors import invalid
 from twinudf.spark_functions.dates.resolving import ABSENT, INVALID
@@ -35,7 +36,7 @@ def converter(expression: Expression) -> Callable[[Any], int | None]:
 
 def _parser(expression: Expression, zone: zones.Zone) -> Callable[[str], int | None]:
     pattern, fails = patterns.pattern_of(expression), expression.fields["failOnError"]
-    readers = reading.readers_of(patterns.for_parsing(pattern))
+    layout = reading.layout_of(patterns.for_parsing(pattern))
     has_other_cases = any(not c.isascii() and c.lower() != c.upper() for c in pattern)
     if has_other_cases and "[" in pattern:
         raise UnsupportedArguments("a pattern with an optional section and a letter outside ASCII")
@@ -45,7 +46,7 @@ def _parser(expression: Expression, zone: zones.Zone) -> Callable[[str], int | N
     @inline
     def parsed(string: str) -> int | None:
         text = p.as_bytes(string)
-        end, fields = reading.read(text, 0, readers, (*reading.NO_FIELDS,))
+        end, fields = reading.read(text, layout)
         if end == p.size(text):
             local, (nanosecond, offset) = resolving.local_time(fields), fields[-2:]
             if local != INVALID and (offset == ABSENT or abs(offset) <= LARGEST_OFFSET):
@@ -62,4 +63,4 @@ def _parser(expression: Expression, zone: zones.Zone) -> Callable[[str], int | N
 
 def _folds(text: str) -> bool:
     """Whether it has one of the four characters whose other case is in ASCII."""
-    return "\u0130" in text or "\u0131" in text or "\u017f" in text or "\u212a" in text
+    return any(code in (0x130, 0x131, 0x17F, 0x212A) for code in codes(text))

@@ -17,7 +17,6 @@ from twinudf.spark_functions.dates.resolving import ABSENT, FIELDS, Fields
 from twinudf.spark_functions.dates.scanning import MINUS, PLUS
 from twinudf.spark_functions.expression import UnsupportedArguments
 
-NO_FIELDS = (ABSENT,) * len(FIELDS)
 _MOST_DIGITS = 19
 _UNSIGNED, _MINUS_ONLY, _PLUS_IF_LONGER = range(3)
 
@@ -27,6 +26,7 @@ class Reader:
     kind: str
     """One of "literal", "section", "name", "offset", "fraction" and "number"."""
     field: int = -1
+    """Its place among those that the pattern has."""
     content: Any = None
     """Its phrase, readers, phrases or style."""
     base: int = 0
@@ -38,25 +38,35 @@ class Reader:
     """The digits that it leaves for the numbers of fixed width that follow it directly."""
 
 
-def readers_of(pieces: list[Piece]) -> tuple[Reader, ...]:
-    renamed = {"L": "M"}
+@dataclass(frozen=True, eq=False)
+class Layout:
+    readers: tuple[Reader, ...]
+    places: tuple[int, ...]
+    """For each of FIELDS: its place among those that the pattern has, or -1."""
+    unread: tuple[int, ...]
+
+
+def layout_of(pieces: list[Piece]) -> Layout:
+    renamed = {"L": "M", **dict.fromkeys(offsets.LETTERS, "offset")}
     if any(piece.letter == "G" for piece in pieces):
         renamed["y"] = "year of era"
-    return _section(iter(pieces), renamed)
+    names = [renamed.get(piece.letter, piece.letter) for piece in pieces]
+    places = {name: at for at, name in enumerate(name for name in FIELDS if name in names)}
+    return Layout(
+        _section(zip(pieces, (places.get(name, -1) for name in names), strict=True)),
+        tuple(places.get(name, -1) for name in FIELDS),
+        (ABSENT,) * len(places),
+    )
 
 
-def _section(pieces: Iterator[Piece], renamed: dict[str, str]) -> tuple[Reader, ...]:
+def _section(pieces: Iterator[tuple[Piece, int]]) -> tuple[Reader, ...]:
     readers: list[Reader] = []
     first = None  # of the numbers that stand side by side
-    for piece in pieces:
+    for piece, field in pieces:
         if piece.letter == "]":
             break
         is_section = piece.letter == "["
-        new = (
-            Reader("section", -1, _section(pieces, renamed))
-            if is_section
-            else _reader(piece, renamed)
-        )
+        new = Reader("section", content=_section(pieces)) if is_section else _reader(piece, field)
         readers.append(new)
         is_fixed = new.least == new.most > 0
         if first and is_fixed:
@@ -70,7 +80,7 @@ def _section(pieces: Iterator[Piece], renamed: dict[str, str]) -> tuple[Reader, 
     return tuple(readers)
 
 
-def _reader(piece: Piece, renamed: dict[str, str]) -> Reader:
+def _reader(piece: Piece, field: int) -> Reader:
     letter, width = piece.letter, piece.width
     if "\0" in piece.text:
         raise UnsupportedArguments("a pattern that holds NUL")
@@ -79,8 +89,7 @@ def _reader(piece: Piece, renamed: dict[str, str]) -> Reader:
     if letter in ("z", "v", "V"):
         raise UnsupportedArguments("a pattern that parses the name of a time zone")
     if letter in offsets.LETTERS:
-        return Reader("offset", FIELDS.index("offset"), offsets.style_of(piece))
-    field = FIELDS.index(renamed.get(letter, letter))
+        return Reader("offset", field, offsets.style_of(piece))
     if piece.names:
         return Reader("name", field, tuple(map(scanning.phrase, piece.names)), int(letter in "LM"))
     if letter == "S":
@@ -93,11 +102,19 @@ def _reader(piece: Piece, renamed: dict[str, str]) -> Reader:
 
 
 @inline
-def read(text: bytes, at: int, readers: tuple[Reader, ...], fields: Fields) -> tuple[int, Fields]:
-    """Where it ends, or MISMATCH or ABORTED, and the fields with those that it has read."""
+def read(text: bytes, layout: Layout) -> tuple[int, Fields]:
+    """Where the pattern ends in the text, or MISMATCH or ABORTED, and the fields."""
+    end, found = _read(text, 0, layout.readers, (*layout.unread,))
+    return end, p.mapped(lambda place: ABSENT if place < 0 else found[place], layout.places)
+
+
+@inline
+def _read(
+    text: bytes, at: int, readers: tuple[Reader, ...], fields: tuple[int, ...]
+) -> tuple[int, tuple[int, ...]]:
     for reader in p.unrolled(readers):
         if reader.kind == "section":
-            end, with_section = read(text, at, reader.content, fields)
+            end, with_section = _read(text, at, reader.content, fields)
             if end != MISMATCH:
                 at, fields = end, with_section
         elif reader.kind == "literal":

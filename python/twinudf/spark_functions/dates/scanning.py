@@ -20,7 +20,7 @@ LOWER = 0x20
 class Phrase:
     size: int
     words: tuple[tuple[int, int, int, int], ...]
-    """For each eight bytes: their place, the bits to set, the bits to keep, and what results."""
+    """For each eight bytes: their place, the bits of case, the bits to keep, and what results."""
 
 
 def phrase(text: str, *, any_case: bool = True) -> Phrase:
@@ -43,10 +43,10 @@ def _word_at(text: bytes, at: int) -> int:
 
 @inline
 def _matches(text: bytes, at: int, first: int, wanted: Phrase) -> bool:
+    found = True
     for place, cases, kept, word in p.unrolled(wanted.words):
-        if ((first if place == 0 else _word_at(text, at + place)) | cases) & kept != word:
-            return False
-    return True
+        found = found and (_word_at(text, at + place) if place else first) & kept | cases == word
+    return found
 
 
 @inline
