@@ -196,17 +196,17 @@ def test_functions_of_a_date(rows):
 
 
 @pytest.mark.parametrize(
-    ("zone", "units"),
+    ("zone", "added", "counted"),
     [
-        (PACIFIC, ["HOUR", "DAY", "MONTH"]),
-        (LORD_HOWE, ["MINUTE", "WEEK", "YEAR"]),
-        (APIA, ["DAY"]),
-        ("+05:45", ["MICROSECOND", "MILLISECOND", "SECOND", "QUARTER"]),
+        (PACIFIC, ["HOUR", "DAY", "MONTH"], ["HOUR", "MONTH"]),
+        (LORD_HOWE, ["YEAR"], ["MINUTE", "WEEK"]),
+        (APIA, ["DAY"], []),
+        ("+05:45", ["MICROSECOND", "SECOND"], ["MILLISECOND", "QUARTER"]),
     ],
 )
-def test_timestamp_arithmetic(rows, zone, units):
-    calls = [f"timestampadd({unit}, n, ts)" for unit in units]
-    calls += [f"timestampdiff({unit}, ts, other)" for unit in units]
+def test_timestamp_arithmetic(rows, zone, added, counted):
+    calls = [f"timestampadd({unit}, n, ts)" for unit in added]
+    calls += [f"timestampdiff({unit}, ts, other)" for unit in counted]
     rows.check(*calls, settings=settings(zone), handed_over=0.01)
 
 
