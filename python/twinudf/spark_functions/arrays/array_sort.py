@@ -36,10 +36,12 @@ def array_sort(expression: Expression) -> RowFunction:
         for first in range(len(items)):
             expected = 0
             for second in range(first + 1, len(items)):
-                a, b = items[first], items[second]
-                expected = min(expected, order(columns, items[second - 1], b))
-                if order(columns, a, b) != expected or order(columns, b, a) != -expected:
-                    raise p.HandOver("a comparator is not consistent on a long array")
+                for turn in range(3):  # one copy of the comparator's code compiles sooner
+                    a = second - 1 if turn == 0 else first if turn == 1 else second
+                    found = order(columns, items[a], items[first if turn == 2 else second])
+                    expected = min(expected, found) if turn == 0 else expected
+                    if turn > 0 and found != (expected if turn == 1 else -expected):
+                        raise p.HandOver("a comparator is not consistent on a long array")
 
     def row(given: list[Any], columns: Any) -> list[Any]:
         items, count = list(given), len(given)

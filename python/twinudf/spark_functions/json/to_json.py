@@ -23,21 +23,23 @@ Writer: TypeAlias = Callable[[bytes, int, Any], tuple[bytes, int]]
 _OPTIONS = {"ignorenullfields", "dateformat", "timestampformat"}
 _SHORT_ESCAPES = dict(zip(b'"\\\b\f\n\r\t', b'"\\bfnrt', strict=True))
 _ESCAPES = bytes(_SHORT_ESCAPES.get(byte, ord("u") * (byte < 32)) for byte in range(256))
+_USUAL_BYTES = 128
 _HEX = b"0123456789ABCDEF"
 _COMMA, _DAY = ord(","), 86_400_000_000
 _SECONDS_OF_AN_OFFSET = "spark.sql.files.supportSecondOffsetFormat"
 
 
-def _add(made: bytes, used: int, text: str) -> tuple[bytes, int]:
-    made = building.with_room(made, used, p.size(text))
+def _add(made: bytes, used: int, text: str, spare: int) -> tuple[bytes, int]:
+    """It leaves `spare` bytes, which hold all names and punctuation up to the next value."""
+    made = building.with_room(made, used, p.size(text) + spare)
     return made, p.copy(made, used, text)
 
 
-def _add_quoted(made: bytes, used: int, text: str) -> tuple[bytes, int]:
+def _add_quoted(made: bytes, used: int, text: str, spare: int) -> tuple[bytes, int]:
     data, extra = p.as_bytes(text), 0
     for byte in data:
         extra += 5 * (_ESCAPES[byte] != 0)
-    made = building.with_room(made, used, p.size(data) + extra + 2)
+    made = building.with_room(made, used, p.size(data) + extra + 2 + spare)
     used = p.copy(made, used, '"')
     if extra == 0:
         return made, p.copy(made, p.copy(made, used, data), '"')
@@ -53,9 +55,16 @@ def _add_quoted(made: bytes, used: int, text: str) -> tuple[bytes, int]:
     return made, p.copy(made, used, '"')
 
 
-def _close(made: bytes, used: int, bracket: str) -> tuple[bytes, int]:
+@inline
+def _mark(made: bytes, used: int, mark: int) -> int:
+    p.store(made, used, mark)
+    return used + 1
+
+
+@inline
+def _close(made: bytes, used: int, bracket: int) -> tuple[bytes, int]:
     """Each item has been followed by a comma."""
-    return _add(made, used - (made[used - 1] == _COMMA), bracket)
+    return made, _mark(made, used - (made[used - 1] == _COMMA), bracket)
 
 
 class _Writers:
@@ -69,6 +78,9 @@ class _Writers:
         if chosen not in ("true", "false"):
             raise UnsupportedArguments("this ignoreNullFields")
         self._writes_nulls = chosen == "false"
+        nodes = [*expression.arguments[0].type.nodes()]
+        names = (_quoted(name).encode() for node in nodes for name in node.fields)
+        self.spare = sum(map(len, names)) + len(":null,[]") * len(nodes)
 
     def of(self, column: ColumnType) -> Writer:
         if column.name == "struct":
@@ -76,9 +88,10 @@ class _Writers:
         if column.name in ("array", "map"):
             return self._of_a_map(column) if column.name == "map" else self._of_an_array(column)
         if column.name in ("float", "double"):
-            return _of_a_float(column.name == "float")
+            return _of_a_float(column.name == "float", self.spare)
         text, add = self._as_text(column), _add if column.name in _BARE else _add_quoted
-        return inline(lambda made, used, value: add(made, used, text(value)))
+        spare = self.spare
+        return inline(lambda made, used, value: add(made, used, text(value), spare))
 
     def _as_text(self, column: ColumnType) -> RowFunction:
         if column.name in ("date", "timestamp"):
@@ -108,23 +121,24 @@ class _Writers:
         writes_nulls = self._writes_nulls
 
         def write(made: bytes, used: int, value: Any) -> tuple[bytes, int]:
-            made, used = _add(made, used, "{")
+            used = _mark(made, used, ord("{"))
             for at, (name, write_field) in p.unrolled(fields):
                 if writes_nulls or value[at] is not None:
-                    made, used = _add(made, used, name)
+                    used = p.copy(made, used, name)
                     made, used = _item(made, used, value[at], write_field)
-            return _close(made, used, "}")
+            return _close(made, used, ord("}"))
 
         return write
 
     def _of_an_array(self, column: ColumnType) -> Writer:
-        write_item = self.of(column.children[0])
+        write_item, spare = self.of(column.children[0]), self.spare
 
         def write(made: bytes, used: int, items: Any) -> tuple[bytes, int]:
-            made, used = _add(made, used, "[")
+            used = _mark(made, used, ord("["))
             for item in items:
+                made = building.with_room(made, used, spare)
                 made, used = _item(made, used, item, write_item)
-            return _close(made, used, "]")
+            return _close(made, used, ord("]"))
 
         return write
 
@@ -133,14 +147,15 @@ class _Writers:
         if key.name not in (*BITS, "string", "boolean", "date", "timestamp"):
             raise UnsupportedArguments(f"a map whose keys are of {key.name}")
         text, write_value = _flag if key.name == "boolean" else str, self.of(held)
+        spare = self.spare
 
         def write(made: bytes, used: int, pairs: Any) -> tuple[bytes, int]:
-            made, used = _add(made, used, "{")
+            used = _mark(made, used, ord("{"))
             for key, value in pairs:
-                made, used = _add_quoted(made, used, text(key))
-                made, used = _add(made, used, ":")
+                made, used = _add_quoted(made, used, text(key), spare)
+                used = _mark(made, used, ord(":"))
                 made, used = _item(made, used, value, write_value)
-            return _close(made, used, "}")
+            return _close(made, used, ord("}"))
 
         return write
 
@@ -151,9 +166,9 @@ _BARE = (*BITS, "boolean", "decimal", "void")
 @inline
 def _item(made: bytes, used: int, value: Any, write: Writer) -> tuple[bytes, int]:
     if value is None:
-        return _add(made, used, "null,")
+        return made, p.copy(made, used, "null,")
     made, used = write(made, used, value)
-    return _add(made, used, ",")
+    return made, _mark(made, used, _COMMA)
 
 
 def _quoted(name: str) -> str:
@@ -170,10 +185,10 @@ def _in_base64(data: bytes) -> str:
     return p.as_str(base64.b64encode(data), True)
 
 
-def _of_a_float(is_single: bool) -> Writer:
+def _of_a_float(is_single: bool, spare: int) -> Writer:
     def write(made: bytes, used: int, x: float) -> tuple[bytes, int]:
         text = float_text.shown(x, is_single)
-        return _add(made, used, text) if abs(x) < inf else _add_quoted(made, used, text)
+        return _add(made, used, text if abs(x) < inf else f'"{text}"', spare)
 
     return write
 
@@ -189,10 +204,11 @@ def to_json(expression: Expression) -> RowFunction:
     [argument] = expression.arguments
     if "EXISTS_DEFAULT" in json.dumps(argument.json_type):
         raise UnsupportedArguments("a field with a default value")
-    write = _Writers(expression).of(argument.type)
+    writers = _Writers(expression)
+    write, room = writers.of(argument.type), writers.spare + _USUAL_BYTES
 
     def row(value: Any) -> str:
-        made, used = write(p.buffer(128), 0, value)
+        made, used = write(p.buffer(room), 0, value)
         return p.as_str(p.view(made, 0, used), False)
 
     return row
