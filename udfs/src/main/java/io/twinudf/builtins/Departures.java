@@ -146,7 +146,10 @@ public final class Departures {
               ? ledger.anyBuiltIn(Table.functionOf(part))
               : ledger.existingBuiltIn(new Description(part, key).identity());
       boolean replaces = Settings.isOn(Replacer.SETTING);
-      if (replaces && entry != null && entry.program() != null) {
+      if (replaces
+          && entry != null
+          && entry.program() != null
+          && !Replacer.skipsWhatMayFail(part)) {
         continue; // it was replaced, and only follows another function to the CPU
       }
       Obstacle ours =

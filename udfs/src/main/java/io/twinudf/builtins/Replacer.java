@@ -140,7 +140,7 @@ public final class Replacer {
   }
 
   /** Spark evaluates only the choice that {@code elt} picks, and a kernel is given them all. */
-  private static boolean skipsWhatMayFail(Expression whole) {
+  static boolean skipsWhatMayFail(Expression whole) {
     return whole instanceof Elt
         && Reflection.<Expression>children(whole).stream()
             .skip(1)
