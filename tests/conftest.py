@@ -10,6 +10,7 @@ import pytest
 
 import twinudf
 from support import routes, startup
+from twinudf.compiler.ir.verify import verify
 from twinudf.compiler.passes import pipeline
 from twinudf.deploy.machine import find_gpu, find_spark
 
@@ -17,6 +18,10 @@ os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
 os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
 os.environ.setdefault("SPARK_CONF_DIR", str(startup.CONF))
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # a spinning thread takes another test's core
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # its least, or it spins after each import
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [os.environ.get("PYTHONPATH"), str(startup.CONF / "python")])
+)
 # Or each of hundreds of processes would compile pandas, PyArrow and twinudf anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
@@ -37,7 +42,22 @@ pipeline.VERIFIES = True
 gc.set_threshold(100_000)  # the compiler makes many small objects, and few cycles
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-verify-passes",
+        action="store_true",
+        help="verify the compiler's IR after lowering and layout, but not after each pass",
+    )
+
+
+def _verify_unless_a_pass(function, stage, **options):
+    if stage in ("lowering", "layout"):
+        verify(function, stage, **options)
+
+
 def pytest_configure(config):
+    if config.option.no_verify_passes:
+        pipeline.verify = _verify_unless_a_pass
     config.addinivalue_line("markers", "needs_spark: takes the `spark` fixture, or has `own_jvm`")
     config.option.loadscopereorder = False  # pytest-xdist would start with the files of most tests
 

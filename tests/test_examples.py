@@ -5,11 +5,13 @@ import json
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from xml.etree import ElementTree
 
 import pytest
 
-from support.inputs import ROOT, real_file
+from support.examples import submit_all
+from support.inputs import DATA, ROOT, real_file
 from twinudf.deploy.machine import find_gpu
 from twinudf.features import Workflow
 
@@ -21,10 +23,24 @@ REAL_FILES = (
     "wikipedia-mars/paragraphs.parquet",
     "glove-twitter-25d/vectors.parquet",
 )
+RETAIL = "online-retail/online_retail.parquet"
+PAIRS = {
+    "haversine_cupy": "longest trip: 4",
+    "collatz_numba": "most steps: 350",
+    "hosts_cudf": "hosts: {'shop0.example': 33334, 'shop1.example': 33333",
+}
+# Every entrant warms up and runs once. More rounds would only steady times that no test reads.
+IN_ONE_ROUND = """
+import runpy
+from twinudf.commands.bench import results
+race = results.race
+results.race = lambda entrants, **options: race(entrants, **options | {"rounds": 1})
+runpy.run_module("twinudf", run_name="__main__")
+"""
 
 
-def twinudf(folder, *arguments, status=0, stdin=""):
-    command = [sys.executable, "-m", "twinudf", *map(str, arguments)]
+def twinudf(folder, *arguments, status=0, stdin="", start=("-m", "twinudf")):
+    command = [sys.executable, *start, *map(str, arguments)]
     run = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True)
     assert run.returncode == status, run.stdout + run.stderr
     return run.stdout + run.stderr * status
@@ -72,21 +88,20 @@ def test_real_data_gives_equal_results_on_both_devices(tmp_path):
     assert re.findall(r"\[\w+: (\w+)", gpu) == ["GPU"] * 6
 
 
+@pytest.fixture(scope="module")
+def pairs(tmp_path_factory):
+    names = [name for name in PAIRS if not find_gpu() or find_spec(name.partition("_")[2])]
+    runs = [[ROOT / f"examples/pairs/{name}.py"] for name in names]
+    return dict(zip(names, submit_all(tmp_path_factory.mktemp("pairs"), *runs), strict=True))
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "answer"),
-    [
-        ("haversine_cupy", "longest trip: 4"),
-        ("collatz_numba", "most steps: 350"),
-        ("hosts_cudf", "hosts: {'shop0.example': 33334, 'shop1.example': 33333"),
-    ],
-)
-def test_the_pairs(tmp_path, name, answer):
-    if find_gpu():
-        pytest.importorskip(name.partition("_")[2])
-    output = twinudf(tmp_path, "submit", ROOT / f"examples/pairs/{name}.py")
-    assert answer in output
-    assert re.search(rf"^\w+: {'GPU' if find_gpu() else 'CPU'}, ", output, re.MULTILINE)
+@pytest.mark.parametrize("name", PAIRS)
+def test_the_pairs(pairs, name):
+    if name not in pairs:
+        pytest.skip(f"{name.partition('_')[2]} is not installed")
+    assert PAIRS[name] in pairs[name]
+    assert re.search(rf"^\w+: {'GPU' if find_gpu() else 'CPU'}, ", pairs[name], re.MULTILINE)
 
 
 @pytest.mark.slow
@@ -99,32 +114,47 @@ def test_the_shell(tmp_path):
 def test_the_benchmarks_run(tmp_path):
     small = ["--mib", 1, "--rows", 2000, "--shapes", "short", "--groups", 50, "--clicks", 1000]
     small += ["--vectors", 300, "--width", 16, "--sales", 5000]
-    twinudf(tmp_path, "bench", *small, "--json", "out.json", "--chart", "out.svg")
+    files = ["--json", "out.json", "--chart", "out.svg"]
+    twinudf(tmp_path, "bench", *small, *files, start=("-c", IN_ONE_ROUND))
     assert "Spark ML" in "".join(ElementTree.parse(tmp_path / "out.svg").getroot().itertext())
     report = json.loads((tmp_path / "out.json").read_text())
     assert report["hardware"]["cpu"]
     assert "Spark's url_decode" in {result["peer"] for result in report["results"]}
 
 
-@pytest.mark.slow
-def test_criteo_in_its_own_format(tmp_path):
+@pytest.fixture(scope="module")
+def workflows(tmp_path_factory):
+    """The folder in which the examples of workflows ran, and the output of each."""
+    folder = tmp_path_factory.mktemp("workflows")
     rows = [[n % 2, *[n or ""] * 13, *[f"{n % 3:08x}"] * 25, ""] for n in range(40)]
     lines = ["\t".join(map(str, row)) + "\n" for row in rows]
-    (tmp_path / "day_0.gz").write_bytes(gzip.compress("".join(lines).encode()))
-    options = ["--threshold", 14, "--files", 2, "--output", "out"]
-    output = twinudf(tmp_path, "submit", ROOT / "examples/criteo.py", "day_0.gz", *options)
-    assert "train: 40 rows, 20 clicks" in output
-    assert "C1: 4 ids" in output
-    assert "C26: 3 ids" in output
-    assert len(list((tmp_path / "out/train").glob("*.parquet"))) == 2
-    saved = Workflow.load(tmp_path / "out/workflow")
+    (folder / "day_0.gz").write_bytes(gzip.compress("".join(lines).encode()))
+    options = ["--threshold", "14", "--files", "2", "--output", "out"]
+    runs = {
+        "criteo": [ROOT / "examples/criteo.py", "day_0.gz", *options],
+        "sample": [ROOT / "examples/store_sales.py"],
+    }
+    if (DATA / RETAIL).exists():
+        runs[RETAIL] = [*runs["sample"], DATA / RETAIL]
+    return folder, dict(zip(runs, submit_all(folder, *runs.values()), strict=True))
+
+
+@pytest.mark.slow
+def test_criteo_in_its_own_format(workflows):
+    folder, outputs = workflows
+    assert "train: 40 rows, 20 clicks" in outputs["criteo"]
+    assert "C1: 4 ids" in outputs["criteo"]
+    assert "C26: 3 ids" in outputs["criteo"]
+    assert len(list((folder / "out/train").glob("*.parquet"))) == 2
+    saved = Workflow.load(folder / "out/workflow")
     assert saved.vocabulary("C1")["value"].to_pylist() == ["00000000"]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("data", [None, "online-retail/online_retail.parquet"])
-def test_store_sales_beats_each_stores_mean(tmp_path, data):
-    paths = [real_file(data)] if data else []
-    output = twinudf(tmp_path, "submit", ROOT / "examples/store_sales.py", *paths)
-    model, mean = map(float, re.findall(r"RMSLE ([\d.]+)", output))
+@pytest.mark.parametrize("data", ["sample", RETAIL])
+def test_store_sales_beats_each_stores_mean(workflows, data):
+    if data == RETAIL:
+        real_file(data)
+    _, outputs = workflows
+    model, mean = map(float, re.findall(r"RMSLE ([\d.]+)", outputs[data]))
     assert model < mean

@@ -1,6 +1,5 @@
 """The examples of record linkage and of near-duplicate removal, run as a user runs them."""
 
-import json
 import random
 import re
 import subprocess
@@ -10,39 +9,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from support.examples import submit_all, submit_each
 from support.inputs import ROOT, real_file
 
 pytestmark = pytest.mark.own_jvm
 LINKAGE = ROOT / "examples/record_linkage.py"
 DUPLICATES = ROOT / "examples/near_duplicates.py"
-SEVERAL_RUNS = """
-import json, runpy, sys
-script = sys.argv[1]
-for arguments in json.loads(sys.argv[2]):
-    print("== run")
-    sys.argv = [script, *arguments]
-    try:
-        runpy.run_path(script, run_name="__main__")
-    except SystemExit as stop:
-        print("exit:", stop)
-"""
 
 
-def python(folder, *arguments, status=0):
+def refusal(folder, *arguments):
     command = [sys.executable, *map(str, arguments)]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert run.returncode == status, run.stdout + run.stderr
-    return run.stderr if status else run.stdout
-
-
-def submit(folder, *arguments):
-    return python(folder, "-m", "twinudf", "submit", *arguments)
-
-
-def submit_each(folder, script, *runs):
-    """The output of each list of arguments. They share one Spark, which is slow to start."""
-    (folder / "runs.py").write_text(SEVERAL_RUNS)
-    return submit(folder, "runs.py", script, json.dumps(runs, default=str)).split("== run\n")[1:]
+    assert run.returncode == 2, run.stdout + run.stderr
+    return run.stderr
 
 
 def scores(output):
@@ -52,20 +31,16 @@ def scores(output):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("script", "floors", "functions"),
-    [
-        (LINKAGE, (0.9, 0.8), {"strip_accents", "jaro_winkler", "jaccard", "fuzz_ratio"}),
-        (DUPLICATES, (0.99, 0.9), {"minhash", "lsh_bands", "jaccard"}),
-    ],
-    ids=["linkage", "duplicates"],
-)
-def test_the_generated_sample(tmp_path, script, floors, functions):
-    output = submit(tmp_path, script)
-    precision, recall = scores(output)
-    assert precision >= floors[0]
-    assert recall >= floors[1]
-    assert set(re.findall(r"\[(\w+): [CG]PU", output)) == functions
+def test_the_generated_samples(tmp_path):
+    linkage, duplicates = submit_all(tmp_path, [LINKAGE], [DUPLICATES])
+    for output, floors, functions in [
+        (linkage, (0.9, 0.8), {"strip_accents", "jaro_winkler", "jaccard", "fuzz_ratio"}),
+        (duplicates, (0.99, 0.9), {"minhash", "lsh_bands", "jaccard"}),
+    ]:
+        precision, recall = scores(output)
+        assert precision >= floors[0], output
+        assert recall >= floors[1], output
+        assert set(re.findall(r"\[(\w+): [CG]PU", output)) == functions
     assert not list(tmp_path.iterdir())
 
 
@@ -80,13 +55,12 @@ def test_linking_real_names_and_bad_tables(tmp_path):
     (tmp_path / "c.csv").write_text("id,name\n,Ann\n")
     real, _, ungrouped, unnamed, no_id, encoded = submit_each(
         tmp_path,
-        LINKAGE,
-        [left, right, "--matches", known, "--group-column", "task"],
-        ["a.csv", "b.csv", "--right-name-column", "who", "--output", "out"],
-        [left, right],
-        ["a.csv", "b.csv"],
-        ["a.csv", "c.csv"],
-        ["a.csv", "d.csv"],
+        [LINKAGE, left, right, "--matches", known, "--group-column", "task"],
+        [LINKAGE, "a.csv", "b.csv", "--right-name-column", "who", "--output", "out"],
+        [LINKAGE, left, right],
+        [LINKAGE, "a.csv", "b.csv"],
+        [LINKAGE, "a.csv", "c.csv"],
+        [LINKAGE, "a.csv", "d.csv"],
     )
     precision, recall = scores(real)
     assert precision >= 0.83
@@ -124,11 +98,10 @@ def test_removing_copies_of_real_text(tmp_path):
 
     real, _, unnamed, numbers = submit_each(
         tmp_path,
-        DUPLICATES,
-        ["real.parquet"],
-        ["hard.parquet", "--output", "out", "--sample", "0"],
-        [paragraphs, "--text-column", "body"],
-        ["hard.parquet", "--text-column", "row"],
+        [DUPLICATES, "real.parquet"],
+        [DUPLICATES, "hard.parquet", "--output", "out", "--sample", "0"],
+        [DUPLICATES, paragraphs, "--text-column", "body"],
+        [DUPLICATES, "hard.parquet", "--text-column", "row"],
     )
     precision, recall = scores(real)
     assert precision >= 0.97
@@ -141,6 +114,6 @@ def test_removing_copies_of_real_text(tmp_path):
 @pytest.mark.parametrize("script", [LINKAGE, DUPLICATES], ids=["linkage", "duplicates"])
 def test_bad_options_are_refused_before_spark_starts(tmp_path, script):
     (tmp_path / "out").write_text("mine")
-    assert "out already exists" in python(tmp_path, script, "--output", "out", status=2)
+    assert "out already exists" in refusal(tmp_path, script, "--output", "out")
     assert (tmp_path / "out").read_text() == "mine"
-    assert "--threshold" in python(tmp_path, script, "--threshold", 80, status=2).splitlines()[-1]
+    assert "--threshold" in refusal(tmp_path, script, "--threshold", 80).splitlines()[-1]

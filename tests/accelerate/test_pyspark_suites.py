@@ -39,9 +39,10 @@ def test_pysparks_own_tests_pass(tmp_path, suite):
     ]
     options = ["--jars", twinudf.jar_path(), *(w for one in settings for w in ("--conf", one))]
     home = find_spark().home
+    paths = [*home.glob("python/lib/*.zip"), os.environ["PYTHONPATH"]]
     variables = {
         "PYSPARK_SUBMIT_ARGS": shlex.join([*options, "pyspark-shell"]),
-        "PYTHONPATH": os.pathsep.join(map(str, home.glob("python/lib/*.zip"))),
+        "PYTHONPATH": os.pathsep.join(map(str, paths)),
         "SPARK_HOME": str(home),
     }
     result = subprocess.run(

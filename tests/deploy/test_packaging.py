@@ -31,8 +31,11 @@ def test_a_wheel_from_git_works_with_no_checkout_and_no_cuda(tmp_path):
     cached.write_text("the plugin")
     (tmp_path / "spark/jars").mkdir(parents=True)
     (tmp_path / f"spark/jars/spark-core_{spark.scala}-4.2.0.jar").touch()
+    # Optimizing the kernels would be most of the build, and every other test runs them optimized.
+    (tmp_path / "quick.cmake").write_text('set(CMAKE_CXX_FLAGS_RELEASE "-O0" CACHE STRING "")')
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"} | {
         "TWINUDF_BUILD": "cpu",
+        "CMAKE_TOOLCHAIN_FILE": str(tmp_path / "quick.cmake"),
         "EXTRAS": "arrow",
         "PLUGIN_CUDA": "12",
         "SPARK_HOME": str(tmp_path / "spark"),

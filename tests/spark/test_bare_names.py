@@ -1,7 +1,9 @@
 """A user's own function wins over a name without `twin_`, whenever it is made."""
 
 import os
+import re
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from pyspark.sql import SparkSession
@@ -91,7 +93,9 @@ def test_every_way_to_call_finds_a_sql_function(spark):
 @pytest.mark.smoke
 @isolated
 def test_only_register_adds_them(tmp_path):
-    del os.environ["SPARK_CONF_DIR"]  # which names a metastore
+    settings = Path(os.environ["SPARK_CONF_DIR"], "spark-defaults.conf").read_text()
+    Path("spark-defaults.conf").write_text(re.sub(".*ConnectionURL.*", "", settings))
+    os.environ["SPARK_CONF_DIR"] = str(tmp_path)  # so a metastore would be a folder here
     spark = SparkSession.builder.master("local[1]").config(
         map={"spark.jars": twinudf.jar_path(), "spark.sql.extensions": "io.twinudf.Extensions"}
     )

@@ -99,11 +99,13 @@ class HandedOver(NamedTuple):
 RAISED = HandedOver(causes.RAISED.text)
 """It also stands for any exception of Python's."""
 
+_HASH_KEY = tuple((ctypes.c_int64 * 2).in_dll(ctypes.pythonapi, "_Py_HashSecret"))
+
 
 def this_process(function):
     """As the worker, so that a set has the order that it has here, whatever the hash seed."""
     worker = Worker([function])
-    worker.hash_key = tuple((ctypes.c_int64 * 2).in_dll(ctypes.pythonapi, "_Py_HashSecret"))
+    worker.hash_key = _HASH_KEY
     return worker
 
 
@@ -183,6 +185,11 @@ _CXX = [
 
 
 @cache
+def _compiler():
+    return _CXX, subprocess.check_output(["c++", "--version"])
+
+
+@cache
 def _c_headers():
     """Precompiled, since they take a third of the time of a small twin."""
 
@@ -191,7 +198,21 @@ def _c_headers():
         (folder / "c.h").write_text("#include <math.h>\n#include <string.h>\n")
         subprocess.run([*_CXX, "-x", "c++-header", "c.h", "-o", "c.h.gch"], cwd=folder, check=True)
 
-    return built("headers", [_CXX, subprocess.check_output(["c++", "--version"])], build) / "c.h"
+    return built("headers", _compiler(), build) / "c.h"
+
+
+def _library(text):
+    """Later runs and other Pythons reuse it, unless it holds this process's key for hashes."""
+
+    def build(path):
+        command = [*_CXX, "-include", _c_headers(), "-shared", "-x", "c++", "-", "-o", path]
+        subprocess.run(command, input=text.encode(), check=True)
+
+    if str(_HASH_KEY[0]) not in text:
+        return ctypes.CDLL(str(built("twins", [_compiler(), text], build)))
+    with tempfile.TemporaryDirectory() as folder:
+        build(path := f"{folder}/udf.so")
+        return ctypes.CDLL(path)
 
 
 class Kernel:
@@ -200,11 +221,7 @@ class Kernel:
     def __init__(self, program, device):
         self.program, on_host = program, None
         if device != "gpu":
-            with tempfile.TemporaryDirectory() as folder:
-                command = [*_CXX, "-include", _c_headers(), "-shared", "-x", "c++", "-"]
-                command += ["-o", f"{folder}/udf.so"]
-                subprocess.run(command, input=cuda.whole(program.cuda).encode(), check=True)
-                self._library = ctypes.CDLL(f"{folder}/udf.so")
+            self._library = _library(cuda.whole(program.cuda))
             on_host = ctypes.cast(self._library.twin_rows, ctypes.c_void_p).value
         self._kernel = programs.Kernel(program, on_host)
 
