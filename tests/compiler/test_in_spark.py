@@ -1,5 +1,6 @@
 """twinudf.udf beside PySpark's own, in a session. With a GPU that session has the plugin."""
 
+import gc
 import importlib
 import json
 import math
@@ -303,6 +304,7 @@ def test_a_function_that_pyspark_sends_as_a_broadcast(spark):
 @isolated
 def test_captured_data_is_freed_with_its_udf(tmp_path):
     """Together the tables are more than the driver's heap."""
+    gc.set_threshold(700)  # as in a user's Python, and not as in tests/conf
     spark = twinudf.session(master="local[1]", device="cpu", conf={"spark.driver.memory": "500m"})
     for turn in range(26):
         shared = spark.sparkContext.broadcast([f"{turn}{n:0999}" for n in range(20_000)])
