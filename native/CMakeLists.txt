@@ -54,6 +54,8 @@ endif()
 if(TWIN_FUZZ)
   add_executable(twin_fuzz fuzz/fuzz.cpp ${core} cpu/no_cuda.cpp)
   target_include_directories(twin_fuzz PRIVATE . include)
+  # Inlining each kernel once for each instruction set would be two thirds of this build.
+  target_compile_definitions(twin_fuzz PRIVATE flatten=)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(twin_fuzz PRIVATE -O1 -g1 -Wall -Wextra -ffp-contract=off ${sanitizers})
   target_link_options(twin_fuzz PRIVATE ${sanitizers})

@@ -69,7 +69,8 @@ def tidy(function: Function) -> None:
 def _run(function: Function, *passes: Pass, laid_out: bool = False) -> bool:
     changed = False
     for one in passes:
-        changed |= bool(one(function))
-        if VERIFIES:
+        outcome = one(function)  # None from a pass that does not tell
+        changed |= bool(outcome)
+        if VERIFIES and outcome is not False:
             verify(function, one.__name__, laid_out=laid_out)
     return changed
