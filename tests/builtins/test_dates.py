@@ -143,7 +143,8 @@ def test_a_text_that_only_the_legacy_parser_takes_is_an_error(rows):
 def test_a_text_that_does_not_parse_is_an_error_in_ansi_mode(rows):
     failing, trying = parses("to_date")[0], parses("try_to_timestamp")[0]
     counts = rows.check(failing, trying, settings=settings(ansi=True), handed_over=0.05)
-    assert counts[failing]["null"] == 1 and counts[failing]["failed"] > 100
+    assert counts[failing]["null"] == 1
+    assert counts[failing]["failed"] > 100
     assert counts[trying]["failed"] == 0
 
 
