@@ -158,8 +158,8 @@ def test_sessions(frame):
     assert workflow.inverse_transform({"item_list": [[3, 5]]})["item_list"].to_pylist() == [
         ["a", "x"]
     ]
-    with pytest.raises(TypeError, match=r"Groupby needs the other rows .* only in Spark"):
-        workflow.transform(pa.table(EVENTS))
+    rows = workflow.transform(pa.table(EVENTS)).to_pylist()
+    assert rows == [row.asDict() for row in result.orderBy("user").collect()]
 
 
 def test_lags(frame):

@@ -1,6 +1,5 @@
 """Passes over the data, containers, mistakes, pipelines and output."""
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -151,7 +150,7 @@ def test_a_bad_column_fails_before_any_job(spark, columns, error, message):
         (lambda: Workflow((["a"] >> ops.LogOp()) + "a"), "Two columns are named 'a'"),
         (lambda: Workflow((["a"] >> ops.Groupby("k")) + "b"), "do not have the same rows"),
         (lambda: Workflow(["a"] >> ops.Normalize()).transform({"a": [1]}), "not been fitted"),
-        (lambda: Workflow(["a"]).fit(pd.DataFrame()), "spark.createDataFrame"),
+        (lambda: Workflow(["a"]).fit([1]), "Expected a Spark, pandas or Polars"),
         (
             lambda: Workflow(["a"] >> ops.LambdaOp(lambda x: x[:1])).transform({"a": [1, 2]}),
             "1 rows, for 2",

@@ -166,7 +166,7 @@ def test_export_mistakes(fitted, frame, tmp_path):
             ops.Workflow(["a", "a__null"]).fit(frame({"a": [1], "a__null": [1]})), tmp_path, "b"
         )
     sessions = ops.Workflow(["a"] >> ops.DifferenceLag("a")).fit(frame({"a": [1]}))
-    with pytest.raises(TypeError, match="runs only in Spark"):
+    with pytest.raises(TypeError, match="cannot be served"):
         triton.export(sessions, tmp_path, "sessions")
     assert config.read_text() == before
     assert os.listdir(tmp_path) == ["features"]

@@ -51,3 +51,12 @@ __all__ = [
     "Workflow",
     "write_parquet",
 ]
+
+
+def _stage_class(is_fitted: bool) -> type[Workflow]:
+    from twinudf.features.spark import stages
+
+    return stages.WorkflowModel if is_fitted else stages.WorkflowEstimator
+
+
+Workflow._stage_class = _stage_class

@@ -15,6 +15,17 @@ from xxhash import xxh64_intdigest
 from twinudf.features.datatypes import DOUBLE, Type, is_list, key_type
 
 _SPARK_SEED = 42
+_XXH64_PRIMES = np.array(
+    [
+        0x9E3779B185EBCA87,
+        0xC2B2AE3D27D4EB4F,
+        0x165667B19E3779F9,
+        0x85EBCA77C2B2AE63,
+        0x27D4EB2F165667C5,
+    ],
+    np.uint64,
+)
+_FEW_ROWS = 64  # which a loop hashes sooner than NumPy does
 _LONG_DIGITS = 18
 _WIDEST = pa.string().id, pa.int64().id
 _DTYPES = {
@@ -48,6 +59,12 @@ def numbers(x: pa.Array) -> Any:
     return x.to_numpy(zero_copy_only=False).astype(np.float64, copy=False)
 
 
+def finite(x: pa.Array) -> pa.Array:
+    """Doubles, with NULL in place of NaN and the infinities."""
+    values = numbers(x)
+    return from_numbers(np.where(np.isinf(values), np.nan, values))
+
+
 def from_numbers(values: Any, kind: Type = DOUBLE) -> pa.Array:
     """Floats, with NULL for NaN."""
     values = np.ascontiguousarray(values, _DTYPES[kind.id])
@@ -73,6 +90,15 @@ def key(x: pa.Array) -> pa.Array:
 def each(x: pa.Array, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
     """Applies `function` to a list's elements, or to the values themselves."""
     return lists(x, lengths(x), function(x.flatten())) if is_list(x.type) else function(x)
+
+
+def explode_outer(x: pa.Array) -> pa.Array:
+    """The elements of the lists, and a NULL for each list that has none. Other values stay."""
+    if not is_list(x.type):
+        return x
+    return pa.concat_arrays(
+        [x.flatten(), pa.nulls(int((lengths(x) == 0).sum()), x.type.value_type)]
+    )
 
 
 def lengths(x: pa.Array) -> Any:
@@ -110,16 +136,37 @@ def bucket(keys: Sequence[pa.Array], count: int) -> Any:
 
 def xxhash64(columns: Sequence[pa.Array]) -> pa.Array:
     """Spark's is XXH64 of a value's bytes, seeded with the hash of the values before."""
-    hashes = [_SPARK_SEED] * len(columns[0])
+    hashes = np.full(len(columns[0]), _SPARK_SEED, np.uint64)
     for x in columns:
+        if len(x) > _FEW_ROWS and pa.types.is_primitive(x.type) and x.type != pa.null():
+            hashes = np.where(nulls(x), hashes, _xxh64_of_words(_words(x), hashes))
+            continue
         if pa.types.is_nested(x.type):
-            hashes = [reduce(_chained, *pair) for pair in zip(_leaves(x), hashes, strict=True)]
+            found = [reduce(_chained, *x) for x in zip(_leaves(x), hashes.tolist(), strict=True)]
         else:
-            hashes = [
+            found = [
                 seed if value is None else xxh64_intdigest(value, seed)
-                for value, seed in zip(_bytes(x), hashes, strict=True)
+                for value, seed in zip(_bytes(x), hashes.tolist(), strict=True)
             ]
-    return wrap(np.array(hashes, np.uint64), pa.int64())
+        hashes = np.array(found, np.uint64)
+    return wrap(hashes, pa.int64())
+
+
+def _xxh64_of_words(words: Any, seeds: Any) -> Any:
+    """XXH64 of each of NumPy's unsigned integers of four or eight bytes, all at once."""
+    p1, p2, p3, p4, p5 = _XXH64_PRIMES
+
+    def rotate(x: Any, bits: int) -> Any:
+        return x << bits | x >> 64 - bits
+
+    hashes = seeds + (p5 + np.uint64(words.itemsize))
+    if words.itemsize == 8:
+        hashes = rotate(hashes ^ rotate(words * p2, 31) * p1, 27) * p1 + p4
+    else:
+        hashes = rotate(hashes ^ words.astype(np.uint64) * p1, 23) * p2 + p3
+    hashes = (hashes ^ hashes >> 33) * p2
+    hashes = (hashes ^ hashes >> 29) * p3
+    return hashes ^ hashes >> 32
 
 
 def _chained(seed: int, value: bytes) -> int:
@@ -148,12 +195,21 @@ def _bytes(x: pa.Array) -> Any:
     if pa.types.is_decimal(x.type):
         held = x.view(pa.binary(x.type.byte_width)).to_pylist()
         return [digits and _decimal_bytes(digits, x.type.precision) for digits in held]
-    if _is_float(x):  # with one zero and one NaN
-        values = x.to_numpy(zero_copy_only=False)
-        x = pa.array(np.where(np.isnan(values), np.nan, values + 0), x.type, mask=nulls(x))
-    elif x.type.bit_width < 32:
-        x = x.cast(pa.int32())
+    x = _as_hashed(x)
     return x.view(pa.binary(x.type.byte_width)).to_numpy(zero_copy_only=False)
+
+
+def _words(x: pa.Array) -> Any:
+    x = _as_hashed(x)
+    return x.view(pa.uint64() if x.type.bit_width == 64 else pa.uint32()).fill_null(0).to_numpy()
+
+
+def _as_hashed(x: pa.Array) -> pa.Array:
+    """In four or eight bytes, with one zero and one NaN."""
+    if _is_float(x):
+        values = x.to_numpy(zero_copy_only=False)
+        return pa.array(np.where(np.isnan(values), np.nan, values + 0), x.type, mask=nulls(x))
+    return x.cast(pa.int32()) if x.type.bit_width < 32 else x
 
 
 def _decimal_bytes(digits: bytes, precision: int) -> bytes:

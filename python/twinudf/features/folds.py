@@ -13,12 +13,12 @@ is: see `are_fitted_rows`.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from twinudf.features import datatypes, witnesses
+from twinudf.features import datatypes, fold_samples
 from twinudf.features.datatypes import Type, element, sql_name
 from twinudf.features.graph import Step
 from twinudf.features.plan import Plan, value_inputs
@@ -26,8 +26,9 @@ from twinudf.features.storage.tables import Table
 
 DIGEST_RANGE = 1 << 20
 """Of each row's share of a digest, so that their sum is exact in a double."""
+DIGEST_TALLIES = "of_keys", "of_contents"
 
-_MOST_SWAY = 0.01
+_MAX_LABEL_WEIGHT = 0.01
 _IF_NEW = "If these are new rows, pass training=False or leave out the target."
 
 
@@ -44,13 +45,13 @@ class Digest(NamedTuple):
 class Overlap(NamedTuple):
     """How some data's rows compare with the repeats whose content they have."""
 
-    novel: int
+    new_labels: int
     """Rows with a label that no such repeat had."""
-    surplus: int
-    """Rows beyond the number that had their label, the novel ones included."""
-    lacking: int
+    extra: int
+    """Rows beyond the number that had their label, those with a new label included."""
+    absent: int
     """Repeats that have no row here."""
-    sway: float
+    label_weight: float
     """The sum over the rows of 1 / the number of their repeats: their labels' greatest weight."""
 
 
@@ -66,8 +67,8 @@ class Folds:
     """The columns that the keys come from. A float in any other counts only as a FLOAT, since text
     files and sums in another order change its last digits."""
     digests: Sequence[Sequence[int]] = ()
-    """Of each DataFrame that was fitted."""
-    sample: witnesses.Sample = ()
+    """Of each table that was fitted."""
+    sample: fold_samples.Sample = ()
     contents: Table | None = None
     """The repeats' `count` by content, or None if there were none."""
     labels: Table | None = None
@@ -81,13 +82,13 @@ class Folds:
         whether the user says that these are training rows."""
         hashed = sorted({*given} - {*self.targets}) if self.hashed is None else [*self.hashed]
         if self.hashed is None and not is_training and (other := {*hashed} - {*self.types}):
-            raise unknown(
+            raise unknown_fold_error(
                 f"this workflow was saved with no record of whether it was fitted on "
                 f"{min(other)!r}. If so pass training=True, and if not drop that column"
             )
         needed = [*hashed, *self.targets] if self.contents or self.by_order else hashed
         if missing := [name for name in needed if name not in given]:
-            raise unknown(
+            raise unknown_fold_error(
                 f"it follows from all the columns that were fitted on, and {missing[0]!r} is "
                 "missing. Keep it, or drop it before fitting"
             )
@@ -99,17 +100,29 @@ class Folds:
         kind = datatypes.accepted(given, fitted)
         exactly = exactly or self.by_order or pa.types.is_nested(element(fitted))
         if kind is None or (exactly and kind != fitted):
-            raise unknown(
+            raise unknown_fold_error(
                 f"the column {name!r} was {sql_name(fitted)} when the workflow was fitted, and is "
                 f"{sql_name(given)} here. Cast it first"
             )
         return kind
 
+    def extended(
+        self, tallies: Mapping[str, Table], sample: fold_samples.Sample, *, has_repeats: bool
+    ) -> Folds:
+        """After more data, of which these are the folds' own `tallies` and the `sample`."""
+        sums = [row for name in DIGEST_TALLIES for row in tallies[name].read().to_pylist()]
+        digest = [sums[0]["count"], *(int(row["sum"]) for row in sums)] if sums else [0, 0, 0]
+        sample = fold_samples.merged([*self.sample, *sample])
+        folds = replace(self, digests=[*self.digests, digest], sample=sample)
+        if not has_repeats:
+            return folds
+        return replace(folds, contents=tallies["contents"], labels=tallies["labels"])
+
     def are_fitted_rows(
         self,
         digest: Digest,
         overlap: Overlap | None,
-        sample: Callable[[], witnesses.Sample],
+        sample: Callable[[], fold_samples.Sample],
         *,
         is_training: bool,
     ) -> bool:
@@ -122,27 +135,27 @@ class Folds:
         if digest in fitted or digest == tuple(map(sum, zip(*fitted, strict=True))):
             return True
         has_all_keys = digest.rows and any(digest[:2] == other[:2] for other in fitted)
-        if has_all_keys or (self.sample and witnesses.have_changed(self.sample, sample())):
-            raise unknown(
+        if has_all_keys or (self.sample and fold_samples.have_changed(self.sample, sample())):
+            raise unknown_fold_error(
                 "these rows have keys and targets that were fitted, and other values in some "
                 "other column. Drop a column that changes, such as the time of the query, before "
                 "fitting"
             )
-        if is_training or not overlap or not (overlap.surplus or overlap.lacking):
+        if is_training or not overlap or not (overlap.extra or overlap.absent):
             return True
-        if overlap.novel and overlap.lacking:
+        if overlap.new_labels and overlap.absent:
             return False
-        if overlap.sway <= _MOST_SWAY * digest.rows:
+        if overlap.label_weight <= _MAX_LABEL_WEIGHT * digest.rows:
             return True
-        raise undecided("these may be some of those rows, or new ones like them")
+        raise ambiguous_rows_error("these may be some of those rows, or new ones like them")
 
 
-def unknown(cause: str) -> ValueError:
+def unknown_fold_error(cause: str) -> ValueError:
     return ValueError(f"TargetEncoding cannot tell a training row's fold: {cause}. {_IF_NEW}")
 
 
-def undecided(cause: str) -> ValueError:
-    return unknown(
+def ambiguous_rows_error(cause: str) -> ValueError:
+    return unknown_fold_error(
         f"some rows that were fitted differed only in the target, and {cause}. Fit on data with a "
         "column that tells its rows apart, or pass training=True for a batch of training rows"
     )
@@ -161,7 +174,13 @@ def of_input_rows(steps: Iterable[Step]) -> list[Step]:
     return [step for step in steps if not any(other.work.merges_rows for other in step.rows)]
 
 
-def kept(folds: Folds | None) -> Folds:
+def grouped_inputs(steps: Sequence[Step]) -> list[str]:
+    """The input columns behind the keys of those steps that follow a Groupby."""
+    of_rows = of_input_rows(steps)
+    return Plan([f for step in steps if step not in of_rows for f in step.inputs]).inputs
+
+
+def required(folds: Folds | None) -> Folds:
     if not folds:
-        raise unknown("this workflow was exported for serving, without its folds")
+        raise unknown_fold_error("this workflow was exported for serving, without its folds")
     return folds

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from twinudf.features import arrays, datatypes, sql
-from twinudf.features.datatypes import LONG, Type, element, is_list, shaped_like
+from twinudf.features.datatypes import LONG, Type, element, shaped_like
 from twinudf.features.graph import Feature, Slot
 from twinudf.features.ops.numbers import Bucketize
 from twinudf.features.plan import Plan
@@ -54,13 +54,12 @@ class Binning:
 
         return Sql(sql.each(x, key), shaped_like(x.type, LONG))
 
-    def in_arrow(self, x: pa.Array) -> pa.Array:
-        """A list gives a key for each element, and a NULL if it has none."""
-        if self.kind == LENGTHS:
-            x = pc.list_value_length(x)
-        elif is_list(x.type):
-            empty = pa.nulls(int((arrays.lengths(x) == 0).sum()), x.type.value_type)
-            x = pa.concat_arrays([x.flatten(), empty])
+    def values_in_arrow(self, x: pa.Array) -> pa.Array:
+        """A list gives each of its elements, and a NULL if it has none."""
+        return pc.list_value_length(x) if self.kind == LENGTHS else arrays.explode_outer(x)
+
+    def in_arrow(self, column: pa.Array) -> pa.Array:
+        x = self.values_in_arrow(column)
         if self.kind == CATEGORIES:
             return arrays.key(x)
         values = arrays.numbers(x) if self.edges else np.zeros(len(x))
@@ -94,6 +93,16 @@ class ColumnProfile(Binning):
         common = self.common.arrow()
         values = arrays.whole(common["name" if self.has_digests else "k0"])
         return named(values, common["count"].to_numpy(), self.present)
+
+
+class Summary(NamedTuple):
+    """The fields of a `ColumnProfile` that follow from its counts."""
+
+    common: Table
+    tail: Sequence[int]
+    nulls: int
+    present: int
+    seen_once: int
 
 
 def digests(values: pa.Array) -> pa.Array:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pyarrow as pa
 
 from twinudf.errors import SetupError
-from twinudf.features import labels
+from twinudf.features import fitting, labels, profiling
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns, Feature, Selection
 from twinudf.features.memory import inverse
+from twinudf.features.memory.fit import MemoryData
 from twinudf.features.memory.program import Program
 from twinudf.features.ops import options
 from twinudf.features.plan import Plan
@@ -30,7 +31,7 @@ from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import SparkSession
 
     from twinudf.features.spark.workspace import Workspace
 
@@ -44,13 +45,14 @@ class Workflow:
     and never reaches the driver. Tables lie under `work_dir` until the process ends.
     """
 
+    _stage_class: ClassVar[Callable[[bool], type[Workflow]]]
+    """The subclass that is a stage of Spark ML, for a workflow that is fitted or is not. The
+    package sets it, since those classes are built on this one."""
+
     def __new__(cls, *arguments: Any, **options: Any) -> Workflow:
         """Where there is PySpark, a workflow is also its Estimator."""
-        if cls is Workflow and find_spec("pyspark"):
-            from twinudf.features.spark.stages import WorkflowEstimator
-
-            return object.__new__(WorkflowEstimator)
-        return object.__new__(cls)
+        is_stage = cls is Workflow and find_spec("pyspark")
+        return object.__new__(Workflow._stage_class(False) if is_stage else cls)
 
     def __init__(
         self,
@@ -71,10 +73,10 @@ class Workflow:
         self._unlabelled: dict[tuple[frozenset[str], ...], Workflow] = {}
 
     def fit(
-        self, df: DataFrame, params: Any = None, *, profile: bool | str | Sequence[str] = False
+        self, df: Any, params: Any = None, *, profile: bool | str | Sequence[str] = False
     ) -> Workflow:
-        """Fits it afresh, and returns a copy that later fits leave alone. `params` is Spark ML's,
-        and fitting reads none.
+        """Fits it afresh on a Spark DataFrame or, with no Spark, on a table in memory. It returns a
+        copy that later fits leave alone. `params` is Spark ML's, and fitting reads none.
 
         `profile` also keeps a profile of every input column, or of those named, for
         `twinudf.ml.drift`. It reads the data twice more.
@@ -83,28 +85,27 @@ class Workflow:
         names = inputs if profile is True else options.listed(profile or [])
         check_present(names, inputs, "The workflow's input")
         fitted = self._fit_more(df, Fitted(), list(dict.fromkeys(names)))
-        return _made(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
+        return _create(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
 
-    def partial_fit(self, df: DataFrame) -> Workflow:
+    def partial_fit(self, df: Any) -> Workflow:
         """Adds more data. Statistics and the profile cover all of it, and vocabularies grow while
         old ids stay."""
         before = self._fitted or Fitted()
         self._fit_more(df, before, _profiled(before))
         return self
 
-    def _fit_more(self, df: DataFrame, before: Fitted, profiled: Sequence[str]) -> Fitted:
-        if not in_spark(df):
-            raise TypeError(
-                f"A workflow is fitted on a Spark DataFrame, got {type(df).__name__}. "
-                "Pass spark.createDataFrame(table)."
-            )
-        from twinudf.features.spark import profiles
-        from twinudf.features.spark.fit import fit
+    def _fit_more(self, df: Any, before: Fitted, profiled: Sequence[str]) -> Fitted:
+        data: fitting.TrainingData
+        if in_spark(df):
+            from twinudf.features.spark.fit import SparkData
 
-        space, outputs = self._workspace(df.sparkSession), self._plan.outputs
-        fitted = fit(space, outputs, df, before)
+            data = SparkData(self._workspace(df.sparkSession), df)
+        else:
+            data = MemoryData(df)
+            self._read_given_tables()
+        fitted = fitting.fit(self._plan.outputs, data, before)
         if profiled:
-            profile = profiles.take(space, outputs, df, fitted, profiled, before.profile)
+            profile = profiling.take(self._plan.outputs, data, fitted, profiled)
             fitted = replace(fitted, profile=profile)
         self._read_given_tables()
         self._fitted, self._program, self._unlabelled = fitted, None, {}
@@ -119,7 +120,7 @@ class Workflow:
         given = names_of(data)
         workflow = self._without_labels({*self._plan.inputs}.difference(given))
         if not in_spark(data):
-            return workflow._in_memory().transform(data, training)
+            return workflow._memory_program().transform(data, training)
         from twinudf.features.spark.transform import transform
 
         space = self._workspace(data.sparkSession)
@@ -134,14 +135,14 @@ class Workflow:
             outputs, fitted = labels.without(self._plan.outputs, self._fitted, absent, named)
             if not outputs:
                 return self
-            self._unlabelled[key] = _made(outputs, fitted, self._work_dir, self._broadcast_bytes)
+            self._unlabelled[key] = _create(outputs, fitted, self._work_dir, self._broadcast_bytes)
         return self._unlabelled[key]
 
     def _named_labels(self) -> Collection[str]:
         """Outputs that are known to be labels from outside the workflow."""
         return ()
 
-    def fit_transform(self, df: DataFrame, *, profile: bool | str | Sequence[str] = False) -> Any:
+    def fit_transform(self, df: Any, *, profile: bool | str | Sequence[str] = False) -> Any:
         return self.fit(df, profile=profile).transform(df, training=True)
 
     def inverse_transform(self, data: Any) -> Any:
@@ -204,7 +205,7 @@ class Workflow:
             profile = {name: p for name, p in fitted.profile.items() if p.column in inputs}
             folds = fitted.folds if any(step.work.needs_identity for step in steps) else None
             fitted = replace(fitted, profile=profile, folds=folds)
-        return _made(kept, fitted, self._work_dir, self._broadcast_bytes)
+        return _create(kept, fitted, self._work_dir, self._broadcast_bytes)
 
     def remove_inputs(self, names: str | Sequence[str]) -> Workflow:
         """A copy with no output that needs these columns, such as the label when serving."""
@@ -240,10 +241,12 @@ class Workflow:
             outputs, fitted = codec.decode(body, tables, allowed)
         except (LookupError, TypeError, ValueError) as error:
             raise saved.damaged(folder, f"a step cannot be read ({error!r})") from error
-        return _made(outputs, fitted, work_dir, body["broadcast_bytes"])
+        return _create(outputs, fitted, work_dir, body["broadcast_bytes"])
 
     def _as(self, kind: type[Workflow]) -> Workflow:
-        return _made(self._plan.outputs, self._fitted, self._work_dir, self._broadcast_bytes, kind)
+        return _create(
+            self._plan.outputs, self._fitted, self._work_dir, self._broadcast_bytes, kind
+        )
 
     def _need_fit(self) -> Fitted:
         if self._fitted is None:
@@ -256,6 +259,16 @@ class Workflow:
         return self._need_fit() if learns else self._fitted or Fitted()
 
     def _in_memory(self) -> Program:
+        """For a server, whose batches hold any rows that happen to come together."""
+        for step in self._plan.steps:
+            if step.work.needs_other_rows:
+                raise TypeError(
+                    f"{step.work.title} needs the other rows of each group, so it cannot be "
+                    "served. Keep that step in a workflow of its own."
+                )
+        return self._memory_program()
+
+    def _memory_program(self) -> Program:
         if not self._program:
             self._read_given_tables()
             self._program = Program(self._plan, self._state())
@@ -298,7 +311,7 @@ def _profiled(fitted: Fitted) -> list[str]:
     return list(dict.fromkeys(profile.column for profile in fitted.profile.values()))
 
 
-def _made(
+def _create(
     outputs: Sequence[Feature],
     fitted: Fitted | None,
     work_dir: str | os.PathLike[str] | None,
@@ -307,9 +320,7 @@ def _made(
 ) -> Workflow:
     """A process that serves a workflow must not import PySpark for it."""
     if kind is Workflow and sys.modules.get("pyspark"):
-        from twinudf.features.spark import stages
-
-        kind = stages.WorkflowModel if fitted else stages.WorkflowEstimator
+        kind = Workflow._stage_class(fitted is not None)
     workflow = object.__new__(kind)
     columns = Columns(tuple((feature,) for feature in outputs))
     kind.__init__(workflow, columns, work_dir=work_dir, broadcast_bytes=broadcast_bytes)

@@ -46,12 +46,12 @@ class Inputs:
             lengths = {name: len(column) for name, column in self._columns.items()}
             raise ValueError(f"The columns must have equal row counts, got {lengths}.")
 
-    def batches(self) -> Iterator[tuple[int, dict[str, pa.Array]]]:
+    def batches(self, size: int = _BATCH_ROWS) -> Iterator[tuple[int, dict[str, pa.Array]]]:
         """At least one, each with the number of its first row."""
-        for start in range(0, max(self.rows, 1), _BATCH_ROWS):
+        for start in range(0, max(self.rows, 1), size):
             parts = self._columns
-            if self.rows > _BATCH_ROWS:
-                parts = {name: column.slice(start, _BATCH_ROWS) for name, column in parts.items()}
+            if self.rows > size:
+                parts = {name: column.slice(start, size) for name, column in parts.items()}
             yield start, {name: read(name, part, self.types[name]) for name, part in parts.items()}
 
     def may_be_converted(self, name: str) -> bool:
@@ -68,7 +68,7 @@ class Inputs:
         try:
             return read(name, self._columns[name], self.types[name]).cast(kind)
         except pa.ArrowInvalid as error:
-            raise _unfit(name, kind) from error
+            raise _cast_error(name, kind) from error
 
 
 def _type_to_read(
@@ -114,10 +114,10 @@ def read(name: str, column: pa.Array | pa.ChunkedArray, kind: Type) -> pa.Array:
             return arrays.each(array.cast(_plain_list(array.type)), arrays.present).cast(kind)
         return arrays.cast(array, kind)
     except pa.ArrowInvalid as error:
-        raise _unfit(name, kind) from error
+        raise _cast_error(name, kind) from error
 
 
-def _unfit(name: str, kind: Type) -> ValueError:
+def _cast_error(name: str, kind: Type) -> ValueError:
     return ValueError(f"The column {name!r} has a value that is no {sql_name(kind)}.")
 
 
@@ -140,7 +140,7 @@ def _plain_list(kind: Type) -> Type:
 
 
 def like(data: Any, names: Sequence[str], batches: Sequence[Sequence[pa.Array]], rows: Any) -> Any:
-    """Columns in a table of the kind of `data`, whose `rows` they have."""
+    """Columns in a table of the kind of `data`, whose `rows` they have unless that is None."""
     if isinstance(data, pa.RecordBatch | Mapping):
         columns = (
             batches[0]
@@ -152,6 +152,8 @@ def like(data: Any, names: Sequence[str], batches: Sequence[Sequence[pa.Array]],
         return pa.RecordBatch.from_arrays(columns, names)
     table = pa.Table.from_batches([pa.RecordBatch.from_arrays(batch, names) for batch in batches])
     if library_of(data) == "pandas":
+        if rows is None:
+            return to_pandas(table, range(len(table)))
         return to_pandas(table, data.index if len(rows) == len(data) else data.index[rows])
     return sys.modules["polars"].from_arrow(table) if library_of(data) == "polars" else table
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from twinudf.features import folds
 from twinudf.features.datatypes import element
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Slot, Step
-from twinudf.features.memory.folds import identities
+from twinudf.features.memory import sequences
+from twinudf.features.memory.folds import identify
 from twinudf.features.memory.frames import Inputs, like
 from twinudf.features.ops.work import Work
 from twinudf.features.plan import Plan, value_inputs
@@ -25,7 +26,7 @@ from twinudf.features.storage.given import names_of
 _FEW_ROWS = 1024
 
 
-class _Gang(NamedTuple):
+class _FusedSteps(NamedTuple):
     """Steps that do the same `works`, one after another, to each of several columns."""
 
     steps: list[Step]
@@ -36,7 +37,7 @@ class _Gang(NamedTuple):
     def last(self) -> list[Step]:
         return self.steps[-len(self.inputs) :]
 
-    def run_as_one(self, values: dict[Slot, pa.Array]) -> bool:
+    def run_concatenated(self, values: dict[Slot, pa.Array]) -> bool:
         """On the columns end to end, if they are of one type."""
         columns = [values[slot] for slot in self.inputs]
         kind, size = columns[0].type, len(columns[0])
@@ -51,18 +52,23 @@ class _Gang(NamedTuple):
         return True
 
 
+class Batch(NamedTuple):
+    """Some rows, after the steps."""
+
+    values: Mapping[Slot, pa.Array]
+    rows: Any
+    """Their numbers in the input, unless a Groupby has merged them."""
+    identity: pa.Array | None
+
+
 class Program:
     def __init__(self, plan: Plan, fitted: Fitted) -> None:
-        for step in plan.steps:
-            if step.work.needs_other_rows:
-                raise TypeError(
-                    f"{step.work.title} needs the other rows of each group, so it runs only in "
-                    "Spark. Pass a Spark DataFrame, or keep that step in a workflow of its own."
-                )
         self._plan, self._fitted = plan, fitted
         self._names = [feature.name for feature in plan.outputs]
         self._types = {name: fitted.types.get(name) for name in plan.inputs}
-        self._gangs = _gangs(plan)
+        self._fused = _fuse(plan)
+        self._needs_all_rows = any(step.work.needs_other_rows for step in plan.steps)
+        self._merges_rows = any(step.work.merges_rows for step in plan.steps)
         self._has_folds = any(step.work.needs_identity for step in plan.steps)
 
     def transform(self, data: Any, training: bool | None) -> Any:
@@ -74,16 +80,20 @@ class Program:
         folded = folds.out_of_fold(self._plan, names_of(data), training) if self._has_folds else []
         identity = None
         if folded:
-            known, zone = folds.kept(self._fitted.folds), self._fitted.zone
-            identity = identities(known, data, given.rows, zone, is_training=bool(training))
-        batches, kept = [], []
-        for start, columns in given.batches():
-            outputs, rows = self.run(
-                columns, folded, None if identity is None else identity[start:]
-            )
-            batches.append(list(outputs.values()))
-            kept.append(rows + start)
-        return like(data, self._names, batches, np.concatenate(kept))
+            identity = identify(self._fitted, folded, data, is_training=bool(training))
+        columns, rows = [], []
+        for batch in self.batches(given, folded, identity):
+            columns.append([batch.values[feature.slot] for feature in self._plan.outputs])
+            rows.append(batch.rows)
+        return like(data, self._names, columns, None if self._merges_rows else np.concatenate(rows))
+
+    def batches(
+        self, given: Inputs, folded: Collection[Step], identity: pa.Array | None
+    ) -> Iterator[Batch]:
+        """The steps `folded` are out of fold, by each row's `identity`."""
+        parts = given.batches(max(given.rows, 1)) if self._needs_all_rows else given.batches()
+        for start, columns in parts:
+            yield self._run(columns, start, folded, identity)
 
     def _check_keys(self, data: Any, given: Inputs, fields: Mapping[Slot, Field]) -> None:
         """pandas turns integers with a gap into floats, and Spark's instants into local times. They
@@ -100,53 +110,64 @@ class Program:
                             "PyArrow table."
                         )
 
-    def run(
-        self, columns: Mapping[str, pa.Array], folded: Collection[Step] = (), identity: Any = None
-    ) -> tuple[dict[str, pa.Array], Any]:
-        """The outputs for inputs of the right types, and the numbers of the rows that are left.
-        The steps `folded` are out of fold, by each row's `identity`."""
+    def run(self, columns: Mapping[str, pa.Array]) -> tuple[dict[str, pa.Array], Any]:
+        """The outputs for new rows of the right types, and the numbers of those that are left."""
+        values, rows, _ = self._run(columns, 0, (), None)
+        return {feature.name: values[feature.slot] for feature in self._plan.outputs}, rows
+
+    def _run(
+        self, columns: Mapping[str, pa.Array], start: int, folded: Collection[Step], identity: Any
+    ) -> Batch:
         values: dict[Slot, pa.Array] = {(None, name): columns[name] for name in self._plan.inputs}
-        rows = np.arange(len(columns[self._plan.inputs[0]]))
+        rows = np.arange(start, start + len(columns[self._plan.inputs[0]]))
+        identity = None if identity is None else identity.slice(start, len(rows))
         with np.errstate(all="ignore"):  # NaN stands for NULL
-            for gang in self._gangs:
-                if len(gang.inputs) > 1 and len(rows) <= _FEW_ROWS and gang.run_as_one(values):
+            for group in self._fused:
+                is_worth_it = len(group.inputs) > 1 and len(rows) <= _FEW_ROWS
+                if is_worth_it and group.run_concatenated(values):
                     continue
-                for step in gang.steps:
-                    inputs = [values[feature.slot] for feature in step.inputs]
+                for step in group.steps:
+                    work, inputs = step.work, [values[feature.slot] for feature in step.inputs]
                     state = self._fitted.states.get(step, {})
                     if step in folded:
-                        outputs = step.work.out_of_fold_in_arrow(inputs, state, identity.take(rows))
+                        outputs = work.out_of_fold_in_arrow(inputs, state, identity)
+                    elif work.needs_other_rows:
+                        outputs = sequences.run(work, inputs)
                     else:
-                        outputs = step.work.in_arrow(inputs, state)
-                    if step.work.drops_rows:
+                        outputs = work.in_arrow(inputs, state)
+                    if work.drops_rows:
                         stays = outputs[0].fill_null(False)
                         values = {slot: array.filter(stays) for slot, array in values.items()}
                         rows = rows[stays.to_numpy(zero_copy_only=False)]
-                    else:
-                        for index, array in enumerate(outputs):
-                            values[step, index] = array
-        return {feature.name: values[feature.slot] for feature in self._plan.outputs}, rows
+                        identity = None if identity is None else identity.filter(stays)
+                        continue
+                    if work.merges_rows:
+                        values, rows = {}, np.arange(len(outputs[0]))
+                        identity = sequences.identities(work, outputs) if folded else None
+                    for index, array in enumerate(outputs):
+                        values[step, index] = array
+        return Batch(values, rows, identity)
 
 
-def _gangs(plan: Plan) -> list[_Gang]:
-    """A gang takes in the next steps if nothing else reads what it computes."""
+def _fuse(plan: Plan) -> list[_FusedSteps]:
+    """A group takes in the next steps if nothing else reads what it computes."""
     read = [*plan.outputs, *(feature for step in plan.steps for feature in step.inputs)]
     readers = Counter(feature.slot[0] for feature in read)
-    gangs: list[_Gang] = []
-    by_outputs: dict[tuple[Slot, ...], _Gang] = {}
+    groups: list[_FusedSteps] = []
+    by_outputs: dict[tuple[Slot, ...], _FusedSteps] = {}
     for wave in plan.waves:
         alike: dict[str, list[Step]] = {}
         for step in wave:
             if step.work.by_value and not step.work.learns:
                 alike.setdefault(repr(step.work), []).append(step)
             else:
-                gangs.append(_Gang([step], [], []))
+                groups.append(_FusedSteps([step], [], []))
         for steps in alike.values():
             inputs = [step.inputs[0].slot for step in steps]
-            gang = by_outputs.get(tuple(inputs))
-            if not gang or any(readers[step] > 1 for step in gang.last):
-                gangs.append(gang := _Gang([], inputs, []))
-            gang.steps.extend(steps)
-            gang.works.append(steps[0].work)
-            by_outputs[tuple((step, 0) for step in steps)] = gang
-    return gangs
+            group = by_outputs.get(tuple(inputs))
+            if not group or any(readers[step] > 1 for step in group.last):
+                groups.append(group := _FusedSteps([], inputs, []))
+            group.steps.extend(steps)
+            group.works.append(steps[0].work)
+            by_outputs[tuple((step, 0) for step in steps)] = group
+    return groups

@@ -151,7 +151,7 @@ class Encode(Work):
         return {"counts": [Record(keys)] if self.combo else [Record([key]) for key in keys]}
 
     def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
-        from twinudf.features.spark import ordering
+        from twinudf.features import ordering
 
         size = before.get("size", 0)
         vocabulary, added = ordering.grow_vocabulary(

@@ -108,6 +108,6 @@ class FillMedian(_Fill):
         return {"counts": [Record([Sql(values, shaped_like(x.type, DOUBLE))])]}
 
     def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
-        from twinudf.features.spark import ordering
+        from twinudf.features import ordering
 
         return {"median": ordering.median(space, tallies["counts"])}

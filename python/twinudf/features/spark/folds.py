@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from twinudf.features import folds, sql, witnesses
+from twinudf.features import fold_samples, folds, sql
 from twinudf.features.datatypes import DOUBLE, LONG
 from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
 from twinudf.features.graph import Step
 from twinudf.features.ops.work import Record
-from twinudf.features.plan import Plan, value_inputs
 from twinudf.features.spark import frames
 from twinudf.features.spark.query import Query
 from twinudf.features.spark.workspace import Workspace
@@ -25,7 +21,7 @@ from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
 
 _IDENTITY = "identity"
-_ALONE = "xxhash64(content, 1)"
+_OF_A_UNIQUE_ROW = "xxhash64(content, 1)"
 _NUMBER = "row_number() OVER (PARTITION BY content, label ORDER BY label)"
 _PAIR = Sql("content", LONG), Sql("label", LONG)
 _SHARES = {
@@ -34,24 +30,7 @@ _SHARES = {
 }
 
 
-def first(df: DataFrame, steps: Sequence[Step], labels: Collection[str]) -> Folds:
-    """For the first data that `steps` are fitted on. Rows may come without the `labels` later."""
-    types = frames.types_of(df, Plan([f for s in steps for f in s.inputs + s.studied]).inputs)
-    if not (steps := folds.of_input_rows(steps)):
-        return Folds([], [], types)
-    targets = value_inputs(feature for step in steps for feature in step.studied)
-    keys = value_inputs(feature for step in steps for feature in step.inputs)
-    hashed = []
-    for name, uses in sorted(Counter(df.columns).items()):
-        if uses == 1 and name not in targets and (name in keys or name not in labels):
-            with suppress(TypeError):  # workflows do not take its type
-                if frames.hashable(df, [name]):
-                    types |= frames.types_of(df, [name])
-                    hashed.append(name)
-    return Folds(sorted(targets), hashed, types, sorted(keys))
-
-
-def mark_for_fitting(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame) -> None:
+def identify_for_fitting(known: Folds, steps: Sequence[Step], query: Query, df: DataFrame) -> None:
     """Gives the rows their identities, and keeps the columns that `records` reads. The repeats'
     numbers go on from those that are `known`, or equal labels would share a fold."""
     if not _hash(known, steps, query, df, is_training=True):
@@ -59,8 +38,8 @@ def mark_for_fitting(known: Folds, steps: Sequence[Step], query: Query, df: Data
     query.df = query.df.selectExpr("*", "count(*) OVER (PARTITION BY content) > 1 AS repeats")
     query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
     earlier = query.lookup(known.labels, _PAIR, ["count"])[0] if known.labels else "0L"
-    repeat = _among_repeats(f"number + coalesce({earlier}, 0L)")
-    query.df = query.df.withColumn(_IDENTITY, F.expr(f"IF(repeats, {repeat}, {_ALONE})"))
+    repeat = _of_a_repeat(f"number + coalesce({earlier}, 0L)")
+    query.df = query.df.withColumn(_IDENTITY, F.expr(f"IF(repeats, {repeat}, {_OF_A_UNIQUE_ROW})"))
     query.kept += ["content", "label", "keys", "repeats"]
 
 
@@ -77,49 +56,43 @@ def records() -> dict[str, list[Record]]:
 
 
 def learn(space: Workspace, known: Folds, tallies: Mapping[str, Table]) -> Folds:
-    sums = [row for name in _SHARES for row in tallies[name].read().to_pylist()]
-    digest = [sums[0]["count"], *(int(row["sum"]) for row in sums)] if sums else [0, 0, 0]
     by_keys = space.read(tallies["by_keys"]).selectExpr("k0", "count", "bigint(min)")
-    least = by_keys.orderBy("k0").limit(witnesses.SAMPLE_SIZE).collect()
-    sample = witnesses.merged([*known.sample, *least])
-    known = replace(known, digests=[*known.digests, digest], sample=sample)
+    least = by_keys.orderBy("k0").limit(fold_samples.SAMPLE_SIZE).collect()
     contents = tallies["contents"]
     if space.is_small(contents):
         repeats = len(contents.read().drop_null())
     else:
         repeats = space.read(contents).where("k0 IS NOT NULL").count()
-    return replace(known, contents=contents, labels=tallies["labels"]) if repeats else known
+    return known.extended(tallies, least, has_repeats=bool(repeats))
 
 
-def _sample(hashed: DataFrame) -> witnesses.Sample:
+def _sample(hashed: DataFrame) -> fold_samples.Sample:
     pairs = hashed.groupBy("keys").agg(F.count("*"), F.min(F.expr(_SHARES["of_contents"])))
-    return pairs.orderBy("keys").limit(witnesses.SAMPLE_SIZE).collect()
+    return pairs.orderBy("keys").limit(fold_samples.SAMPLE_SIZE).collect()
 
 
-def mark(
+def identify(
     known: Folds, steps: Sequence[Step], is_training: bool, query: Query, df: DataFrame
 ) -> None:
     """Gives the rows their identities. It reads the data, to check that they are the right ones."""
     if not _hash(known, steps, query, df, is_training=is_training):
         return
-    identity = _ALONE
+    identity = _OF_A_UNIQUE_ROW
     if df.isStreaming:
         if known.contents:
-            raise folds.undecided("a stream's rows cannot be compared with them")
+            raise folds.ambiguous_rows_error("a stream's rows cannot be compared with them")
     elif "label" in query.df.columns:
         sample = partial(_sample, query.df)
-        are_fitted = known.are_fitted_rows(
-            *_compared(known, query), sample, is_training=is_training
-        )
+        are_fitted = known.are_fitted_rows(*_compare(known, query), sample, is_training=is_training)
         if are_fitted and known.labels:
             query.df = query.df.selectExpr("*", f"{_NUMBER} AS number")
             (count,) = query.lookup(known.labels, _PAIR, ["count"])
-            repeat = _among_repeats(f"pmod(number - 1, {count}) + 1")
-            identity = f"IF({count} IS NULL, {_ALONE}, {repeat})"
+            repeat = _of_a_repeat(f"pmod(number - 1, {count}) + 1")
+            identity = f"IF({count} IS NULL, {_OF_A_UNIQUE_ROW}, {repeat})"
     query.df = query.df.withColumn(_IDENTITY, F.expr(identity))
 
 
-def _among_repeats(number: str) -> str:
+def _of_a_repeat(number: str) -> str:
     """`number` is a BIGINT."""
     return f"xxhash64(content, label, {number})"
 
@@ -131,11 +104,9 @@ def _hash(
     added the identity instead."""
     ours = frames.numbered(df)[1]
     query.identity = _IDENTITY
-    of_rows = folds.of_input_rows(steps)
-    grouped = [feature for step in steps if step not in of_rows for feature in step.inputs]
-    for name, kind in frames.types_of(df, Plan(grouped).inputs).items():
+    for name, kind in frames.types_of(df, folds.grouped_inputs(steps)).items():
         known.read_as(name, kind, exactly=True)
-    if not of_rows:
+    if not folds.of_input_rows(steps):
         query.df = query.df.withColumn(_IDENTITY, F.lit(0))
         return False
 
@@ -147,7 +118,7 @@ def _hash(
         if kind != given:
             column = F.col(ours[name]).cast(frames.spark_type(kind))
             query.df = query.df.withColumn(ours[name], column)
-        values[name] = sql.each(Sql(ours[name], kind), partial(_plain, name in known.keys))
+        values[name] = sql.each(Sql(ours[name], kind), partial(_normalized, name in known.keys))
     if known.by_order:
         identity = frames.identity(query.df, *([ours[n] for n in x] for x in (hashed, targets)))
         query.df = query.df.withColumn(_IDENTITY, identity)
@@ -161,7 +132,7 @@ def _hash(
     return True
 
 
-def _plain(exact: bool, x: Sql) -> str:
+def _normalized(exact: bool, x: Sql) -> str:
     """The same for a number, whatever its type."""
     kind = x.type
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
@@ -170,7 +141,7 @@ def _plain(exact: bool, x: Sql) -> str:
     return sql.cast(x, LONG) if pa.types.is_integer(kind) else x.text
 
 
-def _compared(known: Folds, query: Query) -> tuple[Digest, Overlap | None]:
+def _compare(known: Folds, query: Query) -> tuple[Digest, Overlap | None]:
     """One job, which shuffles only hashes, and only if there were repeats."""
     sums = {"rows": "count(*)"} | {name: f"sum({share})" for name, share in _SHARES.items()}
     columns = [F.expr(f"{x} AS {name}") for name, x in sums.items()]
@@ -182,10 +153,10 @@ def _compared(known: Folds, query: Query) -> tuple[Digest, Overlap | None]:
     (count,) = pairs.lookup(known.labels, _PAIR, ["count"])
     matched = f"least(`rows`, coalesce({count}, 0L))"
     by_content = {name: f"sum(`{name}`)" for name in sums} | {
-        "novel": f"sum(IF({size} IS NOT NULL AND {count} IS NULL, `rows`, 0L))",
-        "surplus": f"sum(IF({size} IS NOT NULL, `rows` - {matched}, 0L))",
-        "lacking": f"max({size}) - sum({matched})",
-        "sway": f"sum(`rows` / {size})",
+        "new_labels": f"sum(IF({size} IS NOT NULL AND {count} IS NULL, `rows`, 0L))",
+        "extra": f"sum(IF({size} IS NOT NULL, `rows` - {matched}, 0L))",
+        "absent": f"max({size}) - sum({matched})",
+        "label_weight": f"sum(`rows` / {size})",
     }
     contents = pairs.df.groupBy("content").agg(
         *(F.expr(x).alias(name) for name, x in by_content.items())

@@ -16,8 +16,8 @@ from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Slot
 from twinudf.features.plan import Plan, conform, named
 from twinudf.features.schema import METADATA_KEY, Encoding, Field, Schema
+from twinudf.features.spark import folds as fold_columns
 from twinudf.features.spark import frames
-from twinudf.features.spark.folds import mark
 from twinudf.features.spark.query import Query
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
@@ -27,7 +27,11 @@ def transform(
     space: Workspace, plan: Plan, fitted: Fitted, df: DataFrame, *, training: bool | None
 ) -> DataFrame:
     steps = folds.out_of_fold(plan, df.columns, training)
-    identify = partial(mark, folds.kept(fitted.folds), steps, bool(training)) if steps else None
+    identify = None
+    if steps:
+        identify = partial(
+            fold_columns.identify, folds.required(fitted.folds), steps, bool(training)
+        )
     query, values, fields = run(space, plan, fitted.out_of_fold_in(steps), df, identify)
     return query.df.select(
         [

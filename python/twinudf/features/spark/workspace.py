@@ -23,8 +23,8 @@ from twinudf.spark import jar
 from twinudf.spark.registration import reach_jar
 from twinudf.spark.state import is_connect
 
-# Tallies are worked on side by side, since a large one takes jobs of its own.
 THREADS = 8
+"""Tallies are worked on side by side, since a large one takes jobs of its own."""
 
 
 class Workspace:
@@ -78,6 +78,9 @@ class Workspace:
         """A small table is broadcast, and the driver may hold it."""
         most = self._broadcast_bytes
         return table.is_held_within(most) or self.stored(table).size <= most
+
+    def are_small(self, *tables: Table | None) -> bool:
+        return all(self.is_small(table) for table in tables if table)
 
     def read(self, table: Table, names: Mapping[str, str] | None = None) -> DataFrame:
         """All its columns, or those in `names` under their new names."""

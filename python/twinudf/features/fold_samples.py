@@ -12,10 +12,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 SAMPLE_SIZE = 512
-_CHANCE_OF_A_FALSE_ALARM = 1e-6
+_FALSE_POSITIVE_RATE = 1e-6
 
 
-class Witness(NamedTuple):
+class KeyGroup(NamedTuple):
     """The rows that share their keys and targets."""
 
     keys: int
@@ -38,7 +38,7 @@ def merged(samples: Iterable[Sequence[int]]) -> list[list[int]]:
 
 def have_changed(fitted: Sample, given: Sample) -> bool:
     """Whether the `given` rows are fitted ones, some of which have another content now."""
-    known = {witness[0]: Witness(*witness) for witness in fitted}
+    known = {group[0]: KeyGroup(*group) for group in fitted}
     changed = 0
     for keys, _, content in given:
         if keys in known:
@@ -47,6 +47,6 @@ def have_changed(fitted: Sample, given: Sample) -> bool:
             return False
     # By Good and Turing, new rows meet a pair that was fitted once, or else a new one, at odds of
     # twice the pairs that were fitted twice to those that were fitted once.
-    pairs = Counter(witness.rows for witness in known.values())
+    pairs = Counter(group.rows for group in known.values())
     odds = 2 * (pairs[2] + 3 * pairs[2] ** 0.5 + 5)  # with a margin for the sample's size
-    return bool((odds / (odds + pairs[1])) ** changed < _CHANCE_OF_A_FALSE_ALARM)
+    return bool((odds / (odds + pairs[1])) ** changed < _FALSE_POSITIVE_RATE)

@@ -1,0 +1,60 @@
+"""What each step that learns adds to its tallies: the twins of `Work.records`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import singledispatch
+
+import pyarrow as pa
+
+from twinudf.features import arrays
+from twinudf.features.memory.tallies import Record
+from twinudf.features.ops.categories import Encode
+from twinudf.features.ops.missing import FillMedian
+from twinudf.features.ops.numbers import Normalize, NormalizeMinMax
+from twinudf.features.ops.statistics import KeyCount, KeyStatistics, TargetMean
+from twinudf.features.ops.work import Work
+
+_Arrays = Sequence[pa.Array]
+_Records = dict[str, list[Record]]
+
+
+@singledispatch
+def records_of(work: Work, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    """By the name of the tally. `identity` is None unless the work needs it."""
+    raise TypeError(f"{work.title} can be fitted only in Spark. Pass a Spark DataFrame.")
+
+
+@records_of.register(Encode)
+def _categories(work: Encode, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    keys = [arrays.each(x, arrays.key) for x in inputs]
+    return {"counts": [Record(keys)] if work.combo else [Record([key]) for key in keys]}
+
+
+@records_of.register(FillMedian)
+def _values(work: Work, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    return {"counts": [Record([arrays.each(inputs[0], lambda x: arrays.key(arrays.finite(x)))])]}
+
+
+@records_of.register(Normalize)
+@records_of.register(NormalizeMinMax)
+def _moments(work: Work, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    return {"moments": [Record((), arrays.each(inputs[0], arrays.finite))]}
+
+
+@records_of.register(KeyCount)
+@records_of.register(KeyStatistics)
+def _by_key(work: Work, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    value = arrays.finite(studied[0]) if studied else None
+    return {"keys": [Record(list(map(arrays.key, inputs)), value)]}
+
+
+@records_of.register(TargetMean)
+def _targets(work: TargetMean, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    records = _by_key(work, inputs, studied, identity)
+    keys, target = records["keys"][0]
+    records["overall"] = [Record((), target)]
+    if work.needs_identity:
+        hashes = arrays.xxhash64([identity, arrays.constant(work.seed, len(identity))])
+        records["folds"] = [Record([*keys, pa.array(hashes.to_numpy() % work.folds)], target)]
+    return records
