@@ -21,9 +21,9 @@
 #include "functions/ranking.hpp"
 #include "functions/signatures.hpp"
 #include "functions/single_precision.hpp"
+#include "functions/table_lookup.hpp"
 #include "functions/url_decode.hpp"
 #include "functions/url_encode.hpp"
-#include "functions/vocabulary_id.hpp"
 #include "functions/word_count.hpp"
 
 namespace twin {
@@ -32,7 +32,7 @@ template <class Device>
 twin_column run_kernel(const twin_request& request) {
   static constexpr struct {
     std::string_view name;
-    int columns;
+    int columns;  // 0 if the kernel checks their number
     twin_column (*run)(Device&);
   } kernels[] = {
       {"atan2", 2, atan2_of},
@@ -75,6 +75,7 @@ twin_column run_kernel(const twin_request& request) {
       {"soundex", 1, soundex},
       {"spark_levenshtein", 2, spark_levenshtein},
       {"strip_accents", 1, strip_accents},
+      {"table_lookup", 0, table_lookup<false>},
       {"try_url_decode", 1, url_decode<Verdict::null>},
       {"unbase64", 1, unbase64},
       {"unhex", 1, unhex},
@@ -87,12 +88,12 @@ twin_column run_kernel(const twin_request& request) {
       {"vector_l2_distance", 2, single_pairs<Single::distance>},
       {"vector_norm", 1, single_norm},
       {"vector_normalize", 1, single_normalize},
-      {"vocabulary_id", 2, vocabulary_id},
+      {"vocabulary_id", 2, table_lookup<true>},
       {"word_count", 1, word_count},
   };
   for (const auto& kernel : kernels) {
     if (kernel.name != request.kernel) continue;
-    require(request.column_count == kernel.columns, "wrong number of columns");
+    require(!kernel.columns || request.column_count == kernel.columns, "wrong number of columns");
     Device device(request);
     return kernel.run(device);
   }

@@ -14,7 +14,6 @@ from support.inputs import strings
 from support.routes import Workers
 from twinudf import features as ops
 from twinudf.features import Workflow
-from twinudf.features.spark import vocabularies
 from twinudf.spark import jar, plans
 
 SMALL_AND_LARGE = pytest.mark.parametrize("broadcast_bytes", [1 << 20, 0])
@@ -165,33 +164,10 @@ def test_hashes_are_sparks(frame, both):
     assert sorted(found["s id"]) == [1, *range(3, 74)]
 
 
-def test_the_kernel_that_finds_ids(kernels):
-    rng = random.Random(2)
-    texts = {rng.randbytes(rng.randrange(4)).rjust(size, b"\0") for size in [*range(20)] * 200}
-    numbers = {0, -1, 2**63 - 1, -(2**63), *(rng.getrandbits(20) << 40 for _ in range(999))}
-    for column, values in ((strings, sorted(texts)), (pa.array, sorted(numbers))):
-        rng.shuffle(values)
-        for size in (0, 1, len(values) // 2):
-            table = pa.array([vocabularies.packed(column(values)[1 : size + 1])])
-            found = kernels(
-                "vocabulary_id", column([None, None, *values])[1:], table, options=[size, 5, 2, 9]
-            )
-            assert found == [None, 2, *range(5, 5 + size), *[2] * (len(values) - size - 1)]
-
-
-def test_the_kernel_refuses_keys_that_are_not_packed(kernels):
-    sound = vocabularies.packed(strings([b"a", b"bc"]))
-    for table, keys in ((sound[:-1], 2), (sound, 9), (b"\xff\xff\xff\x7f\0\0\0\x80", 1)):
-        with pytest.raises(Exception, match="not packed as the options say"):
-            kernels(
-                "vocabulary_id", strings([b"a"] * 2), pa.array([table]), options=[keys, 5, 2, 9]
-            )
-
-
 @pytest.mark.smoke
 def test_a_small_vocabulary_needs_no_join(spark, frame, both):
     def names():
-        return spark.sql("SHOW USER FUNCTIONS LIKE '*vocabulary*'").collect()
+        return spark.sql("SHOW USER FUNCTIONS LIKE '*lookup*'").collect()
 
     long = "a key of over eight bytes"
     table = {"s": [long, long[:-1] + "z", "", None], "l": [[7, None, -1], [], None, [8]]}

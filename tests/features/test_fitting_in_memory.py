@@ -136,7 +136,8 @@ def test_operators_that_read_other_rows(frame):
     in_memory = Workflow(columns).fit(table)
     assert_same_fit(in_memory, Workflow(columns).fit(df))
     assert_same_rows(in_memory.transform(table), in_memory.transform(df))
-    assert in_memory.transform(table.to_pandas()).index.tolist() == list(range(20))
+    by_user = Workflow(["click"] >> ops.Groupby("user", aggs="sum"))
+    assert by_user.transform(table.to_pandas()).index.tolist() == list(range(5))
     assert len(Workflow(columns).fit_transform(table[:0])) == 0
 
 

@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from twinudf.features.datatypes import Type
-from twinudf.features.spark import frames, vocabularies
+from twinudf.features.spark import frames, lookups
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
@@ -69,6 +69,10 @@ class Query:
     ) -> list[str]:
         """The `wanted` columns of the row that has the `keys`, or NULL."""
         on = on or table.keys
+        if lookups.can_look_up(self.space, table, on, wanted):
+            with lookups.row_function(self.space, table, on, wanted, nulls_match=nulls_match) as f:
+                self.df = self.df.selectExpr("*", f"{f(keys)} AS {(row := self.new_name())}")
+            return [f"{row}.f{place}" for place in range(len(wanted))]
         names = {name: self.new_name() for name in dict.fromkeys([*on, *wanted])}
         # The hint also keeps Spark from broadcasting a large table of its own accord.
         way = "broadcast" if self.space.is_small(table) else "merge"
@@ -78,12 +82,13 @@ class Query:
         self.df = self.df.join(other, F.expr(" AND ".join(tests)), "left")
         return [names[name] for name in wanted]
 
-    def id_function(self, vocabulary: Table, first: int, unseen: int) -> vocabularies.IdOf | None:
-        """As `vocabularies.function`, or None if the vocabulary needs `lookup`."""
-        if not vocabularies.can_be_function(self.space, vocabulary):
+    def id_function(self, vocabulary: Table, first: int, unseen: int) -> lookups.IdOf | None:
+        """As `lookups.id_function`, or None if the vocabulary needs `lookup`."""
+        keys = vocabulary.keys
+        if len(keys) > 1 or not lookups.can_look_up(self.space, vocabulary, keys, []):
             return None
         return self.functions.enter_context(
-            vocabularies.function(self.space, vocabulary, first, unseen)
+            lookups.id_function(self.space, vocabulary, first, unseen)
         )
 
     def per_element(self, x: Sql, build: Callable[[Sql], str]) -> str:

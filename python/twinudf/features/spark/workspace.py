@@ -11,6 +11,7 @@ import tempfile
 import uuid
 from collections.abc import Mapping
 from functools import cache, cached_property
+from typing import Any
 
 from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
 
@@ -30,6 +31,7 @@ THREADS = 8
 class Workspace:
     def __init__(self, spark: SparkSession, work_dir: str | None, broadcast_bytes: int) -> None:
         self.spark, self._work_dir, self._broadcast_bytes = spark, work_dir, broadcast_bytes
+        self._instances: dict[str, Any] = {}
 
     @cached_property
     def _root(self) -> Location:
@@ -56,8 +58,18 @@ class Workspace:
         return (
             not is_connect(spark)
             and reach_jar(spark)
-            and (jar.has_gpu_twins(spark) or not jar.plugin_is_on(spark))
+            and (jar.has_gpu_twins(spark) or not self.uses_gpu)
         )
+
+    @cached_property
+    def uses_gpu(self) -> bool:
+        return jar.plugin_is_on(self.spark)
+
+    def instance(self, class_name: str) -> Any:
+        """Of one of the jar's classes. It needs `has_twins`."""
+        if class_name not in self._instances:
+            self._instances[class_name] = jar.new_instance(self.spark, class_name)
+        return self._instances[class_name]
 
     def new_folder(self) -> Location:
         return self._root / uuid.uuid4().hex

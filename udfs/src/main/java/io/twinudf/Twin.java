@@ -23,11 +23,6 @@ public interface Twin extends Serializable {
     return new long[0];
   }
 
-  /** Bytes that the kernel takes as one more column, of one row; or null. */
-  default byte[] kernelTable() {
-    return null;
-  }
-
   /** This function for the given argument types, which match one of its signatures. */
   default Twin forTypes(List<DataType> types) {
     return this;

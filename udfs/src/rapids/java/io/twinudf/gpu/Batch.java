@@ -8,6 +8,7 @@ import ai.rapids.cudf.Scalar;
 import io.twinudf.Call;
 import io.twinudf.Resolver;
 import io.twinudf.Twin;
+import io.twinudf.functions.features.TableLookup;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -32,6 +33,9 @@ public final class Batch implements AutoCloseable {
   public static ColumnVector evaluate(Resolver function, int rows, ColumnVector... columns) {
     Native.require();
     Call call = function.resolve(Arrays.stream(columns).map(Columns::sparkType).collect(toList()));
+    if (call.twin() instanceof TableLookup) {
+      return DeviceTable.lookUp((TableLookup) call.twin(), rows, columns[0]);
+    }
     if (Arrays.stream(columns).anyMatch(column -> column.getNullCount() == rows)) {
       try (Scalar none = Columns.nullOf(call.resultType())) {
         return ColumnVector.fromScalar(none, rows);
@@ -76,9 +80,7 @@ public final class Batch implements AutoCloseable {
     }
   }
 
-  /**
-   * The passed columns, a column of one row in the place of each constant, and the twin's table.
-   */
+  /** The passed columns, and a column of one row in the place of each constant. */
   private List<ColumnVector> arguments() {
     List<ColumnVector> arguments = new ArrayList<>(Arrays.asList(passed));
     for (int i = 0; i < call.argumentTypes().size(); i++) {
@@ -92,12 +94,6 @@ public final class Batch implements AutoCloseable {
         arguments.set(i, Columns.widened(arguments.get(i), (DecimalType) type, call.name()));
         temporaries.add(arguments.get(i));
       }
-    }
-    byte[] table = call.twin().kernelTable();
-    if (table != null) {
-      ColumnVector uploaded = ColumnVector.fromUTF8Strings(table);
-      temporaries.add(uploaded);
-      arguments.add(uploaded);
     }
     return arguments;
   }

@@ -101,7 +101,7 @@ final class Columns {
   }
 
   /** The columns as {@link Native#call} takes them. */
-  static long[] describe(List<ColumnVector> columns) {
+  static long[] describe(List<? extends ColumnView> columns) {
     LongStream.Builder fields = LongStream.builder();
     columns.forEach(column -> describe(column, fields));
     return fields.build().toArray();
