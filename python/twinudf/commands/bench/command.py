@@ -115,12 +115,17 @@ SUITES = {
     "metrics-spark-gpu": Suite("under the plugin", "metrics_spark.on_gpu", ("pyspark",), True),
     "metrics-spark-cpu": Suite("beside RankingEvaluator", "metrics_spark.on_cpu", ("pyspark",)),
     "features-gpu": Suite(
-        "Criteo beside our own CPU run", "features.on_gpu", ("pyspark",), True, alone=True
+        "Criteo beside a copy of its files", "features.on_gpu", ("pyspark",), True, alone=True
+    ),
+    "features-devices": Suite(
+        "Criteo beside our own CPU run", "features.on_both", ("pyspark",), True, alone=True
     ),
     "features-pool": Suite(
         "Criteo in 2 GiB of the GPU", "features.in_a_small_pool", ("pyspark",), True, alone=True
     ),
     "features-cpu": Suite("Criteo beside Spark ML", "features.on_cpu", ("pyspark",)),
+    "lookups-gpu": Suite("fitted tables beside joins", "lookups.on_gpu", ("pyspark",), True),
+    "lookups-cpu": Suite("the same on the CPU", "lookups.on_cpu", ("pyspark",)),
     "loader": Suite("beside PyArrow and PyTorch's DataLoader", "loader.run", ("pyspark",)),
     "serving": Suite("Criteo's workflow in memory, on one core", "serving.run", ("pyspark",)),
     "pca": Suite("100,000 x 2,048 beside Spark ML", "pca.run", ("pyspark",)),
@@ -172,7 +177,8 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--clicks",
         type=_positive,
-        help="Criteo's rows (features-gpu: 200M, features-pool: 40M, features-cpu: 5M, others: 1M)",
+        help="Criteo's rows (features-gpu: 200M, features-pool and lookups-gpu: 40M, "
+        "features-devices: 20M, features-cpu and lookups-cpu: 5M, others: 1M)",
     )
     parser.add_argument("--vectors", type=_positive, default=100_000, help="for pca (100,000)")
     parser.add_argument("--width", type=_positive, default=2048, help="of those vectors (2,048)")
