@@ -13,7 +13,7 @@ from support import workflows
 from twinudf import SavedWorkflowError
 from twinudf import features as ops
 from twinudf.features import Workflow
-from twinudf.features.storage import codec, locations
+from twinudf.features.storage import locations
 
 # Every later release must open these. Never save them again.
 V1 = Path(__file__).with_name("saved-v1")
@@ -41,9 +41,7 @@ def folder(tmp_path):
     return Path(shutil.copytree(V1 / "rows", tmp_path / "saved"))
 
 
-def test_version_1_has_every_step_and_opens_whole(frame):
-    manifests = [json.loads(file.read_text()) for file in V1.glob("*/workflow-*.json")]
-    assert {step["work"] for m in manifests for step in m["steps"]} == set(codec.WORKS)
+def test_version_1_opens_whole(frame):
     workflow, df = load(V1 / "rows"), frame(workflows.TABLE)
     assert in_memory(workflow, training=False) == ANSWERS["rows"]
     assert in_memory(workflow) == collected(workflow.transform(df), "row") == ANSWERS["training"]
@@ -98,7 +96,7 @@ def test_a_failed_save_leaves_the_earlier_one(folder, monkeypatch, method):
         with pytest.raises(OSError, match="no space"):
             other.save(folder)
     with pytest.raises(ValueError, match=r"Cannot save the function .*lambda"):
-        Workflow(["a"] >> ops.LambdaOp(lambda x: x)).save(folder)
+        Workflow(["a"] >> ops.LambdaOp(lambda x: x + len(folder.name))).save(folder)
     assert sorted(folder.rglob("*")) == before
     assert in_memory(load(folder)) == ANSWERS["training"]
 
@@ -124,7 +122,7 @@ def test_functions_load_only_when_allowed():
     [
         ("*.json", lambda b: b[:-99], "is not JSON"),
         ("*.json", lambda b: b"[]", "does not describe a workflow"),
-        ("*.json", lambda b: b.replace(b'"version": 1', b'"version": 3'), "newer.* Upgrade"),
+        ("*.json", lambda b: b.replace(b'"version": 1', b'"version": 4'), "newer.* Upgrade"),
         ("*.json", lambda b: b.replace(b'"buckets": 3', b'"buckets": 4'), "has changed"),
         ("*.json", None, "workflow-N.json is missing"),
         ("tables/*/*.parquet", None, r"\.parquet is missing"),

@@ -120,7 +120,7 @@ def test_names_stay_text(frame, both):
         (["price"] >> ops.Categorify() >> ops.ListSlice(2), TypeError, "must hold lists"),
         ([["name", "price"]] >> ops.Categorify(), TypeError, "holds DOUBLE, and its vocabulary"),
         (["name"] >> ops.Filter(("name", ">", 1)), TypeError, "Filter: 'name' is STRING"),
-        (["name"] >> ops.LambdaOp(lambda x: x.str), TypeError, "takes and returns PyArrow"),
+        (["name"] >> ops.LambdaOp(lambda x: x.str), TypeError, "cannot tell what type"),
     ],
 )
 def test_a_bad_column_fails_before_any_job(spark, columns, error, message):
@@ -146,14 +146,16 @@ def test_a_bad_column_fails_before_any_job(spark, columns, error, message):
         (lambda: ops.Bucketize([2, 1]), "must ascend"),
         (lambda: ops.Clip(), "needs min_value"),
         (lambda: ops.ListSlice(1, -1, pad=True), "no limit"),
-        (lambda: ops.Filter("a > 1"), "takes conditions"),
+        (lambda: ops.Filter(("a", 1)), "takes conditions"),
         (lambda: ops.JoinGroupby(stats="mean"), "cont_cols"),
         (lambda: Workflow((["a"] >> ops.LogOp()) + "a"), "Two columns are named 'a'"),
         (lambda: Workflow((["a"] >> ops.Groupby("k")) + "b"), "do not have the same rows"),
         (lambda: Workflow(["a"] >> ops.Normalize()).transform({"a": [1]}), "not been fitted"),
         (lambda: Workflow(["a"]).fit(pd.DataFrame()), "spark.createDataFrame"),
         (
-            lambda: Workflow(["a"] >> ops.LambdaOp(lambda x: x[:1])).transform({"a": [1, 2]}),
+            lambda: Workflow(["a"] >> ops.LambdaOp(lambda x: x[:1], takes="arrow")).transform(
+                {"a": [1, 2]}
+            ),
             "1 rows, for 2",
         ),
         (

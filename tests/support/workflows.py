@@ -18,6 +18,11 @@ TABLE = {
     "day": [datetime.date(2020, 1, n) for n in range(1, 7)],
     "click": [0, 1, 0, 1, 1, 0],
 }
+_NOON = datetime.datetime(2020, 1, 1, 12, tzinfo=datetime.timezone.utc)
+EVENTS = TABLE | {
+    "time": [*(_NOON + datetime.timedelta(hours=n) for n in range(5)), None],
+    "one": [1] * 6,
+}
 FUNCTIONS = ["pyarrow.compute.utf8_upper", "support.workflows.has_item"]
 
 
@@ -63,3 +68,35 @@ def of_sessions():
     gaps = ["day"] >> ops.DifferenceLag("user", sort_cols="day")
     aggs = ["list", "first", "count", "nunique", "sum", "mean", "median", "std", "min"]
     return (gaps + "price") >> ops.Groupby("user", "day", {"price": aggs, gaps.names[0]: "max"})
+
+
+def with_functions():
+    """The steps that are new in format 3. tests/features/saved-v3 holds it, fitted on EVENTS."""
+    weights = {"a": 0.5, "b": 2.0}
+
+    def weight(item):
+        return weights.get(item, 1.0)
+
+    kept = ["row", "price"] >> ops.Filter(lambda row, price: row < 2 or price > 3)
+    named = {
+        "hour": ["time"] >> ops.LambdaOp(lambda time: time.hour),
+        "weekday": ["time"] >> ops.LambdaOp(lambda col: col.dt.dayofweek),
+        "log": ["price"] >> ops.LambdaOp(lambda col: np.log2(col)) >> ops.ReduceDtypeSize(),
+        "weighted": ["price"] >> ops.LambdaOp(lambda p, item: p * weight(item), "item"),
+        "small": ["row"] >> ops.ReduceDtypeSize() >> ops.TagAsItemID(),
+        "lengths": ["tags"] >> ops.ValueCount() >> ops.AddProperties({"source": "log"}),
+        "constant": ["one"] >> ops.Categorify(dtype="int8") >> ops.DropLowCardinality(),
+    }
+    return ops.Columns.of(
+        [
+            kept["row"],
+            *(columns >> ops.Rename(name=name) for name, columns in named.items()),
+            ["item", "tags"] >> ops.Categorify(single_table=True, dtype="int32"),
+            ["user"] >> ops.TargetEncoding("click", kfold=1, out_col="rate", out_dtype="float64"),
+        ]
+    )
+
+
+def with_sql():
+    kept = ["row", "price"] >> ops.Filter("price > 2")
+    return kept["row"] + (["time"] >> ops.LambdaOp("hour(x) + user", dependency="user"))

@@ -5,8 +5,17 @@ from twinudf.extras import require
 require("twinudf.features", "features")
 
 from twinudf.features.graph import Columns
-from twinudf.features.ops.categories import Categorify
-from twinudf.features.ops.columns import AddTags, Rename
+from twinudf.features.ops.categorify import Categorify
+from twinudf.features.ops.columns import (
+    AddMetadata,
+    AddProperties,
+    AddTags,
+    Rename,
+    TagAsItemFeatures,
+    TagAsItemID,
+    TagAsUserFeatures,
+    TagAsUserID,
+)
 from twinudf.features.ops.filters import Dropna, Filter
 from twinudf.features.ops.functions import LambdaOp
 from twinudf.features.ops.hashes import HashBucket, HashedCross
@@ -16,12 +25,15 @@ from twinudf.features.ops.missing import FillMedian, FillMissing
 from twinudf.features.ops.numbers import Bucketize, Clip, LogOp, Normalize, NormalizeMinMax
 from twinudf.features.ops.sequences import DifferenceLag, Groupby
 from twinudf.features.ops.similarity import ColumnSimilarity
+from twinudf.features.ops.sizes import DropLowCardinality, ReduceDtypeSize, ValueCount
 from twinudf.features.ops.statistics import JoinGroupby, TargetEncoding
 from twinudf.features.schema import Field, Schema, Tags
 from twinudf.features.spark.output import write_parquet
 from twinudf.features.workflow import Workflow
 
 __all__ = [
+    "AddMetadata",
+    "AddProperties",
     "AddTags",
     "Bucketize",
     "Categorify",
@@ -29,6 +41,7 @@ __all__ = [
     "ColumnSimilarity",
     "Columns",
     "DifferenceLag",
+    "DropLowCardinality",
     "Dropna",
     "Field",
     "FillMedian",
@@ -44,10 +57,16 @@ __all__ = [
     "LogOp",
     "Normalize",
     "NormalizeMinMax",
+    "ReduceDtypeSize",
     "Rename",
     "Schema",
+    "TagAsItemFeatures",
+    "TagAsItemID",
+    "TagAsUserFeatures",
+    "TagAsUserID",
     "Tags",
     "TargetEncoding",
+    "ValueCount",
     "Workflow",
     "write_parquet",
 ]

@@ -11,7 +11,8 @@ import pyarrow as pa
 Type: TypeAlias = pa.DataType
 Constant = bool | int | float | str | datetime.date
 
-LONG, DOUBLE = pa.int64(), pa.float64()
+LONG, FLOAT, DOUBLE = pa.int64(), pa.float32(), pa.float64()
+INTEGERS = pa.int8(), pa.int16(), pa.int32(), LONG
 
 # Each plain type's name in Spark's JSON, and in its SQL.
 _NAMES = {
@@ -133,6 +134,10 @@ def key_type(kind: Type) -> Type:
     return LONG if pa.types.is_integer(kind) else DOUBLE if pa.types.is_floating(kind) else kind
 
 
+def integer_range(kind: Type) -> range:
+    return range(-(2 ** (kind.bit_width - 1)), 2 ** (kind.bit_width - 1))
+
+
 def holding(kind: Type, value: Constant) -> Type | None:
     """The type that holds both a column's values and `value`, if there is one."""
     if not isinstance(value, int | float):
@@ -145,9 +150,9 @@ def holding(kind: Type, value: Constant) -> Type | None:
     if pa.types.is_boolean(kind):
         return kind if value in (0, 1) else None
     if pa.types.is_integer(kind) and value % 1 == 0:
-        for whole in (kind, LONG):
-            if -(2 ** (whole.bit_width - 1)) <= value < 2 ** (whole.bit_width - 1):
-                return whole
+        for integer in (kind, LONG):
+            if int(value) in integer_range(integer):
+                return integer
     return kind if pa.types.is_floating(kind) else DOUBLE
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from twinudf.features.datatypes import Type
 from twinudf.features.folds import Folds
 from twinudf.features.graph import Step
-from twinudf.features.plan import States
+from twinudf.features.plan import Plan, States
 from twinudf.features.profile import ColumnProfile
 
 
@@ -25,10 +25,14 @@ class Fitted:
     def for_serving(self) -> Fitted:
         """With only what new rows need. The rest holds values that no vocabulary has."""
         states = {
-            step: {name: x for name, x in state.items() if name not in ("counts", "folds")}
+            step: {name: x for name, x in state.items() if not name.startswith(("counts", "folds"))}
             for step, state in self.states.items()
         }
         return replace(self, states=states, folds=None, profile={})
+
+    def with_context(self, plan: Plan) -> Fitted:
+        """For running the plan's steps, some of which need more than their own state."""
+        return replace(self, states=plan.with_context(self.types, self.states, self.zone))
 
     def out_of_fold_in(self, steps: Collection[Step]) -> Fitted:
         """Every other step loses its tally by fold, and so gives the plain formula."""

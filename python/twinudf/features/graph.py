@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from twinudf.features.schema import nearest
@@ -89,6 +89,12 @@ class Operator(ABC):
         return Columns.of(selection) >> self
 
 
+@singledispatch
+def as_operator(value: object) -> Operator:
+    """LambdaOp registers itself here for functions."""
+    raise TypeError(f"Expected an operator or a function, got {value!r}.")
+
+
 @dataclass(frozen=True, repr=False)
 class Columns:
     """Some columns of a workflow. A nested list, as in `["a", ["b", "c"]]`, makes a group, which
@@ -137,9 +143,7 @@ class Columns:
         if isinstance(operator, type) and issubclass(operator, Operator):
             operator = operator()
         elif not isinstance(operator, Operator):
-            from twinudf.features.ops.functions import LambdaOp
-
-            operator = LambdaOp(operator)
+            operator = as_operator(operator)
         if not self.groups:
             return self
         result = operator.apply(self)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Feature, Step
-from twinudf.features.ops.columns import AddTags
+from twinudf.features.ops.columns import AddMetadata
 from twinudf.features.ops.filters import Compare, Dropna
 from twinudf.features.plan import Plan, value_inputs
 from twinudf.features.schema import Tags
@@ -71,7 +71,7 @@ def _is_label(feature: Feature, targets: Sequence[Feature], named: Collection[st
 def _source(feature: Feature) -> Feature:
     """Before it was tagged."""
     step = feature.slot[0]
-    return _source(step.inputs[0]) if step and isinstance(step.work, AddTags) else feature
+    return _source(step.inputs[0]) if step and isinstance(step.work, AddMetadata) else feature
 
 
 def _tagged(feature: Feature) -> bool:
@@ -79,5 +79,5 @@ def _tagged(feature: Feature) -> bool:
     step, place = feature.slot
     if not step or step.studied or len(step.inputs) > 1 or place:
         return False
-    is_tagged = isinstance(step.work, AddTags) and Tags.TARGET in step.work.tags
+    is_tagged = isinstance(step.work, AddMetadata) and step.work.has_tag(Tags.TARGET)
     return is_tagged or _tagged(step.inputs[0])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from twinudf.features import datatypes
@@ -57,6 +58,32 @@ class Plan:
             outputs = step.work.fields(named(step.inputs, fields), states.get(step, {}))
             fields |= {(step, index): field for index, field in enumerate(outputs)}
         return fields
+
+    @cached_property
+    def drops_columns(self) -> bool:
+        return any(step.work.drops_columns for step in self.steps)
+
+    def without_dropped(self, types: Mapping[str, Type], states: States) -> Plan:
+        """Without the outputs that come only from columns which a step drops."""
+        fields, dropped = self.fields(types, states), set[Step | None]()
+        for step in self.steps:
+            is_kept = step.work.keeps(fields[step.inputs[0].slot])
+            if not is_kept or all(feature.slot[0] in dropped for feature in step.inputs):
+                dropped.add(step)
+        if not (kept := [feature for feature in self.outputs if feature.slot[0] not in dropped]):
+            raise ValueError("DropLowCardinality has dropped every column of the workflow.")
+        return Plan(kept)
+
+    def with_context(self, types: Mapping[str, Type], states: States, zone: str) -> States:
+        """The states, with what `Work.needs_context` describes. Only a fit gives `types`."""
+        if not (steps := [step for step in self.steps if step.work.needs_context]):
+            return states
+        fields = self.fields(types, states) if types else None
+
+        def context(step: Step) -> State:
+            return {"zone": fields and zone, "inputs": fields and named(step.inputs, fields)}
+
+        return {**states, **{step: {**states.get(step, {}), **context(step)} for step in steps}}
 
     def schema(self, types: Mapping[str, Type], states: States) -> Schema:
         return Schema(named(self.outputs, self.fields(types, states)))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from twinudf.features.datatypes import Type, is_list, sql_name
 
@@ -15,15 +15,32 @@ if TYPE_CHECKING:
 
 METADATA_KEY = "twinudf"
 """In a Spark column's metadata: its tags and its cardinality."""
+VALUE_COUNT = "value_count"
+"""The property in which ValueCount gives the "min" and the "max" of a column's list lengths."""
 
 
 class Tags:
-    """The tags that twinudf sets or reads. Any other string is a tag too."""
+    """NVTabular's tags. twinudf itself reads the first four. Any other string is a tag too."""
 
     CATEGORICAL = "categorical"
     CONTINUOUS = "continuous"
     LIST = "list"
     TARGET = "target"
+
+    ID = "id"
+    USER = "user"
+    ITEM = "item"
+    SESSION = "session"
+    CONTEXT = "context"
+    SEQUENCE = "sequence"
+    TEXT = "text"
+    TOKENIZED = "tokenized"
+    TIME = "time"
+    EMBEDDING = "embedding"
+    REGRESSION = "regression"
+    CLASSIFICATION = "classification"
+    BINARY = "binary"
+    MULTI_CLASS = "multi_class"
 
 
 class Encoding(NamedTuple):
@@ -42,18 +59,30 @@ class Field:
     cardinality: int | None = None
     """Of a categorical column: its ids are below this."""
     encoding: Encoding | None = field(default=None, compare=False, repr=False)
+    properties: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         tags = self.tags | {Tags.LIST} if is_list(self.type) else self.tags - {Tags.LIST}
         object.__setattr__(self, "tags", tags)
 
     def continuous(self, kind: Type) -> Field:
-        """A number computed from this column. It keeps the user's tags."""
-        return Field(self.name, kind, self.tags - {Tags.CATEGORICAL} | {Tags.CONTINUOUS})
+        """A number computed from this column. It keeps the user's tags and properties."""
+        tags = self.tags - {Tags.CATEGORICAL} | {Tags.CONTINUOUS}
+        return Field(self.name, kind, tags, properties=self.properties)
 
     def categorical(self, kind: Type, size: int | None, encoding: Encoding | None = None) -> Field:
         tags = self.tags - {Tags.CONTINUOUS} | {Tags.CATEGORICAL}
-        return Field(self.name, kind, tags, size, encoding)
+        return Field(self.name, kind, tags, size, encoding, self.properties)
+
+    def computed(self, kind: Type) -> Field:
+        """What a user's function makes of this column, which may be anything."""
+        tags = self.tags - {Tags.CATEGORICAL, Tags.CONTINUOUS}
+        return Field(self.name, kind, tags, properties=self.resized(kind).properties)
+
+    def resized(self, kind: Type) -> Field:
+        """With lists of other lengths."""
+        properties = {name: x for name, x in self.properties.items() if name != VALUE_COUNT}
+        return replace(self, type=kind, properties=properties)
 
 
 class Schema(Mapping[str, Field]):

@@ -123,7 +123,7 @@ class Workflow:
         from twinudf.features.spark.transform import transform
 
         space = self._workspace(data.sparkSession)
-        return transform(space, workflow._plan, workflow._state(), data, training=training)
+        return transform(space, workflow._output_plan(), workflow._state(), data, training=training)
 
     def _without_labels(self, absent: Collection[str], named: Collection[str] = ()) -> Workflow:
         """One that does not need those of the `absent` columns that are only labels."""
@@ -176,17 +176,25 @@ class Workflow:
     @property
     def input_schema(self) -> Schema:
         """The columns that `transform` needs."""
-        return Schema(Field(name, self._need_fit().types[name]) for name in self._plan.inputs)
+        return Schema(
+            Field(name, self._need_fit().types[name]) for name in self._output_plan().inputs
+        )
 
     @property
     def output_names(self) -> list[str]:
-        """Known before fitting."""
-        return [feature.name for feature in self._plan.outputs]
+        """Known before fitting, except for those that DropLowCardinality then leaves out."""
+        plan = self._output_plan() if self._fitted else self._plan
+        return [feature.name for feature in plan.outputs]
+
+    @property
+    def function_names(self) -> list[str]:
+        """What `load` must be given as `allow_functions`, once this workflow is saved."""
+        return codec.function_names(self._plan.outputs)
 
     @property
     def output_schema(self) -> Schema:
         fitted = self._need_fit()
-        return self._plan.schema(fitted.types, fitted.states)
+        return self._output_plan().schema(fitted.types, fitted.states)
 
     @property
     def profile(self) -> Mapping[str, ColumnProfile]:
@@ -231,8 +239,8 @@ class Workflow:
         allow_functions: bool | Collection[str] = False,
         work_dir: str | os.PathLike[str] | None = None,
     ) -> Workflow:
-        """`allow_functions` names the functions of LambdaOp and Filter that may be imported, such
-        as "my_module.clean", or is True for any. The result does not need the folder."""
+        """`allow_functions` names the functions and SQL expressions of LambdaOp and Filter that may
+        run, as `function_names` does, or is True for any. The result does not need the folder."""
         folder = Location.of(path)
         allowed = [allow_functions] if isinstance(allow_functions, str) else allow_functions
         body, tables = saved.load(folder, partial(_own_copy, work_dir))
@@ -250,6 +258,11 @@ class Workflow:
             raise ValueError("This workflow has not been fitted. Call fit first.")
         return self._fitted
 
+    def _output_plan(self) -> Plan:
+        if not self._plan.drops_columns:
+            return self._plan
+        return self._plan.without_dropped(self._need_fit().types, self._need_fit().states)
+
     def _state(self) -> Fitted:
         """A workflow in which nothing learns runs with no fit."""
         learns = any(step.work.learns for step in self._plan.steps)
@@ -258,7 +271,7 @@ class Workflow:
     def _in_memory(self) -> Program:
         if not self._program:
             self._read_given_tables()
-            self._program = Program(self._plan, self._state())
+            self._program = Program(self._output_plan(), self._state())
         return self._program
 
     def _workspace(self, spark: SparkSession) -> Workspace:

@@ -59,7 +59,9 @@ class Program:
                     f"{step.work.title} needs the other rows of each group, so it runs only in "
                     "Spark. Pass a Spark DataFrame, or keep that step in a workflow of its own."
                 )
-        self._plan, self._fitted = plan, fitted
+        for step in plan.steps:
+            step.work.check_runs_in_memory()
+        self._plan, self._fitted = plan, fitted.with_context(plan)
         self._names = [feature.name for feature in plan.outputs]
         self._types = {name: fitted.types.get(name) for name in plan.inputs}
         self._gangs = _gangs(plan)

@@ -1,27 +1,24 @@
-"""Categorify: values become ids."""
+"""The step of Categorify, in which values become ids."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import to_chunks
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import (
     LONG,
+    Type,
     element,
-    from_arrow,
+    integer_range,
     is_list,
     key_type,
     shaped_like,
     sql_name,
 )
-from twinudf.features.graph import Columns, Feature, Operator, Step
-from twinudf.features.ops import options
 from twinudf.features.ops.work import Record, State, Work
 from twinudf.features.schema import Encoding, Field
 from twinudf.features.sql import Sql
@@ -33,70 +30,12 @@ if TYPE_CHECKING:
     from twinudf.features.spark.workspace import Workspace
 
 NULL_ID, FIRST_UNSEEN_ID = 1, 2  # 0 is for padding
-_HUGE = 2**62
+UNLIMITED = 2**62
 
 
-@dataclass(frozen=True)
-class Categorify(Operator):
-    """Gives each value, or list element, an id: 1 for NULL and NaN, then `num_buckets` ids into
-    which unseen and rare values are hashed, then the vocabulary by count and then by value.
-
-    `freq_threshold` keeps values seen that often. `max_size` limits the ids, reserved ones too.
-    These three are each a number, or a dict by column. A group of columns shares a vocabulary
-    under `encode_type="joint"`, and becomes one column `a_b` under `"combo"`; in a dict its name
-    is `a_b` either way. `vocabs` gives some columns their values, in the order of their ids.
-    """
-
-    freq_threshold: int | Mapping[str, int] = 0
-    _: KW_ONLY
-    max_size: int | Mapping[str, int] = 0
-    num_buckets: int | Mapping[str, int] = 1
-    encode_type: str = "joint"
-    vocabs: Mapping[str, Any] | None = None
-
-    def __post_init__(self) -> None:
-        options.choice("Categorify: encode_type", self.encode_type, ("joint", "combo"))
-        if not isinstance(self.vocabs, Mapping | None):
-            raise TypeError("Categorify: vocabs must be a dict from a column's name to its values.")
-
-    def apply(self, columns: Columns) -> Iterable[Feature]:
-        names = ["_".join(feature.name for feature in group) for group in columns.groups]
-        settings = zip(
-            options.by_column("Categorify: freq_threshold", self.freq_threshold, names, 0),
-            options.by_column("Categorify: max_size", self.max_size, names, 0),
-            options.by_column("Categorify: num_buckets", self.num_buckets, names, 1),
-            options.by_column("Categorify: vocabs", self.vocabs or {}, names, False),
-            strict=True,
-        )
-        for group, name, (least, most, buckets, values) in zip(
-            columns.groups, names, settings, strict=True
-        ):
-            least = options.whole("Categorify: freq_threshold", least, 0, _HUGE)
-            buckets = options.whole("Categorify: num_buckets", buckets, 1)
-            first = FIRST_UNSEEN_ID + buckets
-            most = options.whole("Categorify: max_size", most, first, _HUGE) if most else 0
-            if least and most:
-                raise ValueError(f"Categorify: give {name!r} freq_threshold or max_size, not both.")
-            combo = self.encode_type == "combo" and len(group) > 1
-            given = None if values is False else _given(name, values, first, len(group) * combo)
-            step = Step(Encode(least, most, buckets, combo, given), group)
-            yield from step.outputs([name] if combo else [feature.name for feature in group])
-
-
-def _given(name: str, values: Any, first: int, parts: int) -> Table:
-    """A combination's values are tuples."""
-    what = f"Categorify: the vocabulary of {name!r}"
-    if parts and any(not isinstance(v, tuple | list) or len(v) != parts for v in values):
-        raise TypeError(f"{what} must hold tuples of {parts} values.")
-    columns = [to_chunks(c, what) for c in (zip(*values, strict=True) if parts else [values])]
-    if not columns or not len(columns[0]):
-        raise ValueError(f"{what} is empty.")
-    keys = [arrays.key(c.cast(from_arrow(c.type, what)).combine_chunks()) for c in columns]
-    if np.all([arrays.nulls(key) for key in keys], axis=0).any():
-        raise ValueError(f"{what} holds NULL or NaN, whose id is always {NULL_ID}.")
-    table = Table.keyed(keys, {"id": pa.array(np.arange(first, first + len(keys[0])))})
-    table.check_unique(what)
-    return table
+def check_ids_fit(count: int, kind: Type) -> None:
+    if count - 1 not in integer_range(kind):
+        raise OverflowError(f"its {count:,} ids do not fit in {kind}. Pass a wider dtype")
 
 
 @dataclass(frozen=True)
@@ -106,6 +45,7 @@ class Encode(Work):
     buckets: int
     combo: bool
     given: Table | None
+    id_type: Type = LONG
 
     title = "Categorify"
     reads_keys = True
@@ -117,6 +57,9 @@ class Encode(Work):
     @property
     def first_id(self) -> int:
         return FIRST_UNSEEN_ID + self.buckets
+
+    def cardinality(self, state: State) -> int:
+        return self.first_id + int(len(self.given.arrow()) if self.given else state["size"])
 
     def _vocabulary(self, state: State) -> Table:
         return self.given or state["vocabulary"]
@@ -136,13 +79,13 @@ class Encode(Work):
                 )
         size, encoding = None, None
         if self.given or state:
-            size = self.first_id + (len(self.given.arrow()) if self.given else state["size"])
+            size = self.cardinality(state)
             parts = {field.name: kind for field, kind in zip(inputs, kinds, strict=True)}
             if not self.combo:
                 parts = {"value": kinds[0] if len(set(kinds)) == 1 else key_type(kinds[0])}
             encoding = Encoding(self._vocabulary(state), parts)
         models = [Field("", LONG)] if self.combo else inputs
-        return [x.categorical(shaped_like(x.type, LONG), size, encoding) for x in models]
+        return [x.categorical(shaped_like(x.type, self.id_type), size, encoding) for x in models]
 
     def records(
         self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
@@ -160,8 +103,9 @@ class Encode(Work):
             before.get("vocabulary"),
             least_count=self.least_count,
             next_id=self.first_id + size,
-            room=(self.most_ids or _HUGE) - self.first_id - size,
+            room=(self.most_ids or UNLIMITED) - self.first_id - size,
         )
+        check_ids_fit(self.first_id + size + added, self.id_type)
         return {"vocabulary": vocabulary, "size": size + added}
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
@@ -169,6 +113,10 @@ class Encode(Work):
         id_of = query.id_function(vocabulary, self.first_id, FIRST_UNSEEN_ID)
 
         def encode(*values: Sql) -> str:
+            ids = wide_ids(*values)
+            return ids if self.id_type == LONG else sql.cast(ids, self.id_type)
+
+        def wide_ids(*values: Sql) -> str:
             keys = list(map(sql.key, values))
             is_null = " AND ".join(f"{key} IS NULL" for key in keys)
             unseen = f"{FIRST_UNSEEN_ID}L"
@@ -197,6 +145,6 @@ class Encode(Work):
             found = ids.take(rows)
             if self.buckets > 1 and (unseen := rows == NOT_FOUND).any():
                 found[unseen] += arrays.bucket([key.filter(unseen) for key in keys], self.buckets)
-            return arrays.wrap(found, LONG)
+            return arrays.cast(arrays.wrap(found, LONG), self.id_type)
 
         return [encode(*inputs)] if self.combo else [arrays.each(x, encode) for x in inputs]

@@ -1,21 +1,16 @@
-"""Operators that change only what a column is called."""
+"""Operators that change only a column's name, its tags or its properties."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Any
 
-import pyarrow as pa
-
-from twinudf.features.graph import Columns, Operator
+from twinudf.features.graph import Columns, Feature, Operator
 from twinudf.features.ops import options
-from twinudf.features.ops.work import PerColumn, State
-from twinudf.features.schema import Field
-from twinudf.features.sql import Sql
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
+from twinudf.features.ops.work import PerColumn, State, Unchanged
+from twinudf.features.schema import Field, Tags
 
 
 @dataclass(frozen=True)
@@ -49,22 +44,76 @@ class Rename(Operator):
 
 
 @dataclass(frozen=True)
-class AddTags(PerColumn):
-    """Tags columns in the output schema."""
+class AddMetadata(Unchanged):
+    """Gives columns `tags` and `properties` in the output schema. The properties are a dict of
+    values that JSON can hold."""
 
-    tags: str | Sequence[str]
+    tags: str | Sequence[str] | None = ()
+    properties: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
-        tags = options.listed(self.tags)
+        tags = [] if self.tags is None else options.listed(self.tags)
         if not all(isinstance(tag, str) for tag in tags):
-            raise TypeError(f"AddTags: tags must be strings, got {self.tags!r}.")
-        options.settle(self, tags=tags)
+            raise TypeError(f"{self.title}: tags must be strings, got {self.tags!r}.")
+        try:
+            properties = json.loads(json.dumps({**(self.properties or {})}, allow_nan=False))
+        except (TypeError, ValueError) as error:
+            what = f"{self.title}: properties must be a dict of values that JSON can hold"
+            raise TypeError(f"{what} ({error}).") from None
+        options.settle(self, tags=tags, properties=properties)
+
+    def apply(self, columns: Columns) -> Iterable[Feature]:
+        return PerColumn.apply(AddMetadata(self.tags, self.properties), columns)
+
+    def has_tag(self, tag: str) -> bool:
+        return tag in options.listed(self.tags)
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
-        return [replace(inputs[0], tags=inputs[0].tags.union(self.tags))]
+        (x,) = inputs
+        properties = {**x.properties, **(self.properties or {})}
+        return [replace(x, tags=x.tags.union(options.listed(self.tags)), properties=properties)]
 
-    def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
-        return [inputs[0].text]
 
-    def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
-        return list(inputs)
+class AddTags(AddMetadata):
+    """Tags columns in the output schema."""
+
+    def __init__(self, tags: str | Sequence[str]) -> None:
+        super().__init__(tags=tags)
+
+
+class AddProperties(AddMetadata):
+    """Gives columns properties in the output schema: a dict of values that JSON can hold."""
+
+    def __init__(self, properties: Mapping[str, Any]) -> None:
+        super().__init__(properties=properties)
+
+
+class _TagAs(AddMetadata):
+    own_tags: tuple[str, ...]
+
+    def __init__(self, tags: str | Sequence[str] = ()) -> None:
+        super().__init__(tags=[*self.own_tags, *options.listed(tags)])
+
+
+class TagAsUserID(_TagAs):
+    """Adds the tags "user" and "id", and any other `tags`."""
+
+    own_tags = Tags.USER, Tags.ID
+
+
+class TagAsItemID(_TagAs):
+    """Adds the tags "item" and "id", and any other `tags`."""
+
+    own_tags = Tags.ITEM, Tags.ID
+
+
+class TagAsUserFeatures(_TagAs):
+    """Adds the tag "user", and any other `tags`."""
+
+    own_tags = (Tags.USER,)
+
+
+class TagAsItemFeatures(_TagAs):
+    """Adds the tag "item", and any other `tags`."""
+
+    own_tags = (Tags.ITEM,)

@@ -14,10 +14,13 @@ from twinudf.features import arrays, sql
 from twinudf.features.datatypes import Constant, Type, scalar
 from twinudf.features.graph import Columns, Feature, Operator, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.functions import call
+from twinudf.features.ops.expressions import Condition, SqlText
+from twinudf.features.ops.functions import Call, skipped_nulls
 from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.udfs import inference, source
+from twinudf.features.udfs.udf import KINDS
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -62,28 +65,66 @@ class Dropna(_Test, Operator):
 
 
 class Filter(Operator):
-    """Keeps the rows that meet every condition. NULL and NaN meet none.
+    """Keeps the rows that meet every condition. NULL and NaN meet no comparison.
 
-    A condition is `(column, comparison, value)`, with ==, !=, <, <=, >, >=, "in" or "not in". Or it
-    is a function from a PyArrow table of the columns to booleans, which is saved as LambdaOp's is.
+    A condition is one of these:
+
+    - `(column, comparison, value)`, with ==, !=, <, <=, >, >=, "in" or "not in";
+    - a Spark SQL expression of the columns;
+    - a function, whose parameters are named after columns, or which takes the only column, or one
+      row or table of them all. `takes` and `skip_nulls` are as for LambdaOp. A function of a pandas
+      DataFrame may also return the rows to keep.
+
+    `f` is NVTabular's name for a condition.
     """
 
-    def __init__(self, *conditions: tuple[str, str, Any] | Callable[[pa.Table], Any]) -> None:
+    def __init__(
+        self,
+        *conditions: tuple[str, str, Any] | str | Callable[..., Any],
+        f: Callable[..., Any] | None = None,
+        takes: str | None = None,
+        skip_nulls: bool | None = None,
+    ) -> None:
+        conditions += () if f is None else (f,)
         for condition in conditions or [None]:
-            if not (callable(condition) or (isinstance(condition, tuple) and len(condition) == 3)):
+            is_comparison = isinstance(condition, tuple) and len(condition) == 3
+            if not (is_comparison or callable(condition) or isinstance(condition, str)):
                 raise TypeError(
-                    'Filter takes conditions such as ("clicks", ">=", 2), or a function of a '
-                    f"PyArrow table, got {condition!r}."
+                    'Filter takes conditions such as ("clicks", ">=", 2), functions and SQL '
+                    f"expressions, got {condition!r}."
                 )
-        self._tests = [c if callable(c) else (c[0], Compare(c[1], c[2])) for c in conditions]
+        self._conditions = [
+            (c[0], Compare(c[1], c[2])) if isinstance(c, tuple) else c for c in conditions
+        ]
+        self._takes = None if takes is None else options.choice("Filter: takes", takes, KINDS)
+        self._skip_nulls = skip_nulls
 
     def apply(self, columns: Columns) -> Columns:
-        for test in self._tests:
-            if callable(test):
-                columns = passing(Predicate(test, columns.names), columns.features, columns)
+        for condition in self._conditions:
+            if isinstance(condition, tuple):
+                columns = passing(condition[1], columns.find(condition[0]), columns)
+            elif isinstance(condition, str):
+                work = Condition(SqlText(condition), columns.names, pa.bool_())
+                columns = passing(work, columns.features, columns)
             else:
-                columns = passing(test[1], columns.find(test[0]), columns)
+                columns = self._by_function(condition, columns)
         return columns
+
+    def _by_function(self, function: Callable[..., Any], columns: Columns) -> Columns:
+        parameters, names = source.parameters(function), columns.names
+        reads = source.column_reads(function, "".join(parameters[:1]), names)
+        table: list[str] = []
+        if len(parameters) > 1:
+            by_position = len(parameters) == len(names) and {*parameters}.isdisjoint(names)
+            inputs = columns.find(names if by_position else parameters)
+        elif len(names) > 1 and {*parameters} & {*names} and not reads.names:
+            inputs = columns.find(parameters)
+        else:
+            table = reads.names if reads.is_all else names
+            inputs = columns.find(table)
+        takes = self._takes or inference.from_hints(function)[0]
+        skips = skipped_nulls(function, len(inputs), table, self._skip_nulls)
+        return passing(Predicate(function, pa.bool_(), takes, table, skips), inputs, columns)
 
 
 @dataclass(frozen=True)
@@ -130,20 +171,6 @@ class Compare(_Test):
 
 
 @dataclass(frozen=True)
-class Predicate(_Test):
-    function: Callable[[pa.Table], Any]
-    names: Sequence[str]
-
+class Predicate(Call):
     title = "Filter"
-
-    def _on_arrays(self, inputs: Sequence[pa.Array]) -> pa.Array:
-        result = call(lambda *x: self.function(pa.table(list(x), self.names)), None, inputs)
-        if result.type not in (pa.bool_(), pa.null()):
-            raise TypeError(f"Filter: its function must return booleans, got {result.type}.")
-        return result.cast(pa.bool_())
-
-    def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
-        return [query.call(self._on_arrays, inputs, pa.bool_())]
-
-    def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
-        return [self._on_arrays(inputs)]
+    drops_rows = True

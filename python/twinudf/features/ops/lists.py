@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -57,7 +57,7 @@ class ListSlice(PerColumn):
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         (x,) = inputs
         self.need(x, is_list, "lists", lists=False)
-        return [replace(x, type=pa.list_(self._element(x.type, x.name)))]
+        return [x.resized(pa.list_(self._element(x.type, x.name)))]
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
         (x,) = inputs

@@ -43,7 +43,7 @@ class _Fill(PerColumn):
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         (x,) = inputs
         kind = shaped_like(x.type, self.filler(element(x.type), state)[1])
-        filled = replace(x, type=kind) if kind == x.type else Field(x.name, kind, x.tags)
+        filled = x if kind == x.type else replace(x, type=kind, cardinality=None, encoding=None)
         return [filled, Field("", shaped_like(x.type, pa.bool_()))][: 1 + self.add_binary_cols]
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:

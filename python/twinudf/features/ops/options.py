@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from twinudf.features.datatypes import Constant
+from twinudf.features import datatypes
+from twinudf.features.datatypes import Constant, Type
 from twinudf.features.schema import nearest
 
 LARGEST_INT = 2**31 - 1
@@ -50,6 +53,26 @@ def choice(what: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{what} must be one of {', '.join(choices)}; got {value!r}.")
     return value
+
+
+def data_type(what: str, value: Any) -> Type:
+    """Of PyArrow's or NumPy's type or its name, or of Python's class."""
+    try:
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = pa.type_for_alias(value)
+        kind = value if isinstance(value, pa.DataType) else pa.from_numpy_dtype(np.dtype(value))
+    except (TypeError, NotImplementedError):
+        raise TypeError(
+            f"{what} must be a type of PyArrow's or NumPy's, such as \"int32\", got {value!r}."
+        ) from None
+    return datatypes.from_arrow(kind, what)
+
+
+def float_type(what: str, value: Any) -> Type:
+    if not pa.types.is_floating(kind := data_type(what, value)):
+        raise ValueError(f"{what} must be float32 or float64, got {kind}.")
+    return kind
 
 
 def listed(value: Any) -> list[Any]:

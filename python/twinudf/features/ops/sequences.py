@@ -104,6 +104,10 @@ class Gather(_InGroups):
     title = "Groupby"
     merges_rows = True
 
+    def __post_init__(self) -> None:
+        for name in self.aggregates:
+            options.choice("Groupby: aggs", name, _AGGREGATES)
+
     @property
     def needs_position(self) -> bool:
         return not self.sorts and any(name in _ORDERED for name in self.aggregates)
@@ -121,7 +125,7 @@ class Gather(_InGroups):
         self._need_order(x, lists=aggregate in _ORDERED)
         if aggregate in _COUNTS:
             return Field("", LONG).continuous(LONG)
-        return replace(x, type=pa.list_(x.type)) if aggregate == "list" else x
+        return x.resized(pa.list_(x.type)) if aggregate == "list" else x
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
         values = list(zip(inputs[self.keys + self.sorts :], self.aggregates, strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
-from twinudf.features.datatypes import DOUBLE, LONG
+from twinudf.features.datatypes import DOUBLE, FLOAT, LONG, Type
 from twinudf.features.graph import Columns, Feature, Operator, Selection, Step
 from twinudf.features.ops import options
 from twinudf.features.ops.work import Record, State, Work
@@ -133,6 +133,9 @@ class TargetEncoding(Operator):
 
     On data that has the target, a row's own fold is left out of its key's sum and count. `kfold=1`
     has no folds. Other data gets the plain formula.
+
+    `out_col` names the outputs instead: a name for each column or group, or with several targets
+    a list of names for each. `out_dtype` is float32 or float64.
     """
 
     target: Selection
@@ -140,6 +143,8 @@ class TargetEncoding(Operator):
     kfold: int = 3
     fold_seed: int = 42
     p_smooth: float = 20
+    out_col: str | Sequence[str | Sequence[str]] | None = None
+    out_dtype: Any = None
 
     def __post_init__(self) -> None:
         smoothing = options.real("TargetEncoding: p_smooth", self.p_smooth)
@@ -150,14 +155,28 @@ class TargetEncoding(Operator):
         folds = options.whole("TargetEncoding: kfold", self.kfold, 1)
         seed = options.whole("TargetEncoding: fold_seed", self.fold_seed)
         options.settle(self, kfold=folds, fold_seed=seed, p_smooth=float(smoothing))
+        kind = "float32" if self.out_dtype is None else self.out_dtype
+        options.settle(self, out_dtype=options.float_type("TargetEncoding: out_dtype", kind))
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
-        work = TargetMean(self.kfold, self.fold_seed, self.p_smooth)
-        for group in columns.groups:
-            for target in columns.find(self.target):
-                yield from Step(work, group, (target,)).outputs(
-                    [f"TE_{_joined(group)}_{target.name}"]
-                )
+        work = TargetMean(self.kfold, self.fold_seed, self.p_smooth, self.out_dtype)
+        targets = columns.find(self.target)
+        for group, names in zip(columns.groups, self._names(columns, targets), strict=True):
+            for target, name in zip(targets, names, strict=True):
+                yield from Step(work, group, (target,)).outputs([name])
+
+    def _names(self, columns: Columns, targets: Sequence[Feature]) -> list[list[str]]:
+        if self.out_col is None:
+            return [[f"TE_{_joined(g)}_{t.name}" for t in targets] for g in columns.groups]
+        names = list(map(options.listed, options.listed(self.out_col)))
+        if list(map(len, names)) != [len(targets)] * len(columns.groups) or not all(
+            isinstance(name, str) and name for own in names for name in own
+        ):
+            raise ValueError(
+                f"TargetEncoding: out_col needs an entry for each of {len(columns.groups)} columns "
+                f"or groups, with a name for each of {len(targets)} targets, got {self.out_col!r}."
+            )
+        return names
 
 
 @dataclass(frozen=True)
@@ -165,6 +184,7 @@ class TargetMean(_ByKey):
     folds: int
     seed: int
     smoothing: float
+    result: Type = FLOAT
 
     title = "TargetEncoding"
 
@@ -176,7 +196,7 @@ class TargetMean(_ByKey):
         return Sql(f"pmod(xxhash64({query.identity}, {self.seed}), {self.folds}L)", LONG)
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
-        return self._continuous(inputs, pa.float32())
+        return self._continuous(inputs, self.result)
 
     def records(
         self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
@@ -197,14 +217,16 @@ class TargetMean(_ByKey):
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
         if state["mean"] is None:
-            return ["CAST(NULL AS FLOAT)"]
+            return [sql.cast("NULL", self.result)]
         found = _look_in_sql(query, state["keys"], inputs, ["n", "sum"])
         terms = [f"coalesce({name}, 0D)" for name in found]
         if "folds" in state:
             own = _look_in_sql(query, state["folds"], [*inputs, self._fold(query)], ["n", "sum"])
             terms = [f"({a} - coalesce({b}, 0D))" for a, b in zip(terms, own, strict=True)]
         (n, total), mean, p = terms, sql.literal(state["mean"]), sql.literal(self.smoothing)
-        return [f"CAST(IF({n} > 0, ({total} + {p} * {mean}) / ({n} + {p}), {mean}) AS FLOAT)"]
+        return [
+            sql.cast(f"IF({n} > 0, ({total} + {p} * {mean}) / ({n} + {p}), {mean})", self.result)
+        ]
 
     def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
         return self._encoded(_counts_and_sums(state["keys"], inputs), state)
@@ -221,7 +243,7 @@ class TargetMean(_ByKey):
         n, total = counts_and_sums
         mean, p = math.nan if state["mean"] is None else state["mean"], self.smoothing
         encoded = np.where(n > 0, (total + p * mean) / (n + p), mean)
-        return [arrays.from_numbers(encoded, pa.float32())]
+        return [arrays.from_numbers(encoded, self.result)]
 
 
 def _counts_and_sums(table: Table, keys: Sequence[pa.Array]) -> Any:

@@ -45,6 +45,11 @@ class Work(ABC):
     """It takes its inputs as categories, even if they are numbers."""
     by_value = False
     """It has one input, and each output row depends on only that row and the work's state."""
+    needs_context = False
+    """Its state also has the workflow's time "zone" and the fields of its "inputs". Both are None
+    in a workflow that has not been fitted."""
+    drops_columns = False
+    """It has one input, which a fitted workflow leaves out unless the work `keeps` it."""
 
     @property
     def title(self) -> str:
@@ -67,6 +72,16 @@ class Work(ABC):
     @abstractmethod
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         """Its outputs, or a TypeError. Their names do not count."""
+
+    def keeps(self, field: Field) -> bool:
+        return True
+
+    def with_inferred_options(self, inputs: Sequence[Field]) -> Work:
+        """What is saved, so that loading need not infer anything again."""
+        return self
+
+    def check_runs_in_memory(self) -> None:  # noqa: B027
+        """Raises TypeError if it needs Spark."""
 
     def check_studied(self, studied: Sequence[Field]) -> None:
         for field in studied:
@@ -132,3 +147,16 @@ class PerColumn(Work, Operator):
     def apply(self, columns: Columns) -> Iterable[Feature]:
         for feature in columns.features:
             yield from Step(self, (feature,)).outputs(self.names(feature.name))
+
+
+class Unchanged(PerColumn):
+    """An operator that leaves the values as they are."""
+
+    def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
+        return list(inputs)
+
+    def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
+        return [inputs[0].text]
+
+    def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
+        return list(inputs)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from datetime import tzinfo
+from functools import cached_property, partial
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -14,10 +15,12 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructField, StructType
 
 from twinudf.features.datatypes import Type
-from twinudf.features.spark import frames, vocabularies
+from twinudf.features.spark import expressions, frames, vocabularies
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.features.udfs.udf import time_zone
+from twinudf.spark.udf import CompiledUdf
 
 
 class _Call(NamedTuple):
@@ -25,6 +28,11 @@ class _Call(NamedTuple):
     inputs: Sequence[Sql]
     name: str
     type: Type
+
+
+class _PandasUdf(CompiledUdf):
+    def _new_python(self) -> Any:
+        return F.pandas_udf(self.func, self._return_type)
 
 
 class Query:
@@ -119,10 +127,44 @@ class Query:
         self.position, self.kept = None, []
         return names
 
+    @cached_property
+    def zone(self) -> str:
+        return str(self.space.spark.conf.get("spark.sql.session.timeZone"))
+
+    def is_in_zone(self, zone: tzinfo) -> bool:
+        with suppress(ValueError):
+            return time_zone(self.zone) == zone
+        return False
+
+    def expression(self, text: str, columns: Mapping[str, str], kind: Type) -> str:
+        """A column with a user's SQL, whose names stand for the `columns`."""
+        self.df = expressions.with_column(self.df, name := self.new_name(), text, columns, kind)
+        return name
+
+    def udf(
+        self,
+        function: Callable[..., Any],
+        inputs: Sequence[str],
+        kind: Type,
+        *,
+        takes_pandas: bool = False,
+    ) -> str:
+        """A column with the results of a compiled UDF.
+
+        Spark would run a deterministic one on rows that an earlier Filter's function drops, and
+        would pass its results to the next one without converting them to their type.
+        """
+        made = (_PandasUdf if takes_pandas else CompiledUdf)(
+            function, frames.spark_type(kind), arrow=False, strict=False
+        )
+        column = made.asNondeterministic()(*map(F.expr, inputs))
+        self.df = self.df.withColumn(name := self.new_name(), column)
+        return name
+
     def call(
         self, function: Callable[[Sequence[pa.Array]], pa.Array], inputs: Sequence[Sql], kind: Type
     ) -> str:
-        """The result of a Python function of some columns. All such calls share one worker."""
+        """The result of a function of Arrow arrays. All such calls share one Python worker."""
         self._calls.append(_Call(function, inputs, self.new_name(), kind))
         return self._calls[-1].name
 

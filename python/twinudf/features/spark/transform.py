@@ -59,6 +59,7 @@ def run(
 
     `identify` gives the rows their identities, if a step is to be out of fold.
     """
+    fitted = fitted.with_context(plan)
     types = types_to_read(df, plan.inputs, fitted)
     fields = plan.fields(types, fitted.states)
     given = frames.types_of(df, plan.inputs)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import dataclasses
 import datetime
 import math
-import pkgutil
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +17,7 @@ from twinudf.features.graph import Feature, Step
 from twinudf.features.ops import (
     categories,
     columns,
+    expressions,
     filters,
     functions,
     hashes,
@@ -27,18 +27,24 @@ from twinudf.features.ops import (
     numbers,
     sequences,
     similarity,
+    single_table,
+    sizes,
     statistics,
 )
 from twinudf.features.ops.work import Work
 from twinudf.features.plan import Plan
+from twinudf.features.plan import named as named_fields
 from twinudf.features.profile import ColumnProfile
+from twinudf.features.storage import code
 from twinudf.features.storage.tables import Table
 
 WORKS: dict[str, type[Work]] = {
     work.__name__: work
     for work in (
         categories.Encode,
-        columns.AddTags,
+        columns.AddMetadata,
+        expressions.Condition,
+        expressions.Expression,
         filters.Compare,
         filters.Dropna,
         filters.Predicate,
@@ -57,6 +63,10 @@ WORKS: dict[str, type[Work]] = {
         sequences.Gather,
         sequences.Lag,
         similarity.InnerProduct,
+        single_table.SingleTable,
+        sizes.DropLowCardinality,
+        sizes.ReduceDtypeSize,
+        sizes.ValueCount,
         statistics.KeyCount,
         statistics.KeyStatistics,
         statistics.TargetMean,
@@ -70,7 +80,8 @@ def options_of(work: Any) -> dict[str, Any]:
 
 def encode(outputs: Sequence[Feature], fitted: Fitted | None) -> tuple[dict[str, Any], list[Table]]:
     """The JSON, and the tables whose numbers it holds."""
-    steps = {step: i for i, step in enumerate(Plan(outputs, fitting=True).steps)}
+    plan = Plan(outputs, fitting=True)
+    steps = {step: i for i, step in enumerate(plan.steps)}
     tables: dict[Table, int] = {}
 
     def feature(f: Feature) -> dict[str, Any]:
@@ -94,24 +105,29 @@ def encode(outputs: Sequence[Feature], fitted: Fitted | None) -> tuple[dict[str,
                 return {"table": tables.setdefault(x, len(tables))}
             case pa.DataType():
                 return {"type": datatypes.to_json(x)}
-        return {"function": _importable_name(x)}
+            case Work():
+                return {"work": type(x).__name__, "options": values(options_of(x))}
+        return code.encode(x)
 
     def values(named: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value(x) for name, x in named.items()}
 
+    for step in steps:
+        if WORKS.get(type(step.work).__name__) is not type(step.work):
+            raise ValueError(f"Cannot save {type(step.work).__name__}, which is not twinudf's own.")
+    works = {step: step.work for step in steps}
+    if fitted and any(work.needs_context for work in works.values()):
+        fields = plan.fields(fitted.types, fitted.states)
+        works = {s: s.work.with_inferred_options(named_fields(s.inputs, fields)) for s in steps}
     described = [
         {
-            "work": type(step.work).__name__,
-            "options": values(options_of(step.work)),
+            **value(works[step]),
             "inputs": list(map(feature, step.inputs)),
             "studied": list(map(feature, step.studied)),
             "state": values(fitted.states.get(step, {}) if fitted else {}),
         }
         for step in steps
     ]
-    for step in steps:
-        if WORKS.get(type(step.work).__name__) is not type(step.work):
-            raise ValueError(f"Cannot save {type(step.work).__name__}, which is not twinudf's own.")
     known = fitted and {
         "types": values(fitted.types),
         "folds": fitted.folds and values(options_of(fitted.folds)),
@@ -125,21 +141,7 @@ def function_names(outputs: Sequence[Feature]) -> list[str]:
     """Those that loading a saved workflow with these outputs must allow."""
     steps = Plan(outputs, fitting=True).steps
     options = (option for step in steps for option in options_of(step.work).values())
-    return sorted({_importable_name(option) for option in options if callable(option)})
-
-
-def _importable_name(function: Callable[..., Any]) -> str:
-    module, name = (getattr(function, key, None) for key in ("__module__", "__qualname__"))
-    try:
-        if module != "__main__" and pkgutil.resolve_name(f"{module}:{name}") is function:
-            return f"{module}.{name}"
-    except (ImportError, AttributeError, ValueError):
-        pass
-    raise ValueError(
-        f"Cannot save the function {name or function!r}: a workflow holds only a function's name, "
-        "and a lambda, or a function in a script, a notebook or another function, has none that "
-        "can be imported. Define it at the top of a module."
-    )
+    return sorted({code.name_of(code.encode(x)) for x in options if code.is_code(x)})
 
 
 def decode(
@@ -167,16 +169,20 @@ def decode(
                 return tables[number]
             case {"type": kind}:
                 return datatypes.from_json(kind, "A column")
-            case {"function": name}:
-                return _imported(name, allowed)
+            case {"work": name, "options": options}:
+                return _work(name, values(options))
+            case {"function": _} | {"source": _} | {"sql": _}:
+                return code.decode(x, allowed)
         return x
 
     def values(named: Mapping[str, Any]) -> dict[str, Any]:
         return {name: value(x) for name, x in named.items()}
 
+    options = [x for saved in body["steps"] for x in saved["options"].values()]
+    code.check_allowed(filter(code.is_saved_code, options), allowed)
     states = {}
     for saved in body["steps"]:
-        work = WORKS[saved["work"]](**values(saved["options"]))
+        work = _work(saved["work"], values(saved["options"]))
         inputs, studied = (tuple(map(feature, saved[part])) for part in ("inputs", "studied"))
         steps.append(Step(work, inputs, studied))
         if saved["state"]:
@@ -193,28 +199,13 @@ def decode(
     return list(map(feature, body["outputs"])), fitted
 
 
-def from_version_1(body: Mapping[str, Any]) -> dict[str, Any]:
-    """It kept only the names of the columns that folds come from."""
-    if not (known := body["fitted"]):
-        return dict(body)
-    folds = {
-        "targets": known["targets"],
-        "hashed": known.get("hashed"),
-        "types": {"named": known["types"]},
-        "by_order": True,
-    }
-    return {**body, "fitted": {**known, "folds": folds if known["targets"] else None}}
-
-
-def _imported(name: str, allowed: bool | Collection[str]) -> Any:
-    if not (allowed if isinstance(allowed, bool) else name in allowed):
-        raise PermissionError(
-            f"This workflow calls {name}, and importing that runs code. If you trust it, pass "
-            f"allow_functions=[{name!r}]."
-        )
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError) as error:
-        raise ImportError(
-            f"This workflow calls {name}, which cannot be imported: {error}"
-        ) from error
+def _work(name: str, options: Mapping[str, Any]) -> Work:
+    """Numbers are written into SQL, so a file must not pass text for one."""
+    work = WORKS[name](**options)
+    for field in dataclasses.fields(work):  # type: ignore[arg-type]
+        value = getattr(work, field.name)
+        if field.type in ("bool", "int", "float", "Sequence[int]") and not all(
+            isinstance(x, int | float) for x in (value if isinstance(value, list) else [value])
+        ):
+            raise TypeError(f"The option {field.name} of {name} must be a number.")
+    return work

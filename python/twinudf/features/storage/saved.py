@@ -12,11 +12,11 @@ from typing import Any
 
 from twinudf.errors import SavedWorkflowError
 from twinudf.features import datatypes
-from twinudf.features.storage import codec, manifests
+from twinudf.features.storage import manifests, migrations
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, parse
 
-VERSION = 2
+VERSION = 3
 
 _DRAFT = re.compile(r"draft-[0-9a-f]{32}")
 _FILE = re.compile(r"[\w.-]+\.parquet")
@@ -114,7 +114,7 @@ def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
         raise damaged(folder, f"{name} is not JSON ({error})") from None
     if not isinstance(body, dict) or body.pop("format", None) != manifests.FORMAT:
         raise damaged(folder, f"{name} does not describe a workflow")
-    if (version := body.pop("version", None)) not in (1, VERSION):
+    if (version := body.pop("version", None)) not in range(1, VERSION + 1):
         if not (isinstance(version, int) and version > VERSION):
             raise damaged(folder, f"{name} has no valid version")
         raise SavedWorkflowError(
@@ -123,7 +123,7 @@ def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
         )
     if body.pop("checksum", None) != _checksum(body):
         raise damaged(folder, f"{name} has changed since it was saved")
-    return codec.from_version_1(body) if version == 1 else body
+    return migrations.migrated(body, int(version))
 
 
 def _open(root: Location, table: Mapping[str, Any]) -> Table:

@@ -59,8 +59,9 @@ class Table:
     """Its rows never change. The keys are k0, k1 and so on, of the types that `sql.key` gives."""
 
     def __init__(
-        self, types: Mapping[str, Type], source: pa.Table | Stored | Copy | Pending
+        self, types: Mapping[str, Type], source: pa.Table | Stored | Copy | Pending | None
     ) -> None:
+        """A subclass that has its own `read` gives no source."""
         self.types = dict(types)
         self.keys = [name for name in types if name[0] == "k" and name[1:].isdigit()]
         self.stored = source if isinstance(source, Stored) else None

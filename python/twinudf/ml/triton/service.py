@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,9 @@ class Service:
 
     def warm_up(self) -> None:
         """Reads and indexes the tables, so that the first request does not."""
-        self._program.run({name: pa.nulls(1, kind) for name, kind in self.types.items()})
+        # A user's function may reject a row of NULLs.
+        with suppress(Exception) if self._workflow.function_names else nullcontext():
+            self._program.run({name: pa.nulls(1, kind) for name, kind in self.types.items()})
 
     def __call__(self, request: Mapping[str, Any]) -> dict[str, Any]:
         columns = {name: tensors.decode(name, kind, request) for name, kind in self.types.items()}

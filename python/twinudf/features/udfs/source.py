@@ -1,0 +1,129 @@
+"""What a function's source says about its arguments, and functions that are made from text."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import hashlib
+import inspect
+import linecache
+from collections.abc import Callable, Collection, Iterator, Mapping
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from twinudf.compiler.capture import finding
+from twinudf.compiler.refusal import NoSourceError, function_behind
+from twinudf.opting_out import has_opted_out, keep_python
+
+_BRANCHES = ast.If, ast.IfExp, ast.BoolOp, ast.Try, ast.Match, ast.While
+_NULL_TESTS = ("isinstance", "isna", "isnull", "notna", "notnull")
+
+
+class ColumnReads(NamedTuple):
+    """How a function uses an argument that may be a table or a row."""
+
+    names: list[str]
+    """The columns that it reads, as `row["name"]` or `row.name`."""
+    is_all: bool
+    """Whether it uses the argument in no other way."""
+    by_attribute: bool
+
+
+def parameters(function: Callable[..., Any]) -> list[str]:
+    """Those that need a positional argument. There are none if Python cannot tell."""
+    try:
+        found = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return []
+    return [p.name for p in found if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+
+
+def _nodes(function: Callable[..., Any]) -> list[ast.AST]:
+    if not isinstance(behind := function_behind(function), FunctionType):
+        return []
+    try:
+        return list(ast.walk(finding.node_of(behind)))
+    except NoSourceError:
+        return []
+
+
+def has_branches(function: Callable[..., Any]) -> bool:
+    return any(isinstance(node, _BRANCHES) for node in _nodes(function))
+
+
+def _path(node: ast.AST) -> tuple[str, ...]:
+    """Of `x`, and of `row["x"]` or `row.x`."""
+    match node:
+        case ast.Name(name):
+            return (name,)
+        case ast.Subscript(ast.Name(name), ast.Constant(str(column))):
+            return name, column
+        case ast.Attribute(ast.Name(name), column):
+            return name, column
+    return ()
+
+
+def column_reads(
+    function: Callable[..., Any], parameter: str, columns: Collection[str]
+) -> ColumnReads:
+    paths = [(_path(node), node) for node in _nodes(function)]
+    uses = sum(path == (parameter,) for path, _ in paths)
+    wanted = {(parameter, name) for name in columns}
+    reads = [(path[1], node) for path, node in paths if path in wanted]
+    names = list(dict.fromkeys(name for name, _ in reads))
+    by_attribute = any(isinstance(node, ast.Attribute) for _, node in reads)
+    return ColumnReads(names, 0 < len(reads) == uses, by_attribute)
+
+
+def compared_with_none(function: Callable[..., Any]) -> set[tuple[str, ...]]:
+    """As `(name,)` for a variable, and `(name, column)` for a column of one."""
+    found = set()
+    for node in _nodes(function):
+        if isinstance(node, ast.Compare):
+            others = [x for side in node.comparators for x in getattr(side, "elts", [side])]
+            if any(isinstance(x, ast.Constant) and x.value is None for x in others):
+                found.add(_path(node.left))
+    return found
+
+
+def tested_for_null(function: Callable[..., Any]) -> set[tuple[str, ...]]:
+    """Those that are compared with None, or tested in another way that is usual for it."""
+
+    def tested() -> Iterator[ast.AST]:
+        for node in _nodes(function):
+            match node:
+                case ast.If(test) | ast.IfExp(test) | ast.UnaryOp(ast.Not(), test):
+                    yield test
+                    yield from test.values if isinstance(test, ast.BoolOp) else ()
+                case ast.BoolOp(_, operands):
+                    yield from operands[:-1]
+                case ast.Call(ast.Name(name) | ast.Attribute(_, name), [first, *_]):
+                    yield from [first] * (name in _NULL_TESTS)
+
+    return compared_with_none(function) | set(map(_path, tested()))
+
+
+def define(text: str, namespace: dict[str, Any]) -> FunctionType:
+    """Of one `def` or lambda. The compiler and tracebacks can find its source."""
+    file = f"<twinudf function {hashlib.sha256(text.encode()).hexdigest()[:12]}>"
+    linecache.cache[file] = len(text), None, f"{text}\n".splitlines(keepends=True), file
+    (node,) = ast.parse(text).body
+    mode = "exec" if isinstance(node, ast.FunctionDef) else "eval"
+    code = compile(text, file, mode, __future__.annotations.compiler_flag, dont_inherit=True)
+    value = eval(code, namespace)
+    function: FunctionType = namespace[node.name] if isinstance(node, ast.FunctionDef) else value
+    return function
+
+
+def wrapper(
+    function: Callable[..., Any], count: int, lines: list[str], constants: Mapping[str, Any]
+) -> FunctionType:
+    """A function of x0, x1 and so on, whose `lines` call `function`. The compiler needs it to have
+    a fixed number of arguments. Only `constants` hold anything of the user's."""
+    # The compiler tells a user's package from the installed ones by the outermost function.
+    home = getattr(function_behind(function), "__globals__", {}).get("__name__", "__main__")
+    head = f"def wrapper({', '.join(f'x{i}' for i in range(count))}):"
+    namespace = {"__name__": home, "function": function, **constants}
+    made = define("\n    ".join([head, *lines]), namespace)
+    made.__name__ = getattr(function, "__name__", "function")
+    return keep_python(made) if has_opted_out(function) else made
