@@ -15,9 +15,9 @@ from support import workflows
 from twinudf import features as ops
 from twinudf.features import Workflow, arrays
 from twinudf.features.memory.records import records_of
-from twinudf.features.ops.work import Work
 from twinudf.features.storage import codec
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Work
 
 
 def events(seed, rows=150):

@@ -43,4 +43,4 @@ def test_the_plugin_accepts_every_plan(tmp_path):
         assert "!" not in (verdicts := plugin_verdicts(plan)), verdicts
     assert "Python" not in (verdicts := plugin_verdicts(result, "ALL")), verdicts
     assert verdicts.count("UDF>") >= 5, verdicts
-    assert [row.hour for row in result.orderBy("row").collect()] == [21, 22, 23, 1]
+    assert [row.hour for row in result.orderBy("row").collect()] == [21, 23, 1]

@@ -28,16 +28,16 @@ from twinudf.ml.triton.service import Service
 V3 = Path(__file__).with_name("saved-v3")
 ALLOWED = json.loads((V3 / "allowed.json").read_text())
 ANSWERS = {
-    "row": [0, 1, 2, 4],
-    "hour": [21, 22, 23, 1],  # in Tokyo
-    "weekday": [2, 2, 2, 3],
-    "log": [0.0, None, 2.0, 3.0],
-    "weighted": [0.5, None, 2.0, 8.0],
-    "small": [0, 1, 2, 4],
-    "lengths": [["x", "y"], [], ["y"], ["y"]],
-    "item": [3, 4, 3, 5],
-    "tags": [[10, 9], [], [9], [9]],
-    "rate": [0.5, 0.5, 0.5, 11 / 21],
+    "row": [0, 2, 4],
+    "hour": [21, 23, 1],  # in Tokyo
+    "weekday": [2, 2, 3],
+    "log": [0.0, 2.0, 3.0],
+    "weighted": [0.5, 2.0, 8.0],
+    "small": [0, 2, 4],
+    "lengths": [["x", "y"], ["y"], ["y"]],
+    "item": [3, 3, 5],
+    "tags": [[10, 9], [9], [9]],
+    "rate": [0.5, 0.5, 11 / 21],
 }
 
 

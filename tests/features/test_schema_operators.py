@@ -29,7 +29,7 @@ def test_tags_and_properties_follow_a_column():
         (["user"] >> ops.TagAsUserID() >> ops.AddProperties({"a": (1,)}) >> ops.Categorify())
         + (["row"] >> ops.TagAsItemID("key") >> ops.AddMetadata("x", {"a": 1, "b": 2}))
         + (["price"] >> ops.TagAsItemFeatures() >> ops.LogOp())
-        + (["one"] >> ops.TagAsUserFeatures)
+        + (["one"] >> ops.TagAsUserFeatures())
         + (["y"] >> ops.LambdaOp(lambda y: y > 0, tags=Tags.TARGET, properties={"b": None}))
     )
     workflow = Workflow(columns).fit(pa.table(TABLE))

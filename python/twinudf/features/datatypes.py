@@ -31,7 +31,7 @@ _NAMES = {
     pa.null(): ("void", "VOID"),
 }
 _BY_JSON = {names[0]: kind for kind, names in _NAMES.items()}
-_STAND_INS = {
+_SPARK_EQUIVALENTS = {
     pa.uint8(): pa.int16(),
     pa.uint16(): pa.int32(),
     pa.uint32(): LONG,
@@ -82,8 +82,8 @@ def from_arrow(kind: Type, what: str) -> Type:
     """The type that Spark would hold such values in."""
     if kind in _NAMES:
         return kind
-    if kind in _STAND_INS:
-        return _STAND_INS[kind]
+    if kind in _SPARK_EQUIVALENTS:
+        return _SPARK_EQUIVALENTS[kind]
     if pa.types.is_dictionary(kind):
         return from_arrow(kind.value_type, what)
     if pa.types.is_timestamp(kind):
@@ -138,7 +138,7 @@ def integer_range(kind: Type) -> range:
     return range(-(2 ** (kind.bit_width - 1)), 2 ** (kind.bit_width - 1))
 
 
-def holding(kind: Type, value: Constant) -> Type | None:
+def common_type(kind: Type, value: Constant) -> Type | None:
     """The type that holds both a column's values and `value`, if there is one."""
     if not isinstance(value, int | float):
         if isinstance(value, datetime.datetime):
@@ -157,7 +157,7 @@ def holding(kind: Type, value: Constant) -> Type | None:
 
 
 def scalar(value: Constant, kind: Type) -> pa.Scalar:
-    """`kind` is one that `holding` gave."""
+    """`kind` is one that `common_type` gave."""
     if isinstance(value, int | float):
         value = (bool if kind == pa.bool_() else int if key_type(kind) == LONG else float)(value)
     return pa.scalar(value, kind)

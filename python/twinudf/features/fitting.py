@@ -17,10 +17,10 @@ from twinudf.features.fitted import Fitted
 from twinudf.features.folds import Folds
 from twinudf.features.graph import Feature, Step
 from twinudf.features.labels import label_columns
-from twinudf.features.ops.work import State
 from twinudf.features.plan import Plan, value_inputs
 from twinudf.features.profile import Binning
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import State
 
 if TYPE_CHECKING:
     from twinudf.features.spark.workspace import Workspace

@@ -6,12 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, singledispatch
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from twinudf.features.schema import nearest
-
-if TYPE_CHECKING:
-    from twinudf.features.ops.work import Work
+from twinudf.features.schema import suggestion
+from twinudf.features.work import Work
 
 Selection: TypeAlias = "str | Columns | Sequence[Selection]"
 Slot: TypeAlias = "tuple[Step | None, int | str]"
@@ -37,7 +35,7 @@ class Step:
     """Inputs that only fitting reads, such as a target."""
 
     def __post_init__(self) -> None:
-        check_same_grain(self.inputs + self.studied)
+        check_same_rows(self.inputs + self.studied)
 
     @cached_property
     def rows(self) -> frozenset[Step]:
@@ -66,10 +64,10 @@ def sources(features: Iterable[Feature]) -> list[Step]:
     return list(dict.fromkeys(steps))
 
 
-def check_same_grain(features: Sequence[Feature]) -> None:
-    grains = {frozenset(s for s in f.rows if s.work.merges_rows): f.name for f in features}
-    if len(grains) > 1:
-        first, second, *_ = grains.values()
+def check_same_rows(features: Sequence[Feature]) -> None:
+    groupings = {frozenset(s for s in f.rows if s.work.merges_rows): f.name for f in features}
+    if len(groupings) > 1:
+        first, second, *_ = groupings.values()
         raise ValueError(
             f"{first!r} and {second!r} do not have the same rows, because they did not come "
             "through the same Groupby. Pass both to it."
@@ -169,7 +167,9 @@ class Columns:
         wanted = Columns.of(selection)
         for name in wanted.names:
             if name not in ours:
-                raise ValueError(f"There is no column {name!r} here. {nearest(name, self.names)}")
+                raise ValueError(
+                    f"There is no column {name!r} here. {suggestion(name, self.names)}"
+                )
         return Columns(tuple(tuple(ours[f.name] for f in group) for group in wanted.groups))
 
     def __repr__(self) -> str:

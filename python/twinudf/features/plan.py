@@ -9,9 +9,9 @@ from itertools import groupby
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Type, sql_name
-from twinudf.features.graph import Feature, Slot, Step, check_same_grain, sources
-from twinudf.features.ops.work import State
+from twinudf.features.graph import Feature, Slot, Step, check_same_rows, sources
 from twinudf.features.schema import Field, Schema
+from twinudf.features.work import State
 
 States = Mapping[Step, State]
 
@@ -20,7 +20,7 @@ class Plan:
     """What it takes to compute `outputs`, and with `fitting` to fit their steps too."""
 
     def __init__(self, outputs: Sequence[Feature], *, fitting: bool = False) -> None:
-        check_same_grain(outputs)
+        check_same_rows(outputs)
         self.outputs, self.fitting = list(outputs), fitting
         found: dict[Step, None] = {}
         waiting = sources(outputs)
@@ -28,8 +28,8 @@ class Plan:
             if step not in found:
                 found[step] = None
                 waiting += step.parents(fitting=fitting)
-        self.steps = sorted(found, key=_turn)
-        self.waves = [list(wave) for _, wave in groupby(self.steps, _turn)]
+        self.steps = sorted(found, key=_execution_order)
+        self.waves = [list(wave) for _, wave in groupby(self.steps, _execution_order)]
         """The steps of a wave do not depend on each other."""
         read = [*(f for step in self.steps for f in self._read_by(step)), *outputs]
         self.inputs = list(dict.fromkeys(str(f.slot[1]) for f in read if f.slot[0] is None))
@@ -112,6 +112,6 @@ def conform(name: str, given: Type, fitted: Mapping[str, Type]) -> Type:
     return kind
 
 
-def _turn(step: Step) -> tuple[int, bool, int]:
+def _execution_order(step: Step) -> tuple[int, bool, int]:
     """Rows go as late as they can, so that a step sees all those of its own branch."""
     return len(step.rows), step.work.drops_rows or step.work.merges_rows, step.depth

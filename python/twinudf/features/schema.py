@@ -93,7 +93,7 @@ class Schema(Mapping[str, Field]):
 
     def __getitem__(self, name: str) -> Field:
         if name not in self._fields:
-            raise KeyError(f"There is no column {name!r}. {nearest(name, list(self))}")
+            raise KeyError(f"There is no column {name!r}. {suggestion(name, list(self))}")
         return self._fields[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -125,7 +125,7 @@ class Schema(Mapping[str, Field]):
         }
 
 
-def nearest(name: object, names: Sequence[str]) -> str:
+def suggestion(name: object, names: Sequence[str]) -> str:
     """A sentence for an error about a name that is not among `names`."""
     folded = {other.casefold(): other for other in names}
     close = difflib.get_close_matches(str(name).casefold(), folded, n=1, cutoff=0)
@@ -137,7 +137,7 @@ def check_present(wanted: Iterable[str], names: Sequence[object], what: str = "T
     for name in wanted:
         if name not in counts:
             raise ValueError(
-                f"{what} has no column {name!r}. {nearest(name, list(map(str, names)))}"
+                f"{what} has no column {name!r}. {suggestion(name, list(map(str, names)))}"
             )
         if counts[name] > 1:
             raise ValueError(f"{what} has several columns named {name!r}. Rename one.")

@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from functools import singledispatch
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from twinudf.features import arrays
+from twinudf.features.datatypes import DOUBLE, element, is_list
 from twinudf.features.memory.tallies import Record
 from twinudf.features.ops.categories import Encode
 from twinudf.features.ops.missing import FillMedian
 from twinudf.features.ops.numbers import Normalize, NormalizeMinMax
+from twinudf.features.ops.single_table import SingleTable
+from twinudf.features.ops.sizes import ReduceDtypeSize, ValueCount
 from twinudf.features.ops.statistics import KeyCount, KeyStatistics, TargetMean
-from twinudf.features.ops.work import Work
+from twinudf.features.work import Work
 
 _Arrays = Sequence[pa.Array]
 _Records = dict[str, list[Record]]
@@ -58,3 +62,28 @@ def _targets(work: TargetMean, inputs: _Arrays, studied: _Arrays, identity: pa.A
         hashes = arrays.xxhash64([identity, arrays.constant(work.seed, len(identity))])
         records["folds"] = [Record([*keys, pa.array(hashes.to_numpy() % work.folds)], target)]
     return records
+
+
+@records_of.register(SingleTable)
+def _parts(work: SingleTable, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    return {
+        part.key(name): records
+        for part in work.parts()
+        if part.encode.learns
+        for name, records in _categories(part.encode, inputs[part.inputs], (), identity).items()
+    }
+
+
+@records_of.register(ValueCount)
+def _lengths(work: Work, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    (x,) = inputs
+    lengths = pc.list_value_length(x) if is_list(x.type) else pa.nulls(len(x))
+    return {"moments": [Record((), lengths.cast(DOUBLE))]}
+
+
+@records_of.register(ReduceDtypeSize)
+def _integers(work: Work, inputs: _Arrays, studied: _Arrays, identity: pa.Array) -> _Records:
+    (x,) = inputs
+    is_integer = pa.types.is_integer(element(x.type))
+    values = arrays.each(x, arrays.finite) if is_integer else pa.nulls(len(x), DOUBLE)
+    return {"moments": [Record((), values)]}

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from twinudf.features import arrays
 from twinudf.features.datatypes import LONG, is_list
 from twinudf.features.ops.sequences import Gather, Lag
-from twinudf.features.ops.work import Work
+from twinudf.features.work import Work
 
 _ORDERED = ("list", "first", "last")
 

@@ -25,7 +25,7 @@ _MOMENTS = {
 
 
 class Record(NamedTuple):
-    """As `ops.work.Record`, for one batch of rows. Only a lone key or value may be a list."""
+    """As `work.Record`, for one batch of rows. Only a lone key or value may be a list."""
 
     keys: Sequence[pa.Array] = ()
     value: pa.Array | None = None

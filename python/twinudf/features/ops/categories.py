@@ -19,10 +19,10 @@ from twinudf.features.datatypes import (
     shaped_like,
     sql_name,
 )
-from twinudf.features.ops.work import Record, State, Work
 from twinudf.features.schema import Encoding, Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Record, State, Work
 from twinudf.native.host import NOT_FOUND
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Encode(Work):
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         for field in inputs:
-            self.need_key(field, lists=not self.combo)
+            self.require_key(field, lists=not self.combo)
         kinds = [element(field.type) for field in inputs]
         for position, (field, kind) in enumerate(zip(inputs, kinds, strict=True)):
             wanted = kind if self.combo else kinds[0]
@@ -93,7 +93,7 @@ class Encode(Work):
         keys = list(map(sql.element_keys, inputs))
         return {"counts": [Record(keys)] if self.combo else [Record([key]) for key in keys]}
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         from twinudf.features import ordering
 
         size = before.get("size", 0)

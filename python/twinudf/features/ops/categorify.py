@@ -56,7 +56,7 @@ class Categorify(Operator):
         kind = LONG if self.dtype is None else options.data_type("Categorify: dtype", self.dtype)
         if not pa.types.is_integer(kind):
             raise ValueError(f"Categorify: dtype must be an integer type, got {kind}.")
-        options.settle(self, dtype=kind)
+        options.set_fields(self, dtype=kind)
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         encodes, groups, names = zip(*self._parts(columns), strict=True)

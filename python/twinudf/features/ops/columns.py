@@ -9,8 +9,9 @@ from typing import Any
 
 from twinudf.features.graph import Columns, Feature, Operator
 from twinudf.features.ops import options
-from twinudf.features.ops.work import PerColumn, State, Unchanged
+from twinudf.features.ops.per_column import PerColumn, Unchanged
 from twinudf.features.schema import Field, Tags
+from twinudf.features.work import State
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class AddMetadata(Unchanged):
         except (TypeError, ValueError) as error:
             what = f"{self.title}: properties must be a dict of values that JSON can hold"
             raise TypeError(f"{what} ({error}).") from None
-        options.settle(self, tags=tags, properties=properties)
+        options.set_fields(self, tags=tags, properties=properties)
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         return PerColumn.apply(AddMetadata(self.tags, self.properties), columns)

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from twinudf.features.datatypes import Type, sql_name
-from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.udfs.udf import has_timestamps, time_zone
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query

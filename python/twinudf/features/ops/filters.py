@@ -16,11 +16,11 @@ from twinudf.features.graph import Columns, Feature, Operator, Step
 from twinudf.features.ops import options
 from twinudf.features.ops.expressions import Condition, SqlText
 from twinudf.features.ops.functions import Call, skipped_nulls
-from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.udfs import inference, source
 from twinudf.features.udfs.udf import KINDS
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -35,14 +35,14 @@ _COMPARISONS = {
 }
 
 
-class _Test(Work):
+class _RowFilter(Work):
     drops_rows = True
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         return [Field("", pa.bool_())]
 
 
-def passing(test: Work, tested: Sequence[Feature], columns: Columns) -> Columns:
+def filtered(test: Work, tested: Sequence[Feature], columns: Columns) -> Columns:
     """`columns`, in the rows where `tested` pass."""
     rows = frozenset().union(*(feature.rows for feature in columns.features))
     step = Step(test, tuple(replace(f, rows=f.rows | rows) for f in tested))
@@ -51,11 +51,11 @@ def passing(test: Work, tested: Sequence[Feature], columns: Columns) -> Columns:
 
 
 @dataclass(frozen=True)
-class Dropna(_Test, Operator):
+class Dropna(_RowFilter, Operator):
     """Drops the rows in which any of its columns is NULL or NaN."""
 
     def apply(self, columns: Columns) -> Columns:
-        return passing(self, columns.features, columns)
+        return filtered(self, columns.features, columns)
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
         return [" AND ".join(f"{sql.present(x)} IS NOT NULL" for x in inputs)]
@@ -102,10 +102,10 @@ class Filter(Operator):
     def apply(self, columns: Columns) -> Columns:
         for condition in self._conditions:
             if isinstance(condition, tuple):
-                columns = passing(condition[1], columns.find(condition[0]), columns)
+                columns = filtered(condition[1], columns.find(condition[0]), columns)
             elif isinstance(condition, str):
                 work = Condition(SqlText(condition), columns.names, pa.bool_())
-                columns = passing(work, columns.features, columns)
+                columns = filtered(work, columns.features, columns)
             else:
                 columns = self._by_function(condition, columns)
         return columns
@@ -124,11 +124,11 @@ class Filter(Operator):
             inputs = columns.find(table)
         takes = self._takes or inference.from_hints(function)[0]
         skips = skipped_nulls(function, len(inputs), table, self._skip_nulls)
-        return passing(Predicate(function, pa.bool_(), takes, table, skips), inputs, columns)
+        return filtered(Predicate(function, pa.bool_(), takes, table, skips), inputs, columns)
 
 
 @dataclass(frozen=True)
-class Compare(_Test):
+class Compare(_RowFilter):
     comparison: str
     value: Any
 
@@ -138,7 +138,7 @@ class Compare(_Test):
         options.choice("Filter: a comparison", self.comparison, [*_COMPARISONS, "in", "not in"])
         check = partial(options.constant, "Filter: a value")
         if self.comparison in _COMPARISONS:
-            options.settle(self, value=check(self.value))
+            options.set_fields(self, value=check(self.value))
         elif (
             isinstance(self.value, str)
             or not isinstance(self.value, Iterable)
@@ -146,11 +146,11 @@ class Compare(_Test):
         ):
             raise TypeError(f"Filter: {self.comparison!r} needs a list with some values.")
         else:
-            options.settle(self, value=list(map(check, values)))
+            options.set_fields(self, value=list(map(check, values)))
 
     def _typed(self, kind: Type, name: str = "") -> tuple[list[Constant], Type]:
         values = options.listed(self.value)
-        return values, self.holding(name, kind, values)
+        return values, self.common_type(name, kind, values)
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         self._typed(inputs[0].type, inputs[0].name)

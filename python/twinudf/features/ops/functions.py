@@ -16,11 +16,11 @@ from twinudf.features.graph import Columns, Feature, Operator, Selection, Step, 
 from twinudf.features.ops import options
 from twinudf.features.ops.columns import AddMetadata
 from twinudf.features.ops.expressions import Expression, SqlText
-from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.udfs import inference, on_arrow, on_pandas, on_values, source
 from twinudf.features.udfs.udf import ARROW, KINDS, PANDAS, VALUES, Udf, has_timestamps, time_zone
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -56,7 +56,7 @@ class LambdaOp(Operator):
         if self.takes is not None:
             options.choice("LambdaOp: takes", self.takes, KINDS)
         if self.dtype is not None:
-            options.settle(self, dtype=options.data_type("LambdaOp: dtype", self.dtype))
+            options.set_fields(self, dtype=options.data_type("LambdaOp: dtype", self.dtype))
 
     def apply(self, columns: Columns) -> Columns:
         others = columns.find(() if self.dependency is None else self.dependency)

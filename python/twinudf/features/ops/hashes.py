@@ -12,9 +12,9 @@ from twinudf.features import arrays, sql
 from twinudf.features.datatypes import shaped_like
 from twinudf.features.graph import Columns, Feature, Operator, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -29,7 +29,7 @@ class _Hash(Work, Operator):
     def __post_init__(self) -> None:
         if not isinstance(self.num_buckets, Mapping):
             count = options.whole(f"{self.title}: num_buckets", self.num_buckets, 1)
-            options.settle(self, num_buckets=count)
+            options.set_fields(self, num_buckets=count)
 
     def _steps(self, groups: Sequence[tuple[Feature, ...]]) -> Iterable[Feature]:
         names = ["_X_".join(feature.name for feature in group) for group in groups]
@@ -39,7 +39,7 @@ class _Hash(Work, Operator):
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         for field in inputs:
-            self.need_key(field, lists=len(inputs) == 1)
+            self.require_key(field, lists=len(inputs) == 1)
         model = inputs[0] if len(inputs) == 1 else Field("", pa.int32())
         return [model.categorical(shaped_like(model.type, pa.int32()), self.num_buckets)]
 

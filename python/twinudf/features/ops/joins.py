@@ -12,12 +12,12 @@ from twinudf.features import arrays, sql
 from twinudf.features.datatypes import key_type, sql_name
 from twinudf.features.graph import Columns, Operator, Selection, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.filters import Dropna, passing
-from twinudf.features.ops.work import State, Work
+from twinudf.features.ops.filters import Dropna, filtered
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage import given
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -57,7 +57,7 @@ class JoinExternal(Operator):
         step = Step(Lookup(self._table), columns.find(self._on))
         match, *added = step.outputs(["the match", *self._names])
         joined = columns + Columns(tuple((feature,) for feature in added))
-        return passing(Dropna(), [match], joined) if self._how == "inner" else joined
+        return filtered(Dropna(), [match], joined) if self._how == "inner" else joined
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Lookup(Work):
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         for field, key in zip(inputs, self.table.keys, strict=True):
-            self.need_key(field)
+            self.require_key(field)
             if key_type(field.type) != self.table.types[key]:
                 raise TypeError(
                     f"JoinExternal: {field.name!r} is {sql_name(field.type)}, and the table's key "

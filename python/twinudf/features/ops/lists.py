@@ -12,9 +12,10 @@ import pyarrow as pa
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import Constant, Type, is_list, scalar
 from twinudf.features.ops import options
-from twinudf.features.ops.work import PerColumn, State
+from twinudf.features.ops.per_column import PerColumn
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import State
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -39,7 +40,7 @@ class ListSlice(PerColumn):
         if end is None and start > 0:
             start, end = 0, start
         value = options.constant("ListSlice: pad_value", self.pad_value)
-        options.settle(self, start=start, end=end, pad_value=value, pad=bool(self.pad))
+        options.set_fields(self, start=start, end=end, pad_value=value, pad=bool(self.pad))
         if self.pad and start >= 0 and (end is None or end < 0):
             raise ValueError("ListSlice cannot pad this slice, whose length has no limit.")
         if self.pad:
@@ -52,11 +53,11 @@ class ListSlice(PerColumn):
         return max((self.end or 0) - self.start, 0)
 
     def _element(self, kind: Type, name: str = "") -> Type:
-        return self.holding(name, kind.value_type, [self.pad_value] * self.pad)
+        return self.common_type(name, kind.value_type, [self.pad_value] * self.pad)
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         (x,) = inputs
-        self.need(x, is_list, "lists", lists=False)
+        self.require(x, is_list, "lists", lists=False)
         return [x.resized(pa.list_(self._element(x.type, x.name)))]
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:

@@ -13,15 +13,16 @@ from twinudf.features.datatypes import (
     DOUBLE,
     Constant,
     Type,
+    common_type,
     element,
-    holding,
     scalar,
     shaped_like,
 )
 from twinudf.features.ops import options
-from twinudf.features.ops.work import PerColumn, Record, State
+from twinudf.features.ops.per_column import PerColumn
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import Record, State
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -33,7 +34,7 @@ class _Fill(PerColumn):
     add_binary_cols: bool
     by_value = True
 
-    def filler(self, kind: Type, state: State) -> tuple[Constant | None, Type]:
+    def fill_value(self, kind: Type, state: State) -> tuple[Constant | None, Type]:
         """The value that goes in a column of this type, and the type of the result."""
         raise NotImplementedError
 
@@ -42,13 +43,13 @@ class _Fill(PerColumn):
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         (x,) = inputs
-        kind = shaped_like(x.type, self.filler(element(x.type), state)[1])
+        kind = shaped_like(x.type, self.fill_value(element(x.type), state)[1])
         filled = x if kind == x.type else replace(x, type=kind, cardinality=None, encoding=None)
         return [filled, Field("", shaped_like(x.type, pa.bool_()))][: 1 + self.add_binary_cols]
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
         (x,) = inputs
-        value, kind = self.filler(element(x.type), state)
+        value, kind = self.fill_value(element(x.type), state)
         fill = "NULL" if value is None else sql.literal(value, kind)
         filled = sql.each(x, lambda e: f"coalesce({sql.cast(sql.present(e), kind)}, {fill})")
         marks = sql.each(x, lambda e: f"{sql.present(e)} IS NULL")
@@ -56,7 +57,7 @@ class _Fill(PerColumn):
 
     def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
         (x,) = inputs
-        value, kind = self.filler(element(x.type), state)
+        value, kind = self.fill_value(element(x.type), state)
 
         def fill(e: pa.Array) -> pa.Array:
             e = arrays.cast(arrays.present(e), kind)
@@ -76,13 +77,13 @@ class FillMissing(_Fill):
 
     def __post_init__(self) -> None:
         value = options.constant("FillMissing: fill_val", self.fill_val)
-        options.settle(self, fill_val=value, add_binary_cols=bool(self.add_binary_cols))
+        options.set_fields(self, fill_val=value, add_binary_cols=bool(self.add_binary_cols))
 
-    def filler(self, kind: Type, state: State) -> tuple[Constant | None, Type]:
-        return self.fill_val, holding(kind, self.fill_val)
+    def fill_value(self, kind: Type, state: State) -> tuple[Constant | None, Type]:
+        return self.fill_val, common_type(kind, self.fill_val)
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
-        self.holding(inputs[0].name, element(inputs[0].type), [self.fill_val])
+        self.common_type(inputs[0].name, element(inputs[0].type), [self.fill_val])
         return super().fields(inputs, state)
 
 
@@ -93,11 +94,11 @@ class FillMedian(_Fill):
 
     add_binary_cols: bool = False
 
-    def filler(self, kind: Type, state: State) -> tuple[Constant | None, Type]:
+    def fill_value(self, kind: Type, state: State) -> tuple[Constant | None, Type]:
         return state.get("median"), kind if kind == pa.float32() else DOUBLE
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
-        self.need_number(inputs[0])
+        self.require_number(inputs[0])
         return super().fields(inputs, state)
 
     def records(
@@ -107,7 +108,7 @@ class FillMedian(_Fill):
         values = sql.each(x, lambda e: f"{sql.finite(e)} + 0D")
         return {"counts": [Record([Sql(values, shaped_like(x.type, DOUBLE))])]}
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         from twinudf.features import ordering
 
         return {"median": ordering.median(space, tallies["counts"])}

@@ -16,9 +16,10 @@ from twinudf.features import arrays, sql
 from twinudf.features.datatypes import DOUBLE, Type, element, scalar, shaped_like
 from twinudf.features.graph import Columns, Feature, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.work import PerColumn, Record, State
+from twinudf.features.ops.per_column import PerColumn
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import Record, State
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -41,7 +42,7 @@ class _Elementwise(PerColumn):
         raise NotImplementedError
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
-        self.need_number(inputs[0])
+        self.require_number(inputs[0])
         return [self.field(inputs[0])]
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
@@ -61,7 +62,7 @@ class Clip(_Elementwise):
     def __post_init__(self) -> None:
         for name in ("min_value", "max_value"):
             if (value := getattr(self, name)) is not None:
-                options.settle(self, **{name: options.real(f"Clip: {name}", value)})
+                options.set_fields(self, **{name: options.real(f"Clip: {name}", value)})
         low, high = self.min_value, self.max_value
         if low is None and high is None:
             raise ValueError("Clip needs min_value, max_value or both.")
@@ -69,7 +70,7 @@ class Clip(_Elementwise):
             raise ValueError(f"Clip: min_value {low} is above max_value {high}.")
 
     def _type(self, kind: Type, name: str = "") -> Type:
-        return self.holding(name, kind, [self.min_value, self.max_value])
+        return self.common_type(name, kind, [self.min_value, self.max_value])
 
     def field(self, x: Field) -> Field:
         return x.continuous(shaped_like(x.type, self._type(element(x.type), x.name)))
@@ -118,7 +119,7 @@ class _Rescale(_Elementwise):
     def __post_init__(self) -> None:
         name = np.dtype(self.out_dtype).name if isinstance(self.out_dtype, type) else self.out_dtype
         what = f"{self.title}: out_dtype"
-        options.settle(self, out_dtype=options.choice(what, str(name), ("float32", "float64")))
+        options.set_fields(self, out_dtype=options.choice(what, str(name), ("float32", "float64")))
 
     def terms(self, moments: Mapping[str, Any]) -> tuple[float, float]:
         raise NotImplementedError
@@ -129,7 +130,7 @@ class _Rescale(_Elementwise):
         (x,) = inputs
         return {"moments": [Record((), Sql(sql.each(x, sql.finite), shaped_like(x.type, DOUBLE)))]}
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         rows = tallies["moments"].arrow().to_pylist()
         shift, scale = self.terms(rows[0]) if rows and rows[0]["n"] else (0.0, 1.0)
         if not math.isfinite(shift + scale):
@@ -192,7 +193,7 @@ class Bucketize(_Elementwise):
         options.whole("Bucketize: the number of boundaries", len(edges), 1, MOST_BOUNDARIES)
         if any(low > high for low, high in pairwise(edges)):
             raise ValueError("Bucketize: the boundaries must ascend.")
-        options.settle(self, boundaries=edges)
+        options.set_fields(self, boundaries=edges)
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         given = options.by_column("Bucketize: boundaries", self.boundaries, columns.names)

@@ -14,12 +14,12 @@ import pyarrow as pa
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Constant, Type
-from twinudf.features.schema import nearest
+from twinudf.features.schema import suggestion
 
 LARGEST_INT = 2**31 - 1
 
 
-def settle(operator: object, **options: object) -> None:
+def set_fields(operator: object, **options: object) -> None:
     """Puts checked options in a frozen dataclass."""
     for name, value in options.items():
         object.__setattr__(operator, name, value)
@@ -87,7 +87,7 @@ def by_column(what: str, option: Any, names: Sequence[str], default: Any = None)
     for name in option:
         if name not in names:
             raise ValueError(
-                f"{what} names {name!r}, which it is not given. {nearest(name, names)}"
+                f"{what} names {name!r}, which it is not given. {suggestion(name, names)}"
             )
     if default is None and (missing := [name for name in names if name not in option]):
         raise ValueError(f"{what} has nothing for the column {missing[0]!r}.")

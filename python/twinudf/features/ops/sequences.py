@@ -12,9 +12,9 @@ from twinudf.features import datatypes, sql
 from twinudf.features.datatypes import DOUBLE, LONG
 from twinudf.features.graph import Columns, Feature, Operator, Selection, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -42,12 +42,12 @@ class _InGroups(Work):
 
     def _check(self, inputs: Sequence[Field]) -> None:
         for field in inputs[: self.keys]:
-            self.need_key(field)
+            self.require_key(field)
         for field in inputs[self.keys : self.keys + self.sorts]:
-            self._need_order(field)
+            self._require_sortable(field)
 
-    def _need_order(self, field: Field, *, lists: bool = False) -> None:
-        self.need(field, lambda kind: not pa.types.is_nested(kind), "plain values", lists=lists)
+    def _require_sortable(self, field: Field, *, lists: bool = False) -> None:
+        self.require(field, lambda kind: not pa.types.is_nested(kind), "plain values", lists=lists)
 
     def _order(self, query: Query, inputs: Sequence[Sql]) -> list[str]:
         sorts = inputs[self.keys : self.keys + self.sorts]
@@ -119,10 +119,10 @@ class Gather(_InGroups):
 
     def _field(self, x: Field, aggregate: str) -> Field:
         if aggregate in _ARITHMETIC:
-            self.need_number(x, lists=False)
+            self.require_number(x, lists=False)
             whole = aggregate == "sum" and (pa.types.is_integer(x.type) or x.type == pa.bool_())
             return x.continuous(LONG if whole else DOUBLE)
-        self._need_order(x, lists=aggregate in _ORDERED)
+        self._require_sortable(x, lists=aggregate in _ORDERED)
         if aggregate in _COUNTS:
             return Field("", LONG).continuous(LONG)
         return x.resized(pa.list_(x.type)) if aggregate == "list" else x
@@ -190,7 +190,7 @@ class Lag(_InGroups):
             return datatypes.is_number(kind) or pa.types.is_temporal(kind)
 
         self._check(inputs)
-        self.need(inputs[-1], has_differences, "numbers, dates or timestamps", lists=False)
+        self.require(inputs[-1], has_differences, "numbers, dates or timestamps", lists=False)
         return [inputs[-1].continuous(pa.float32())] * len(self.shifts)
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:

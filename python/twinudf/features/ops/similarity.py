@@ -12,10 +12,10 @@ import pyarrow as pa
 from twinudf.features import arrays, sql
 from twinudf.features.graph import Columns, Feature, Operator, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -82,7 +82,7 @@ class InnerProduct(Work):
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         for field in inputs:
-            self.need(field, pa.types.is_integer, "integers", lists=False)
+            self.require(field, pa.types.is_integer, "integers", lists=False)
         return [Field("", pa.float32()).continuous(pa.float32())]
 
     def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:

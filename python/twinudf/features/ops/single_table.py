@@ -13,10 +13,10 @@ import pyarrow as pa
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import LONG, Type, shaped_like
 from twinudf.features.ops.categories import Encode, check_ids_fit
-from twinudf.features.ops.work import Record, State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Record, State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -89,7 +89,7 @@ class SingleTable(Work):
             for name, records in part.encode.records(query, inputs[part.inputs], ()).items()
         }
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         state = {
             part.key(name): value
             for part in self.parts()

@@ -21,9 +21,10 @@ from twinudf.features.datatypes import (
     sql_name,
 )
 from twinudf.features.ops import options
-from twinudf.features.ops.work import PerColumn, Record, State, Unchanged
+from twinudf.features.ops.per_column import PerColumn, Unchanged
 from twinudf.features.schema import VALUE_COUNT, Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import Record, State
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -47,7 +48,7 @@ class DropLowCardinality(Unchanged):
 
     def __post_init__(self) -> None:
         least = options.whole("DropLowCardinality: min_cardinality", self.min_cardinality, 0)
-        options.settle(self, min_cardinality=least)
+        options.set_fields(self, min_cardinality=least)
 
     def keeps(self, field: Field) -> bool:
         return field.cardinality is None or field.cardinality > self.min_cardinality
@@ -70,7 +71,7 @@ class ValueCount(Unchanged):
         size = Sql(f"IF({x} IS NULL, NULL, {sql.cast(f'size({x})', DOUBLE)})", DOUBLE)
         return {"moments": [Record((), size if is_list(x.type) else _NO_VALUE)]}
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         return _value_range(tallies["moments"])
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
@@ -92,7 +93,7 @@ class ReduceDtypeSize(PerColumn):
 
     def __post_init__(self) -> None:
         kind = options.float_type("ReduceDtypeSize: float_dtype", self.float_dtype)
-        options.settle(self, float_dtype=kind)
+        options.set_fields(self, float_dtype=kind)
 
     def records(
         self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
@@ -102,7 +103,7 @@ class ReduceDtypeSize(PerColumn):
         is_integer = pa.types.is_integer(element(x.type))
         return {"moments": [Record((), values if is_integer else _NO_VALUE)]}
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         return _value_range(tallies["moments"])
 
     def _element(self, x: Field, state: State) -> Type:

@@ -14,9 +14,9 @@ from twinudf.features import arrays, sql
 from twinudf.features.datatypes import DOUBLE, FLOAT, LONG, Type
 from twinudf.features.graph import Columns, Feature, Operator, Selection, Step
 from twinudf.features.ops import options
-from twinudf.features.ops.work import Record, State, Work
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
+from twinudf.features.work import Record, State, Work
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query
@@ -56,7 +56,7 @@ class JoinGroupby(Operator):
         stats = [options.choice("JoinGroupby: stats", s, known) for s in options.listed(self.stats)]
         if not stats or (set(stats) != {"count"} and not Columns.of(self.cont_cols).groups):
             raise ValueError("JoinGroupby needs stats, and cont_cols for any but the count.")
-        options.settle(self, stats=stats)
+        options.set_fields(self, stats=stats)
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         stats = [stat for stat in self.stats if stat != "count"]
@@ -78,7 +78,7 @@ class _ByKey(Work):
 
     def _continuous(self, inputs: Sequence[Field], *kinds: pa.DataType) -> list[Field]:
         for field in inputs:
-            self.need_key(field)
+            self.require_key(field)
         return [Field("", kind).continuous(kind) for kind in kinds]
 
     def records(
@@ -154,9 +154,9 @@ class TargetEncoding(Operator):
             raise ValueError("TargetEncoding needs a target.")
         folds = options.whole("TargetEncoding: kfold", self.kfold, 1)
         seed = options.whole("TargetEncoding: fold_seed", self.fold_seed)
-        options.settle(self, kfold=folds, fold_seed=seed, p_smooth=float(smoothing))
+        options.set_fields(self, kfold=folds, fold_seed=seed, p_smooth=float(smoothing))
         kind = "float32" if self.out_dtype is None else self.out_dtype
-        options.settle(self, out_dtype=options.float_type("TargetEncoding: out_dtype", kind))
+        options.set_fields(self, out_dtype=options.float_type("TargetEncoding: out_dtype", kind))
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         work = TargetMean(self.kfold, self.fold_seed, self.p_smooth, self.out_dtype)
@@ -208,7 +208,7 @@ class TargetMean(_ByKey):
             records["folds"] = [Record([*keys, self._fold(query)], target)]
         return records
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         rows = tallies["overall"].arrow().to_pylist()
         mean = rows[0]["sum"] / rows[0]["n"] if rows and rows[0]["n"] else None
         if not math.isfinite(mean or 0):

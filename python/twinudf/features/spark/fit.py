@@ -13,11 +13,11 @@ from twinudf.features.fitted import Fitted
 from twinudf.features.fitting import TallyName, inputs_of
 from twinudf.features.folds import Folds
 from twinudf.features.graph import Step
-from twinudf.features.ops.work import Record
 from twinudf.features.profile import Binning
 from twinudf.features.spark import folds, frames, profiles, tallies, transform
 from twinudf.features.spark.workspace import THREADS, Workspace
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Record
 
 
 class SparkData:

@@ -13,12 +13,12 @@ from twinudf.features import fold_samples, folds, sql
 from twinudf.features.datatypes import DOUBLE, LONG
 from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
 from twinudf.features.graph import Step
-from twinudf.features.ops.work import Record
 from twinudf.features.spark import frames
 from twinudf.features.spark.query import Query
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Record
 
 _IDENTITY = "identity"
 _OF_A_UNIQUE_ROW = "xxhash64(content, 1)"

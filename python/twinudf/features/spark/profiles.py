@@ -13,7 +13,6 @@ from twinudf.features import sql
 from twinudf.features.datatypes import DOUBLE, shaped_like
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns
-from twinudf.features.ops.work import Record
 from twinudf.features.plan import Plan
 from twinudf.features.profile import (
     COMMON_VALUES,
@@ -27,6 +26,7 @@ from twinudf.features.spark import tallies, transform
 from twinudf.features.spark.workspace import Workspace
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Record
 
 
 def count(

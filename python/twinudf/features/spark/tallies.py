@@ -15,10 +15,10 @@ from pyspark.sql import functions as F
 
 from twinudf.features import sql
 from twinudf.features.datatypes import DOUBLE, LONG, Type, element, is_list
-from twinudf.features.ops.work import Record
 from twinudf.features.spark.workspace import Workspace, writer
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Stored, Table
+from twinudf.features.work import Record
 from twinudf.spark import plans
 
 _MEAN = "sum / nullif(n, 0)"

@@ -31,12 +31,12 @@ from twinudf.features.ops import (
     sizes,
     statistics,
 )
-from twinudf.features.ops.work import Work
 from twinudf.features.plan import Plan
 from twinudf.features.plan import named as named_fields
 from twinudf.features.profile import ColumnProfile
 from twinudf.features.storage import code
 from twinudf.features.storage.tables import Table
+from twinudf.features.work import Work
 
 WORKS: dict[str, type[Work]] = {
     work.__name__: work

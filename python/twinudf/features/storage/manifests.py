@@ -54,10 +54,10 @@ def read(folder: Location) -> list[Manifest]:
         files = (name for name in _numbers(folder) if not (folder / name).is_folder())
         return [Manifest(name, (folder / name).read()) for name in files]
 
-    return despite_saves(folder, attempt)
+    return retry_during_saves(folder, attempt)
 
 
-def despite_saves(folder: Location, attempt: Callable[[], Result]) -> Result:
+def retry_during_saves(folder: Location, attempt: Callable[[], Result]) -> Result:
     """Tries again if it fails while another save replaces the one that it reads."""
     while True:
         before = _numbers(folder)

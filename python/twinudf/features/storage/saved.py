@@ -31,9 +31,9 @@ def save(
     limit = body["broadcast_bytes"]
     names = [uuid.uuid4().hex for _ in tables]
     fresh = [folder / "tables" / name for name in names]
-    draft, sign = (folder / f"draft-{uuid.uuid4().hex}" for _ in range(2))
+    draft, marker = (folder / f"draft-{uuid.uuid4().hex}" for _ in range(2))
     try:
-        sign.write(b"")  # so that `load` can tell a save that is under way from damage
+        marker.write(b"")  # so that `load` can tell a save that is under way from damage
         stored = [_store(*pair, limit, copy_large) for pair in zip(tables, fresh, strict=True)]
         described = [_describe(*pair, limit) for pair in zip(tables, stored, strict=True)]
         content = {**body, "tables": described}
@@ -46,10 +46,10 @@ def save(
             if all(manifest.tables.isdisjoint(names) for manifest in manifests.read(folder)):
                 for leftover in fresh:
                     leftover.delete()
-                sign.delete()
+                marker.delete()
         raise
     manifests.delete_replaced(folder)
-    sign.delete()
+    marker.delete()
 
 
 def _store(
@@ -80,7 +80,7 @@ def load(
         tables = [_open(folder, table) for table in body["tables"]]
         return body, [keep_large(table) if table.stored else table for table in tables]
 
-    return manifests.despite_saves(folder, attempt)
+    return manifests.retry_during_saves(folder, attempt)
 
 
 def _newest(folder: Location) -> manifests.Manifest:

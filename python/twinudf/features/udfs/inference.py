@@ -37,9 +37,11 @@ _HINTS = {
 
 
 def from_hints(function: Callable[..., Any]) -> tuple[str | None, Type | None]:
-    """What it takes and what it returns, as far as its type hints say."""
+    """What it takes and what it returns, as far as its module and its type hints say."""
     if not isinstance(function, FunctionType):
         return None, None
+    if function.__module__ == "pyarrow.compute":
+        return ARROW, None
     first = str(function.__annotations__.get(next(iter(source.parameters(function)), ""), ""))
     takes = next((kind for kind, hint in _HINTS.items() if re.search(hint, first)), None)
     hinted = types.hint_of(function) if takes in (VALUES, None) else None

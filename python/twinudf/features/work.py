@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Constant, Type, element, sql_name
-from twinudf.features.graph import Columns, Feature, Operator, Step
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 
@@ -85,7 +84,7 @@ class Work(ABC):
 
     def check_studied(self, studied: Sequence[Field]) -> None:
         for field in studied:
-            self.need_number(field, lists=False)
+            self.require_number(field, lists=False)
 
     def records(
         self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
@@ -93,7 +92,7 @@ class Work(ABC):
         """The tallies that fitting is to take, by name."""
         return {}
 
-    def learn(self, space: Workspace, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
         """The rest of its state. The tallies cover all the data so far."""
         return {}
 
@@ -108,24 +107,26 @@ class Work(ABC):
     ) -> list[pa.Array]:
         raise NotImplementedError  # only with needs_identity
 
-    def need(self, field: Field, test: Callable[[Type], bool], what: str, *, lists: bool) -> None:
+    def require(
+        self, field: Field, test: Callable[[Type], bool], what: str, *, lists: bool
+    ) -> None:
         if not test(element(field.type) if lists else field.type):
             raise TypeError(
                 f"{self.title}: {field.name!r} must hold {what}{', or lists of them' * lists}, "
                 f"got {sql_name(field.type)}. Cast the column first."
             )
 
-    def need_number(self, field: Field, *, lists: bool = True) -> None:
-        self.need(field, datatypes.is_number, "numbers", lists=lists)
+    def require_number(self, field: Field, *, lists: bool = True) -> None:
+        self.require(field, datatypes.is_number, "numbers", lists=lists)
 
-    def need_key(self, field: Field, *, lists: bool = False) -> None:
+    def require_key(self, field: Field, *, lists: bool = False) -> None:
         what = "integers, floats, booleans, strings, dates or timestamps"
-        self.need(field, datatypes.is_key, what, lists=lists)
+        self.require(field, datatypes.is_key, what, lists=lists)
 
-    def holding(self, name: str, kind: Type, values: Iterable[Constant | None]) -> Type:
+    def common_type(self, name: str, kind: Type, values: Iterable[Constant | None]) -> Type:
         """The type that holds both a column's values and the operator's constants."""
         for value in values:
-            wider = kind if value is None else datatypes.holding(kind, value)
+            wider = kind if value is None else datatypes.common_type(kind, value)
             if wider is None:
                 zone = " with a tzinfo" * bool(getattr(kind, "tz", None))
                 raise TypeError(
@@ -134,29 +135,3 @@ class Work(ABC):
                 )
             kind = wider
         return kind
-
-
-class PerColumn(Work, Operator):
-    """An operator that is its own work, once for each column."""
-
-    keeps_groups = True
-
-    def names(self, name: str) -> list[str]:
-        return [name]
-
-    def apply(self, columns: Columns) -> Iterable[Feature]:
-        for feature in columns.features:
-            yield from Step(self, (feature,)).outputs(self.names(feature.name))
-
-
-class Unchanged(PerColumn):
-    """An operator that leaves the values as they are."""
-
-    def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
-        return list(inputs)
-
-    def in_sql(self, query: Query, inputs: Sequence[Sql], state: State) -> list[str]:
-        return [inputs[0].text]
-
-    def in_arrow(self, inputs: Sequence[pa.Array], state: State) -> list[pa.Array]:
-        return list(inputs)
