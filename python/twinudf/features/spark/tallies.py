@@ -18,11 +18,11 @@ from pyspark.sql import functions as F
 from twinudf.features import sql
 from twinudf.features.datatypes import DOUBLE, LONG, Type, element, is_list
 from twinudf.features.memory.tallies import merge
-from twinudf.features.ops.work import Record
 from twinudf.features.spark import frames
 from twinudf.features.spark.workspace import Workspace, writer
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Stored, Table
+from twinudf.features.work import Record
 from twinudf.spark import plans
 
 _COUNTER = "io.twinudf.catalyst.ValueCounts"
