@@ -113,6 +113,15 @@ def test_times_as_keys_and_an_empty_table(both):
     assert found == {"t": [2, 3, 4, 1], "k": [1, 2, 3, 4], "v": [None] * 4}
 
 
+def test_times_with_no_zone_as_keys(spark, both):
+    if jar.plugin_is_on(spark):
+        pytest.skip("the plugin has no TIMESTAMP_NTZ")
+    times = pa.array([-1, 0, 10**15], pa.timestamp("us"))
+    items = pa.table({"t": times[::2], "then": times[:2]})
+    found = both(Workflow(["t"] >> ops.JoinExternal(items, "t")), {"t": times})
+    assert found["then"] == [times[0].as_py(), None, times[1].as_py()]
+
+
 def test_a_table_that_is_too_large_or_has_maps_is_joined(spark, setting):
     def transformed(values):
         items = pa.table({"id": [0, 1], "v": values})

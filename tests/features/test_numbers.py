@@ -81,6 +81,16 @@ def test_fitted_statistics(frame, both, broadcast_bytes):
         assert found["lists"][0] == [1, 3, 3]
 
 
+def test_a_large_mean_costs_normalize_no_precision(frame):
+    df = frame({"far": [1e9, 1e9 + 1, 1e9 + 2], "near": [0.0, 1.0, 2.0]})
+    scaled = (
+        Workflow(["far", "near"] >> ops.Normalize())
+        .fit(df)
+        .transform({"far": [1e9], "near": [0.0]})
+    )
+    assert [column[0].as_py() for column in scaled.values()] == pytest.approx([-1, -1])
+
+
 def test_sums_that_overflow_are_refused(frame):
     with pytest.raises(ValueError, match="Normalize of 'x': its values are too large"):
         Workflow(["x"] >> ops.Normalize()).fit(frame({"x": [1e308, 1.5e308]}))

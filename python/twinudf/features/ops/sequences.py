@@ -1,4 +1,4 @@
-"""Operators that read other rows of a group, in order. They run only in Spark."""
+"""Operators that read other rows of a group, in order. `memory.sequences` has their twins."""
 
 from __future__ import annotations
 
