@@ -14,7 +14,7 @@ from twinudf.features.datatypes import DOUBLE
 from twinudf.features.storage.tables import Table
 
 # Each measure's input and aggregate. Arrow subtracts the mean before it squares.
-_COUNT = {"count": ([], "count_all")}
+_COUNT: dict[str, Any] = {"count": ([], "count_all")}
 _MOMENTS = {
     "n": ("value", "count"),
     "sum": ("value", "sum"),

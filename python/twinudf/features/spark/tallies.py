@@ -1,5 +1,8 @@
-"""Takes any number of tallies in one pass. Each row becomes a row for each record, under the
-number of its tally, and one aggregation counts them all."""
+"""Takes any number of tallies in one pass.
+
+In general each row becomes a row for each record, under the number of its tally, and one
+aggregation counts them all. Tallies of single columns have two faster ways.
+"""
 
 from __future__ import annotations
 
@@ -104,7 +107,7 @@ def _ungrouped(
         tables.append(Table.of(merge(before.read(), rows, []) if before else rows))
     if imprecise:
         again = _grouped(
-            space, df, *([x[place] for place in imprecise] for x in (tallies, earlier))
+            space, df, [tallies[i] for i in imprecise], [earlier[i] for i in imprecise]
         )
         for place, table in zip(imprecise, again, strict=True):
             tables[place] = table
