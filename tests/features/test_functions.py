@@ -193,7 +193,7 @@ def test_filters_in_memory(columns, condition, rows, tmp_path):
 
 
 def test_a_function_gets_no_row_that_a_filter_has_dropped(df):
-    kept = ["row", "n", "s"] >> Filter(lambda df: df["n"] != 0, lambda r: r.s is None or r.n)
+    kept = ["row", "n", "s"] >> Filter(lambda df: df[df["n"] != 0], lambda r: r.s is None or r.n)
     kept >>= Filter(lambda r: 100 // r["n"] > 0 and len(r["s"]) < 9)
     workflow = Workflow(kept["row"] + (kept["n"] >> (lambda n: max(100 // n, 0))))
     with warnings.catch_warnings():

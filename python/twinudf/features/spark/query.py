@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import StructField, StructType
 
 from twinudf.features.datatypes import Type
@@ -32,7 +33,7 @@ class _Call(NamedTuple):
 
 class _PandasUdf(CompiledUdf):
     def _new_python(self) -> Any:
-        return F.pandas_udf(self.func, self._return_type)
+        return pandas_udf(self.func, self._return_type)
 
 
 class Query:

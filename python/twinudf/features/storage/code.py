@@ -25,7 +25,7 @@ from twinudf.compiler.capture import finding
 from twinudf.compiler.refusal import NoSourceError
 from twinudf.features.ops.expressions import SqlText
 from twinudf.features.storage import constants
-from twinudf.features.udfs.source import define
+from twinudf.features.udfs import source
 
 Saved = Mapping[str, Any]
 """{"function": a name}, {"sql": a text}, or {"source": a function and then its helpers}."""
@@ -118,7 +118,7 @@ def decode(saved: Saved, allowed: bool | Collection[str]) -> Any:
 
 def _defined(saved: Saved) -> FunctionType:
     """Each has globals of its own. As the main script's, they reach Spark's workers by value."""
-    functions = [define(one["text"], {"__name__": "__main__"}) for one in saved["source"]]
+    functions = [source.define(one["text"], {"__name__": "__main__"}) for one in saved["source"]]
 
     def referred_to(reference: dict[str, Any]) -> Any:
         if "modules" in reference:
@@ -165,7 +165,7 @@ class _Encoder:
             if any(isinstance(part, ast.Global) for part in ast.walk(node)):
                 raise SyntaxError("it has a `global` statement")
             compile(text := ast.unparse(node), name, "exec")  # which refuses a `nonlocal`
-            captured = _captured(function)
+            captured = source.captured(function)
         except (NoSourceError, SyntaxError, ValueError) as error:
             cause = "Python has not kept its source" if isinstance(error, NoSourceError) else error
             raise ValueError(
@@ -217,12 +217,3 @@ def _without_surroundings(node: finding.FunctionNode) -> finding.FunctionNode:
     if isinstance(node, ast.FunctionDef):
         node.decorator_list, node.returns = [], None
     return node
-
-
-def _captured(function: FunctionType) -> dict[str, Any]:
-    code, namespace = function.__code__, function.__globals__
-    steps = finding.instructions(code)
-    names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-    found = {name: namespace[name] for name in sorted(names) if name in namespace}
-    return found | {name: cell.cell_contents for name, cell in cells}

@@ -117,7 +117,8 @@ def _spark_function(udf: Udf, kinds: Sequence[Type]) -> Callable[..., Any]:
         own.append("pd.DataFrame({%s})" % ", ".join(f"name{i}: {x}" for i, x in enumerate(table)))  # noqa: UP031
     constants = {"pd": pd} | {f"name{i}": name for i, name in enumerate(udf.names)}
     lines = [f"return pd.Series(function({', '.join(own)}))"]
-    return source.wrapper(udf.function, len(kinds), lines, constants)
+    function = source.mask_of(udf.function) if udf.is_filter and table else udf.function
+    return source.wrapper(function, len(kinds), lines, constants)
 
 
 @lru_cache(256)

@@ -41,7 +41,7 @@ def row_function(udf: Udf, kinds: tuple[Type, ...], zone: tzinfo) -> Callable[..
     own, columns = udf.split(values)
     constants: dict[str, Any] = {f"name{i}": name for i, name in enumerate(udf.names)}
     if columns and _reads_attributes(udf, len(own)):
-        constants["Row"] = namedtuple("Row", udf.names, module="__main__")  # type: ignore[misc]
+        constants["Row"] = namedtuple("Row", udf.names, module="__main__")
         own.append(f"Row({', '.join(columns)})")
     elif columns:
         own.append("{" + ", ".join(f"name{i}: {x}" for i, x in enumerate(columns)) + "}")

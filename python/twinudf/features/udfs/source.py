@@ -8,6 +8,7 @@ import hashlib
 import inspect
 import linecache
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -101,6 +102,34 @@ def tested_for_null(function: Callable[..., Any]) -> set[tuple[str, ...]]:
                     yield from [first] * (name in _NULL_TESTS)
 
     return compared_with_none(function) | set(map(_path, tested()))
+
+
+def captured(function: FunctionType) -> dict[str, Any]:
+    """The globals and the enclosed variables that it reads."""
+    code, namespace = function.__code__, function.__globals__
+    steps = finding.instructions(code)
+    names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    found = {name: namespace[name] for name in sorted(names) if name in namespace}
+    return found | {name: cell.cell_contents for name, cell in cells}
+
+
+def mask_of(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`lambda df: df.x > 0` for `lambda df: df[df.x > 0]`. Any other function stays as it is."""
+    if not isinstance(function, FunctionType) or function.__defaults__ or has_opted_out(function):
+        return function
+    match _nodes(function)[:1]:
+        case [ast.Lambda(given, body) | ast.FunctionDef(_, given, [ast.Return(body)])]:
+            names = [argument.arg for argument in ast.walk(given) if isinstance(argument, ast.arg)]
+            if (
+                isinstance(body, ast.Subscript)
+                and not _path(body)
+                and names == [ast.unparse(body.value)]
+            ):
+                text = f"lambda {names[0]}: ({ast.unparse(body.slice)})"
+                with suppress(SyntaxError):  # it is a slice
+                    return define(text, {"__name__": "__main__", **captured(function)})
+    return function
 
 
 def define(text: str, namespace: dict[str, Any]) -> FunctionType:
