@@ -33,7 +33,7 @@ class _Call(NamedTuple):
 
 class _PandasUdf(CompiledUdf):
     def _new_python(self) -> Any:
-        return pandas_udf(self.func, self._return_type)
+        return pandas_udf(self.func, self._return_type)  # type: ignore[call-overload]
 
 
 class Query:
