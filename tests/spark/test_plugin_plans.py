@@ -34,9 +34,11 @@ pytestmark = [
 def explaining_session(*our_jars):
     jar = plugin.find_plugin(find_spark(), 13, os.environ.get("TWINUDF_PLUGIN_JAR"))
     settings = {
-        "spark.jars": ",".join([str(jar), *our_jars]),
+        "spark.jars": ",".join([f"local:{jar}", *our_jars]),  # which Spark does not copy
         "spark.plugins": plugin.PLUGIN_CLASS,
         "spark.rapids.sql.mode": "explainOnly",
+        "spark.rapids.sql.explain": "NONE",
+        "spark.executorEnv.TZ": "America/New_York",  # on which no workflow may depend
         # Or the plugin would also accept a UDF that it can run only row by row.
         "spark.rapids.sql.rowBasedUDF.enabled": "false",
     }
@@ -133,9 +135,16 @@ def check_built_ins(spark, table):
 
 @pytest.mark.slow
 @isolated
-def test_the_plugin_accepts_every_plan_of_a_workflow(tmp_path):
-    spark = explaining_session()
+def test_the_plugin_accepts_workflows_and_the_relational_benchmarks(tmp_path):
+    spark = explaining_session(twinudf.jar_path(rapids=True))
+    if not find_gpu():
+        check_a_library_that_cannot_start_says_why_each_time(spark)
     spark.conf.set("spark.rapids.sql.expression.cpuBridge.enabled", "false")
+    check_the_relational_benchmarks(spark)
+    check_every_plan_of_a_workflow(spark, tmp_path)
+
+
+def check_every_plan_of_a_workflow(spark, tmp_path):
     pq.write_table(pa.table(workflows.TABLE), tmp_path / "table")
     df, plans, write = spark.read.parquet("table"), [], DataFrameWriter.parquet
     DataFrameWriter.parquet = lambda self, path: (plans.append(self._df), write(self, path))
@@ -149,15 +158,20 @@ def test_the_plugin_accepts_every_plan_of_a_workflow(tmp_path):
     ops.Workflow(["price", "item", "tags"]).fit(df, profile=True)
     ops.write_parquet(df, "shuffled", shuffle="full", files=2)
     assert len(plans) > 10
+
+    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")
+    pq.write_table(pa.table(workflows.EVENTS), tmp_path / "events")
+    events = spark.read.parquet("events")
+    result = ops.Workflow(workflows.with_functions()).fit_transform(events)
+    assert "Python" not in (verdicts := plugin_verdicts(result, "ALL")), verdicts
+    assert verdicts.count("UDF>") >= 5, verdicts
+    assert [row.hour for row in result.orderBy("row").collect()] == [21, 23, 1]
+    plans += [result, ops.Workflow(workflows.with_sql()).fit_transform(events)]
     for plan in plans:
         assert "!" not in (verdicts := plugin_verdicts(plan)), verdicts
 
 
-@pytest.mark.slow
-@isolated
-def test_the_plugin_accepts_the_relational_benchmarks(tmp_path):
-    spark = explaining_session()
-    spark.conf.set("spark.rapids.sql.expression.cpuBridge.enabled", "false")
+def check_the_relational_benchmarks(spark):
     for name, query in relational.tables(100).items():
         spark.sql(query).write.parquet(name)
         spark.read.parquet(name).createOrReplaceTempView(name)
@@ -176,11 +190,7 @@ def test_the_cpu_jar_under_the_plugin(tmp_path):
     assert "jar_path(rapids=True)" in twinudf.explain(result)[0].fix
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(find_gpu() is not None, reason="this machine has a GPU")
-@isolated
-def test_a_library_that_cannot_start_says_why_each_time(tmp_path):
-    spark = explaining_session(twinudf.jar_path(rapids=True))
+def check_a_library_that_cannot_start_says_why_each_time(spark):
     for _ in range(2):
         with pytest.raises(Exception, match=r"cannot use the GPU: no .* spark.rapids.sql.enabled"):
             routes.evaluate_columnar(spark, spark._jvm.io.twinudf.java.WordCount(), [])
