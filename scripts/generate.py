@@ -140,13 +140,11 @@ def reference() -> str:
 
 
 def replaced_for_java() -> str:
-    """Each key, with the name that a user knows it by if it has only one, and its kernel."""
-    rows = []
-    for key, (first, *others) in sorted(table.keys().items()):
-        is_shared = others and "." not in key  # a call of a method has no name of its own
-        name = first.kernel or ("" if is_shared else next(iter(first.examples)))
-        rows.append(f"{key}\t{name}\t{first.kernel}\n")
-    return "".join(rows)
+    """Each key, with the name that a user knows it by, and its hand-written kernel."""
+    return "".join(
+        f"{key}\t{first.kernel or next(iter(first.examples))}\t{first.kernel}\n"
+        for key, (first, *_) in sorted(table.keys().items())
+    )
 
 
 def replaced_reference() -> str:

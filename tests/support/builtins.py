@@ -125,6 +125,9 @@ def check_what_leaves_the_gpu(spark, folder):
         assert "struct" not in plans.text_of(query).partition("Scan")[0]
         assert query.collect() == [(2, "2")]
 
+        computed = left(df.selectExpr("elt(n, s, string(l DIV n))"))
+        assert computed["elt"].kind == "bridge"  # Spark works out only the chosen argument
+
     in_python = df.select(F.pandas_udf(lambda s: s + os.getpid(), "long")("n"))
     assert [one.kind for one in left(in_python).values()] == ["python"]
     with plans.setting(df, "spark.twinudf.replaceBuiltins", "false"):

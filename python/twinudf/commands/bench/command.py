@@ -176,7 +176,7 @@ def main(arguments: Sequence[str]) -> int:
         "--rounds",
         type=_positive,
         default=Options.rounds,
-        help=f"warm runs of each query in the udfs suites, and runs of each job ({Options.rounds})",
+        help=f"warm runs of each query that compiles, and runs of each job ({Options.rounds})",
     )
     parser.add_argument("--no-python", action="store_true", help="leave Python out of those")
     parser.add_argument("--names", type=Path, help="a Parquet file of real names to match")

@@ -50,7 +50,9 @@ def _run(spark: SparkSession, options: Options) -> Iterator[Result]:
         expected = {call: digest // small.copies for call, digest in expected.items()}
         with parquet_table(spark, block, copies) as table:
             for name, chosen in families.items():
-                yield from _beside_the_scan(table, name, {call: expected[call] for call in chosen})
+                yield from _beside_the_scan(
+                    table, name, {call: expected[call] for call in chosen}, options.rounds
+                )
         for call in calls:
             yield _beside_the_plugin(small, call, expected[call])
 
@@ -83,7 +85,9 @@ def _timed(table: Table, call: str, expected: int | None, *, replaces: bool = Tr
     check(expected is None or found == expected * table.copies, call)
 
 
-def _beside_the_scan(table: Table, family: str, expected: dict[str, int]) -> Iterator[Result]:
+def _beside_the_scan(
+    table: Table, family: str, expected: dict[str, int], rounds: int
+) -> Iterator[Result]:
     ours = scans = 0.0
     scan_times: dict[str, float] = {}
     for call, digest in expected.items():
@@ -93,7 +97,7 @@ def _beside_the_scan(table: Table, family: str, expected: dict[str, int]) -> Ite
         entrants = {"ours": partial(_timed, table, call, digest)}
         if read not in scan_times:
             entrants["scan"] = partial(_timed, table, read, None)
-        times = race(entrants, rounds=2)
+        times = race(entrants, rounds=rounds)
         times["scan"] = scan_times.setdefault(read, times.get("scan", 0))
         ours, scans = ours + times["ours"], scans + times["scan"]
         yield Result("spark-functions", call, table.size, times["ours"], "the scan", times["scan"])

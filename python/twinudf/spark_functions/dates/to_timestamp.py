@@ -8,8 +8,8 @@ from twinudf.spark_functions.table import RowFunction, replaces
 @replaces(
     "GetTimestamp",
     examples={
-        "to_date": "to_date(s, 'd MMM yyyy')",
         "to_timestamp": "to_timestamp(s, 'M/d/yyyy H:mm')",
+        "to_date": "to_date(s, 'd MMM yyyy')",
         "try_to_timestamp": "try_to_timestamp(s, 'M/d/yyyy H:mm')",
     },
     left_to_spark=parsing.LEFT_TO_SPARK,

@@ -13,7 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 final class Table {
   private static final String PACKAGE = "org.apache.spark.sql.catalyst.expressions.";
 
-  /** By key: the key, the function's name in SQL or "", and its hand-written kernel or "". */
+  /** By key: the key, the function's name in SQL, and its hand-written kernel or "". */
   private static final Map<String, String[]> ROWS = new HashMap<>();
 
   static {
@@ -41,7 +41,7 @@ final class Table {
       key =
           ROWS.keySet().stream().filter(one -> one.endsWith(asAnArgument)).findFirst().orElse(null);
     }
-    if (key != null && !ROWS.get(key)[1].isEmpty()) {
+    if (key != null && !(expression instanceof Cast)) { // which knows if it is try_cast
       return ROWS.get(key)[1];
     }
     boolean isCall = expression instanceof StaticInvoke || expression instanceof Invoke;
