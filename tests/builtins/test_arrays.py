@@ -42,7 +42,7 @@ def test_arithmetic_in_lambdas(rows, ansi):
     counts = rows.check(
         "aggregate(a, 0, (sum, x) -> sum * 3 + abs(x) % n, sum -> -sum)",
         "aggregate(big, 1L, (all, x) -> coalesce(all * x - n, all))",
-        "zip_with(a, big, (x, y) -> struct(x / y, smallint(y), string(x)))",
+        "zip_with(a, big, (x, y) -> struct(x / y, y DIV x, smallint(y), string(x)))",
         settings={ANSI: ansi},
         handed_over=0.05,  # Spark skips the right operand beside a NULL
     )
@@ -56,8 +56,9 @@ def test_other_lambdas(rows):
         "greatest(all.most, x.price), 'count', all.count + 1), all -> all.most + all.count)",
         "aggregate(words, '', (w, x) -> if(x IS NULL OR length(x) > n, w, concat(w, '-', x)))",
         "zip_with(v, reverse(v), (x, y) -> least(pow(x - y, 2), double(x)))",
-        "forall(v, x -> NOT x = n AND (x <= 1 OR id > 200))",
+        "forall(v, x -> NOT x = n AND (x <= 1 OR id IN (3, n, NULL)))",
     )
+    rows.refuses("forall(a, x -> size(filter(a, y -> y > x)) > 0)", "a lambda inside a lambda")
     rows.refuses("aggregate(words, '', (all, x) -> md5(x))", "a lambda with")
 
 

@@ -30,6 +30,8 @@ def test_spark_has_the_rows_that_a_kernel_cannot_decide(spark, frame, setting):
         df.selectExpr("to_number(s, '99')").collect()
     guarded = "CASE WHEN s = 'x' THEN 0 WHEN to_number(s, '99') > 5 THEN 1 END"
     assert df.selectExpr(guarded).collect() == [(1,), (None,), (0,), (None,)]
+    in_turn = df.where("try_to_number(s, '99') > 5 AND to_number(s, '99') < 20")
+    assert in_turn.collect() == [("12",)]
     setting("spark.rapids.sql.enabled", "false")
     with pytest.raises(Exception, match="MISMATCH_INPUT") as sparks:
         df.selectExpr("to_number(s, '99')").collect()

@@ -98,6 +98,7 @@ def test_the_plugin_accepts_every_function(tmp_path):
     check_built_ins(spark, builtins.table(route))
     builtins.check_the_table(spark, tmp_path)
     builtins.check_what_leaves_the_gpu(spark, tmp_path)
+    builtins.check_the_plans_shapes(spark, tmp_path)
     table, calls = builtins.hard_texts(route)
     assert_accepted(table.selectExpr(*calls))
     found = builtins.answers(table, calls)

@@ -1,6 +1,8 @@
 """Queries that call Spark's own functions, for the optimizer rule."""
 
 import os
+import re
+from collections import defaultdict
 from itertools import zip_longest
 
 import pyarrow as pa
@@ -88,8 +90,10 @@ def examples(spark, folder):
 def check_the_table(spark, folder):
     """The plugin refuses each example, and the rule would compile it for a larger table."""
     df, calls = examples(spark, folder)
-    entries = [[*one.examples.values()] for one in replacements() if {*one.examples} <= {*calls}]
-    for some in zip_longest(*entries):  # those of one entry would be listed as one
+    by_key = defaultdict(list)
+    for one in replacements():
+        by_key[one.keys[0]] += [calls[name] for name in one.examples if name in calls]
+    for some in zip_longest(*by_key.values()):  # those of one expression would be listed as one
         query = df.selectExpr(*(some := [*filter(None, some)]))
         left = twinudf.explain(query, show=False).off_gpu
         wanted = sorted(one.name for one in left if "too small for compiling" in one.reason)
@@ -106,7 +110,7 @@ def check_what_leaves_the_gpu(spark, folder):
         ours = df.where("factorial(n) > 1").selectExpr("factorial(n)", "upper(s)", "sha1(s)")
         assert not left(ours)
         assert [use.function for use in twinudf.explain(ours, show=False)] == ["factorial"]
-        assert not twinudf.explain(df.selectExpr("date_format(ts, 'yyyy')"), show=False)
+        assert not twinudf.explain(df.selectExpr("date_format(ts, 'yyyy-MM-dd')"), show=False)
 
         found = left(df.selectExpr("csc(factorial(n))", f"to_char(m, '{'9' * 19}')"))
         assert {name: one.kind for name, one in found.items()} == {
@@ -132,3 +136,38 @@ def check_what_leaves_the_gpu(spark, folder):
     assert [one.kind for one in left(in_python).values()] == ["python"]
     with plans.setting(df, "spark.twinudf.replaceBuiltins", "false"):
         assert "replaceBuiltins" in left(df.selectExpr("factorial(n)"))["factorial"].fix
+
+
+def check_the_plans_shapes(spark, folder):
+    """A replacement changes none of Spark's choices: pruning, joins, and a Python UDF's rows."""
+    spark.sql(
+        "SELECT string(id) v, if(id = 2, 'x', string(id)) s,"
+        " date_add('2024-01-01', 7 * int(id)) day FROM range(3)"
+    ).write.partitionBy("day").parquet(str(folder / "days"))
+    df = spark.read.parquet(str(folder / "days"))
+    df.createOrReplaceTempView("days")
+    as_int = F.udf(lambda s: int(s), "int")
+    queries = [
+        lambda: df.where("int(s) >= 0 AND weekofyear(day) = 1 AND crc32(string(day)) > 0"),
+        lambda: df.withColumn("k", as_int("s")).where("k >= 0").where("crc32(s) != crc32('x')"),
+        lambda: spark.sql("SELECT v FROM days WHERE crc32(s) NOT IN (SELECT crc32(v) FROM days)"),
+        lambda: df.where("try_to_number(s, '9') > 0 AND to_number(s, '9') < 5"),
+        lambda: df.selectExpr("mode(length(s))", "forall(collect_list(v), x -> x <= max(v))"),
+    ]
+
+    def planned(make):
+        query = make()
+        operators = re.findall(r"^\W*(?:\d+\) )?(\w+)", plans.text_of(query), re.MULTILINE)
+        filters = re.findall(r"PartitionFilters: \[.*?\]", plans.text_of(query))
+        return operators, [re.sub(r"#\d+", "", one) for one in filters], sorted(query.collect())
+
+    with (
+        plans.setting(df, "spark.twinudf.minInputBytes", "0"),
+        plans.setting(df, "spark.twinudf.compile", "false"),
+    ):
+        ours = [*map(planned, queries)]
+        assert re.search(r"if \(.*try_to_number.*to_number", plans.text_of(queries[3]()))
+        left = twinudf.explain(queries[4](), show=False).off_gpu
+        assert "mode" in [one.name for one in left], left
+        with plans.setting(df, "spark.twinudf.replaceBuiltins", "false"):
+            assert ours == [*map(planned, queries)]

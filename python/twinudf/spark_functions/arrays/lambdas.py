@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.arrays import operators
-from twinudf.spark_functions.expression import Expression
+from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction
 
 Part: TypeAlias = Callable[[Any, Any], Any]
@@ -35,9 +35,14 @@ def compiled(function: Expression) -> Part:
             return _column(node.number)
         if node.name == "NamedLambdaVariable":
             return _variable(places[node.number])
+        if node.name == "LambdaFunction":
+            raise UnsupportedArguments("a lambda inside a lambda")
         parts = [*map(part_of, node.children)]
         if node.name in _OF_ANY_VALUES:
             return _OF_ANY_VALUES[node.name](*parts)
+        if node.name == "In":
+            equals = _unless_either_is_null(operators.equality(node.children[0]))
+            return reduce(_logical(True), (_of_two(equals, parts[0], one) for one in parts[1:]))
         if node.name in ("Greatest", "Least"):
             choose = operators.extreme(node)
             return reduce(lambda a, b: _of_two(choose, a, b), parts)

@@ -58,6 +58,12 @@ def _comparison(holds: RowFunction, given: str) -> RowFunction:
     return inline(lambda a, b: holds(_order_of_floats(a, b), 0)) if given in _FLOATS else holds
 
 
+def equality(value: Expression) -> RowFunction:
+    if value.type.name not in _ORDERED:
+        raise UnsupportedArguments(f"a lambda with IN of {value.type.name}")
+    return _comparison(operator.eq, value.type.name)
+
+
 def extreme(node: Expression) -> RowFunction:
     """`greatest` or `least` of two values, either of which may be NULL."""
     if node.type.name not in _ORDERED:
@@ -92,6 +98,9 @@ def _of_integers(node: Expression, bits: int) -> RowFunction | None:
     found: dict[str, RowFunction] = {
         "UnaryMinus": lambda a: _fitted(work(0, a), bits, wraps),
         "Abs": lambda a: _fitted(work(0, a), bits, wraps) if a < 0 else a,
+        "IntegralDivide": lambda a, b: (
+            _by_zero(wraps) if b == 0 else work(0, a) if b == -1 else a // b
+        ),
         "Remainder": lambda a, b: _by_zero(wraps) if b == 0 else 0 if b == -1 else a % b,
     }
     if node.name in _ARITHMETIC:

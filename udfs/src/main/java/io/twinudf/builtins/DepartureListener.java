@@ -4,8 +4,6 @@ import io.twinudf.catalyst.Placements;
 import io.twinudf.catalyst.Reflection;
 import io.twinudf.catalyst.Settings;
 import io.twinudf.report.Ledger;
-import io.twinudf.report.Listener;
-import io.twinudf.udf.AfterThePlugin;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -13,7 +11,6 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 
@@ -39,18 +36,11 @@ public final class DepartureListener extends SparkListener {
     try {
       SparkSession session = (SparkSession) Reflection.call(end.qe(), "sparkSession");
       SparkPlan plan = end.qe().executedPlan();
-      if (wasOfferedToThePlugin(plan) && !Placements.explainsOnly(session)) {
+      if (Departures.wasOfferedToThePlugin(plan) && !Placements.explainsOnly(session)) {
         Ledger.of(session).addDepartures(Departures.in(plan, session));
       }
     } catch (LinkageError e) { // for which Spark would stop the application
       throw new IllegalStateException("twinudf cannot read this plugin's plans", e);
     }
-  }
-
-  /** The session's settings may have changed since the query ran. */
-  private static boolean wasOfferedToThePlugin(SparkPlan plan) {
-    return plan.getClass().getSimpleName().startsWith("Gpu")
-        || plan.getTagValue(new TreeNodeTag<>(AfterThePlugin.REFUSALS)).isDefined()
-        || Listener.inputsOf(plan).stream().anyMatch(DepartureListener::wasOfferedToThePlugin);
   }
 }

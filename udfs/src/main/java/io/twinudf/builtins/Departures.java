@@ -28,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import scala.runtime.AbstractFunction0;
 
 /** Finds all that leaves the GPU in a plan that the plugin has converted. */
@@ -87,8 +88,19 @@ public final class Departures {
     return departures.found;
   }
 
+  /** A query may have run, or a table been cached, under other settings. */
+  static boolean wasOfferedToThePlugin(SparkPlan plan) {
+    return plan.getClass().getSimpleName().startsWith("Gpu")
+        || plan.getTagValue(new TreeNodeTag<>(AfterThePlugin.REFUSALS)).isDefined()
+        || Listener.inputsOf(plan).stream().anyMatch(Departures::wasOfferedToThePlugin);
+  }
+
   private void visit(SparkPlan plan) {
-    Listener.inputsOf(plan).forEach(this::visit);
+    for (SparkPlan input : Listener.inputsOf(plan)) {
+      if (!(plan instanceof InMemoryTableScanExec) || wasOfferedToThePlugin(input)) {
+        visit(input);
+      }
+    }
     Reflection.<SparkPlan>fromScala(Reflection.call(plan, "subqueries")).forEach(this::visit);
     String name = plan.getClass().getSimpleName(), operator = name.replaceFirst("Exec$", "");
     List<Expression> expressions = Reflection.fromScala(Reflection.call(plan, "expressions"));

@@ -25,6 +25,8 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedLambdaVariable;
 import org.apache.spark.sql.catalyst.expressions.PlanExpression;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
@@ -151,6 +153,8 @@ public final class Description {
     if (part instanceof NamedLambdaVariable
         || part instanceof Attribute
         || part instanceof Literal
+        || part instanceof AggregateExpression
+        || part instanceof WindowExpression
         || part instanceof PlanExpression) {
       return column(part);
     }

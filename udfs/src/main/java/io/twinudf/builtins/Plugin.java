@@ -58,7 +58,13 @@ final class Plugin {
   /** The parts of an expression that it would not run, each with its reasons. */
   List<Map.Entry<Expression, Set<String>>> refusedParts(Expression whole) {
     List<Map.Entry<Expression, Set<String>>> found = new ArrayList<>();
-    List<Object> pending = new ArrayList<>(List.of(tagged(whole)));
+    List<Object> pending = new ArrayList<>();
+    try {
+      pending.add(tagged(whole));
+    } catch (RuntimeException | AssertionError e) {
+      // It judges some expressions, such as aggregates, only inside their operator.
+      Reflection.<Expression>children(whole).forEach(child -> found.addAll(refusedParts(child)));
+    }
     for (int at = 0; at < pending.size(); at++) {
       Object meta = pending.get(at);
       if (!reasonsOf(meta).isEmpty()) {

@@ -1,5 +1,6 @@
 package io.twinudf.builtins;
 
+import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
 import io.twinudf.catalyst.Settings;
 import io.twinudf.compiled.Program;
@@ -11,15 +12,22 @@ import io.twinudf.udf.InputSize;
 import io.twinudf.udf.Options;
 import io.twinudf.udf.Request;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Elt;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -45,26 +53,9 @@ public final class Replacer {
 
   private Replacer() {}
 
-  /** For an optimized plan. A fault leaves it as it is. */
+  /** For an optimized plan. */
   public static LogicalPlan replaced(LogicalPlan plan) {
-    if (!Settings.isOn(SETTING)) {
-      return plan;
-    }
-    Replacer replacer = new Replacer();
-    try {
-      return replacer.in(plan);
-    } catch (RuntimeException | LinkageError | AssertionError fault) {
-      if (replacer.options.isStrict()) {
-        throw fault;
-      }
-      if (!HAS_WARNED.getAndSet(true)) {
-        LoggerFactory.getLogger(Replacer.class)
-            .warn(
-                "Spark's functions are not replaced, by a fault of twinudf's. Please report it.",
-                fault);
-      }
-      return plan;
-    }
+    return Settings.isOn(SETTING) ? new Replacer().in(plan) : plan;
   }
 
   /** Whether it is a compiled replacement. */
@@ -84,12 +75,52 @@ public final class Replacer {
 
   private LogicalPlan eachOperator(LogicalPlan plan) {
     return plan.transformUp(
+        Reflection.total(operator -> hasFiles(operator) ? inOne(operator) : operator));
+  }
+
+  private LogicalPlan inOne(LogicalPlan operator) {
+    Set<Expression> ofTheDriver = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (List<Expression> pending = partitionFilters(operator); !pending.isEmpty(); ) {
+      Expression part = pending.remove(0);
+      ofTheDriver.add(part);
+      pending.addAll(Reflection.children(part));
+    }
+    return operator.transformExpressions(
         Reflection.total(
-            operator ->
-                hasFiles(operator)
-                    ? operator.transformExpressions(
-                        Reflection.total(part -> replacement(part, operator)))
-                    : operator));
+            part -> ofTheDriver.contains(part) ? part : unlessItFails(part, operator)));
+  }
+
+  /** The driver tests these on the names of folders. */
+  private static List<Expression> partitionFilters(LogicalPlan operator) {
+    Object below = operator instanceof Filter ? ((Filter) operator).child() : null;
+    Object files = below instanceof LogicalRelation ? ((LogicalRelation) below).relation() : null;
+    if (!(files instanceof HadoopFsRelation)) {
+      return List.of();
+    }
+    List<String> names = List.of(((HadoopFsRelation) files).partitionSchema().fieldNames());
+    List<Expression> found = Calls.conjuncts(((Filter) operator).condition());
+    found.removeIf(
+        one ->
+            !Calls.found(Attribute.class, List.of(one)).stream()
+                .allMatch(column -> names.contains(column.name())));
+    return found;
+  }
+
+  private Expression unlessItFails(Expression part, LogicalPlan operator) {
+    try {
+      return replacement(part, operator);
+    } catch (RuntimeException | LinkageError | AssertionError fault) {
+      if (options.isStrict()) {
+        throw fault;
+      }
+      if (!HAS_WARNED.getAndSet(true)) {
+        LoggerFactory.getLogger(Replacer.class)
+            .warn(
+                "A function of Spark's is not replaced, by a fault of twinudf's. Please report it.",
+                fault);
+      }
+      return part;
+    }
   }
 
   /** The optimizer itself evaluates what reads only rows that the driver holds. */
@@ -125,7 +156,7 @@ public final class Replacer {
     BuiltInEntry entry = ledger.builtIn(identity, Table.functionOf(part));
     Program program = entry.program();
     if (program != null) {
-      AfterThePlugin.addRule(session, new Restoring());
+      AfterThePlugin.addRule(session, new Restoring(), false);
       return CallSite.ofBuiltIn(
           entry.name(), identity, program, new SparksOwn(described.bound), described.columns, part);
     }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
@@ -76,6 +77,15 @@ public final class Calls {
               : found(kind, Reflection.children(expression)));
     }
     return found;
+  }
+
+  public static List<Expression> conjuncts(Expression condition) {
+    if (!(condition instanceof And)) {
+      return new ArrayList<>(List.of(condition));
+    }
+    List<Expression> all = conjuncts(((And) condition).left());
+    all.addAll(conjuncts(((And) condition).right()));
+    return all;
   }
 
   /** That of their {@link #struct}, with every field nullable. */

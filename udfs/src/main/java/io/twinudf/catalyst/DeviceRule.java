@@ -2,10 +2,12 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Call;
 import io.twinudf.builtins.Replacer;
+import io.twinudf.udf.AfterThePlugin;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -16,13 +18,16 @@ import org.apache.spark.sql.types.StringType;
 import scala.Option;
 
 /**
- * Fits our functions to the device. It is an optimizer rule, so that it sees constants folded and
- * the settings with which the query runs.
+ * Fits our functions to the device. It is the optimizer's last rule, so that it sees constants
+ * folded and the settings with which the query runs, and no other rule plans differently for it.
  */
 final class DeviceRule extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     boolean gpu = Settings.usesGpuTwins();
+    if (gpu) {
+      AfterThePlugin.addRule(SparkSession.active(), new Guards(), true);
+    }
     LogicalPlan fitted =
         (gpu ? Replacer.replaced(plan) : plan)
             .transformAllExpressions(Reflection.total(part -> rewrite(part, gpu)));

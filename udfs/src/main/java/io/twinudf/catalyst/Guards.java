@@ -1,21 +1,24 @@
 package io.twinudf.catalyst;
 
+import static java.util.stream.Collectors.toList;
+
 import io.twinudf.builtins.Replacer;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CaseWhen;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
-import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ColumnarRule;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import scala.runtime.AbstractFunction1;
 
 /**
@@ -25,49 +28,68 @@ import scala.runtime.AbstractFunction1;
  * it does a call that a filter repeats, and its AND goes on after a NULL. Only the branches of an
  * IF are sure to get their own rows, so each of those becomes an IF.
  */
-final class Guards {
-  private Guards() {}
-
+final class Guards extends ColumnarRule {
+  /**
+   * Its CASEs and COALESCEs, which may be the keys of a shuffle, and so must change before that.
+   */
   static LogicalPlan kept(LogicalPlan operator) {
-    boolean isJoin = operator instanceof Join;
-    if (isJoin || operator instanceof Filter) {
-      operator =
-          operator.mapExpressions(
-              new AbstractFunction1<>() {
-                @Override
-                public Expression apply(Expression condition) {
-                  return ofConjuncts(condition, new ArrayList<>(), isJoin);
-                }
-              });
-    }
     return operator.transformExpressions(Reflection.total(Guards::ofChoice));
   }
 
-  /** Each stays a conjunct, so that Spark still finds its partition filters and a join's keys. */
-  private static Expression ofConjuncts(Expression part, List<Expression> before, boolean isJoin) {
-    if (part instanceof And) {
-      And and = (And) part;
-      Expression left = ofConjuncts(and.left(), before, isJoin);
-      return new And(left, ofConjuncts(and.right(), before, isJoin));
-    }
-    boolean isKey = isJoin && (part instanceof EqualTo || part instanceof EqualNullSafe);
-    if (isKey || !callsOurs(part)) {
-      if (!isKey && part.deterministic() && !SubqueryExpression.hasSubquery(part)) {
-        before.add(part);
+  /** Conditions change last, once Spark has found its partition filters and joins in them. */
+  @Override
+  public Rule<SparkPlan> preColumnarTransitions() {
+    return new Rule<>() {
+      @Override
+      public SparkPlan apply(SparkPlan plan) {
+        return Settings.usesGpuTwins()
+            ? plan.transformUp(Reflection.total(Guards::ofItsCondition))
+            : plan;
       }
-      return part;
-    }
-    if (isGuarded(part) || SubqueryExpression.hasSubquery(part)) {
-      return part;
-    }
-    Expression guard = before.stream().reduce(And::new).orElse(Literal.TrueLiteral());
-    return new If(guard, part, Literal.FalseLiteral());
+    };
   }
 
-  private static boolean isGuarded(Expression part) {
-    return part instanceof If
-        && ((If) part).falseValue().equals(Literal.FalseLiteral())
-        && !callsOurs(((If) part).predicate());
+  private static SparkPlan ofItsCondition(SparkPlan operator) {
+    Expression condition =
+        operator instanceof FilterExec
+            ? ((FilterExec) operator).condition()
+            : operator instanceof BaseJoinExec && ((BaseJoinExec) operator).condition().isDefined()
+                ? ((BaseJoinExec) operator).condition().get()
+                : null;
+    if (!(condition instanceof And) || !callsOurs(condition)) {
+      return operator;
+    }
+    return operator.mapExpressions(
+        new AbstractFunction1<>() {
+          @Override
+          public Expression apply(Expression part) {
+            return part == condition ? ofConjuncts(Calls.conjuncts(part)) : part;
+          }
+        });
+  }
+
+  /**
+   * Spark's filter tests for NULL first, wherever it says so, and takes its columns' types from
+   * that.
+   */
+  private static Expression ofConjuncts(List<Expression> conjuncts) {
+    List<Expression> presence =
+        conjuncts.stream()
+            .filter(
+                one -> one instanceof IsNotNull && ((IsNotNull) one).child() instanceof Attribute)
+            .collect(toList());
+    conjuncts.removeAll(presence);
+    Expression passed = presence.stream().reduce(And::new).orElse(null);
+    for (Expression next : conjuncts) {
+      passed =
+          passed == null
+              ? next
+              : callsOurs(next)
+                  ? new If(passed, next, Literal.FalseLiteral())
+                  : new And(passed, next);
+    }
+    presence.add(passed);
+    return presence.stream().reduce(And::new).orElseThrow();
   }
 
   private static Expression ofChoice(Expression whole) {

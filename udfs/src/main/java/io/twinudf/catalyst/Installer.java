@@ -39,12 +39,6 @@ public final class Installer {
     addRule(session);
   }
 
-  private static void watch(SparkSession session) {
-    Ledger.of(session);
-    Listener.watch(session.sparkContext());
-    DepartureListener.watch(session.sparkContext());
-  }
-
   public void addBareNames(SparkSession session) {
     new BareNames().add(session);
   }
@@ -55,7 +49,9 @@ public final class Installer {
   }
 
   static synchronized void addRule(SparkSession session) {
-    watch(session);
+    Ledger.of(session);
+    Listener.watch(session.sparkContext());
+    DepartureListener.watch(session.sparkContext());
     Object experimental = session.experimental();
     List<Object> rules = Reflection.fromScala(Reflection.call(experimental, "extraOptimizations"));
     if (rules.stream().noneMatch(DeviceRule.class::isInstance)) {
@@ -116,15 +112,8 @@ public final class Installer {
         new AbstractFunction1<>() {
           @Override
           public Function1<LogicalPlan, BoxedUnit> apply(SparkSession session) {
-            watch(session);
+            addRule(session);
             return new BareNamesOnRequest(session);
-          }
-        });
-    extensions.injectPreCBORule(
-        new AbstractFunction1<>() {
-          @Override
-          public DeviceRule apply(SparkSession session) {
-            return new DeviceRule();
           }
         });
   }

@@ -68,7 +68,7 @@ public final class Counts implements Serializable {
 
   public Counts(SparkContext context, String udf, String fallback, List<String> causes) {
     this.causes = new ArrayList<>(causes);
-    this.causes.add("a group is too large for the JVM's memory");
+    this.causes.add("a group is so large that Python is as fast");
     onCpu = context.longAccumulator();
     onGpu = context.longAccumulator();
     verified = context.longAccumulator();

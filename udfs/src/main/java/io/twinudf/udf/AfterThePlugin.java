@@ -21,7 +21,7 @@ public final class AfterThePlugin extends ColumnarRule {
   public static final String REFUSALS = "rapids.gpu.supported";
 
   static void addTo(SparkSession session) {
-    addRule(session, new AfterThePlugin());
+    addRule(session, new AfterThePlugin(), false);
   }
 
   public static boolean isExplaining() {
@@ -29,11 +29,12 @@ public final class AfterThePlugin extends ColumnarRule {
   }
 
   /** Spark settles a session's columnar rules when it is made, which may be before the jar came. */
-  public static synchronized void addRule(SparkSession session, ColumnarRule rule) {
+  public static synchronized void addRule(
+      SparkSession session, ColumnarRule rule, boolean isFirst) {
     SessionState state = session.sessionState();
     List<Object> rules = Reflection.fromScala(Reflection.call(state, "columnarRules"));
     if (rules.stream().noneMatch(rule.getClass()::isInstance)) {
-      rules.add(rule);
+      rules.add(isFirst ? 0 : rules.size(), rule);
       try {
         Field field = SessionState.class.getDeclaredField("columnarRules");
         field.setAccessible(true);
