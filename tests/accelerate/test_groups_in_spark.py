@@ -7,6 +7,7 @@ from pyspark.errors import PythonException
 from pyspark.sql import Window
 from pyspark.sql import functions as F
 
+import twinudf
 from support.beside_python import compiled_here
 from support.switched import handed, same_rows
 
@@ -105,8 +106,49 @@ def test_a_group_too_large_for_the_heap_streams_to_python(fast):
     def query():
         return sales(fast, rows).agg(aggregate(weighted, "double")("price", "n"))
 
+    fast.conf.set("spark.sql.adaptive.enabled", False)
     found = same_rows(fast, query)["weighted"]
     assert ["memory" in why for why in found.handed_over] == [True]
+
+
+def skewed(spark, groups):
+    """Nearly all of its rows are of one shop."""
+    shop = f"if(id % 50 = 0, id div 50 % {groups}, 0) AS shop"
+    return spark.range(0, 260_000, 1, 2).selectExpr(shop, "double(id % 1001) AS price")
+
+
+def middle(price):
+    return price.median()
+
+
+def test_a_few_large_groups_are_left_to_sparks_operator(fast):
+    def summary(frame):
+        return pd.DataFrame({"price": [frame.price.median()]})
+
+    def query():
+        shops, call = skewed(fast, 3), aggregate(middle, "double")("price")
+        in_a_window = shops.select(call.over(Window.partitionBy("shop")).alias("price")).distinct()
+        reduced = shops.groupBy("shop").applyInPandas(summary, "price double")
+        return shops.groupBy("shop").agg(call).drop("shop").union(reduced).union(in_a_window)
+
+    fast.conf.set("spark.sql.shuffle.partitions", 8)
+    fast.conf.set("spark.twinudf.strict", True)
+    assert {row[0] for row in query().collect()} <= set(range(495, 506))
+    assert {(udf.name, udf.place) for udf in twinudf.report(fast) if udf.place == "python"} == {
+        ("middle", "python"),
+        ("summary", "python"),
+    }
+    assert not any(udf.rows for udf in twinudf.report(fast) if udf.place != "python")
+
+
+def test_a_large_group_among_many_is_left_to_no_thread_of_a_kernel(fast):
+    def query():
+        return skewed(fast, 500).groupBy("shop").agg(aggregate(middle, "double")("price"))
+
+    fast.conf.set("spark.sql.shuffle.partitions", 8)
+    found = same_rows(fast, query, in_order=False)["middle"]
+    assert (found.place, found.rows) == (device_of(fast), 500)
+    assert handed(found) <= (device_of(fast) == "cpu")
 
 
 def test_counts_are_sparks_own(fast):

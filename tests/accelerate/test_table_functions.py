@@ -63,6 +63,24 @@ def test_a_list_of_rows_and_values_of_other_types(fast, lateral):
     assert (found["tested"].rows, handed(found["tested"])) == (40, 0)
 
 
+def test_a_long_arrow_table_goes_to_python_and_not_into_an_array(fast):
+    class Numbers:
+        def eval(self, count):
+            for n in range(count):
+                yield n, str(n)
+
+    def query():
+        fast.udtf.register("tested", F.udtf(Numbers, returnType="n int, t string", useArrow=True))
+        counts = "SELECT id, if(id IN (1, 3), 50000 + id, id) AS size FROM range(0, 5, 1, 1)"
+        rows = fast.sql(f"SELECT id, r.* FROM ({counts}), LATERAL tested(size) r")
+        return rows.groupBy("id").agg(F.count("n"), F.sum("n"), F.max("t"))
+
+    if version_of(fast) < (4, 1):
+        pytest.skip("before Spark 4.1 an Arrow table function passes through pandas")
+    found = same_rows(fast, query, in_order=False)["tested"]
+    assert [("50,000 rows" in why, n) for why, n in found.handed_over.items()] == [(True, 2)]
+
+
 def test_an_error_is_pysparks_unless_a_limit_hides_it(lateral):
     class Failing:
         def eval(self, text):

@@ -10,6 +10,8 @@ from support import batch_cases, batches, twins
 from support.batches import Case
 from twinudf.compiler import NotCompiledError
 from twinudf.compiler.batches import strings
+from twinudf.compiler.ir.causes import OF_EVERY_PROGRAM
+from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.compiler.library.batches.strings import is_common
 from twinudf.service.forms import frames, series
 
@@ -23,7 +25,12 @@ LEAST_FINISHED = 4  # of twelve rows, many of which are made to raise
 def assert_agrees(case, device=None):
     program = case.compiled()
     assert not program.obstacles
-    run = twins.Kernel(program, device) if device else partial(batches.in_java, program)
+
+    def run(rows):
+        if device:
+            return twins.Kernel(program, device)(batches.arguments_of(program, rows))
+        return batches.in_java(program, rows)
+
     assert batches.assert_agrees(case, run) >= LEAST_FINISHED
 
 
@@ -73,10 +80,61 @@ def test_an_empty_batch_gives_no_rows():
     assert case.in_python([]) == batches.in_java(case.compiled(), []) == []
 
 
-def test_integers_keep_their_digits_and_wrap_as_in_a_batch_with_no_null():
-    for source, rows in (("n + 1", [(2**53,), (2**63 - 1,)]), ("i * i", [(50_000,), (3,)])):
-        case = Case.of(source, "bigint")
-        assert batches.in_java(case.compiled(), rows) == case.in_python(rows)
+@pytest.mark.parametrize(
+    ("source", "result", "odd"),
+    [
+        ("n + 1", "bigint", 2**53),
+        ("n.fillna(0)", "bigint", 2**53 + 1),
+        ("n * n * n * n % 7", "bigint", 2**16 + 1),
+        ("i * i", "bigint", 50_000),
+        ("i.abs()", "bigint", -(2**31)),
+        ("h ** 2", "int", 200),
+        ("-n", "double", 0),
+        ("n * -3 / 2", "double", 0),
+        ("n % -3", "double", 6),
+        ("pd.Series(np.where(n > 3, 2**60 + 1, n))", "bigint", 5),
+        ("n.apply(lambda a: a * a * a % 10)", "bigint", 2**20 + 1),
+        ("n.apply(lambda a: f'{a * -2:.1f}')", "string", 0),
+        ("x.apply(lambda a: None if a != a else int(a) ** 3)", "bigint", 2.0**20 + 1),
+        (
+            "def udf(n):\n    def f(a):\n        a *= -1\n        return a\n    return n.map(f)",
+            "double",
+            0,
+        ),
+    ],
+)
+def test_a_row_whose_answer_depends_on_a_null_beside_it_needs_its_batch(source, result, odd):
+    case, rows = Case.of(source, result), [(odd,), (None,)]
+    alone, program = case.in_python(rows[:1], signed=True), case.compiled()
+    assert repr(alone[0]) != repr(case.in_python(rows, signed=True)[0])
+    assert program.by_batch
+    assert program.causes[len(OF_EVERY_PROGRAM)].text == BY_BATCH
+    assert batches.in_java(program, rows)[0].cause == BY_BATCH
+    exact, beside = batches.in_java(program, rows, has_no_floats=True)
+    assert (repr(exact), beside.cause) == (repr(alone[0]), BY_BATCH)
+
+
+@pytest.mark.parametrize(
+    ("source", "result"),
+    [
+        ("i * x", "double"),
+        ("i % 7", "int"),
+        ("s.str.len()", "int"),
+        ("i.apply(lambda a: 'adult' if a >= 18 else 'child')", "string"),
+    ],
+)
+def test_what_needs_no_batch(source, result):
+    assert not Case.of(source, result).compiled().by_batch
+
+
+def test_an_aware_time_needs_its_batch_since_it_changes_how_naive_ones_are_read():
+    case = Case.of("t.apply(lambda a: datetime.fromisoformat(a))", "timestamp")
+    rows, program = [("2020-01-02T03:00:00",), ("2020-01-02T03:00:00+01:00",)], case.compiled()
+    assert case.in_python(rows)[:1] != case.in_python(rows[:1])
+    for has_no_floats in (False, True):
+        naive, aware = batches.in_java(program, rows, has_no_floats)
+        assert ([naive], aware.cause) == (case.in_python(rows[:1]), BY_BATCH)
+    assert not case.compiled(settings={"spark.sql.session.timeZone": "UTC"}).by_batch
 
 
 def test_a_row_function_hands_over_only_the_rows_that_reach_an_obstacle():

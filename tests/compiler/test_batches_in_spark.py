@@ -10,6 +10,7 @@ import pytest
 from pyspark.sql import functions as F
 
 from support.beside_python import compiled_here, handed_over, placed, without_the_plugin
+from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.spark.state import version_of
 
 COLUMNS = {
@@ -60,6 +61,57 @@ def test_series_to_series(spark, compared):
     ours = compared(*columns)
     assert placed(ours) == compiled_here(spark)
     assert handed_over(ours).total() == 1
+
+
+def test_integers_that_a_null_turns_into_floats_get_the_answers_of_their_own_batches(
+    spark, setting
+):
+    def label(text):
+        if text in ("2", "13"):
+            print("a rare row")
+        return text + "!"
+
+    def frames(batches):
+        for frame in batches:
+            yield frame.assign(n=frame.n * 3)[frame.id != 1]
+
+    def group(frame):
+        return frame.assign(n=frame.n + 1)
+
+    def rows():
+        plus = F.pandas_udf(lambda n, step: n + step, "bigint")
+        negated = F.pandas_udf(lambda n: -n, "double")
+        both = F.pandas_udf(
+            lambda t, n: pd.DataFrame({"t": t.apply(label), "n": n * 2}), "t string, n bigint"
+        )
+        text, small = F.col("id").cast("string"), F.col("n") % 9
+        columns = plus(F.col("n") + 0, F.lit(2)), negated(small), both(text, small)
+        found = [
+            df.select(*columns),
+            df.mapInPandas(frames, df.schema),
+            df.groupBy(F.expr("id div 4")).applyInPandas(group, df.schema),
+        ]
+        return [sorted(map(repr, query.collect())) for query in found], found[0]
+
+    if version_of(spark) in ((4, 0), (4, 1)):
+        pytest.skip("the conversions of Spark 4.0 and 4.1 are not matched")
+    huge = 2**53 + 1
+    batches = [[1, None, 3, 4], [huge, 2, 0, 1], [huge, 0, None, 5], [6, 7, 8, None], [None, huge]]
+    values = [*enumerate(value for batch in batches for value in batch)]
+    df = (
+        spark.createDataFrame(values, "id bigint, n bigint")
+        .repartition(1)
+        .sortWithinPartitions("id")
+    )
+    setting("spark.sql.execution.arrow.maxRecordsPerBatch", 4)
+    with without_the_plugin(spark):
+        expected, _ = rows()
+    setting("spark.twinudf.compile", True)
+    setting("spark.twinudf.minInputBytes", 0)
+    found, ours = rows()
+    assert found == expected
+    assert placed(ours) == compiled_here(spark)
+    assert handed_over(ours)[BY_BATCH]
 
 
 def test_a_function_of_the_whole_batch_stays_python(compared):

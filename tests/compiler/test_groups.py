@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -277,4 +278,7 @@ def test_a_data_frame_that_may_differ_is_refused(body):
     ],
 )
 def test_sparks_own_aggregates(result, body, expected):
-    assert form.spark_aggregate(call_of(result, body)[0]) == expected
+    call = call_of(result, body)[0]
+    assert form.spark_aggregate(call) == expected
+    if expected == "SUM":  # beside a NULL, pandas adds floats
+        assert not form.spark_aggregate(replace(call, facts={**call.facts, "mayBeNull": True}))

@@ -94,14 +94,15 @@ class Case:
         call = Call(chain, given, declared.of_ddl(self.result), known | facts, worker)
         return (series if self.kind in series.EVAL_TYPES else frames).compile_call(call)
 
-    def in_python(self, rows):
+    def in_python(self, rows, signed=False):
         """For one batch. A function of frames gives fewer results if it drops rows."""
         columns = [*zip(*rows, strict=True)] or [()] * len(self.names)
         arrays = [*map(pa.array, columns, (_in_arrow(COLUMNS[name][0]) for name in self.names))]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                return _plain(self._run(arrays, _type_of(self.result)).to_pylist())
+                found = self._run(arrays, _type_of(self.result)).to_pylist()
+                return found if signed else _plain(found)
             except Exception as error:
                 self.error = error
                 return twins.RAISED
@@ -211,8 +212,13 @@ def assert_agrees(case, run):
     return len(results) - len(handed_over)
 
 
-def in_java(program, rows):
+def arguments_of(program, rows, has_no_floats=False):
+    return [(*row, has_no_floats) for row in rows] if program.by_batch else rows
+
+
+def in_java(program, rows, has_no_floats=False):
     """Its harness takes and gives the numbers by which Spark stores dates and times."""
+    rows = arguments_of(program, rows, has_no_floats)
     found = twins.in_java(program, [[*map(_stored, row)] for row in rows])
     return [_loaded(value, program.result) for value in found]
 

@@ -35,6 +35,7 @@ import pyarrow.compute as pc
 
 def call_of(function, given, result, eval_type=groups.AGGREGATE, **facts):
     usual = {"evalType": eval_type, "keywords": [], "settings": {SAFELY: "true"}, "spark": SPARK}
+    usual["mayBeNull"] = False
     types = [of_ddl(kind) for kind in given]
     return Call([function], types, of_ddl(result), usual | facts, twins.this_process(function))
 

@@ -17,7 +17,7 @@ from twinudf.compiler.capture.state import State, state_of
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes, operations, printing
-from twinudf.compiler.ir.causes import Cause
+from twinudf.compiler.ir.causes import OF_EVERY_PROGRAM, Cause
 from twinudf.compiler.layout.flatten import lay_out
 from twinudf.compiler.library import third_party
 from twinudf.compiler.lower import entry
@@ -48,6 +48,10 @@ class Program:
     mistyped: bool
     """Whether a value other than None is sure to meet an operation that its type lacks."""
     _optimized: nodes.Function = field(repr=False, compare=False)
+    drops_rows: bool = False
+    """Whether it is of a function of data frames, and may give NULL for a row to drop it."""
+    by_batch: bool = False
+    """Whether it must run on whole batches: see batches/integers.py."""
 
     @property
     def ir(self) -> str:
@@ -102,8 +106,10 @@ def compile_with(
     *,
     nullable: bool = True,
     worker: Worker | None = None,
+    first_cause: Cause | None = None,
 ) -> Program:
-    """`lower` gives a row's entry, for a unit and the ColumnTypes `given` and `result`."""
+    """`lower` gives a row's entry, for a unit and the ColumnTypes `given` and `result`.
+    `first_cause` gets the number after those of every program."""
     for one in functions:
         if not isinstance(function_behind(one), FunctionType):
             raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
@@ -117,6 +123,8 @@ def compile_with(
         lower = partial(lower, given=given, result=returned)
         unit, main = _with_room(partial(_optimized, functions, worker or Worker(functions), lower))
         causes = hand_overs.causes_of(main)
+        if first_cause:
+            causes = (*dict.fromkeys((*OF_EVERY_PROGRAM, first_cause, *causes)),)
         obstacles = _obstacles(causes)
         state = state_of(functions, unit.entered) if obstacles else State()
         if state.change or (obstacles and not hand_overs.can_return(main)):

@@ -12,10 +12,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
 import twinudf
@@ -33,6 +34,7 @@ _TIMES_THE_SCAN = 1.5
 _NO_LOSS = {"cpu": 1.0, "gpu": 1.0}
 _FRAME = ("quantity", "price", "country")
 _TOTALS = "quantity int, price double, country string, total double"
+_median = cache(lambda: pandas_udf(batches.median_price, "double"))
 
 
 class _Case(NamedTuple):
@@ -63,6 +65,11 @@ def _aggregate(function: Any, key: str, *columns: str) -> _Case:
     return _Case((key, *columns), query, {"cpu": 10, "gpu": 30} if key == "basket" else _NO_LOSS)
 
 
+def _median_in_a_window(sales: DataFrame) -> DataFrame:
+    median = _median()("price")
+    return sales.withColumn("found", median.over(Window.partitionBy("country")))
+
+
 def _words(sales: DataFrame) -> DataFrame:
     spark = sales.sparkSession
     if not spark.catalog.tableExists("sales"):
@@ -73,10 +80,20 @@ def _words(sales: DataFrame) -> DataFrame:
 
 _CASES = {
     "revenue": _elementwise(batches.revenue, "double", "quantity", "price"),
+    "pieces": _elementwise(batches.pieces, "bigint", "quantity"),
     "label": _elementwise(batches.label, "string", "description"),
     "band": _elementwise(batches.band, "string", "price"),
     "weighted_price": _aggregate(batches.weighted_price, "basket", "price", "quantity"),
     "median_by_country": _aggregate(batches.median_price, "country", "price"),
+    "median_by_item": _aggregate(batches.median_price, "item", "price"),
+    "median_in_a_window": _Case(("country", "price"), _median_in_a_window, _NO_LOSS),
+    "country_summary": _Case(
+        ("country", "price"),
+        lambda df: df.groupBy("country").applyInPandas(
+            batches.country_summary, "median double, sales bigint"
+        ),
+        _NO_LOSS,
+    ),
     "words": _Case(("basket", "description"), _words, {"cpu": 5, "gpu": 20}),
     "totals": _Case(_FRAME, lambda df: df.mapInPandas(batches.totals, _TOTALS), _NO_LOSS),
     "paid_totals": _Case(_FRAME, lambda df: df.mapInPandas(batches.paid_totals, _TOTALS), _NO_LOSS),
@@ -97,14 +114,19 @@ def on_gpu(options: Options) -> Iterator[Result]:
 
 
 def _write_sales(options: Options, folder: Path) -> pa.Table:
-    """Whole copies of the real sales, each with baskets of its own."""
+    """Whole copies of the real sales, each with baskets of its own. Every other sale has no item,
+    which makes one huge group among thousands."""
     real = TABLES["sales"](options.data).slice(0, options.rows)
     invoices = real["invoice"].combine_chunks().dictionary_encode()
+    items = real["description"].combine_chunks().dictionary_encode().indices
+    is_known = np.arange(len(real)) % 2 == 0
     copies = -(-options.rows // len(real))
 
     def write(copy: int) -> pa.Table:
         baskets = pc.add(invoices.indices.cast(pa.int64()), copy * len(invoices.dictionary))
-        pq.write_table(table := real.append_column("basket", baskets), folder / f"{copy}.parquet")
+        table = real.append_column("basket", baskets)
+        table = table.append_column("item", pc.if_else(is_known, items, None))
+        pq.write_table(table, folder / f"{copy}.parquet")
         return table
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -145,9 +167,10 @@ def _contest(
         entrants["alone"] = lambda: timed_query(case.query(sales), ["found"]).collect()
         entrants["scan"] = lambda: timed_query(sales, case.columns).collect()
     times = race(entrants, rounds=options.rounds, budget=30)
-    (udf,) = twinudf.report(spark)
+    udf = max(twinudf.report(spark), key=lambda udf: (udf.place == "python", udf.rows or 0))
     extra = {"handed_over": sum(udf.handed_over.values()) / (udf.rows or 1)}
-    label, suite = f"{name}, on the {udf.place.upper()}", f"pandas-{device}"
+    place = "left to Python" if udf.place == "python" else f"on the {udf.place.upper()}"
+    label, suite = f"{name}, {place}", f"pandas-{device}"
     if "scan" in times:
         target = 1 / _TIMES_THE_SCAN
         yield Result(suite, label, size, times["alone"], "the scan", times["scan"], target)

@@ -18,6 +18,7 @@ _HARMLESS = {
     *(cause.text for cause in causes.OF_EVERY_PROGRAM),
     *("an argument is not valid UTF-8", "the result does not fit its type"),
     *(strings.NO_STRING, results.NO_LIST, numbers.NO_INTEGER),
+    results.BY_BATCH,  # Python gets the job's own batch
 }
 """The job fails for most such rows anyway, and the others are past a limit of memory or steps."""
 

@@ -30,6 +30,7 @@ from twinudf.compiler.batches.values import (
     Zipped,
 )
 from twinudf.compiler.library.batches import numbers, strings
+from twinudf.compiler.library.batches.integers import EXACT_BITS
 from twinudf.compiler.lower import arrays, assignment, kinds, values
 from twinudf.compiler.lower.paths import Exit, Junction
 from twinudf.compiler.lower.values import Scope, Value
@@ -39,7 +40,8 @@ _NONE: type = type(None)
 _KEPT_AS_OBJECTS = {_NONE, list, tuple, dict, set, bytes, date, Decimal}
 _MIXED = "values of several types, from which pandas infers a dtype for each batch"
 AFTER_A_FILTER = "the results of Python code after a filter, which have no dtype if no row is left"
-_UNSEEN = "the results of a function that is compiled only in part"
+TIMES = "times that Python code has made"
+UNSEEN = "the results of a function that is compiled only in part"
 
 
 def element(batch: Batch, given: Column | Zipped, likeness: Likeness) -> Value:
@@ -51,7 +53,7 @@ def element(batch: Batch, given: Column | Zipped, likeness: Likeness) -> Value:
         raise NotCompiledError("a loop over Arrow's scalars or masked values", "Use to_pylist().")
     if is_listed and given.items:
         batch.check(given)
-        if given.dtype.only_returned == _UNSEEN:
+        if given.dtype.only_returned == UNSEEN:
             batch.operand(given.view(form="Series"))
         likeness.of_numbers |= given.dtype.may_hold_either
         return given.items
@@ -96,6 +98,7 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
     if present and present <= {int, float} and not is_narrow:
         dtype = FLOAT if int not in present else WHOLE if len(classes) > 1 else INT
         value = batch.call(numbers.nan_for_none, value)
+        value = batch.whole(value) if dtype is WHOLE else value
         return value, replace(dtype, if_all_missing="object" if has_none else "")
     if present == {bool}:
         return value, FLAG if has_none else BOOL
@@ -109,7 +112,7 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
             "text", missing=missing, if_all_missing=otherwise
         )
     if present == {datetime}:
-        return value, Dtype("datetime", only_returned="times that Python code has made")
+        return value, Dtype("datetime", only_returned=TIMES)
     if present and classes <= _KEPT_AS_OBJECTS:
         lists = [kind for kind in value.kind.members if isinstance(kind, kinds.List)]
         return value, Dtype("words") if present == {list} and lists[
@@ -124,9 +127,9 @@ def _results(batch: Batch, found: row_code.Lowered, likeness: Likeness, form: Fo
         value, dtype = inferred(batch, items) if batch.runtime.pandas else (items, OBJECT)
         is_held = dtype.name in ("object", "words")
         if likeness.has_an_array(items.kind) or (is_held and likeness.has_a_number(items.kind)):
-            dtype = replace(dtype, only_returned=_MIXED if not likeness.arrays else _UNSEEN)
+            dtype = replace(dtype, only_returned=_MIXED if not likeness.arrays else UNSEEN)
         if found.obstacles:
-            dtype = replace(dtype, only_returned=_UNSEEN)
+            dtype = replace(dtype, only_returned=UNSEEN)
         elif batch.rows.filters:
             dtype = replace(dtype, only_returned=AFTER_A_FILTER)
         dtype = replace(dtype, may_hold_either=likeness.has_a_number(items.kind))
@@ -138,7 +141,7 @@ def part_of(batch: Batch, rows: Column, items: Value) -> Column:
     """A list of one part of each of these items."""
     value, dtype = inferred(batch, items)
     is_held = dtype.name in ("object", "words") and rows.dtype.may_hold_either
-    if is_held or rows.dtype.only_returned == _UNSEEN:
+    if is_held or rows.dtype.only_returned == UNSEEN:
         dtype = replace(dtype, only_returned=rows.dtype.only_returned)
     return batch.check(rows).copy(value=value, dtype=dtype, form="list", items=items)
 
@@ -297,7 +300,10 @@ def _looked_up(batch: Batch, given: Column, table: dict[Any, Any]) -> Column:
     value = batch.unless_none(
         lambda x: batch.call(float, x) if float in classes else x, value, other=math.nan
     )
-    return batch.made(value, FLOAT if float in classes else WHOLE, column)
+    if float in classes:
+        return batch.made(value, FLOAT, column)
+    is_exact = all(abs(number) < 2**EXACT_BITS for number in table.values())
+    return batch.made(batch.whole(value, is_exact=is_exact), WHOLE, column)
 
 
 @compiles("Series.combine")

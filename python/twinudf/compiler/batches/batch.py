@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -14,10 +14,12 @@ import numpy as np
 
 from twinudf.compiler.batches import values as batches
 from twinudf.compiler.batches.all_missing import AllMissing
+from twinudf.compiler.batches.integers import Integers
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import Column, Dtype, Form, Rows
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library.batches import numbers
+from twinudf.compiler.library.batches.integers import EXACT_BITS
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.paths import Junction
@@ -49,6 +51,7 @@ class Batch(ABC):
         self.line = 0
         """The function and the line that are being followed."""
         self.all_missing = AllMissing()
+        self.integers = Integers()
         self._places = 0
 
     @abstractmethod
@@ -72,11 +75,12 @@ class Batch(ABC):
             )
 
     @contextmanager
-    def apart(self) -> Iterator[int]:
+    def apart(self) -> Iterator[Hashable]:
         """Lowering tells lists apart by the calls that led to them."""
         self._places += 1
-        with self.flow.inside(path=("batch", self._places)):
-            yield self._places
+        place = self.integers.has_no_floats, self._places
+        with self.flow.inside(path=("batch", *place)):
+            yield place
 
     def call(self, function: object, *operands: Any) -> Value:
         with self.apart():
@@ -166,8 +170,19 @@ class Batch(ABC):
                 "columns that pandas would align by their labels",
                 "Pass `index=` to pd.Series, or use `np.where` in the place of a mask.",
             )
-        first = (series or columns)[0]
-        return Column(self.flow.simple(value), dtype, first.form, first.rows)
+        first, value = (series or columns)[0], self.flow.simple(value)
+        if dtype.name == "whole":
+            self.integers.note(self.call, value)
+            if any(map(_may_be_inexact, operands)):
+                self.integers.limit(self.call, value)
+        return Column(value, dtype, first.form, first.rows)
+
+    def whole(self, value: Value, *, is_exact: bool = False) -> Value:
+        """For a value of that dtype which comes from outside the columns."""
+        self.integers.note(self.call, value)
+        if not is_exact:
+            self.integers.limit(self.call, value)
+        return value
 
     def new(self, value: Value, dtype: Dtype, form: Form) -> Column:
         """A column with new labels."""
@@ -189,6 +204,14 @@ def value_of(operand: Any) -> Value:
     if isinstance(operand, Column):
         return operand.value
     return operand if isinstance(operand, Value) else constant(operand)
+
+
+def _may_be_inexact(column: Column) -> bool:
+    """Whether it has integers that nothing has checked, and that a float may not hold."""
+    if column.dtype.name != "int":
+        return False
+    is_scalar = column.form == "scalar"
+    return abs(column.value.known) >= 2**EXACT_BITS if is_scalar else column.dtype.bits == 64
 
 
 def may_be_none(column: Column) -> bool:

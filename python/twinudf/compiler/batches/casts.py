@@ -95,6 +95,8 @@ def astype(batch: Batch, given: Column, dtype: Any) -> Column:
             return numbers.narrowed(batch, as_number(x, kinds.FLOAT), made)
         if x.kind is kinds.FLOAT:
             return batch.call(kernels.truncated, x, bits)
+        if source.name == "whole" and bits < source.bits:
+            batch.integers.limit(batch.call, x, bits - 1)
         return numbers.narrowed(batch, as_number(x, kinds.INT), made)
 
     return batch.made(batch.each(one, column), made, column).or_itself(column)

@@ -170,7 +170,8 @@ def _selected(batch: Batch, tests: list[Column], given: list[Any]) -> Column:
     for test, value in reversed([*zip(tests, values, strict=True)]):
         found = batch.choose(test.value, value, found)
     columns = [one.view(form="ndarray") for one in (*tests, *given) if isinstance(one, Column)]
-    return batch.made(found, dtype, *columns)
+    numbers_given = [batch.operand(one) for one in given if type(one) is int]
+    return batch.made(found, dtype, *columns, *numbers_given)
 
 
 @compiles("numpy.where")

@@ -32,6 +32,8 @@ from twinudf.compiler.lower.values import Value, as_number
 from twinudf.compiler.refusal import NotCompiledError, WrongResultError
 
 _FLOATS = {"float": 32, "double": 64}
+_HELD_BITS = {"byte": 7, "short": 15, "float": 24}
+"""Arrow casts a larger integer to one of these in another way than it casts a float."""
 _TIMES = ("timestamp", "timestamp_ntz")
 _BY_NUMPY = {*BITS, *_FLOATS, *_TIMES, "boolean", "binary", "date", "void", "vector"}
 """From Spark 4.2 on, a struct with a field of any other type brings its integers as Int64."""
@@ -98,7 +100,9 @@ def _in_pandas(
         dtype = Dtype(
             "whole" if has_nulls else "int", BITS[name], is_masked=is_masked and has_nulls
         )
-        return batch.call(numbers.nan_for_none, value), dtype
+        value = batch.call(numbers.nan_for_none, value)
+        is_exact = is_masked or dtype.bits < 64
+        return batch.whole(value, is_exact=is_exact) if has_nulls else value, dtype
     if name in _FLOATS:
         return batch.call(numbers.nan_for_none, value), Dtype("float", _FLOATS[name])
     if name in _TIMES:
@@ -157,6 +161,8 @@ def _column(batch: Batch, column: Column, declared: ColumnType) -> Value:
         raise WrongResultError(
             "a nested column that is returned as another type", "Declare its own."
         )
+    if dtype.name == "whole" and dtype.bits > (bits := _HELD_BITS.get(declared.name, 64)) + 1:
+        batch.integers.limit(batch.call, column.value, bits)
     if declared.name == "string" and dtype.if_all_missing == "float":
         batch.note_needs_values("a result of strings and NaN", column)
     if declared.children and dtype.missing != "None" and may_be_none(column):
@@ -203,7 +209,13 @@ class _Writer:
             return finish(as_number(x, kinds.INT))
         if python is datetime and name in _TIMES and is_whole and self._dtype.name == "datetime":
             zone = session_zone(batch) if name == "timestamp" else None
-            x = batch.call(times.checked, batch.call(results.naive, x))
+            if zone and self._dtype.only_returned == applying.UNSEEN:
+                raise NotCompiledError(
+                    "times from a function that is compiled only in part, which may have zones",
+                    "Make all of it compile, or use a plain `udf`.",
+                )
+            is_pythons = self._dtype.only_returned == applying.TIMES
+            x = batch.call(times.checked, batch.call(results.naive, x, bool(zone) and is_pythons))
             return finish(batch.call(times.from_local, x, zone) if zone else x)
         if python is Decimal and name == "decimal":
             source = self._dtype.source

@@ -11,6 +11,7 @@ from typing import Any, Literal, cast
 
 from twinudf.compiler.batches import conversion
 from twinudf.compiler.batches.all_missing import AllMissing
+from twinudf.compiler.batches.integers import Integers
 from twinudf.compiler.batches.interpreter import Interpreter
 from twinudf.compiler.batches.row_code import RowLowerer
 from twinudf.compiler.batches.runtime import Runtime
@@ -18,7 +19,10 @@ from twinudf.compiler.batches.values import Batches, Column
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import BITS, ColumnType
 from twinudf.compiler.ir import nodes
+from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.library import columns
+from twinudf.compiler.library.batches import integers
+from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.compiler.lower import arguments, functions, kinds, results
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.paths import Junction
@@ -28,7 +32,9 @@ from twinudf.compiler.passes import hand_overs
 from twinudf.compiler.program import Program, compile_with
 from twinudf.compiler.refusal import NotCompiledError
 
-DROPS_ROWS = "it drops rows, so Python's answers could not be put back among a kernel's"
+_DROPS_ROWS = "it drops rows, so Python's answers could not be put back among a kernel's"
+_BY_BATCH = Cause(BY_BATCH)
+_SHOW_A_SIGN = ("float", "double", "string")
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,10 @@ def compile_batches(
     worker: Worker | None = None,
 ) -> Program:
     """Each function takes the result of the one before, and types are Spark's JSON values. For a
-    function of frames, the program gives NULL for a row that is dropped."""
+    function of frames, the program gives NULL for a row that is dropped.
+
+    A program that is `by_batch` takes one more argument: `Integers.has_no_floats`.
+    """
     if not given:
         raise NotCompiledError("a function of no columns", "Pass it a column, or use `udf`.")
     all_missing = AllMissing()
@@ -65,8 +74,12 @@ def compile_batches(
     )
     program = compile_with(lower, chain, given, result, worker=worker)
     all_missing.check(program)
+    if _BY_BATCH in program.causes:
+        lower, given = partial(lower, by_batch=True), [*given, "boolean"]
+        program = compile_with(lower, chain, given, result, worker=worker, first_cause=_BY_BATCH)
+        program = replace(program, by_batch=True)
     if calling.has_a_frame and kinds.NONE in kinds_given[-1].members:
-        return replace(program, cuda="", no_cuda=DROPS_ROWS)
+        return replace(program, cuda="", no_cuda=_DROPS_ROWS, drops_rows=True)
     return program
 
 
@@ -78,13 +91,15 @@ def _lower(
     runtime: Runtime,
     all_missing: AllMissing,
     note: Callable[[kinds.Kind], None],
+    by_batch: bool = False,
 ) -> nodes.Function:
-    def row(flow: Flow, holder: Value, dropped: Junction) -> Value:
-        found = arguments.read_all(flow, holder, [*map(conversion.in_utc, given)], True)
+    minds_zeros = any(node.name in _SHOW_A_SIGN for node in result.nodes())
+
+    def row(flow: Flow, found: list[Value], has_no_floats: bool, dropped: Junction) -> Value:
         batch = Interpreter(flow, runtime, dropped if calling.has_a_frame else None)
-        batch.all_missing = all_missing
+        batch.all_missing, batch.integers = all_missing, Integers(has_no_floats, minds_zeros)
         all_missing.of_the_argument = {*found} if len(found) == 1 else set()
-        passed, named = _passed(batch, given, found, calling)
+        passed, named = _passed(batch, given[: len(found)], found, calling)
         for function in unit.functions:
             passed, named = [batch.follow(function, passed, named)], {}
         made = passed[0]
@@ -94,7 +109,19 @@ def _lower(
 
     def body(flow: Flow, parameters: Mapping[str, Value]) -> Value:
         with flow.inside(site=unit.site):
-            value = flow.meet(partial(row, flow, parameters["arguments"]))
+            types = [*map(conversion.in_utc, given)]
+            found = [
+                *map(flow.simple, arguments.read_all(flow, parameters["arguments"], types, True))
+            ]
+
+            def way(has_no_floats: bool) -> Value:
+                return flow.meet(partial(row, flow, found, has_no_floats))
+
+            if by_batch:
+                flag = flow.call(integers.is_true, found.pop())
+                value = flow.choose(flag, lambda: way(True), lambda: way(False))
+            else:
+                value = way(False)
             note(value.kind)
             return results.written(flow, value, result)
 

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import ast
 import operator
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from twinudf.compiler.batches import applying, casts, constants, numbers, operators, registry
-from twinudf.compiler.batches.batch import BY_ROWS
+from twinudf.compiler.batches import (
+    applying,
+    casts,
+    constants,
+    frames,
+    numbers,
+    operators,
+    registry,
+)
+from twinudf.compiler.batches.batch import BY_ROWS, Batch
 from twinudf.compiler.batches.row_code import carried, stored_names
+from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import (
     Accessor,
     Batches,
@@ -27,11 +38,10 @@ from twinudf.compiler.batches.values import (
 )
 from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Definition, FunctionNode
+from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.operators import meaning
+from twinudf.compiler.lower.paths import Junction
 from twinudf.compiler.refusal import NotCompiledError, quoted
-
-if TYPE_CHECKING:
-    from twinudf.compiler.batches.interpreter import Interpreter
 
 _MOST_ROUNDS = 1000
 _OF_MANY_ROWS = """
@@ -50,6 +60,62 @@ class ManyRowsError(NotCompiledError):
     """No type of column avoids it."""
 
 
+class Evaluator(Batch):
+    """A batch with the variables of the code that is being followed."""
+
+    def __init__(self, flow: Flow, runtime: Runtime, dropped: Junction | None) -> None:
+        super().__init__(flow, runtime, dropped)
+        self.variables = Variables(self.definition, frozenset())
+
+    @abstractmethod
+    def assign(self, target: ast.expr, value: Any) -> None:
+        """As a statement would."""
+
+    @abstractmethod
+    def start_batches(self, source: Any) -> Any:
+        """The item of a loop over them. What was made before it is shared by all of its rounds."""
+
+    @contextmanager
+    def inside(self, variables: Variables) -> Iterator[None]:
+        before = self.variables, self.definition
+        self.variables, self.definition = variables, variables.definition
+        try:
+            yield
+        finally:
+            self.variables, self.definition = before
+
+    @contextmanager
+    def at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
+        before, self.line = self.line, node.lineno
+        try:
+            yield
+        except NotCompiledError as refusal:
+            refusal.site = refusal.site or self.definition.site(node.lineno)
+            raise
+        finally:
+            self.line = before
+
+    def evaluate(self, node: ast.expr) -> Any:
+        with self.at(node):
+            return evaluate(node, self)
+
+    def length_of(self, holder: Any) -> Length:
+        if isinstance(holder, Frame) and holder.columns:
+            return Length(frames.rows_of(self, holder))
+        if isinstance(holder, Index) or (
+            isinstance(holder, Column) and holder.form not in ("iterator", "key")
+        ):
+            return Length(holder.rows)
+        raise NotCompiledError(f"the length of this {kind_of(holder)}", BY_ROWS)
+
+    def store_item(self, holder: Any, key: Any, value: Any) -> None:
+        if isinstance(holder, Column | Frame | Accessor):
+            method(self, holder, "__setitem__", key, value)
+        else:
+            self.check_owns(holder)
+            constants.worked_out(lambda plain: holder.__setitem__(plain, value), key)
+
+
 def of_many_rows(what: str) -> NotCompiledError:
     return ManyRowsError(f"{what}, which depends on the other rows of the batch", _USE_SPARK)
 
@@ -61,7 +127,7 @@ def kind_of(holder: Any) -> str:
     return "DataFrame" if isinstance(holder, Frame) else type(holder).__name__
 
 
-def method(batch: Interpreter, holder: Any, name: str, /, *given: Any, **named: Any) -> Any:
+def method(batch: Evaluator, holder: Any, name: str, /, *given: Any, **named: Any) -> Any:
     if (key := f"{kind_of(holder)}.{name}") not in registry.CALLS:
         raise unknown(holder, name)
     return registry.call(
@@ -75,7 +141,7 @@ def unknown(holder: Any, name: str) -> NotCompiledError:
     return NotCompiledError(f"`{kind_of(holder)}.{name}`", BY_ROWS)
 
 
-def truth(batch: Interpreter, value: Any) -> bool:
+def truth(batch: Evaluator, value: Any) -> bool:
     if isinstance(value, Length):
         return _compare_a_length(batch, "gt", value, 0)
     if not is_constant(value) and type(value) not in (list, tuple, dict):
@@ -87,7 +153,7 @@ def truth(batch: Interpreter, value: Any) -> bool:
     )
 
 
-def _compare_a_length(batch: Interpreter, name: str, length: Length, other: Any) -> bool:
+def _compare_a_length(batch: Evaluator, name: str, length: Length, other: Any) -> bool:
     """A row's own batch is not empty, and that is all that is known of it."""
     known = {("eq", 0): False, ("ne", 0): True, ("gt", 0): True, ("lt", 1): False, ("ge", 1): True}
     if type(other) is not int or (name, other) not in known or length.rows.mask:
@@ -107,7 +173,7 @@ def items_of(value: Any) -> list[Any]:
     return [*value]
 
 
-def evaluate_all(batch: Interpreter, nodes: Sequence[ast.expr]) -> list[Any]:
+def evaluate_all(batch: Evaluator, nodes: Sequence[ast.expr]) -> list[Any]:
     found: list[Any] = []
     for node in nodes:
         is_spread = isinstance(node, ast.Starred)
@@ -119,7 +185,7 @@ def evaluate_all(batch: Interpreter, nodes: Sequence[ast.expr]) -> list[Any]:
     return found
 
 
-def binary(batch: Interpreter, op: ast.AST, a: Any, b: Any) -> Any:
+def binary(batch: Evaluator, op: ast.AST, a: Any, b: Any) -> Any:
     function = meaning(op)[0]
     if isinstance(a, Length) and isinstance(op, ast.cmpop):
         return _compare_a_length(batch, function.__name__, a, b)
@@ -134,7 +200,7 @@ def binary(batch: Interpreter, op: ast.AST, a: Any, b: Any) -> Any:
     return constants.worked_out(function, a, b)
 
 
-def closure(batch: Interpreter, node: FunctionNode) -> Closure:
+def closure(batch: Evaluator, node: FunctionNode) -> Closure:
     a, outer = node.args, batch.variables
     named = zip(reversed([*a.posonlyargs, *a.args]), reversed(a.defaults), strict=False)
     given = [*named, *zip(a.kwonlyargs, a.kw_defaults, strict=True)]
@@ -145,7 +211,7 @@ def closure(batch: Interpreter, node: FunctionNode) -> Closure:
     return Closure(definition, outer, defaults)
 
 
-def attribute(batch: Interpreter, holder: Any, name: str) -> Any:
+def attribute(batch: Evaluator, holder: Any, name: str) -> Any:
     if not isinstance(holder, Column | Frame | Accessor | Index):
         if (
             type(holder) in (list, dict)
@@ -176,7 +242,7 @@ def attribute(batch: Interpreter, holder: Any, name: str) -> Any:
     raise unknown(holder, name)
 
 
-def item(batch: Interpreter, holder: Any, key: Any) -> Any:
+def item(batch: Evaluator, holder: Any, key: Any) -> Any:
     if isinstance(holder, Column | Frame | Accessor):
         return method(batch, holder, "__getitem__", key)
     if type(holder) not in (list, tuple, dict, str, range):
@@ -185,17 +251,17 @@ def item(batch: Interpreter, holder: Any, key: Any) -> Any:
 
 
 @singledispatch
-def evaluate(node: ast.expr, batch: Interpreter) -> Any:
+def evaluate(node: ast.expr, batch: Evaluator) -> Any:
     raise NotCompiledError(f"{quoted(node)} outside a row's code", BY_ROWS)
 
 
 @evaluate.register(ast.Constant)
-def _(node: ast.Constant, batch: Any) -> Any:
+def _(node: ast.Constant, batch: Evaluator) -> Any:
     return node.value
 
 
 @evaluate.register(ast.Name)
-def _(node: ast.Name, batch: Any) -> Any:
+def _(node: ast.Name, batch: Evaluator) -> Any:
     if not (owner := batch.variables.owner_of(node.id)):
         return environment.value_of(batch.definition.function, node.id, batch.flow.unit.reads)
     if isinstance(found := owner.values.get(node.id, Carried()), Carried):
@@ -206,7 +272,7 @@ def _(node: ast.Name, batch: Any) -> Any:
 @evaluate.register(ast.Tuple)
 @evaluate.register(ast.List)
 @evaluate.register(ast.Set)
-def _(node: ast.Tuple | ast.List | ast.Set, batch: Any) -> Any:
+def _(node: ast.Tuple | ast.List | ast.Set, batch: Evaluator) -> Any:
     items = evaluate_all(batch, node.elts)
     if isinstance(node, ast.Set):
         return constants.worked_out(set, items)
@@ -214,7 +280,7 @@ def _(node: ast.Tuple | ast.List | ast.Set, batch: Any) -> Any:
 
 
 @evaluate.register(ast.Dict)
-def _(node: ast.Dict, batch: Any) -> Any:
+def _(node: ast.Dict, batch: Evaluator) -> Any:
     made = batch.owning({})
     for key, value in zip(node.keys, node.values, strict=True):
         if key:
@@ -227,12 +293,12 @@ def _(node: ast.Dict, batch: Any) -> Any:
 
 
 @evaluate.register(ast.BinOp)
-def _(node: ast.BinOp, batch: Any) -> Any:
+def _(node: ast.BinOp, batch: Evaluator) -> Any:
     return binary(batch, node.op, batch.evaluate(node.left), batch.evaluate(node.right))
 
 
 @evaluate.register(ast.UnaryOp)
-def _(node: ast.UnaryOp, batch: Any) -> Any:
+def _(node: ast.UnaryOp, batch: Evaluator) -> Any:
     operand = batch.evaluate(node.operand)
     if isinstance(node.op, ast.Not):
         return not truth(batch, operand)
@@ -244,7 +310,7 @@ def _(node: ast.UnaryOp, batch: Any) -> Any:
 
 
 @evaluate.register(ast.BoolOp)
-def _(node: ast.BoolOp, batch: Any) -> Any:
+def _(node: ast.BoolOp, batch: Evaluator) -> Any:
     for part in node.values[:-1]:
         if truth(batch, found := batch.evaluate(part)) == isinstance(node.op, ast.Or):
             return found
@@ -252,12 +318,12 @@ def _(node: ast.BoolOp, batch: Any) -> Any:
 
 
 @evaluate.register(ast.IfExp)
-def _(node: ast.IfExp, batch: Any) -> Any:
+def _(node: ast.IfExp, batch: Evaluator) -> Any:
     return batch.evaluate(node.body if truth(batch, batch.evaluate(node.test)) else node.orelse)
 
 
 @evaluate.register(ast.Compare)
-def _(node: ast.Compare, batch: Any) -> Any:
+def _(node: ast.Compare, batch: Evaluator) -> Any:
     if len(node.ops) > 1:
         raise NotCompiledError(f"the chained comparison {quoted(node)}", "Join two with `&`.")
     op, a, b = node.ops[0], batch.evaluate(node.left), batch.evaluate(node.comparators[0])
@@ -273,23 +339,23 @@ def _(node: ast.Compare, batch: Any) -> Any:
 
 
 @evaluate.register(ast.Attribute)
-def _(node: ast.Attribute, batch: Any) -> Any:
+def _(node: ast.Attribute, batch: Evaluator) -> Any:
     return attribute(batch, batch.evaluate(node.value), node.attr)
 
 
 @evaluate.register(ast.Subscript)
-def _(node: ast.Subscript, batch: Any) -> Any:
+def _(node: ast.Subscript, batch: Evaluator) -> Any:
     return item(batch, batch.evaluate(node.value), batch.evaluate(node.slice))
 
 
 @evaluate.register(ast.Slice)
-def _(node: ast.Slice, batch: Any) -> Any:
+def _(node: ast.Slice, batch: Evaluator) -> Any:
     parts = (node.lower, node.upper, node.step)
     return constants.worked_out(slice, *(part and batch.evaluate(part) for part in parts))
 
 
 @evaluate.register(ast.Call)
-def _(node: ast.Call, batch: Any) -> Any:
+def _(node: ast.Call, batch: Evaluator) -> Any:
     callee, arguments = batch.evaluate(node.func), evaluate_all(batch, node.args)
     keywords: dict[str, Any] = {}
     for keyword in node.keywords:
@@ -301,17 +367,17 @@ def _(node: ast.Call, batch: Any) -> Any:
 
 
 @evaluate.register(ast.Lambda)
-def _(node: ast.Lambda, batch: Any) -> Any:
+def _(node: ast.Lambda, batch: Evaluator) -> Any:
     return closure(batch, node)
 
 
 @evaluate.register(ast.JoinedStr)
-def _(node: ast.JoinedStr, batch: Any) -> Any:
+def _(node: ast.JoinedStr, batch: Evaluator) -> Any:
     return "".join(map(batch.evaluate, node.values))
 
 
 @evaluate.register(ast.FormattedValue)
-def _(node: ast.FormattedValue, batch: Any) -> Any:
+def _(node: ast.FormattedValue, batch: Evaluator) -> Any:
     value, spec = batch.evaluate(node.value), node.format_spec and batch.evaluate(node.format_spec)
     if node.conversion >= 0 or type(value) not in (str, int, float):
         raise NotCompiledError(f"{quoted(node.value)} in an f-string", "Join strings with `+`.")
@@ -321,7 +387,7 @@ def _(node: ast.FormattedValue, batch: Any) -> Any:
 @evaluate.register(ast.ListComp)
 @evaluate.register(ast.GeneratorExp)
 @evaluate.register(ast.DictComp)
-def _(node: ast.ListComp | ast.GeneratorExp | ast.DictComp, batch: Any) -> Any:
+def _(node: ast.ListComp | ast.GeneratorExp | ast.DictComp, batch: Evaluator) -> Any:
     first, source = node.generators[0], batch.evaluate(node.generators[0].iter)
     is_simple = len(node.generators) == 1 and not first.ifs and not isinstance(node, ast.DictComp)
     if isinstance(source, Column | Zipped | Batches) and not is_simple:
@@ -332,7 +398,7 @@ def _(node: ast.ListComp | ast.GeneratorExp | ast.DictComp, batch: Any) -> Any:
     element: Any = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
     if isinstance(source, Column | Zipped):
         for name in stored_names([element]):  # `:=` binds outside the comprehension
-            batch.variables.owner_of(name).values[name] = Carried()
+            (batch.variables.owner_of(name) or batch.variables).values[name] = Carried()
         form: Any = "list" if isinstance(node, ast.ListComp) else "iterator"
         return applying.looped(batch, batch.variables, source, first.target, element, form)
     local = frozenset(stored_names(clause.target for clause in node.generators))
@@ -350,7 +416,7 @@ def _(node: ast.ListComp | ast.GeneratorExp | ast.DictComp, batch: Any) -> Any:
 
 
 def _rounds(
-    batch: Interpreter, clauses: Sequence[ast.comprehension], source: Any, element: ast.expr
+    batch: Evaluator, clauses: Sequence[ast.comprehension], source: Any, element: ast.expr
 ) -> Iterator[Any]:
     first, *rest = clauses
     for one in items_of(source):

@@ -8,26 +8,22 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 from twinudf.compiler.batches import applying, constants, expressions, frames, registry, row_code
-from twinudf.compiler.batches.batch import BY_ROWS, Batch
+from twinudf.compiler.batches.batch import BY_ROWS
 from twinudf.compiler.batches.likeness import Likeness
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import (
-    Accessor,
     Batches,
     Carried,
     Closure,
     Column,
     Frame,
-    Index,
-    Length,
     Method,
     Variables,
     Zipped,
@@ -54,38 +50,13 @@ class _Jump(Exception):
     value: Any = None
 
 
-class Interpreter(Batch):
+class Interpreter(expressions.Evaluator):
     def __init__(self, flow: Flow, runtime: Runtime, dropped: Junction | None) -> None:
         super().__init__(flow, runtime, dropped)
-        self.variables = Variables(self.definition, frozenset())
         self._results: list[list[Batches]] = []
         """For each call that is being followed: the iterators that it has yielded from."""
         self._yielded: list[Any] | None = None
         """Inside a loop over the batches: what it has yielded."""
-
-    @contextmanager
-    def inside(self, variables: Variables) -> Iterator[None]:
-        before = self.variables, self.definition
-        self.variables, self.definition = variables, variables.definition
-        try:
-            yield
-        finally:
-            self.variables, self.definition = before
-
-    @contextmanager
-    def _at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
-        before, self.line = self.line, node.lineno
-        try:
-            yield
-        except NotCompiledError as refusal:
-            refusal.site = refusal.site or self.definition.site(node.lineno)
-            raise
-        finally:
-            self.line = before
-
-    def evaluate(self, node: ast.expr) -> Any:
-        with self._at(node):
-            return expressions.evaluate(node, self)
 
     def follow(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
         if callable(callee) and not _is_a_librarys(callee):
@@ -154,15 +125,6 @@ class Interpreter(Batch):
         given = [applying.element(self, one, likeness) for one in sources]
         return applying.called(self, function, given, likeness).view(form="iterator")
 
-    def length_of(self, holder: Any) -> Length:
-        if isinstance(holder, Frame) and holder.columns:
-            return Length(frames.rows_of(self, holder))
-        if isinstance(holder, Index) or (
-            isinstance(holder, Column) and holder.form not in ("iterator", "key")
-        ):
-            return Length(holder.rows)
-        raise NotCompiledError(f"the length of this {expressions.kind_of(holder)}", BY_ROWS)
-
     def _enter(
         self,
         definition: Definition,
@@ -203,7 +165,7 @@ class Interpreter(Batch):
 
     def _run(self, body: Sequence[ast.stmt]) -> None:
         for node in body:
-            with self._at(node):
+            with self.at(node):
                 self._execute(node)
 
     def _execute(self, node: ast.stmt) -> None:
@@ -289,13 +251,6 @@ class Interpreter(Batch):
                 "Assign to plain names, or to `frame[name]`.",
             )
 
-    def store_item(self, holder: Any, key: Any, value: Any) -> None:
-        if isinstance(holder, Column | Frame | Accessor):
-            expressions.method(self, holder, "__setitem__", key, value)
-        else:
-            self.check_owns(holder)
-            constants.worked_out(lambda plain: holder.__setitem__(plain, value), key)
-
     def _update(self, target: ast.expr, op: ast.operator, operand: ast.expr) -> None:
         place = (
             [self.evaluate(one) for one in (target.value, target.slice)]
@@ -319,7 +274,6 @@ class Interpreter(Batch):
             self.assign(target, found)
 
     def start_batches(self, source: Any) -> Any:
-        """The item of a loop over them. What was made before it is shared by all of its rounds."""
         if not isinstance(source, Batches) or source.is_read:
             raise NotCompiledError("this loop over the batches", _ONE_EACH)
         source.is_read = True

@@ -43,6 +43,9 @@ class Likeness:
     def has_a_number(self, kind: kinds.Kind) -> bool:
         return self.of_numbers and any(map(_is_either, _parts(kind)))
 
+    def is_a_number(self, kind: kinds.Kind) -> bool:
+        return self.of_numbers and _is_either(kind)
+
     def has_an_array(self, kind: kinds.Kind) -> bool:
         parts = _parts(kind) if self.arrays else ()
         return any(member in self.arrays for part in parts for member in part.members)

@@ -26,6 +26,7 @@ _KERNELS = {name: getattr(numbers, name) for name in ("add", "sub", "mul", "maxi
 _KERNELS |= {"truediv": numbers.truediv, "floordiv": numbers.floordiv, "mod": numbers.mod}
 _KERNELS |= {"pow": numbers.power}
 _EXACT = ("add", "sub", "mul", "truediv")
+_DIVISIONS = ("floordiv", "mod")
 _MOST_PLACES = 15
 
 
@@ -91,13 +92,26 @@ def narrowed(batch: Batch, value: Value, dtype: Dtype) -> Value:
     return value if dtype.bits == 64 else batch.unless_none(one, value)
 
 
-def computed(batch: Batch, kernel: object, dtype: Dtype, *operands: Column) -> Value:
-    """The kernel gets integers, or else floats."""
+def computed(
+    batch: Batch, kernel: object, dtype: Dtype, *operands: Column, may_differ: bool = True
+) -> Value:
+    """The kernel gets integers, or else floats. `may_differ` says whether that could show."""
 
     def one(*found: Value) -> Value:
+        def in_floats() -> Value:
+            return batch.call(kernel, *(as_number(x, kinds.FLOAT) for x in found))
+
+        def compared(whole: Value) -> Value:
+            if whole.kind is kinds.INT:
+                batch.integers.compare(batch.call, whole, in_floats)
+            return whole
+
         if any(x.kind is kinds.FLOAT for x in found):
-            found = tuple(as_number(x, kinds.FLOAT) for x in found)
-        return batch.call(kernel, *found)
+            return narrowed(batch, in_floats(), dtype)
+        value = narrowed(batch, batch.call(kernel, *found), dtype)
+        return batch.each(compared, value) if may_differ and is_whole else value
+
+    is_whole = dtype.name == "whole"
 
     return batch.unless_none(one, *(converted(batch, column, dtype) for column in operands))
 
@@ -116,7 +130,8 @@ def arithmetic(batch: Batch, name: str, a: Column, b: Column) -> Column:
     result = _result_of(name, dtype, a, b)
     dtype = FLOAT if name == "truediv" and dtype.name != "float" else dtype
     result = replace(result, **_oddities(batch, name, result, a, b))
-    value = narrowed(batch, computed(batch, _KERNELS[name], dtype, a, b), dtype)
+    is_safe = name in ("maximum", "minimum") or (name in _DIVISIONS and (known(b) or 0) > 0)
+    value = computed(batch, _KERNELS[name], dtype, a, b, may_differ=not is_safe)
     return batch.made(value, result, a, b)
 
 
@@ -131,7 +146,7 @@ def _result_of(name: str, dtype: Dtype, a: Column, b: Column) -> Dtype:
         return FLOAT
     if name == "pow" and (known(b) is None or known(b) < 0):
         raise depends_on_nulls("an integer to a power that may be negative")
-    if name in ("floordiv", "mod") and not known(b):
+    if name in _DIVISIONS and not known(b):
         if "Series" not in (a.form, b.form):  # NumPy gives 0 where pandas gives NaN
             raise NotCompiledError(f"`{name}` of arrays of integers", "Use the Series themselves.")
         if "bool" in (a.dtype.name, b.dtype.name):
@@ -153,7 +168,7 @@ def _oddities(batch: Batch, name: str, result: Dtype, a: Column, b: Column) -> d
         may_make_nan = (
             divides or not is_sure or not all(math.isfinite(known(x) or 0) for x in (a, b))
         )
-        is_alike = name in _EXACT or (name in ("floordiv", "mod") and known(b))
+        is_alike = name in _EXACT or (name in _DIVISIONS and known(b))
         if not is_alike or if_all_missing or (may_make_nan and batch.runtime.pandas < 3):
             batch.operand(a if a.dtype.is_masked else b, inferred=True)
     is_scaled = any((known(x) or 0) > 0 for x in ((a, b) if name == "mul" else (b,)))
@@ -169,7 +184,7 @@ def _unary(batch: Batch, kernel: Any, given: Any, *, flips: bool = False) -> Col
     if not (dtype := column.dtype).is_number:
         raise unsupported(f"`{kernel.__name__}`", column)
     is_loose = flips and (dtype.name == "whole" or dtype.has_loose_zero)
-    value = narrowed(batch, computed(batch, kernel, dtype, column), dtype)
+    value = computed(batch, kernel, dtype, column, may_differ=kernel is not numbers.sign)
     return batch.made(value, replace(dtype, has_loose_zero=is_loose), column)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
 from twinudf.compiler.batches.batch import Batch
+from twinudf.compiler.batches.integers import Integers
 from twinudf.compiler.batches.likeness import Likeness
 from twinudf.compiler.batches.values import Carried, Closure, Variables, is_constant
 from twinudf.compiler.capture.source import Definition, Names
@@ -19,6 +20,7 @@ from twinudf.compiler.lower.values import Scope, Value, constant
 from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError, SharedStateError, quoted
 
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_ARITHMETIC = ast.BinOp | ast.UnaryOp | ast.Call
 _READERS = ("get", "items", "keys", "values", "index", "count")
 ONCE = "Append one value to each list in every round of the loop."
 
@@ -28,6 +30,7 @@ class Watch:
     """What is checked and noted while one piece of such code is lowered."""
 
     likeness: Likeness
+    integers: Integers = field(default_factory=Integers)
     scope: Scope | None = None
     appends: Sequence[ast.AST] = ()
     """The statements that give a row its value in a list of the batch."""
@@ -51,6 +54,8 @@ class RowLowerer(Lowerer):
             self._check_is_assigned(watch, node)
         value: Value = self._operation(watch, node, super().lower)
         watch.likeness.check_use(node, parent, value)
+        if watch.likeness.of_numbers and isinstance(parent, ast.BinOp | ast.AugAssign):
+            value = self.simple(value)  # its checks read it again
         for operands in watch.operands[-1:]:
             operands.append(value)
         return value
@@ -74,6 +79,14 @@ class RowLowerer(Lowerer):
             watch.operands.pop()
         if isinstance(node, ast.BinOp | ast.Subscript | ast.AugAssign):
             watch.likeness.check_operation(node, operands, result or values.NONE)
+        if isinstance(node, ast.AugAssign) and watch.likeness.of_numbers:
+            is_pure = not any(isinstance(part, ast.Call) for part in ast.walk(node.target))
+            found = self.simple(Lowerer.lower(self, node.target)) if is_pure else operands[-1]
+            if watch.likeness.is_a_number(found.kind):
+                watch.integers.of_python(self.call, node.op, found, *operands)
+        elif isinstance(node, _ARITHMETIC) and watch.likeness.is_a_number(result.kind):
+            op, result = getattr(node, "op", None), self.simple(result)
+            watch.integers.of_python(self.call, op, result, *(operands if op else ()))
         return result
 
     def _check_is_assigned(self, watch: Watch, node: ast.Name) -> None:
@@ -129,6 +142,7 @@ def lowered(
     for node in code:
         captures.take(outer, node, names)
     scope = watch.scope = Scope(outer.definition, Names(names, names), captures.scope_of(outer))
+    watch.integers = batch.integers
     site, cache, found = outer.definition.site(getattr(code[0], "lineno", 0)), unit.cache, None
     with batch.apart() as place, flow.inside(scope=scope, site=site):
         # A helper that was lowered under another watch is lowered again.

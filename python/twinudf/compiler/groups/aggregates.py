@@ -23,21 +23,25 @@ _WITHOUT_NAN = (*_NARROW, "long", "boolean", "string", "decimal", "date")
 _HOLD_A_COUNT = ("integer", "long", "double")
 
 
-def spark_aggregate(function: Any, column: Any, result: Any, group: Group, worker: Worker) -> str:
-    """Its name. Types are Spark's JSON values. Raises NotCompiledError if it is none."""
+def spark_aggregate(
+    function: Any, column: ColumnType, result: ColumnType, group: Group, worker: Worker
+) -> str:
+    """Its name. Raises NotCompiledError if it is none."""
     name = _returned_by(function, group, worker)
-    if not _is_exact(name, ColumnType.of(column).name, ColumnType.of(result).name):
+    if not _is_exact(name, column, result.name):
         raise NotCompiledError("an aggregate that Spark works out in another way")
     return name
 
 
-def _is_exact(name: str, given: str, declared: str) -> bool:
+def _is_exact(name: str, column: ColumnType, declared: str) -> bool:
     """pandas skips NaN where Spark does not, and takes integers for floats beside a NULL."""
+    given = column.name
     if name in ("MIN", "MAX"):
         holding = (*_NARROW, "long", "double")
         return given in _NARROW and declared in holding[holding.index(given) :]
     if name == "SUM":
-        return given in _NARROW and declared in ("long", "double")
+        may_round = given == "integer" and column.nullable  # in a large group
+        return given in _NARROW and declared in ("long", "double") and not may_round
     return declared in _HOLD_A_COUNT and (name == "COUNT_ROWS" or given in _WITHOUT_NAN)
 
 

@@ -29,25 +29,18 @@ def compile_call(call: Call) -> Compiled:
     if number == frames.GROUPED_MAP:
         return _of_a_groups_frame(call)
     if number == frames.MAP:
-        return _of_a_frames_rows(call)
+        return _of_rows(frames.compile_call(call))
     if number not in _COMPILERS:
         raise NotCompiledError("a function of this form", "Have it take whole Series.")
     program = _COMPILERS[number](call)
-    return Compiled(program, _spark_aggregate(call) if number == groups.AGGREGATE else "")
+    if number == groups.AGGREGATE:
+        return Compiled(program, groups.spark_aggregate(call))
+    return _of_rows(program)
 
 
-def _spark_aggregate(call: Call) -> str:
-    """Beside a NULL pandas adds integers as floats, which a large group of ints could round."""
-    name = groups.spark_aggregate(call)
-    may_round = call.facts["mayBeNull"] and call.arguments[0] == "integer"
-    return "" if name == "SUM" and may_round else name
-
-
-def _of_a_frames_rows(call: Call) -> Compiled:
-    from twinudf.compiler.batches.entry import DROPS_ROWS  # a plain UDF needs none of it
-
-    program = frames.compile_call(call)
-    return Compiled(program, "DROPS_ROWS" if program.no_cuda == DROPS_ROWS else "")
+def _of_rows(program: Program) -> Compiled:
+    words = {"DROPS_ROWS": program.drops_rows, "BY_BATCH": program.by_batch}
+    return Compiled(program, "_".join(word for word, holds in words.items() if holds))
 
 
 def _of_a_groups_frame(call: Call) -> Compiled:
@@ -55,7 +48,7 @@ def _of_a_groups_frame(call: Call) -> Compiled:
     if min(call.facts["keys"], default=0) < 0 and len(getfullargspec(call.functions[0]).args) > 1:
         raise NotCompiledError("a key that is not a column", "Add it with withColumn first.")
     try:
-        return _of_a_frames_rows(call)
+        return _of_rows(frames.compile_call(call))
     except NotCompiledError as of_rows:
         try:
             return Compiled(groups.compile_call(call), "REDUCES")

@@ -11,6 +11,7 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.declared import array_of
 from twinudf.compiler.program import Program, compile_with
 from twinudf.compiler.refusal import NotCompiledError
@@ -38,8 +39,7 @@ def compile_call(call: Call) -> Program:
 def spark_aggregate(call: Call) -> str:
     """COUNT_ROWS, COUNT, SUM, MIN or MAX of the one argument if the function is that, or else "".
 
-    A count that is declared int holds for groups of under 2^31 rows. SUM is of integers of up to 32
-    bits, which pandas adds as floats beside a NULL, so it holds for groups of up to 2^22 rows.
+    A count that is declared int holds for groups of under 2^31 rows.
     """
     from twinudf.compiler.groups import aggregates
 
@@ -47,7 +47,10 @@ def spark_aggregate(call: Call) -> str:
     if not is_plain or call.facts["evalType"] not in (AGGREGATE, WINDOW):
         return ""
     try:
-        types = call.arguments[0], call.result
+        types = (
+            ColumnType.of(call.arguments[0], call.facts["mayBeNull"]),
+            ColumnType.of(call.result),
+        )
         return aggregates.spark_aggregate(call.functions[0], *types, _group_of(call), call.worker)
     except NotCompiledError:
         return ""

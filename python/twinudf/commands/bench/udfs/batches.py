@@ -10,6 +10,10 @@ def revenue(quantity: pd.Series, price: pd.Series) -> pd.Series:
     return (quantity * price).where(quantity > 0, 0.0).round(2)
 
 
+def pieces(quantity: pd.Series) -> pd.Series:
+    return quantity * 12 + 1
+
+
 def label(description: pd.Series) -> pd.Series:
     return description.fillna("").str.strip().str.lower().str.replace(" ", "-")
 
@@ -29,6 +33,10 @@ def weighted_price(price: pd.Series, quantity: pd.Series) -> float:
 
 def median_price(price: pd.Series) -> float:
     return float(price.median())
+
+
+def country_summary(sales: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"median": [sales.price.median()], "sales": [len(sales)]})
 
 
 class Words:

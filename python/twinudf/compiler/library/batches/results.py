@@ -10,6 +10,7 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
 
+BY_BATCH = "an answer depends on the dtype that pandas picks for its batch"
 NO_LIST = "the result is NaN where a list is declared"
 
 
@@ -26,8 +27,11 @@ def present(items: Any) -> Any:
 
 
 @inline
-def naive(moment: datetime) -> datetime:
+def naive(moment: datetime, changes_others: bool) -> datetime:
+    """Beside an aware time, pandas takes a naive one for UTC and not for the session's zone."""
     if moment.tzinfo is not None:
+        if changes_others:
+            raise p.HandOver(BY_BATCH)
         raise p.HandOver("the result has a time zone")
     return moment
 

@@ -16,8 +16,8 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /**
- * Takes the place of Spark's operator for aggregates, windows or functions of data frames. It asks
- * the same of its child, so that each group has its rows in the same order.
+ * Takes the place of Spark's operator for aggregates, windows or functions of batches. It asks the
+ * same of its child, so that each group has its rows in the same order.
  */
 public final class CompiledGroupsExec extends UnaryOperatorExec {
   private static final long serialVersionUID = 1;

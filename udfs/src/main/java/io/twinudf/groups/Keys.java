@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.twinudf.catalyst.Reflection;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
@@ -14,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.DataType;
 
 /** Finds where sorted rows go on to another key. */
-final class Keys {
+final class Keys implements Predicate<InternalRow> {
   private final UnsafeProjection projection;
 
   /** Null where only equal bytes are equal keys. */
@@ -38,7 +39,8 @@ final class Keys {
   }
 
   /** Whether its key differs from that of the row before. */
-  boolean changesAt(InternalRow row) {
+  @Override
+  public boolean test(InternalRow row) {
     UnsafeRow key = projection.apply(row);
     if (current != null
         && (key.equals(current) || ordering != null && ordering.compare(key, current) == 0)) {

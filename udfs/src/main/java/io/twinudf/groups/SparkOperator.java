@@ -1,6 +1,7 @@
 package io.twinudf.groups;
 
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.catalyst.UnaryOperatorExec;
 import io.twinudf.udf.Workers;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.RDDScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
 /** One of Spark's own Python operators, which a task can run on rows of its choosing. */
 public final class SparkOperator implements Serializable {
@@ -38,7 +40,7 @@ public final class SparkOperator implements Serializable {
     only = rows.partitions()[0];
   }
 
-  /** A leaf whose rows are those that {@link #run} is given. */
+  /** A plan whose rows are those that {@link #run} is given. */
   public static SparkPlan source(SparkSession session, List<Attribute> columns) {
     RDD<InternalRow> rdd =
         JavaSparkContext.fromSparkContext(session.sparkContext())
@@ -54,7 +56,35 @@ public final class SparkOperator implements Serializable {
       Option.empty() // since Spark 4.0
     };
     int count = RDDScanExec.class.getConstructors()[0].getParameterCount();
-    return Reflection.construct(RDDScanExec.class, Arrays.copyOf(fields, count));
+    return new Source(
+        fields[0], rdd, Reflection.construct(RDDScanExec.class, Arrays.copyOf(fields, count)));
+  }
+
+  /** Gives the rows of its child's RDD, each of which the child would copy. */
+  public static final class Source extends UnaryOperatorExec {
+    private static final long serialVersionUID = 1;
+
+    private final RDD<InternalRow> rows;
+
+    public Source(Object columns, Object rows, SparkPlan child) {
+      super(columns, rows, child);
+      this.rows = Reflection.cast(rows);
+    }
+
+    @Override
+    public Seq<Attribute> output() {
+      return Reflection.toScala(Reflection.fromScala(columns));
+    }
+
+    @Override
+    public RDD<InternalRow> doExecute() {
+      return rows;
+    }
+
+    @Override
+    protected SparkPlan withChild(SparkPlan child) {
+      return new Source(columns, rows, child);
+    }
   }
 
   /** The input's groups must be together. */

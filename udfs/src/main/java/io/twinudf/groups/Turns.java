@@ -46,8 +46,8 @@ final class Turns implements Iterator<InternalRow> {
   private final boolean gathers;
   private long rowsOfATurn;
 
-  /** Whether the unit is only the start of a group that is too large. */
-  private boolean isCut;
+  /** Whether the unit, which may be only the start of a group, waits for Python's turn. */
+  private boolean needsATurn;
 
   /** A row that has been read and not taken, or null, and whether it is the first of its unit. */
   private InternalRow ahead;
@@ -76,7 +76,7 @@ final class Turns implements Iterator<InternalRow> {
   @Override
   public boolean hasNext() {
     while (!ready.hasNext()) {
-      if (!readsAhead()) {
+      if (!needsATurn && !readsAhead()) {
         if (verifier != null) {
           verifier.check();
         }
@@ -90,13 +90,14 @@ final class Turns implements Iterator<InternalRow> {
   @Override
   public InternalRow next() {
     hasNext();
-    return copier.apply(ready.next());
+    InternalRow row = ready.next();
+    return row instanceof UnsafeRow ? row : copier.apply(row);
   }
 
   private boolean readsAhead() {
     if (ahead == null && input.hasNext()) {
       ahead = input.next();
-      startsAUnit = units.keys == null || units.keys.changesAt(ahead);
+      startsAUnit = units.startsAUnit == null || units.startsAUnit.test(ahead);
     }
     return ahead != null;
   }
@@ -108,20 +109,12 @@ final class Turns implements Iterator<InternalRow> {
   }
 
   private Iterator<InternalRow> nextUnit() {
-    if (isCut || !readsAUnit()) {
-      isCut = false;
-      return pythonsTurn(0, sites.get(0).program.counts.largeGroup());
+    List<InternalRow> rows = needsATurn ? null : evaluateNext();
+    if (needsATurn) {
+      needsATurn = false;
+      return pythonsTurn(units.site, units.cause);
     }
-    List<InternalRow> rows = finished();
-    if (rows != null) {
-      return rows.iterator();
-    }
-    return gathers ? gathered() : pythonsTurn(units.site, units.cause);
-  }
-
-  private boolean readsAUnit() {
-    unit.clear();
-    return units.keys == null ? unit.add(take()) : readsAGroup();
+    return rows == null || units.hasOddRows ? gathered(rows) : rows.iterator();
   }
 
   /** How often a twin runs for the unit, which is also how many rows it gives if it drops none. */
@@ -129,44 +122,57 @@ final class Turns implements Iterator<InternalRow> {
     return units.reduces() ? 1 : unit.size();
   }
 
-  /** The twins' rows for the unit, or null. */
-  private List<InternalRow> finished() {
+  /** Reads a unit, and gives the twins' rows for it, or null. */
+  private List<InternalRow> evaluateNext() {
+    unit.clear();
+    if (!(units.startsAUnit == null ? unit.add(take()) : readsAGroup())) {
+      units.handOver(0, Units.TOO_LARGE);
+      needsATurn = true;
+      return null;
+    }
     List<InternalRow> rows = units.evaluate(unit);
-    if (rows != null) {
-      for (CallSite site : sites) {
-        site.program.counts.onCpu.add((long) calls());
-      }
-      if (verifier != null) {
-        verifier.offer(unit, rows, calls());
-      }
+    if (rows == null || units.hasOddRows && !gathers) {
+      needsATurn = !gathers || units.isABatch();
+      return null;
+    }
+    for (CallSite site : sites) {
+      site.program.counts.onCpu.add((long) calls());
+    }
+    if (verifier != null && !units.hasOddRows) {
+      verifier.offer(unit, rows, calls());
     }
     return rows;
   }
 
-  private Gathered gathered() {
+  private Gathered gathered(List<InternalRow> rows) {
     Gathered stretch = new Gathered(python);
-    for (List<InternalRow> rows = null; ; rows = finished()) {
+    while (!needsATurn) {
       if (rows == null) {
         stretch.addHandedOver(unit, calls());
         IntStream.range(0, calls()).forEach(call -> countHandOver(units.site, units.cause));
-      } else {
-        rows.forEach(row -> stretch.addFinished(copier.apply(row)));
+      }
+      for (int at = 0; rows != null && at < rows.size(); at++) {
+        if (rows.get(at) == null) {
+          stretch.addHandedOver(List.of(unit.get(at)), 1);
+          sites.get(0).program.counts.handOver(units.causeAt(at));
+        } else {
+          stretch.addFinished(copier.apply(rows.get(at)));
+        }
       }
       if (stretch.isFull() || !readsAhead()) {
-        return stretch;
+        break;
       }
-      isCut = !readsAUnit();
-      if (isCut) {
-        return stretch;
-      }
+      rows = evaluateNext();
     }
+    return stretch;
   }
 
   private void countHandOver(int oddSite, int cause) {
     for (int site = 0; site < sites.size(); site++) {
       Counts counts = sites.get(site).program.counts;
       counts.onCpu.add(1L);
-      counts.handOver(site == oddSite ? cause : HandOver.FOLLOWS);
+      int own = cause == Units.TOO_LARGE ? counts.largeGroup() : cause;
+      counts.handOver(site == oddSite ? own : HandOver.FOLLOWS);
     }
   }
 

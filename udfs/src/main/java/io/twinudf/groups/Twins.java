@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.python.ArrowEvalPythonExec;
 
 /** What a {@link CompiledGroupsExec} runs, and the operator of Spark's that it stands for. */
 public final class Twins implements Serializable {
@@ -36,6 +37,21 @@ public final class Twins implements Serializable {
     this.sites = sites;
     this.units = units;
     this.handing = handing;
+  }
+
+  /** The columns of a {@code pandas_udf} say all about it, so Spark may reuse an equal plan. */
+  @Override
+  public boolean equals(Object other) {
+    return other == this
+        || other instanceof Twins
+            && python instanceof ArrowEvalPythonExec
+            && ((Twins) other).python instanceof ArrowEvalPythonExec
+            && ((Twins) other).handing == handing;
+  }
+
+  @Override
+  public int hashCode() {
+    return handing.ordinal();
   }
 
   @Override

@@ -33,7 +33,9 @@ final class UnitVerifier {
 
   /** It checks the first unit at once, since a limit may end the task at any time. */
   void offer(List<InternalRow> unit, List<InternalRow> rows, int callsOfATwin) {
-    if (!Verifier.samples(offered++)) {
+    boolean isFirst = offered == 0, isSampled = Verifier.samples(offered);
+    offered += callsOfATwin;
+    if (!isSampled) {
       return;
     }
     for (InternalRow row : unit) {
@@ -42,7 +44,7 @@ final class UnitVerifier {
     }
     rows.forEach(row -> found.add(copier.apply(row).copy()));
     calls += callsOfATwin;
-    if (offered == 1 || bytes > MOST_BYTES) {
+    if (isFirst || bytes > MOST_BYTES) {
       check();
     }
   }

@@ -5,6 +5,7 @@ import io.twinudf.compiled.HandOver;
 import io.twinudf.compiled.Row;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -13,7 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
 /**
  * One task's use of an operator's twins. A unit is what they finish or hand over as a whole: a
- * group, a window's partition, or one row of a data frame.
+ * group, a window's partition, a batch, or one row of a data frame.
  */
 public abstract class Units {
   /** Runs on an executor. */
@@ -21,16 +22,22 @@ public abstract class Units {
     Units make(List<Attribute> input, List<Row> twins);
   }
 
-  /** Null if each row is a unit. */
-  final Keys keys;
+  /** In the place of a cause. */
+  static final int TOO_LARGE = -1;
+
+  /** It is given each row in turn. Null if each row is a unit. */
+  final Predicate<InternalRow> startsAUnit;
 
   private final List<Row> twins;
 
   /** Of the latest unit that was handed over. */
   int site, cause;
 
-  Units(Keys keys, List<Row> twins) {
-    this.keys = keys;
+  /** Whether null stands among the latest unit's rows, for one that is handed over by itself. */
+  boolean hasOddRows;
+
+  Units(Predicate<InternalRow> startsAUnit, List<Row> twins) {
+    this.startsAUnit = startsAUnit;
     this.twins = twins;
   }
 
@@ -40,6 +47,16 @@ public abstract class Units {
   /** Whether a twin runs once for a unit, and not once for each of its rows. */
   boolean reduces() {
     return false;
+  }
+
+  /** Whether Python tells units apart by counting rows, so that none may be sent among others. */
+  boolean isABatch() {
+    return false;
+  }
+
+  /** Of one of the odd rows. */
+  int causeAt(int row) {
+    return cause;
   }
 
   /** Whether a twin reads the clock or draws random numbers. */

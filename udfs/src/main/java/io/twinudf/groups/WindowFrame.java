@@ -97,6 +97,18 @@ public final class WindowFrame implements Serializable {
     return from;
   }
 
+  /** The rows of the frames that differ from the one before, for each of the partition's rows. */
+  long meanSize(long[] positions) {
+    long total = 0;
+    for (int row = 0, start = 0, end = 0; row < positions.length; row++) {
+      int nextStart = start(positions, row, start), nextEnd = end(positions, row, end);
+      total += nextStart == start && nextEnd == end ? 0 : Math.max(nextEnd - nextStart, 0);
+      start = nextStart;
+      end = nextEnd;
+    }
+    return total / positions.length;
+  }
+
   private static long moved(long position, long offset) {
     return position == FIRST || position == LAST ? position : position + offset;
   }

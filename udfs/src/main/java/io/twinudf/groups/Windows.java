@@ -18,6 +18,9 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** Gives each row of a partition, and after it each twin's result for the row's window. */
 public final class Windows extends Units {
+  /** Over frames of more rows than this on average, NumPy's loops make up for Python's calls. */
+  private static final long WIDE_FRAME = 20_000;
+
   private final List<WindowFrame> frames;
   private final List<GroupColumns> arguments;
   private final List<SortOrder> order;
@@ -65,13 +68,17 @@ public final class Windows extends Units {
 
   private boolean evaluate(int site, List<InternalRow> partition, Object[][] results) {
     WindowFrame frame = frames.get(site);
-    GroupColumns columns = arguments.get(site);
-    columns.fill(partition);
     long[] positions = positions(frame, partition);
     if (positions == null) {
       handOver(site, HandOver.WIDE_INTEGER);
       return false;
     }
+    if (positions.length > WIDE_FRAME && frame.meanSize(positions) > WIDE_FRAME) {
+      handOver(site, TOO_LARGE);
+      return false;
+    }
+    GroupColumns columns = arguments.get(site);
+    columns.fill(partition);
     int start = 0, end = 0;
     boolean mayReuse = frame.isWhole() || !varies();
     for (int row = 0; row < results.length; row++) {
@@ -95,7 +102,7 @@ public final class Windows extends Units {
       if (frame.position == WindowFrame.Position.ROW || frame.isWhole()) {
         positions[row] = row;
       } else if (frame.position == WindowFrame.Position.PEERS) {
-        positions[row] = peerGroups += peers.changesAt(partition.get(row)) ? 1 : 0;
+        positions[row] = peerGroups += peers.test(partition.get(row)) ? 1 : 0;
       } else {
         SortOrder by = order.get(0);
         UnsafeRow key = ofOrder.apply(partition.get(row));

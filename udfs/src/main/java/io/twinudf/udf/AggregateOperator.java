@@ -27,8 +27,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /** {@code groupBy().agg} of pandas or Arrow UDFs. Their twins take each column as an array. */
 final class AggregateOperator extends PythonOperator {
@@ -74,6 +76,9 @@ final class AggregateOperator extends PythonOperator {
   }
 
   private static boolean isSorted(LogicalPlan plan) {
+    if (plan instanceof LogicalQueryStage) {
+      return isSorted(((LogicalQueryStage) plan).logicalPlan());
+    }
     return plan instanceof Sort
         || plan instanceof Window
         || Reflection.<LogicalPlan>children(plan).stream().anyMatch(AggregateOperator::isSorted);
@@ -106,8 +111,10 @@ final class AggregateOperator extends PythonOperator {
         columns.add(Calls.named(BuiltInAggregates.of(call), "result", call.result.exprId()));
       }
       results = grouped(planning, keys, columns);
+    } else if (planning.leavesLargeGroupsTo(python)) {
+      return python;
     } else if (Place.of(verdicts.get(0), this) == Place.GPU) {
-      results = onTheGpu(planning, keys, calls, aggregates);
+      results = onTheGpu(planning, python, keys, calls, aggregates);
     } else {
       results = onTheCpu(planning, python, keys, calls);
     }
@@ -138,6 +145,7 @@ final class AggregateOperator extends PythonOperator {
   /** {@code collect_list} drops NULLs, and cannot keep columns in step, so it gets one struct. */
   private SparkPlan onTheGpu(
       Planning planning,
+      SparkPlan python,
       List<NamedExpression> keys,
       List<Planning.Call> calls,
       List<AggregateExpression> aggregates) {
@@ -149,7 +157,7 @@ final class AggregateOperator extends PythonOperator {
     NamedExpression group = Calls.named(new CollectList(row).toAggregateExpression(), "group");
     StructField[] fields = ((StructType) row.dataType()).fields();
     List<Planning.Call> ofArrays = new ArrayList<>();
-    Map<PythonUDF, Fallback> python = new IdentityHashMap<>();
+    Map<PythonUDF, Fallback> fallbacks = new IdentityHashMap<>();
     for (Planning.Call call : calls) {
       List<Expression> arrays = new ArrayList<>();
       for (Expression argument : call.chain.arguments()) {
@@ -157,12 +165,24 @@ final class AggregateOperator extends PythonOperator {
         arrays.add(
             new GetArrayStructFields(group.toAttribute(), fields[at], at, fields.length, true));
       }
-      python.put(
+      fallbacks.put(
           call.chain.last(), new GroupCall(planning, plan(), aggregates.get(ofArrays.size())));
       ofArrays.add(new Planning.Call(call.chain.with(arrays), call.verdict, call.result));
     }
-    SparkPlan groups = grouped(planning, keys, List.of(group));
+    SparkPlan groups = afterTheShuffleOf(python, grouped(planning, keys, List.of(group)));
     return planning.compiled(
-        ofArrays, groups, Place.GPU, chains -> python.get(chains.get(0).last()));
+        ofArrays, groups, Place.GPU, chains -> fallbacks.get(chains.get(0).last()));
+  }
+
+  /**
+   * Spark would collect parts of the groups first, and shuffle those. With the shuffle that
+   * Python's operator needs, either can follow it once the {@link GroupSizes} are known.
+   */
+  private static SparkPlan afterTheShuffleOf(SparkPlan python, SparkPlan groups) {
+    Object wanted =
+        Reflection.fromScala(Reflection.call(python, "requiredChildDistribution")).get(0);
+    Object keys = Option.apply(Reflection.call(wanted, "clustering"));
+    SparkPlan parts = Reflection.<SparkPlan>children(groups).get(0);
+    return Reflection.withChildren(groups, List.of(Reflection.copy(parts, Map.of(0, keys))));
   }
 }

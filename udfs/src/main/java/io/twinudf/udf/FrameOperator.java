@@ -3,6 +3,8 @@ package io.twinudf.udf;
 import static java.util.stream.Collectors.toList;
 
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.catalyst.Settings;
+import io.twinudf.groups.BatchRows;
 import io.twinudf.groups.FrameRows;
 import io.twinudf.groups.Reductions;
 import io.twinudf.groups.SparkOperator;
@@ -81,12 +83,27 @@ final class FrameOperator extends PythonOperator {
       return Planning.project(
           output, planning.compiled(List.of(call), planning.input, Place.GPU, chains -> whole));
     }
-    List<Expression> keys = keysOf(plan()), arguments = call.chain.arguments();
-    Units.Maker units =
+    // A twin of single rows outruns Spark's operator on groups of any size, but not the plugin's.
+    boolean mayLose =
         call.verdict.has(Verdict.Trait.REDUCES)
-            ? Reductions.toStructs(keys, arguments)
-            : FrameRows.of(arguments);
-    return planning.inPlaceOf(python, List.of(call), units);
+            || InBatches.isFor(call.verdict)
+            || Settings.usesGpuTwins();
+    return mayLose && planning.leavesLargeGroupsTo(python)
+        ? python
+        : planning.inPlaceOf(python, List.of(call), unitsOf(call));
+  }
+
+  private Units.Maker unitsOf(Planning.Call call) {
+    List<Expression> keys = keysOf(plan()), columns = call.chain.arguments();
+    if (call.verdict.has(Verdict.Trait.REDUCES)) {
+      return Reductions.toStructs(keys, columns);
+    }
+    if (!InBatches.isFor(call.verdict)) {
+      return FrameRows.of(columns);
+    }
+    return plan() instanceof MapInPandas
+        ? BatchRows.ofFrames(InBatches.sizeInTheQuery(), columns)
+        : BatchRows.ofGroups(keys, columns);
   }
 
   /** For a function that gives one row for each. */

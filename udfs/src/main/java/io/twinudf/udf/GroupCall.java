@@ -22,7 +22,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
 /** Runs an aggregate by Spark's own operator, on groups that come as an array for each column. */
-final class GroupCall implements Fallback {
+public final class GroupCall implements Fallback {
   private static final long serialVersionUID = 1;
 
   private final SparkOperator python;

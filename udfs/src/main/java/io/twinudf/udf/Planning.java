@@ -4,9 +4,13 @@ import static java.util.stream.Collectors.toList;
 
 import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.groups.BatchRows;
 import io.twinudf.groups.CompiledGroupsExec;
 import io.twinudf.groups.Twins;
 import io.twinudf.groups.Units;
+import io.twinudf.report.Ledger;
+import io.twinudf.report.Listener;
+import io.twinudf.report.Obstacle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -14,7 +18,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -55,42 +61,112 @@ final class Planning {
     }
   }
 
-  /** What one of Spark's own strategies, such as "Window", makes of a plan. */
   SparkPlan bySpark(String strategy, LogicalPlan plan) {
-    Object planner = Reflection.call(session.sessionState().planner(), strategy);
-    return Reflection.<SparkPlan>fromScala(Reflection.call(planner, "apply", plan)).get(0);
+    return Strategies.apply(session, strategy, plan);
+  }
+
+  /** Whether the twins would gain nothing over Spark's operator. If so, it tells the report. */
+  boolean leavesLargeGroupsTo(SparkPlan python) {
+    if (!GroupSizes.areFewAndLarge(operator.child(), python)) {
+      return false;
+    }
+    String cause = "A query had only a few large groups, on which Python is as fast.";
+    List<Obstacle> why = List.of(new Obstacle(cause, ""));
+    operator.chains().forEach(chain -> chain.entry(Ledger.of(session)).staysPython(why));
+    Listener.expectPythonStages();
+    return true;
+  }
+
+  /** A projection that works out arguments, so that the calls' own operator reads only columns. */
+  private static final class Arguments {
+    private final SparkPlan child;
+    private final List<NamedExpression> columns;
+    private final List<Expression> computed;
+
+    Arguments(SparkPlan child) {
+      this.child = child;
+      columns = Reflection.output(child);
+      computed = Reflection.output(child);
+    }
+
+    List<Expression> columnsOf(List<Expression> arguments) {
+      List<Expression> found = new ArrayList<>();
+      for (Expression argument : arguments) {
+        int at = indexOf(argument, computed);
+        if (at < 0) {
+          at = computed.size();
+          computed.add(argument);
+          columns.add(Calls.named(argument, "argument" + at));
+        }
+        found.add(columns.get(at).toAttribute());
+      }
+      return found;
+    }
+
+    SparkPlan plan() {
+      return columns.size() > Reflection.output(child).size() ? project(columns, child) : child;
+    }
   }
 
   /**
-   * The child's columns and then the calls' results. A projection works out the arguments, so that
-   * the calls' own operator reads only columns.
+   * The child's columns and the calls' results. After calls that run {@link InBatches} on the CPU
+   * there may be other columns too.
    *
    * @param python makes the fallback of some of the chains
    */
   SparkPlan compiled(
       List<Call> calls, SparkPlan child, Place place, Function<List<Chain>, Fallback> python) {
-    List<NamedExpression> columns = new ArrayList<>(Reflection.output(child));
-    List<NamedExpression> inputs = new ArrayList<>(columns);
-    List<Expression> computed = new ArrayList<>(Reflection.<Expression>output(child));
+    List<Call> byRows = new ArrayList<>();
+    for (Call call : calls) {
+      if (place != Place.GPU && InBatches.isFor(call.verdict)) {
+        child = inBatches(call, child);
+      } else {
+        byRows.add(call);
+      }
+    }
+    return byRows.isEmpty() ? child : byRows(byRows, child, place, python);
+  }
+
+  private SparkPlan inBatches(Call call, SparkPlan child) {
+    Arguments inputs = new Arguments(child);
+    Chain chain = call.chain.with(inputs.columnsOf(call.chain.arguments()));
+    SparkPlan source = inputs.plan();
+    List<PythonUDF> udfs = List.of(withItsArguments(chain));
+    return inPlaceOf(
+        PythonCall.operator(session, operator.plan(), udfs, List.of(call.result), source),
+        List.of(new Call(chain, call.verdict, call.result)),
+        BatchRows.ofSeries(InBatches.sizeInTheQuery(), chain.arguments()),
+        source);
+  }
+
+  private static PythonUDF withItsArguments(Chain chain) {
+    List<Expression> given = new ArrayList<>();
+    for (Expression argument : chain.arguments()) {
+      String keyword = chain.keywordOf(given.size());
+      given.add(keyword == null ? argument : new NamedArgumentExpression(keyword, argument));
+    }
+    for (PythonUDF link : chain.links()) {
+      given = List.of(Reflection.<Expression>withChildren(link, given));
+    }
+    return (PythonUDF) given.get(0);
+  }
+
+  private SparkPlan byRows(
+      List<Call> calls, SparkPlan child, Place place, Function<List<Chain>, Fallback> python) {
+    List<NamedExpression> columns = Reflection.output(child);
+    Arguments inputs = new Arguments(child);
     List<Chain> chains = new ArrayList<>();
     for (Call call : calls) {
-      List<Expression> arguments = new ArrayList<>();
-      for (Expression argument : call.chain.arguments()) {
-        int at = indexOf(argument, computed);
-        if (at < 0) {
-          at = computed.size();
-          computed.add(argument);
-          inputs.add(Calls.named(argument, "argument" + at));
-        }
-        arguments.add(inputs.get(at).toAttribute());
-      }
-      Chain chain = call.chain.with(arguments);
+      Chain chain = call.chain.with(inputs.columnsOf(call.chain.arguments()));
       chains.add(chain);
-      columns.add(
-          site(chain, call.verdict, python.apply(List.of(chain))).as(call.result, arguments));
+      Fallback fallback = python.apply(List.of(chain));
+      if (InBatches.isFor(call.verdict)) {
+        chain = chain.with(inputs.columnsOf(InBatches.arguments(chain.arguments(), false)));
+        fallback = new InBatches(fallback);
+      }
+      columns.add(site(chain, call.verdict, fallback).as(call.result, chain.arguments()));
     }
-    SparkPlan source =
-        inputs.size() > Reflection.output(child).size() ? project(inputs, child) : child;
+    SparkPlan source = inputs.plan();
     if (place == Place.GPU) {
       AfterThePlugin.addTo(session);
       return project(columns, source);
@@ -104,6 +180,11 @@ final class Planning {
 
   /** An operator that takes the place of Spark's own, {@code python}, on the CPU. */
   SparkPlan inPlaceOf(SparkPlan python, List<Call> calls, Units.Maker units) {
+    return inPlaceOf(python, calls, units, input);
+  }
+
+  private SparkPlan inPlaceOf(
+      SparkPlan python, List<Call> calls, Units.Maker units, SparkPlan child) {
     List<NamedExpression> columns = new ArrayList<>();
     List<CallSite> sites = new ArrayList<>();
     for (Call call : calls) {
@@ -112,14 +193,16 @@ final class Planning {
       columns.add(site.as(call.result, call.chain.arguments()));
     }
     Twins twins = new Twins(python, sites, units, handing(calls));
-    return new CompiledGroupsExec(Reflection.toScala(columns), twins, input);
+    return new CompiledGroupsExec(Reflection.toScala(columns), twins, child);
   }
 
   private Twins.Handing handing(List<Call> calls) {
     if (any(calls, Verdict.Trait.KEEPS_STATE)) {
       return Twins.Handing.THE_REST;
     }
-    return operator.mayStop() || any(calls, Verdict.Trait.DROPS_ROWS)
+    return operator.mayStop()
+            || any(calls, Verdict.Trait.DROPS_ROWS)
+            || any(calls, Verdict.Trait.DROPS_ROWS_BY_BATCH)
         ? Twins.Handing.IN_TURNS
         : Twins.Handing.GATHERED;
   }

@@ -80,9 +80,7 @@ final class PythonCall implements Fallback {
     Map<Integer, Object> fields =
         Map.of(
             0, Reflection.toScala(udfs), 1, Reflection.toScala(results), 2, new OneRowRelation());
-    Object strategy = Reflection.call(session.sessionState().planner(), "PythonEvals");
-    Object planned = Reflection.call(strategy, "apply", Reflection.copy(like, fields));
-    SparkPlan operator = Reflection.<SparkPlan>fromScala(planned).get(0);
+    SparkPlan operator = Strategies.apply(session, "PythonEvals", Reflection.copy(like, fields));
     return child == null ? operator : Reflection.withChildren(operator, List.of(child));
   }
 

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -14,13 +15,14 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.PythonUDTF;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.GenericArrayData;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
 /** Runs a table function by the code of Spark's own operator. An answer is an array of rows. */
-final class TableCall implements Fallback {
+public final class TableCall implements Fallback {
   private static final long serialVersionUID = 1;
 
   private final SparkPlan operator;
@@ -45,8 +47,24 @@ final class TableCall implements Fallback {
     offsets = Workers.offsets(session, chain, chain.arguments());
   }
 
+  int width() {
+    return ofRows.size();
+  }
+
   @Override
   public Iterator<InternalRow> answers(Iterator<? extends InternalRow> rows) {
+    return answers(
+        rows,
+        table -> {
+          List<InternalRow> copies = new ArrayList<>();
+          table.forEachRemaining(row -> copies.add(row == null ? null : row.copy()));
+          return new GenericArrayData(copies.toArray());
+        });
+  }
+
+  /** With what {@code held} makes of a table's rows, each of which is valid until the next. */
+  public Iterator<InternalRow> answers(
+      Iterator<? extends InternalRow> rows, Function<Iterator<UnsafeRow>, Object> held) {
     UnsafeProjection copier = UnsafeProjection.create(ofRows);
     TaskContext task = Workers.watchedAnew();
     Object tables =
@@ -54,12 +72,9 @@ final class TableCall implements Fallback {
     return Workers.output(
         tables,
         (scala.collection.Iterator<InternalRow> table) -> {
-          List<InternalRow> copies = new ArrayList<>();
-          while (table.hasNext()) {
-            InternalRow row = table.next();
-            copies.add(row == null ? null : copier.apply(row).copy());
-          }
-          return new GenericInternalRow(new Object[] {new GenericArrayData(copies.toArray())});
+          Iterator<InternalRow> unsafe =
+              Workers.output(table, (InternalRow row) -> row == null ? null : copier.apply(row));
+          return new GenericInternalRow(new Object[] {held.apply(Reflection.cast(unsafe))});
         });
   }
 

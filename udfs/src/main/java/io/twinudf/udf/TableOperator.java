@@ -60,13 +60,18 @@ final class TableOperator extends PythonOperator {
   SparkPlan planned(Planning planning, List<Verdict> verdicts) {
     Planning.Call call = new Planning.Call(chains().get(0), verdicts.get(0));
     SparkPlan python = planning.bySpark("PythonEvals", plan());
-    SparkPlan arrays =
-        planning.compiled(
-            List.of(call),
-            planning.input,
-            Place.of(call.verdict, this),
-            chains -> new TableCall(planning.session, python, chains.get(0)));
-    // The plugin has explode, and lacks inline.
+    TableCall tables = new TableCall(planning.session, python, call.chain);
+    Place place = Place.of(call.verdict, this);
+    if (!isArrow() || place == Place.GPU) {
+      return exploded(call, planning.compiled(List.of(call), planning.input, place, any -> tables));
+    }
+    LongTables spilling = new LongTables(tables);
+    SparkPlan arrays = planning.compiled(List.of(call), planning.input, place, any -> spilling);
+    return new TableRowsExec(Reflection.toScala(Reflection.output(plan())), spilling, arrays);
+  }
+
+  /** The plugin has explode, and lacks inline. */
+  private SparkPlan exploded(Planning.Call call, SparkPlan arrays) {
     Attribute row = Calls.column("row", functionOf(plan()).elementSchema());
     Object kept = Reflection.call(plan(), "requiredChildOutput");
     SparkPlan rows =

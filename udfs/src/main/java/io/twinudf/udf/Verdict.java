@@ -104,6 +104,10 @@ public final class Verdict {
     REDUCES,
     /** It is a function of data frames that may give no row for a row. */
     DROPS_ROWS,
+    /** It must run {@link InBatches}. */
+    BY_BATCH,
+    /** Both of those. */
+    DROPS_ROWS_BY_BATCH,
     /** Each of these says that Spark's aggregate of that name gives the same answer. */
     COUNT_ROWS,
     COUNT,

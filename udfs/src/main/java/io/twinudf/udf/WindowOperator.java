@@ -23,8 +23,13 @@ final class WindowOperator extends PythonOperator {
   /** A worker knows a window's function by the number after that of an aggregate. */
   private static final int OVER_A_WINDOW = 1;
 
+  /** One for each chain, unless there is an obstacle. */
+  private final List<Optional<WindowFrame>> frames;
+
   WindowOperator(LogicalPlan plan) {
     super(plan, aggregatesIn(plan).stream().map(WindowOperator::chainOf).collect(toList()));
+    frames =
+        this.<Expression>field("windowExpressions").stream().map(this::frameOf).collect(toList());
   }
 
   private static Chain chainOf(PythonUDAF function) {
@@ -35,22 +40,16 @@ final class WindowOperator extends PythonOperator {
     return Reflection.fromScala(Reflection.call(plan(), name));
   }
 
-  /** One for each chain, unless there is an obstacle. */
-  private List<Optional<WindowFrame>> frames() {
-    List<Optional<WindowFrame>> frames = new ArrayList<>();
-    for (Expression column : this.<Expression>field("windowExpressions")) {
-      Expression window = Reflection.<Expression>children(column).get(0);
-      frames.add(
-          window instanceof WindowExpression
-              ? WindowFrame.of(((WindowExpression) window).windowSpec(), field("orderSpec"))
-              : Optional.empty());
-    }
-    return frames;
+  private Optional<WindowFrame> frameOf(Expression column) {
+    Expression window = Reflection.<Expression>children(column).get(0);
+    return window instanceof WindowExpression
+        ? WindowFrame.of(((WindowExpression) window).windowSpec(), field("orderSpec"))
+        : Optional.empty();
   }
 
   @Override
   Optional<Obstacle> obstacle() {
-    if (frames().size() == chains().size() && frames().stream().allMatch(Optional::isPresent)) {
+    if (frames.size() == chains().size() && frames.stream().allMatch(Optional::isPresent)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -61,7 +60,7 @@ final class WindowOperator extends PythonOperator {
 
   @Override
   Map<String, Object> facts(int call) {
-    return Map.of("isBounded", !frames().get(call).orElseThrow().isWhole());
+    return Map.of("isBounded", !frames.get(call).orElseThrow().isWhole());
   }
 
   @Override
@@ -71,6 +70,12 @@ final class WindowOperator extends PythonOperator {
 
   @Override
   SparkPlan planned(Planning planning, List<Verdict> verdicts) {
+    SparkPlan python = planning.bySpark("Window", plan());
+    List<WindowFrame> known = frames.stream().map(Optional::orElseThrow).collect(toList());
+    // For any other frame, Python's cost is that of a call for each row.
+    if (known.stream().allMatch(WindowFrame::isWhole) && planning.leavesLargeGroupsTo(python)) {
+      return python;
+    }
     List<NamedExpression> columns = field("windowExpressions");
     List<Planning.Call> calls = new ArrayList<>();
     for (int i = 0; i < verdicts.size(); i++) {
@@ -80,8 +85,8 @@ final class WindowOperator extends PythonOperator {
         Windows.of(
             field("partitionSpec"),
             field("orderSpec"),
-            frames().stream().map(Optional::orElseThrow).collect(toList()),
+            known,
             chains().stream().map(Chain::arguments).collect(toList()));
-    return planning.inPlaceOf(planning.bySpark("Window", plan()), calls, units);
+    return planning.inPlaceOf(python, calls, units);
   }
 }

@@ -8,6 +8,7 @@ import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.HostColumnVector.BasicType;
 import ai.rapids.cudf.HostColumnVector.ColumnBuilder;
 import ai.rapids.cudf.HostColumnVector.ListType;
+import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -59,6 +60,10 @@ final class HostColumn implements AutoCloseable {
         add(to.getChild(i), row.isNullAt(i) ? null : row.get(i, field), field);
       }
       to.endStruct();
+    } else if (value instanceof Iterator) { // an array that is not on the heap
+      DataType element = ((ArrayType) type).elementType();
+      ((Iterator<?>) value).forEachRemaining(item -> add(to.getChild(0), item, element));
+      to.endList();
     } else if (type instanceof ArrayType) {
       ArrayData items = (ArrayData) value;
       for (int i = 0; i < items.numElements(); i++) {

@@ -60,6 +60,10 @@ final class HostRows implements AutoCloseable {
     return values;
   }
 
+  HostColumnVector column(int column) {
+    return columns.get(column);
+  }
+
   HostValues column(int column, DataType type) {
     return HostValues.of(columns.get(column), type);
   }

@@ -5,9 +5,12 @@ import ai.rapids.cudf.HostColumnVector;
 import io.twinudf.compiled.HandOver;
 import io.twinudf.compiled.Row;
 import io.twinudf.udf.CallSite;
+import io.twinudf.udf.GroupCall;
+import io.twinudf.udf.TableCall;
 import io.twinudf.udf.Verifier;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -48,15 +51,20 @@ final class OddRows {
           // A kernel counts all that a row has allocated, and Java only what it still holds.
           return cause == HandOver.MEMORY ? UNTRIED : cause;
         };
-    return new OddRows(site, odd.column(0, site.arguments), causes, false).column(odd.count());
+    return new OddRows(site, argumentsIn(odd.column(0), site), causes, false).column(odd.count());
   }
 
   /** Of a whole batch, whose {@code arguments} are a struct. */
   static ColumnVector inJava(CallSite site, int rows, ColumnVector arguments) {
     try (HostColumnVector host = arguments.copyToHost()) {
-      HostValues given = HostValues.of(host, site.arguments);
-      return new OddRows(site, given, row -> UNTRIED, site.verifies).column(rows);
+      return new OddRows(site, argumentsIn(host, site), row -> UNTRIED, site.verifies).column(rows);
     }
+  }
+
+  private static HostValues argumentsIn(HostColumnVector struct, CallSite site) {
+    return site.python instanceof GroupCall
+        ? GroupVector.groupsIn(struct, site.arguments)
+        : HostValues.of(struct, site.arguments);
   }
 
   private ColumnVector column(int rows) {
@@ -91,7 +99,7 @@ final class OddRows {
     }
     try {
       var odd = left.stream().mapToObj(at -> (InternalRow) arguments.apply(start + at)).iterator();
-      var answers = left.isEmpty() ? null : site.python.answers(odd);
+      var answers = left.isEmpty() ? null : inPython(odd);
       for (int row = start; row < end; row++) {
         column.add(left.get(row - start) ? valueOf(answers.next()) : finished.get(row));
       }
@@ -102,6 +110,13 @@ final class OddRows {
       throw PythonFailure.carrying(failure);
     }
     return end;
+  }
+
+  /** A table goes straight into the column, since it may be of any length. */
+  private Iterator<InternalRow> inPython(Iterator<InternalRow> rows) {
+    return site.python instanceof TableCall
+        ? ((TableCall) site.python).answers(rows, table -> table)
+        : site.python.answers(rows);
   }
 
   private Object evaluate(int row) {

@@ -2,11 +2,12 @@ package io.twinudf.gpu;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
-import ai.rapids.cudf.DType;
 import ai.rapids.cudf.Scalar;
 import io.twinudf.udf.CallSite;
+import io.twinudf.udf.GroupCall;
+import io.twinudf.udf.InBatches;
 import io.twinudf.udf.Verifier;
-import java.util.Optional;
+import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -23,28 +24,45 @@ public final class ProgramBatch {
       site.program.counts.onCpu.add((long) rows);
       return OddRows.inJava(site, rows, arguments);
     }
-    ColumnVector result, causes;
-    try (Blocks blocks = new Blocks();
-        Nodes nodes = new Nodes(blocks)) {
-      long[] outputs = Nodes.layOut(site.result);
-      long[] inputs = nodes.describe(arguments, site.arguments);
-      long handedOver = kernel.run(rows, inputs, outputs, blocks, Cuda.DEFAULT_STREAM.getStream());
-      result = nodes.result(outputs, site.result);
-      causes =
-          handedOver == 0
-              ? null
-              : new ColumnVector(
-                  DType.INT32, rows, Optional.of(0L), blocks.take(handedOver), null, null);
-    } catch (Native.Failure failure) {
-      throw failure.translated(site.name, rows);
-    }
-    site.program.counts.onGpu.add((long) rows);
-    try (result;
-        causes) {
+    try (Launch launch = launched(kernel, site, rows, arguments)) {
+      site.program.counts.onGpu.add((long) rows);
       if (site.verifies && rows > 0) {
-        verify(site, arguments, result, causes);
+        verify(site, arguments, launch.result, launch.causes);
       }
-      return causes == null ? result.incRefCount() : withOddRows(site, arguments, result, causes);
+      if (launch.causes == null) {
+        return launch.result.incRefCount();
+      }
+      return site.python instanceof InBatches
+          ? withOddBatches(site, arguments, launch)
+          : withOddRows(site, arguments, launch.result, launch.causes);
+    }
+  }
+
+  private static Launch launched(Kernel kernel, CallSite site, int rows, ColumnVector arguments) {
+    if (site.python instanceof GroupCall && rows > 0) {
+      return Launch.ofGroups(kernel, site, rows, arguments);
+    }
+    return site.python instanceof InBatches
+        ? Launch.inBatches(kernel, site, rows, arguments)
+        : Launch.of(kernel, site, rows, arguments);
+  }
+
+  /** Python gets the whole of each batch that a row needs, and then the other odd rows. */
+  private static ColumnVector withOddBatches(CallSite site, ColumnVector arguments, Launch launch) {
+    int[] ofRows = launch.causesOnTheHost(), ofBatches = new int[ofRows.length];
+    Arrays.fill(ofBatches, -1);
+    int size = site.python.batchSize();
+    for (int row = 0; row < ofRows.length; row++) {
+      if (InBatches.needsItsBatch(ofRows[row])) {
+        int start = row - row % size, end = start + Math.min(size, ofRows.length - start);
+        Arrays.fill(ofBatches, start, end, ofRows[row]);
+        Arrays.fill(ofRows, start, end, -1);
+      }
+    }
+    try (ColumnVector first = ColumnVector.fromInts(ofBatches);
+        ColumnVector second = ColumnVector.fromInts(ofRows);
+        ColumnVector partly = withOddRows(site, arguments, launch.result, first)) {
+      return withOddRows(site, arguments, partly, second);
     }
   }
 
@@ -53,8 +71,8 @@ public final class ProgramBatch {
     try (Scalar zero = Scalar.fromInt(0);
         ColumnVector isHandedOver = causes.greaterOrEqualTo(zero);
         HostRows odd = HostRows.chosen(isHandedOver, arguments, causes);
-        ColumnVector answers = OddRows.answers(site, odd)) {
-      return odd.scatter(answers, result);
+        ColumnVector answers = odd.count() == 0 ? null : OddRows.answers(site, odd)) {
+      return answers == null ? result.incRefCount() : odd.scatter(answers, result);
     }
   }
 

@@ -1,0 +1,110 @@
+package io.twinudf.groups;
+
+import io.twinudf.compiled.HandOver;
+import io.twinudf.compiled.Row;
+import io.twinudf.udf.InBatches;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+
+/** Runs a function that is {@link InBatches} on the very batches that Python would get. */
+public final class BatchRows extends Units {
+  private final UnsafeProjection ofAnyBatch, ofIntegers;
+
+  /** Or else the result is a struct that takes the row's place, or NULL to drop it. */
+  private final boolean addsAColumn;
+
+  private Object[] results;
+
+  private BatchRows(
+      Predicate<InternalRow> startsABatch,
+      List<Expression> arguments,
+      boolean addsAColumn,
+      List<Attribute> input,
+      List<Row> twins) {
+    super(startsABatch, twins);
+    this.addsAColumn = addsAColumn;
+    ofAnyBatch = projection(InBatches.arguments(arguments, false), input);
+    ofIntegers = projection(InBatches.arguments(arguments, true), input);
+  }
+
+  /** For {@code pandas_udf}. */
+  public static Maker ofSeries(int size, List<Expression> arguments) {
+    return (input, twins) -> new BatchRows(every(size), arguments, true, input, twins);
+  }
+
+  /** For {@code mapInPandas}. */
+  public static Maker ofFrames(int size, List<Expression> columns) {
+    return (input, twins) -> new BatchRows(every(size), columns, false, input, twins);
+  }
+
+  /** For {@code applyInPandas}. */
+  public static Maker ofGroups(List<Expression> keys, List<Expression> columns) {
+    return (input, twins) ->
+        new BatchRows(new Keys(keys, input, true), columns, false, input, twins);
+  }
+
+  private static Predicate<InternalRow> every(int size) {
+    return new Predicate<>() {
+      private int left;
+
+      @Override
+      public boolean test(InternalRow row) {
+        boolean starts = left == 0;
+        left = (starts ? size : left) - 1;
+        return starts;
+      }
+    };
+  }
+
+  @Override
+  boolean isABatch() {
+    return true;
+  }
+
+  @Override
+  int causeAt(int row) {
+    return ((HandOver) results[row]).cause;
+  }
+
+  @Override
+  List<InternalRow> evaluate(List<InternalRow> batch) {
+    results = new Object[batch.size()];
+    if (!passes(batch, ofAnyBatch) && !passes(batch, ofIntegers)) {
+      return null;
+    }
+    List<InternalRow> rows = new ArrayList<>(results.length);
+    for (int at = 0; at < results.length; at++) {
+      Object found = results[at];
+      if (found instanceof HandOver) {
+        rows.add(null);
+      } else if (addsAColumn) {
+        rows.add(new JoinedRow(batch.get(at), new GenericInternalRow(new Object[] {found})));
+      } else if (found != null) {
+        rows.add((InternalRow) found);
+      }
+    }
+    return rows;
+  }
+
+  private boolean passes(List<InternalRow> batch, UnsafeProjection arguments) {
+    hasOddRows = false;
+    for (int at = 0; at < results.length; at++) {
+      // A string may be a view of the projection's row.
+      results[at] = InternalRow.copyValue(call(0, arguments.apply(batch.get(at))));
+      if (results[at] instanceof HandOver) {
+        if (arguments == ofIntegers || InBatches.needsItsBatch(cause)) {
+          return false;
+        }
+        hasOddRows = true;
+      }
+    }
+    return true;
+  }
+}
