@@ -63,9 +63,7 @@ def test_series_to_series(spark, compared):
     assert handed_over(ours).total() == 1
 
 
-def test_integers_that_a_null_turns_into_floats_get_the_answers_of_their_own_batches(
-    spark, setting
-):
+def test_integers_beside_a_null_get_the_answers_of_their_own_batches(spark, setting):
     def label(text):
         if text in ("2", "13"):
             print("a rare row")

@@ -6,6 +6,7 @@ import random
 import sys
 import warnings
 from collections import namedtuple
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import partial
@@ -117,6 +118,45 @@ def plan(function, *given):
 )
 def test_the_type_is_inferred_with_no_value_to_go_by(function, given, result):
     assert compute.apply(function, pa.array([None], given), device="cpu") == pa.nulls(1, result)
+
+
+@dataclass
+class Sized:
+    text: str
+    size: int = 0
+
+
+@dataclass(frozen=True)
+class Halves:
+    first: Sized
+    rest: list
+
+
+def test_a_dataclass_is_a_struct(compiled, in_python_rows):
+    def halves(text):
+        return Halves(Sized(text[:1], len(text)), [Sized(text[1:])])
+
+    expected = [{"first": {"text": "a", "size": 2}, "rest": [{"text": "b", "size": 0}]}, None]
+    assert compiled(halves, ["ab", None]) == expected
+    assert not in_python_rows
+    assert compute.apply(twinudf.keep_python(halves), ["ab", None]) == expected
+    sized = twinudf.keep_python(lambda text: Sized(text, 1))
+    assert compute.apply(sized, ["a"], returns="size double") == [{"size": 1.0}]
+
+
+def test_nan_in_a_list_of_a_series_stays_nan():
+    series = pd.Series([[1.0, math.nan], None, math.nan, [None]])
+    found = compute.apply(lambda xs: sum(x is not None and x != x for x in xs), series)
+    assert found.fillna(-1).tolist() == [1, -1, -1, 0]
+
+
+@pytest.mark.parametrize("container", [list, partial(pd.Series, dtype=object)])
+@pytest.mark.parametrize("values", [[1, 2.5], [[1], [2.5]], [{"a": 1}, {"a": 2.5}]])
+def test_values_of_several_types_reach_the_function_as_they_are(container, values, monkeypatch):
+    monkeypatch.setattr(plans, "_warned", set())
+    with pytest.warns(NotCompiledWarning, match="several types"):
+        found = compute.apply(lambda x, n: str(x) * n, container(values), np.int64([1, 1]))
+    assert list(found) == list(map(str, values))
 
 
 def test_the_container_that_came_in_goes_out():

@@ -145,9 +145,17 @@ class _Source:
             return "({},)".format(", ".join(map("{}({})".format, writers, values)))
 
         by_place = fields([f"x[{at}]" for at in range(len(writers))])
-        by_name = fields([f"x.get({self._held(field.name)})" for field in kind])
+        names = [self._held(field.name) for field in kind]
+        by_name = fields([f"x.get({name})" for name in names])
+        by_attribute = fields([f"getattr(x, {name})" for name in names])
+        tests = ["not isinstance(x, (list, tuple, dict))", *(f"hasattr(x, {n})" for n in names)]
         is_a_row = f"isinstance(x, (list, tuple)) and len(x) == {len(writers)}"
-        return [(is_a_row, by_place), ("isinstance(x, dict)", by_name)]
+        is_an_object = " and ".join(tests)
+        return [
+            (is_a_row, by_place),
+            ("isinstance(x, dict)", by_name),
+            (is_an_object, by_attribute),
+        ]
 
     def _plain(self, kind: pa.DataType) -> Cases:
         if pa.types.is_integer(kind):

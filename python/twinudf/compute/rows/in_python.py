@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,12 +19,27 @@ _ROWS_AT_ONCE = 1 << 16
 
 
 def evaluate(call: Call, columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.ChunkedArray:
-    given = [column.type for column in columns]
-    row = adapted(call.function, call.result, given, skip_nulls=call.skip_nulls)
     table = pa.table({str(at): column for at, column in enumerate(columns)})
-    pieces = (
-        list(map(row, *map(_values, batch.columns))) for batch in table.to_batches(_ROWS_AT_ONCE)
+    batches = (map(_values, batch.columns) for batch in table.to_batches(_ROWS_AT_ONCE))
+    return _results(call, table.schema.types, batches)
+
+
+def of_objects(
+    call: Call, columns: Sequence[tuple[pa.ChunkedArray, list[Any] | None]]
+) -> pa.ChunkedArray:
+    """For columns as `objects.column_of` gives them."""
+    values = (
+        held or [value for chunk in column.chunks for value in _values(chunk)]
+        for column, held in columns
     )
+    return _results(call, [column.type for column, _ in columns], [values])
+
+
+def _results(
+    call: Call, given: Sequence[pa.DataType], batches: Iterable[Iterable[list[Any]]]
+) -> pa.ChunkedArray:
+    row = adapted(call.function, call.result, given, skip_nulls=call.skip_nulls)
+    pieces = (list(map(row, *batch)) for batch in batches)
     if call.result is None:
         return _inferred(call, [value for piece in pieces for value in piece])
     layout = types.stored(call.result)
@@ -32,7 +48,8 @@ def evaluate(call: Call, columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Ch
 
 
 def _inferred(call: Call, values: list[Any]) -> pa.ChunkedArray:
-    """A tuple is a struct, as it is when the compiler infers the type."""
+    """A tuple or a dataclass is a struct, as it is when the compiler infers the type."""
+    values = list(map(_without_dataclasses, values))
     present = [value for value in values if value is not None]
     try:
         shapes = {len(value) if isinstance(value, tuple) else 0 for value in present}
@@ -46,6 +63,13 @@ def _inferred(call: Call, values: list[Any]) -> pa.ChunkedArray:
         raise TypeError(
             f"{call.name} returns {found}, and no one column holds its values."
         ) from error
+
+
+def _without_dataclasses(value: Any) -> Any:
+    if type(value) is list:
+        return list(map(_without_dataclasses, value))
+    is_one = hasattr(type(value), "__dataclass_fields__")
+    return dataclasses.asdict(value) if is_one else value
 
 
 def _chunked(array: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:

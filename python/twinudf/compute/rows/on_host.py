@@ -11,22 +11,29 @@ import pyarrow as pa
 
 from twinudf.compute import containers, costs, gpus
 from twinudf.compute.pieces import in_halves
-from twinudf.compute.rows import host_build, in_python, layouts, types
+from twinudf.compute.rows import host_build, in_python, layouts, objects, types
 from twinudf.compute.rows.plans import Call, Plan, plan_of
 from twinudf.errors import ResultTooLargeError, SetupError
 from twinudf.native.memory import HOST, MAX_SIZE, Memory
 from twinudf.native.programs import Kernel
+from twinudf.opting_out import has_opted_out
 
 _ROWS_AT_ONCE = 1 << 22
 """A kernel needs some tens of bytes for each row while it runs."""
 
 
 def evaluate(call: Call, arguments: Sequence[Any], device: str) -> Any:
-    columns = [containers.to_chunks(column, f"{call.name}: an argument") for column in arguments]
+    held = [objects.column_of(column, f"{call.name}: an argument") for column in arguments]
+    columns = [column for column, _ in held]
     layouts.check_lengths(call.name, map(len, columns))
     if device == "gpu":
         with gpus.current():  # an error even if there are no rows
             pass
+    if any(values for _, values in held):
+        if not has_opted_out(call.function):
+            call.warn("A column mixes values of several types. Convert them to one first.")
+        found = in_python.of_objects(call, held)
+        return containers.like(arguments[0], found.chunks, found.type)
     given = [c.type.value_type if pa.types.is_dictionary(c.type) else c.type for c in columns]
     # A column with no value has no type to compile for.
     plan = None if pa.null() in given else plan_of(call, given)

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from twinudf.compiler import program
 from twinudf.compiler.capture.modules import Reads
+from twinudf.compiler.capture.objects import fields_of
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes
@@ -90,9 +91,21 @@ def _of_member(kind: kinds.Kind, depth: int) -> pa.DataType | None:
     if isinstance(kind, kinds.List):
         element = _arrow_type(kind.read(), depth + 1)
         return None if element is None else pa.list_(element)
-    if isinstance(kind, kinds.Tuple):
-        items = [_arrow_type(item, depth + 1) for item in kind.items]
-        names = kind.fields or [f"_{at}" for at in range(1, len(items) + 1)]
-        is_known = items and all(item is not None for item in items)
-        return pa.struct(list(zip(names, items, strict=True))) if is_known else None
+    if fields := _fields_of(kind):
+        items = {name: _arrow_type(field, depth + 1) for name, field in fields.items()}
+        return None if any(item is None for item in items.values()) else pa.struct(items)
     return _ARROW_TYPES.get(kinds.python_type(kind))
+
+
+def _fields_of(kind: kinds.Kind) -> dict[str, kinds.Kind]:
+    """Of a tuple or a dataclass."""
+    if isinstance(kind, kinds.Tuple):
+        names = kind.fields or [f"_{at}" for at in range(1, len(kind.items) + 1)]
+        return dict(zip(names, kind.items, strict=True))
+    if not isinstance(kind, kinds.Instance):
+        return {}
+    held: dict[str, Any] = dict(zip(kind.fields, kind.items, strict=False))
+    names = [field.name for field in fields_of(kind.python)]
+    if not held.keys() >= {*names}:
+        return {}
+    return {name: held[name].read() if kind.has_cells else held[name] for name in names}
