@@ -70,6 +70,14 @@ def udf(frames):
     assert_agrees(Case.of(text, "string"), device)
 
 
+@pytest.mark.parametrize(("old", "new"), [("C", "-"), ("\0", "\x7f")])
+def test_one_character_for_another_at_any_place(old, new, device):
+    texts = [f"{'é' * (at % 3)}{'!' * at}{old}Ã{old * (at % 2)}" for at in range(18)] + [""]
+    program = Case.of(f"s.str.replace({old!r}, {new!r})", "string").compiled()
+    rows, expected = [(text,) for text in texts], [text.replace(old, new) for text in texts]
+    assert batches.in_java(program, rows) == twins.Kernel(program, device)(rows) == expected
+
+
 def test_a_chain_has_no_conversion_in_between():
     inner, outer = Case.of("n / 2", "bigint"), Case.of("x * 2", "bigint")
     assert_agrees(Case([inner.function, outer.function], ["n"], "bigint"))

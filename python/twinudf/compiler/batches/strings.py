@@ -288,6 +288,9 @@ def replaced(
     if not regex:
         if type(pat) is not str or not pat or case is False or flags:
             raise unsupported("this call of `replace`")
+        if len(pat) == len(repl) == 1 and (pat + repl).isascii():
+            value = batch.mapped(strings.with_byte_replaced, column, ord(pat), ord(repl))
+            return _texts(batch, value, column)
         return _texts(batch, batch.mapped(str.replace, column, pat, repl), column)
     if isinstance(pat, re.Pattern) and case is not None:
         raise unsupported("this call of `replace`")

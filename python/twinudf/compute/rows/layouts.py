@@ -39,8 +39,8 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
         else:
             node.offsets = address(column.offsets, 4 * column.offset)
         if column.child or column.type in (*STRING_TYPES, pa.binary()):
-            start, stop = memory.span(column) if column.rows else (0, 0)
-            node.has_offsets, node.elements, node.width = True, stop - start, not column.child
+            node.has_offsets, node.width = True, not column.child
+            node.elements = _elements(column, node.offsets, memory)
             node.values = address(column.values)
         else:
             node.width = max(column.type.bit_width // 8, 1)
@@ -52,6 +52,15 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
     listed = [node for column in columns for node in nodes(column)]
     described: Any = (_Node * len(listed))(*listed)
     return Batch(columns[0].rows, described, dict(enumerate(held)))
+
+
+def _elements(column: Column, offsets: int, memory: Memory) -> int:
+    """It reads single offsets, since CuPy would compile and launch a kernel to take both ends."""
+
+    def offset(row: int) -> int:
+        return int(memory.view(offsets + 4 * row, 1, np.int32).item())
+
+    return offset(column.rows) - offset(0) if column.rows else 0
 
 
 def _validity(column: Column, memory: Memory) -> Buffer | None:

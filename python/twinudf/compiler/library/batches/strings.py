@@ -11,6 +11,8 @@ from twinudf.compiler.library.registry import inline
 UNCOMMON = "Arrow may give a character another case or class than Python"
 NOT_PLAIN = "Arrow's patterns may treat a character otherwise than Python's"
 NO_STRING = "a value among strings is of another type"
+_EACH_BYTE = 0x0101010101010101
+_LOW_BITS = 0x7F * _EACH_BYTE
 
 
 def is_common(code: int) -> bool:
@@ -35,6 +37,20 @@ def check_is_plain(text: str) -> None:
     for byte in p.as_bytes(text):
         if byte > 126 or (byte < 32 and byte != 9):
             raise p.HandOver(NOT_PLAIN)
+
+
+def with_byte_replaced(text: str, old: int, new: int) -> str:
+    """Both are ASCII. It takes eight bytes at a time, with no branch for those that it finds."""
+    size = p.size(text)
+    made = p.buffer(size + 7 & -8)
+    for at in range(0, size, 8):
+        word = p.eight_bytes(text, at)
+        apart = word ^ old * _EACH_BYTE
+        are_other = (p.wrapping_add(apart & _LOW_BITS, _LOW_BITS) | apart) >> 7
+        word ^= (~are_other & _EACH_BYTE) * (old ^ new)
+        p.store32(made, at >> 2, word)
+        p.store32(made, (at >> 2) + 1, word >> 32)
+    return p.as_str(p.view(made, 0, size), p.is_ascii(text))
 
 
 @inline
