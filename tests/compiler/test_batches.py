@@ -15,9 +15,7 @@ from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.compiler.library.batches.strings import is_common
 from twinudf.service.forms import frames, series
 
-pytestmark = pytest.mark.skipif(
-    batches.SPARK not in ([3, 5], [4, 2], [4, 3]), reason="this Spark's conversions stay Python"
-)
+needs_arrow_udfs = pytest.mark.skipif(batches.SPARK < [4, 2], reason="this Spark has none compiled")
 OF_PANDAS = [*batch_cases.NUMBERS, *batch_cases.STRINGS, *batch_cases.TIMES, *batch_cases.ROW_CODE]
 LEAST_FINISHED = 4  # of twelve rows, many of which are made to raise
 
@@ -45,6 +43,7 @@ def test_pandas(source, result):
     assert_agrees(Case.of(source, result))
 
 
+@needs_arrow_udfs
 @pytest.mark.parametrize(("source", "result"), batch_cases.ARROW)
 def test_arrow(source, result):
     assert_agrees(Case.of(source, result, series.ARROW))
@@ -53,6 +52,8 @@ def test_arrow(source, result):
 @pytest.mark.parametrize("name", batch_cases.STATEMENTS)
 def test_statements(name):
     result, kind, names, source = batch_cases.STATEMENTS[name]
+    if kind >= series.ARROW and batches.SPARK < [4, 2]:
+        pytest.skip("this Spark has no Arrow UDFs that are compiled")
     assert_agrees(Case.of(source, result, kind, names, keys=[0] * (kind == frames.GROUPED_MAP)))
 
 
@@ -198,7 +199,7 @@ BATCHES = "def udf(batches):\n    seen, total = [], 0\n    for x in batches:\n  
         ("2 ** n", "double", "negative", "2 ** n.astype(float)"),
         ("x / (n * m)", "double", "-0.0", "x / (n.astype(float) * m)"),
         ("~f", "boolean", "missing", "~(f == True)"),
-        ("q['a'] * x > 1", "boolean", "" if batches.SPARK < [4] else "Int64", None),
+        ("q['a'] * x > 1", "boolean", "" if batches.SPARK < [4, 2] else "Int64", None),
         (
             "np.log(x.apply(lambda a: a or None))",
             "double",
@@ -306,6 +307,7 @@ def test_an_assignment_into_a_frames_own_numbers():
         assert "read-only" in refusal_of(direct).construct
 
 
+@needs_arrow_udfs
 def test_pandas_rules_are_not_applied_to_arrow():
     for source in ("n + 1", "np.sqrt(x)", "pd.Series(x.to_pylist())"):
         assert "pyarrow.compute" in refusal_of(Case.of(source, "double", series.ARROW)).suggestion

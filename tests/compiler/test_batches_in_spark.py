@@ -22,9 +22,6 @@ COLUMNS = {
 
 @pytest.fixture
 def compared(spark, frame, setting):
-    if version_of(spark) in ((4, 0), (4, 1)):
-        pytest.skip("the conversions of Spark 4.0 and 4.1 are not matched")
-
     def compare(*columns):
         df = frame(COLUMNS)
         with without_the_plugin(spark):
@@ -56,7 +53,7 @@ def test_series_to_series(spark, compared):
         lambda s: pd.DataFrame({"a": s.str.lower(), "b": s.str.len()}), "a string, b int"
     )
     columns = [plus(plus("n")), labelled("s"), parts("s"), scaled("n", "x")]
-    if hasattr(F, "arrow_udf"):
+    if version_of(spark) >= (4, 2):
         columns.append(F.arrow_udf(lambda n, x: pc.multiply(n, x), "double")("n", "x"))
     ours = compared(*columns)
     assert placed(ours) == compiled_here(spark)
@@ -91,8 +88,6 @@ def test_integers_beside_a_null_get_the_answers_of_their_own_batches(spark, sett
         ]
         return [sorted(map(repr, query.collect())) for query in found], found[0]
 
-    if version_of(spark) in ((4, 0), (4, 1)):
-        pytest.skip("the conversions of Spark 4.0 and 4.1 are not matched")
     huge = 2**53 + 1
     batches = [[1, None, 3, 4], [huge, 2, 0, 1], [huge, 0, None, 5], [6, 7, 8, None], [None, huge]]
     values = [*enumerate(value for batch in batches for value in batch)]

@@ -135,12 +135,14 @@ def _in_arrow(ddl):
 def _serializer(df_for_struct):
     from pyspark.sql.pandas.serializers import ArrowStreamPandasUDFSerializer
 
-    return ArrowStreamPandasUDFSerializer(ZONE, False, True, df_for_struct)
+    more = {"arrow_cast": True} if SPARK == [4, 1] else {}
+    return ArrowStreamPandasUDFSerializer(ZONE, False, True, df_for_struct, **more)
 
 
 def _to_pandas(arrays, df_for_struct):
-    if SPARK < [4, 0]:
-        return [*map(_serializer(df_for_struct).arrow_to_pandas, arrays)]
+    if SPARK < [4, 2]:
+        places = [range(len(arrays))] if SPARK == [4, 1] else []
+        return [*map(_serializer(df_for_struct).arrow_to_pandas, arrays, *places)]
     from pyspark.sql.conversion import ArrowBatchTransformer
 
     batch = pa.RecordBatch.from_arrays(arrays, [f"_{at}" for at in range(len(arrays))])
@@ -148,7 +150,7 @@ def _to_pandas(arrays, df_for_struct):
 
 
 def _from_pandas(found, result):
-    if SPARK < [4, 0]:
+    if SPARK < [4, 2]:
         return _serializer(True)._create_batch((found, to_arrow_type(result))).column(0)
     from pyspark.sql.conversion import PandasToArrowConversion
 

@@ -117,7 +117,9 @@ def series_of(call, columns):
 def _serializer(call):
     from pyspark.sql.pandas.serializers import ArrowStreamPandasUDFSerializer
 
-    return ArrowStreamPandasUDFSerializer("UTC", call.facts["settings"][SAFELY] == "true", True)
+    is_safe = call.facts["settings"][SAFELY] == "true"
+    more = {"arrow_cast": True} if SPARK == [4, 1] else {}
+    return ArrowStreamPandasUDFSerializer("UTC", is_safe, True, **more)
 
 
 def _stored(call, found):

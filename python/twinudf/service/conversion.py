@@ -17,7 +17,7 @@ _NULLABLE_INTEGERS = "spark.sql.execution.pythonUDF.pandas.preferIntExtensionDty
 _BY_NAME = "spark.sql.legacy.execution.pandas.groupedMap.assignColumnsByName"
 _TIME_ZONE = "spark.sql.session.timeZone"
 _MATCHED = {
-    "Spark": ((3, 5), (4, 2), (4, 3)),
+    "Spark": ((3, 5), *((4, minor) for minor in range(4))),
     "pandas": ((2, 2), (2, 3), (3, 0), (3, 1)),
     "numpy": ((1, 26), *((2, minor) for minor in range(7))),
 }
@@ -46,6 +46,8 @@ def runtime_of(facts: Mapping[str, Any], worker: Worker, *, is_arrow: bool = Fal
     settings, spark = facts["settings"], tuple(facts["spark"])
     _check_is_not_profiled(settings)
     _check_is_matched("Spark", spark)
+    if is_arrow and spark < (4, 2):
+        raise NotCompiledError("an Arrow UDF for Spark 4.1", "Use Spark 4.2, or a pandas UDF.")
     found = {name: numbers_of(version) for name, version in worker.versions().items()}
     for name in () if is_arrow else ("pandas", "numpy"):
         _check_is_matched(name, found[name])
