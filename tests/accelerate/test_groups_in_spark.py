@@ -133,12 +133,10 @@ def test_a_few_large_groups_are_left_to_sparks_operator(fast):
 
     fast.conf.set("spark.sql.shuffle.partitions", 8)
     fast.conf.set("spark.twinudf.strict", True)
-    assert {row[0] for row in query().collect()} <= set(range(495, 506))
-    assert {(udf.name, udf.place) for udf in twinudf.report(fast) if udf.place == "python"} == {
-        ("middle", "python"),
-        ("summary", "python"),
-    }
-    assert not any(udf.rows for udf in twinudf.report(fast) if udf.place != "python")
+    assert {row[0] for row in query().collect()} == {499.0, 499.5, 500.0}
+    report = twinudf.report(fast)
+    assert {udf.name for udf in report if udf.place == "python"} == {"middle", "summary"}
+    assert not any(udf.rows for udf in report if udf.place != "python")
 
 
 def test_a_large_group_among_many_is_left_to_no_thread_of_a_kernel(fast):

@@ -66,9 +66,13 @@ def test_integers_beside_a_null_get_the_answers_of_their_own_batches(spark, sett
             print("a rare row")
         return text + "!"
 
-    def frames(batches):
+    def tripled(batches):
         for frame in batches:
-            yield frame.assign(n=frame.n * 3)[frame.id != 1]
+            yield frame.assign(n=frame.n * 3)
+
+    def frames(batches):
+        for frame in tripled(batches):
+            yield frame[frame.id != 1]
 
     def group(frame):
         return frame.assign(n=frame.n + 1)
@@ -83,7 +87,7 @@ def test_integers_beside_a_null_get_the_answers_of_their_own_batches(spark, sett
         columns = plus(F.col("n") + 0, F.lit(2)), negated(small), both(text, small)
         found = [
             df.select(*columns),
-            df.mapInPandas(frames, df.schema),
+            df.mapInPandas(frames, df.schema).union(df.mapInPandas(tripled, df.schema)),
             df.groupBy(F.expr("id div 4")).applyInPandas(group, df.schema),
         ]
         return [sorted(map(repr, query.collect())) for query in found], found[0]

@@ -3,6 +3,7 @@ package io.twinudf.groups;
 import io.twinudf.compiled.HandOver;
 import io.twinudf.compiled.Row;
 import io.twinudf.udf.InBatches;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -79,26 +80,43 @@ public final class BatchRows extends Units {
     if (!passes(batch, ofAnyBatch) && !passes(batch, ofIntegers)) {
       return null;
     }
+    if (addsAColumn) {
+      return withResults(batch);
+    }
     List<InternalRow> rows = new ArrayList<>(results.length);
-    for (int at = 0; at < results.length; at++) {
-      Object found = results[at];
-      if (found instanceof HandOver) {
-        rows.add(null);
-      } else if (addsAColumn) {
-        rows.add(new JoinedRow(batch.get(at), new GenericInternalRow(new Object[] {found})));
-      } else if (found != null) {
-        rows.add((InternalRow) found);
+    for (Object found : results) {
+      if (found != null) {
+        rows.add(found instanceof HandOver ? null : (InternalRow) found);
       }
     }
     return rows;
   }
 
+  /** Each of its rows is valid until the next is asked for. */
+  private List<InternalRow> withResults(List<InternalRow> batch) {
+    Object[] result = new Object[1];
+    JoinedRow joined = new JoinedRow(null, new GenericInternalRow(result));
+    return new AbstractList<>() {
+      @Override
+      public InternalRow get(int at) {
+        result[0] = results[at];
+        return result[0] instanceof HandOver ? null : joined.withLeft(batch.get(at));
+      }
+
+      @Override
+      public int size() {
+        return results.length;
+      }
+    };
+  }
+
   private boolean passes(List<InternalRow> batch, UnsafeProjection arguments) {
     hasOddRows = false;
     for (int at = 0; at < results.length; at++) {
+      Object found = call(0, arguments.apply(batch.get(at)));
       // A string may be a view of the projection's row.
-      results[at] = InternalRow.copyValue(call(0, arguments.apply(batch.get(at))));
-      if (results[at] instanceof HandOver) {
+      results[at] = found instanceof Number ? found : InternalRow.copyValue(found);
+      if (found instanceof HandOver) {
         if (arguments == ofIntegers || InBatches.needsItsBatch(cause)) {
           return false;
         }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.twinudf.compiled.Counts;
 import io.twinudf.compiled.HandOver;
 import io.twinudf.udf.CallSite;
+import io.twinudf.udf.GroupSizes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -180,12 +181,12 @@ final class Turns implements Iterator<InternalRow> {
   private boolean readsAGroup() {
     long bytes = 0;
     do {
-      if (bytes > MOST_BYTES) {
+      if (bytes > MOST_BYTES || unit.size() > GroupSizes.MANY_ROWS && units.reduces()) {
         return false;
       }
       UnsafeRow row = ((UnsafeRow) take()).copy();
       unit.add(row);
-      bytes += COPIES * row.getSizeInBytes() + BYTES_OF_AN_OBJECT;
+      bytes += (units.isABatch() ? 1 : COPIES) * row.getSizeInBytes() + BYTES_OF_AN_OBJECT;
     } while (readsAhead() && !startsAUnit);
     return true;
   }

@@ -28,6 +28,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -183,6 +184,9 @@ final class AggregateOperator extends PythonOperator {
         Reflection.fromScala(Reflection.call(python, "requiredChildDistribution")).get(0);
     Object keys = Option.apply(Reflection.call(wanted, "clustering"));
     SparkPlan parts = Reflection.<SparkPlan>children(groups).get(0);
+    if (!(parts instanceof BaseAggregateExec)) { // it collects them in one step already
+      return groups;
+    }
     return Reflection.withChildren(groups, List.of(Reflection.copy(parts, Map.of(0, keys))));
   }
 }

@@ -19,9 +19,9 @@ import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
  * What a shuffle shows of the groups in it. Adaptive execution plans a query again after each
  * shuffle, and so before any group has been worked on.
  */
-final class GroupSizes {
+public final class GroupSizes {
   /** From about here on, a group's rows cost Python far more than its call does. */
-  static final long MANY_ROWS = 250_000;
+  public static final long MANY_ROWS = 250_000;
 
   private GroupSizes() {}
 

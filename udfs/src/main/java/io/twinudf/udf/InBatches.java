@@ -7,8 +7,10 @@ import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * The fallback of a pandas function for which it may matter whether a batch's integers have turned
@@ -27,8 +29,12 @@ public final class InBatches implements Fallback {
   private final Fallback python;
   private final int batchSize = sizeInTheQuery();
 
-  InBatches(Fallback python) {
+  /** The function's, which are all of the program's but the last. */
+  private final StructType arguments;
+
+  InBatches(Fallback python, StructType arguments) {
     this.python = python;
+    this.arguments = arguments;
   }
 
   static int sizeInTheQuery() {
@@ -54,7 +60,9 @@ public final class InBatches implements Fallback {
 
   @Override
   public Iterator<InternalRow> answers(Iterator<? extends InternalRow> rows) {
-    return python.answers(rows);
+    UnsafeProjection shorter = UnsafeProjection.create(arguments);
+    return python.answers(
+        Workers.output(new Workers.Input(rows), (InternalRow row) -> shorter.apply(row)));
   }
 
   @Override

@@ -161,8 +161,8 @@ final class Planning {
       chains.add(chain);
       Fallback fallback = python.apply(List.of(chain));
       if (InBatches.isFor(call.verdict)) {
-        chain = chain.with(inputs.columnsOf(InBatches.arguments(chain.arguments(), false)));
-        fallback = new InBatches(fallback);
+        chain = chain.with(inputs.columnsOf(InBatches.arguments(call.chain.arguments(), false)));
+        fallback = new InBatches(fallback, Calls.typeOf(call.chain.arguments()));
       }
       columns.add(site(chain, call.verdict, fallback).as(call.result, chain.arguments()));
     }
