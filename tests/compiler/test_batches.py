@@ -10,12 +10,12 @@ from support import batch_cases, batches, twins
 from support.batches import Case
 from twinudf.compiler import NotCompiledError
 from twinudf.compiler.batches import strings
+from twinudf.compiler.ir.causes import OF_EVERY_PROGRAM
+from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.compiler.library.batches.strings import is_common
 from twinudf.service.forms import frames, series
 
-pytestmark = pytest.mark.skipif(
-    batches.SPARK not in ([3, 5], [4, 2], [4, 3]), reason="this Spark's conversions stay Python"
-)
+needs_arrow_udfs = pytest.mark.skipif(batches.SPARK < [4, 2], reason="this Spark has none compiled")
 OF_PANDAS = [*batch_cases.NUMBERS, *batch_cases.STRINGS, *batch_cases.TIMES, *batch_cases.ROW_CODE]
 LEAST_FINISHED = 4  # of twelve rows, many of which are made to raise
 
@@ -23,7 +23,12 @@ LEAST_FINISHED = 4  # of twelve rows, many of which are made to raise
 def assert_agrees(case, device=None):
     program = case.compiled()
     assert not program.obstacles
-    run = twins.Kernel(program, device) if device else partial(batches.in_java, program)
+
+    def run(rows):
+        if device:
+            return twins.Kernel(program, device)(batches.arguments_of(program, rows))
+        return batches.in_java(program, rows)
+
     assert batches.assert_agrees(case, run) >= LEAST_FINISHED
 
 
@@ -38,6 +43,7 @@ def test_pandas(source, result):
     assert_agrees(Case.of(source, result))
 
 
+@needs_arrow_udfs
 @pytest.mark.parametrize(("source", "result"), batch_cases.ARROW)
 def test_arrow(source, result):
     assert_agrees(Case.of(source, result, series.ARROW))
@@ -46,6 +52,8 @@ def test_arrow(source, result):
 @pytest.mark.parametrize("name", batch_cases.STATEMENTS)
 def test_statements(name):
     result, kind, names, source = batch_cases.STATEMENTS[name]
+    if kind >= series.ARROW and batches.SPARK < [4, 2]:
+        pytest.skip("this Spark has no Arrow UDFs that are compiled")
     assert_agrees(Case.of(source, result, kind, names, keys=[0] * (kind == frames.GROUPED_MAP)))
 
 
@@ -63,6 +71,14 @@ def udf(frames):
     assert_agrees(Case.of(text, "string"), device)
 
 
+@pytest.mark.parametrize(("old", "new"), [("C", "-"), ("\0", "\x7f")])
+def test_one_character_for_another_at_any_place(old, new, device):
+    texts = [f"{'é' * (at % 3)}{'!' * at}{old}Ã{old * (at % 2)}" for at in range(18)] + [""]
+    program = Case.of(f"s.str.replace({old!r}, {new!r})", "string").compiled()
+    rows, expected = [(text,) for text in texts], [text.replace(old, new) for text in texts]
+    assert batches.in_java(program, rows) == twins.Kernel(program, device)(rows) == expected
+
+
 def test_a_chain_has_no_conversion_in_between():
     inner, outer = Case.of("n / 2", "bigint"), Case.of("x * 2", "bigint")
     assert_agrees(Case([inner.function, outer.function], ["n"], "bigint"))
@@ -73,10 +89,61 @@ def test_an_empty_batch_gives_no_rows():
     assert case.in_python([]) == batches.in_java(case.compiled(), []) == []
 
 
-def test_integers_keep_their_digits_and_wrap_as_in_a_batch_with_no_null():
-    for source, rows in (("n + 1", [(2**53,), (2**63 - 1,)]), ("i * i", [(50_000,), (3,)])):
-        case = Case.of(source, "bigint")
-        assert batches.in_java(case.compiled(), rows) == case.in_python(rows)
+@pytest.mark.parametrize(
+    ("source", "result", "odd"),
+    [
+        ("n + 1", "bigint", 2**53),
+        ("n.fillna(0)", "bigint", 2**53 + 1),
+        ("n * n * n * n % 7", "bigint", 2**16 + 1),
+        ("i * i", "bigint", 50_000),
+        ("i.abs()", "bigint", -(2**31)),
+        ("h ** 2", "int", 200),
+        ("-n", "double", 0),
+        ("n * -3 / 2", "double", 0),
+        ("n % -3", "double", 6),
+        ("pd.Series(np.where(n > 3, 2**60 + 1, n))", "bigint", 5),
+        ("n.apply(lambda a: a * a * a % 10)", "bigint", 2**20 + 1),
+        ("n.apply(lambda a: f'{a * -2:.1f}')", "string", 0),
+        ("x.apply(lambda a: None if a != a else int(a) ** 3)", "bigint", 2.0**20 + 1),
+        (
+            "def udf(n):\n    def f(a):\n        a *= -1\n        return a\n    return n.map(f)",
+            "double",
+            0,
+        ),
+    ],
+)
+def test_a_row_whose_answer_depends_on_a_null_beside_it_needs_its_batch(source, result, odd):
+    case, rows = Case.of(source, result), [(odd,), (None,)]
+    alone, program = case.in_python(rows[:1], signed=True), case.compiled()
+    assert repr(alone[0]) != repr(case.in_python(rows, signed=True)[0])
+    assert program.by_batch
+    assert program.causes[len(OF_EVERY_PROGRAM)].text == BY_BATCH
+    assert batches.in_java(program, rows)[0].cause == BY_BATCH
+    exact, beside = batches.in_java(program, rows, has_no_floats=True)
+    assert (repr(exact), beside.cause) == (repr(alone[0]), BY_BATCH)
+
+
+@pytest.mark.parametrize(
+    ("source", "result"),
+    [
+        ("i * x", "double"),
+        ("i % 7", "int"),
+        ("s.str.len()", "int"),
+        ("i.apply(lambda a: 'adult' if a >= 18 else 'child')", "string"),
+    ],
+)
+def test_what_needs_no_batch(source, result):
+    assert not Case.of(source, result).compiled().by_batch
+
+
+def test_an_aware_time_needs_its_batch_since_it_changes_how_naive_ones_are_read():
+    case = Case.of("t.apply(lambda a: datetime.fromisoformat(a))", "timestamp")
+    rows, program = [("2020-01-02T03:00:00",), ("2020-01-02T03:00:00+01:00",)], case.compiled()
+    assert case.in_python(rows)[:1] != case.in_python(rows[:1])
+    for has_no_floats in (False, True):
+        naive, aware = batches.in_java(program, rows, has_no_floats)
+        assert ([naive], aware.cause) == (case.in_python(rows[:1]), BY_BATCH)
+    assert not case.compiled(settings={"spark.sql.session.timeZone": "UTC"}).by_batch
 
 
 def test_a_row_function_hands_over_only_the_rows_that_reach_an_obstacle():
@@ -132,7 +199,7 @@ BATCHES = "def udf(batches):\n    seen, total = [], 0\n    for x in batches:\n  
         ("2 ** n", "double", "negative", "2 ** n.astype(float)"),
         ("x / (n * m)", "double", "-0.0", "x / (n.astype(float) * m)"),
         ("~f", "boolean", "missing", "~(f == True)"),
-        ("q['a'] * x > 1", "boolean", "" if batches.SPARK < [4] else "Int64", None),
+        ("q['a'] * x > 1", "boolean", "" if batches.SPARK < [4, 2] else "Int64", None),
         (
             "np.log(x.apply(lambda a: a or None))",
             "double",
@@ -240,6 +307,7 @@ def test_an_assignment_into_a_frames_own_numbers():
         assert "read-only" in refusal_of(direct).construct
 
 
+@needs_arrow_udfs
 def test_pandas_rules_are_not_applied_to_arrow():
     for source in ("n + 1", "np.sqrt(x)", "pd.Series(x.to_pylist())"):
         assert "pyarrow.compute" in refusal_of(Case.of(source, "double", series.ARROW)).suggestion
