@@ -68,33 +68,40 @@ def model_for(loader: Loader, prior: float = 0) -> Dlrm:
     return Dlrm(sizes, len(loader.columns["continuous"]), prior)
 
 
+def train_epoch(model: Any, optimizer: Any, loader: Loader) -> tuple[float, float]:
+    """The epoch's seconds, and how many of them were spent waiting for data."""
+    device = next(model.parameters()).device
+    waited, start = 0.0, time.perf_counter()
+    asked = start
+    for loaded in loader:
+        batch = {key: tensor.to(device) for key, tensor in loaded.items()}
+        waited += time.perf_counter() - asked
+        loss = nn.functional.binary_cross_entropy_with_logits(model(batch), batch["labels"][:, 0])
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        loss.item()  # so that the GPU's work does not count as waiting for data
+        asked = time.perf_counter()
+    end = time.perf_counter()
+    return end - start, waited + end - asked
+
+
+def optimizer_for(model: Any) -> Any:
+    return torch.optim.Adam(model.parameters(), 3e-3)
+
+
 def train(path: str, epochs: int, batch_size: int, prior: float, use_gpu: bool) -> dict[str, Any]:
     """Runs in each process. Spark hands back what the first one returns."""
     torch.distributed.init_process_group("nccl" if use_gpu else "gloo")
     if use_gpu:
         torch.cuda.set_device(torch.distributed.get_node_local_rank() % torch.cuda.device_count())
-    device = "cuda" if use_gpu else "cpu"
-    loader = Loader(path, batch_size, device="auto" if use_gpu else "cpu")
+    loader = Loader(path, batch_size, device="gpu" if use_gpu else "cpu")
     torch.manual_seed(0)
-    model = model_for(loader, prior).to(device)
+    model = model_for(loader, prior).to("cuda" if use_gpu else "cpu")
     shared = nn.parallel.DistributedDataParallel(model)
-    optimizer = torch.optim.Adam(shared.parameters(), 3e-3)
-
-    waited, start = 0.0, time.perf_counter()
-    for _ in range(epochs):
-        asked = time.perf_counter()
-        for loaded in loader:
-            batch = {key: tensor.to(device) for key, tensor in loaded.items()}
-            waited += time.perf_counter() - asked
-            loss = nn.functional.binary_cross_entropy_with_logits(
-                shared(batch), batch["labels"][:, 0]
-            )
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-            loss.item()  # so that the GPU's work does not count as waiting for data
-            asked = time.perf_counter()
-    seconds = time.perf_counter() - start
+    optimizer = optimizer_for(shared)
+    times = [train_epoch(shared, optimizer, loader) for _ in range(epochs)]
+    seconds, waited = map(sum, zip(*times, strict=True))
     torch.distributed.destroy_process_group()
     weights = {name: value.cpu().numpy() for name, value in model.state_dict().items()}
     return {"weights": weights, "seconds": seconds, "waited": waited}
@@ -160,12 +167,13 @@ def run(spark: SparkSession, args: argparse.Namespace, folder: Path) -> None:
     model = model_for(valid).eval()
     model.load_state_dict({name: torch.tensor(x) for name, x in result["weights"].items()})
     with torch.inference_mode():
-        scored = [(model(batch), batch["labels"][:, 0].clone()) for batch in valid]
-    scores, labels = (torch.cat(part).numpy() for part in zip(*scored, strict=True))
-    found = metrics.evaluate({"score": scores, "label": labels}, metrics=["auc", "aucpr"])
+        scored = [(model(batch).double().sigmoid(), batch["labels"].clone()) for batch in valid]
+    scores, labels = (torch.cat(part) for part in zip(*scored, strict=True))
+    names = ["auc", "aucpr", "logloss"]
+    found = metrics.evaluate({"score": scores, "label": labels}, metrics=names)
     print(
-        f"AUC {found['auc']:.3f}, PR area {found['aucpr']:.3f}, on {len(labels):,} held-out rows "
-        f"with {labels.sum():,.0f} clicks."
+        f"AUC {found['auc']:.3f}, PR area {found['aucpr']:.3f}, log loss {found['logloss']:.3f}, "
+        f"on {len(labels):,} held-out rows with {labels.sum():,.0f} clicks."
     )
     if args.triton:
         print("Exported", triton.export(workflow, args.triton, "clicks", model=model))

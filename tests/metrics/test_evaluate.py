@@ -227,7 +227,9 @@ def test_nan_in_pandas_is_no_missing_score():
         evaluate(pd.DataFrame(SMALL), group="q", metrics="ndcg")
 
 
-@pytest.mark.parametrize("name", ["ndgc", "ndcg@0", "ndcg@x", "auc@3", "mrr-", "map@1; DROP"])
+@pytest.mark.parametrize(
+    "name", ["ndgc", "ndcg@0", "ndcg@x", "auc@3", "mrr-", "rmse@2", "map@1; DROP"]
+)
 def test_unknown_metrics(name):
     with pytest.raises(ValueError, match="There is no metric"):
         evaluate(SMALL, metrics=[name])

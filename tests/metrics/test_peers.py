@@ -204,9 +204,10 @@ def test_nists_own_results(anywhere, collection):
         ["query", "doc", "score", "label"]
     ]
     nists = read("expected.txt", "measure", "query", "value")
-    pattern = r"^(map|recip_rank|ndcg|(P|recall|ndcg_cut|map_cut)_\d+)$"
+    pattern = r"^(map|recip_rank|ndcg|(P|recall|success|ndcg_cut|map_cut)_\d+)$"
     nists = nists[nists["measure"].str.fullmatch(pattern)].astype({"value": float})
     spelling = {"recip_rank": "mrr", "^P_": "precision@", "(_cut)?_": "@"}
+    spelling["success"] = "hit_rate"
     for theirs, ours in spelling.items():
         nists["measure"] = nists["measure"].str.replace(theirs, ours, regex=True)
     nists = nists.pivot(index="query", columns="measure", values="value")

@@ -192,7 +192,7 @@ loader = Loader(sys.argv[1], window_rows=1 << 17, device="cpu")
 print(sum(len(batch["a"]) for batch in loader), pyarrow.default_memory_pool().max_memory())
 unfinished = iter(loader)
 next(unfinished)
-assert "pyspark" not in sys.modules
+assert not {"pyspark", "pandas"} & set(sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", program, tmp_path], timeout=60)
     rows, peak = map(int, output.split())

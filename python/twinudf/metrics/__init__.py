@@ -1,4 +1,4 @@
-"""Exact ranking and classification metrics, for Spark DataFrames and for tables in memory."""
+"""Exact metrics of a model's scores, for Spark DataFrames, tables in memory and tensors."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -21,35 +21,34 @@ def evaluate(
     metrics: str | Iterable[str],
     convention: str = "twinudf",
     tie_break: str | None = None,
+    item: str | None = None,
+    catalogue_size: int | None = None,
     threads: int | None = None,
 ) -> dict[str, float]:
-    """Each metric's value, from one pass over `df`, whatever the order of its rows.
+    """Each metric's value, whatever the order of the rows of `df`.
 
-    `df` is a Spark, pandas, Polars or cuDF DataFrame, a PyArrow table, or a dict of NumPy or CuPy
-    arrays. `score`, `label`, `group`, `weight` and `tie_break` name its columns.
+    `df` is a Spark, pandas, Polars or cuDF DataFrame, a PyArrow table, or a dict of arrays or
+    tensors of NumPy, CuPy, PyTorch or TensorFlow, of shape (n,) or (n, 1). `score`, `label`,
+    `group`, `weight`, `tie_break` and `item` name its columns.
 
-    `metrics` are ndcg, map, precision, recall and mrr, each of the whole list or with a cutoff such
-    as @10, and auc and aucpr. With `group` each is the mean over groups, and a weight is a group's.
-    Without, all rows are one list, and auc and aucpr weigh each row.
+    `metrics` are ndcg, map, precision, recall, mrr and hit_rate, each of the whole list or with a
+    cutoff such as @10, and auc and aucpr. With `group` each is the mean over groups, and a weight
+    is a group's. Without, all rows are one list, and auc and aucpr weigh each row. logloss and rmse
+    are always means over the rows. coverage@k is the share of the catalogue that is among the first
+    k of some group. The catalogue has `catalogue_size` items, or else those in the column `item`.
 
     A group with nothing relevant is left out, unless `convention` names a peer whose labels, gain,
     divisors and rule for such groups to follow: "xgboost", "sklearn", "trec" or "spark". Ties are
     averaged, unless `tie_break` orders them, largest first. `threads` limits the cores for a table
     on the host.
     """
-    request = Request.of(
-        metrics,
-        convention,
-        score=score,
-        label=label,
-        group=group,
-        weight=weight,
-        tie_break=tie_break,
-    )
+    columns = {"score": score, "label": label, "group": group, "weight": weight}
+    columns |= {"tie_break": tie_break, "item": item}
+    request = Request.of(metrics, convention, columns, catalogue_size)
     if _in_spark(df):
-        from twinudf.metrics import distributed
+        from twinudf.metrics.spark import evaluation
 
-        results = distributed.evaluate(df, request)
+        results = evaluation.evaluate(df, request)
     else:
         results = local.evaluate(df, request, _checked(threads))
     if undefined := [name for name, value in results.items() if math.isnan(value)]:
@@ -76,24 +75,23 @@ def per_group(
     """A table of the kind of `df`, with a row for each group: its id, its weight and each metric.
 
     The arguments are those of `evaluate`. A group that `evaluate` leaves out of a mean has NULL.
+    A dict of tensors gives a dict of NumPy or CuPy arrays.
     """
+    columns = {"score": score, "label": label, "group": group, "weight": weight}
+    names = Request.of(metrics, convention)
+    if names.has("coverage"):
+        raise ValueError("coverage is a measure of all the groups together. Use evaluate.")
     request = Request.of(
-        metrics,
-        convention,
-        score=score,
-        label=label,
-        group=group,
-        weight=weight,
-        tie_break=tie_break,
+        [m.name for m in names.metrics], convention, columns | {"tie_break": tie_break}
     )
     if group is None:
         raise TypeError("per_group needs the name of a group column.")
     if clashes := {group, weight} & {metric.name for metric in request.metrics}:
         raise ValueError(f"The column {clashes.pop()!r} has a metric's name. Rename it.")
     if _in_spark(df):
-        from twinudf.metrics import distributed
+        from twinudf.metrics.spark import evaluation
 
-        return distributed.per_group(df, request)
+        return evaluation.per_group(df, request)
     return local.per_group(df, request, _checked(threads))
 
 

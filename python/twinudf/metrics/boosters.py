@@ -16,10 +16,13 @@ from twinudf.metrics.request import Request
 def xgboost_metric(
     metric: str, *, convention: str = "twinudf"
 ) -> Callable[[Any, Any], tuple[str, float]]:
-    """For `xgboost.train(custom_metric=..., maximize=True)`. It takes the labels, the groups and
-    the weights from the DMatrix, and reports as `twin_<metric>`: XGBoost would mix up the values of
-    two metrics of one name."""
-    Request.of([metric], convention)
+    """For `xgboost.train(custom_metric=...)`, with `maximize=True` unless it is logloss or rmse.
+
+    It takes the labels, the groups and the weights from the DMatrix, and reports as
+    `twin_<metric>`: XGBoost would mix up the values of two metrics of one name.
+    """
+    if Request.of([metric], convention).has("coverage"):
+        raise ValueError("coverage needs item ids, which a DMatrix does not hold.")
     return partial(_evaluate, metric, convention)
 
 

@@ -32,7 +32,7 @@ class Curve:
     convention: str
     positive: float = 0.0
     negative: float = 0.0
-    lost: float = 0.0
+    discordant: float = 0.0
     """The weight of the pairs in which the negative wins, with a tie as half, times _SCALE."""
     precision: float = 0.0
     """The integral of precision over the weight of the positives."""
@@ -53,12 +53,14 @@ class Curve:
         self.positive, self.negative = float(hits[-1]), float(misses[-1])
         chosen = xp.flatnonzero(positive > 0)
         positive, negative, hits, misses = (a[chosen] for a in (positive, negative, hits, misses))
-        self.lost += float((positive * _SCALE * (misses + negative / 2)).sum())
+        self.discordant += float((positive * _SCALE * (misses + negative / 2)).sum())
         if retrieved:
-            heights = self._heights(positive, positive + negative, hits, hits + misses, xp)
-            self.precision += float((positive * heights).sum())
+            precisions = self._mean_precisions(
+                positive, positive + negative, hits, hits + misses, xp
+            )
+            self.precision += float((positive * precisions).sum())
 
-    def _heights(self, positive: Any, tied: Any, hits: Any, above: Any, xp: Any) -> Any:
+    def _mean_precisions(self, positive: Any, tied: Any, hits: Any, above: Any, xp: Any) -> Any:
         """As RankingMetric::curve_height has it for rows of equal weight."""
         after = (hits + positive) / (above + tied)
         if self.convention in ("sklearn", "trec"):
@@ -79,36 +81,38 @@ def starts(totals: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
 def areas(
     shares: Iterable[tuple[float, float]], positive: float, negative: float
 ) -> dict[str, float]:
-    """From each range's `lost` and `precision`. NaN if there is one class."""
+    """From each range's `discordant` and `precision`. NaN if there is one class."""
     if not (positive > 0 and negative > 0):
         return {"auc": math.nan, "aucpr": math.nan}
-    lost, precision = map(math.fsum, zip(*shares, strict=True))
+    discordant, precision = map(math.fsum, zip(*shares, strict=True))
     return {
-        "auc": max(1 - lost / (positive * _SCALE) / negative, 0.0),
+        "auc": max(1 - discordant / (positive * _SCALE) / negative, 0.0),
         "aucpr": min(precision / positive, 1.0),
     }
 
 
 def evaluate(rows: Rows, request: Request, cores: int) -> dict[str, float]:
-    found = _evaluate(_classed(rows, request.floor), request.convention, cores)
+    found = _evaluate(_as_classes(rows, request.positive_above), request.convention, cores)
     if request.takes_any_two and math.isnan(found["auc"]):
         classes = rows.xp.unique(rows.values["label"])
         if len(classes) == 2:
-            found["auc"] = _evaluate(_classed(rows, classes[0]), request.convention, cores)["auc"]
+            found["auc"] = _evaluate(_as_classes(rows, classes[0]), request.convention, cores)[
+                "auc"
+            ]
     return found
 
 
-def _classed(rows: Rows, floor: Any) -> Rows:
+def _as_classes(rows: Rows, threshold: Any) -> Rows:
     """In each label's place, whether it is a positive, or the share of one if some are shares."""
     labels = rows.values["label"]
-    if floor is None and labels.dtype.kind == "f" and ((labels > 0) & (labels < 1)).any():
+    if threshold is None and labels.dtype.kind == "f" and ((labels > 0) & (labels < 1)).any():
         labels = rows.xp.minimum(labels, 1).astype(np.float64)
     else:
-        labels = labels > (0 if floor is None else floor)
+        labels = labels > (0 if threshold is None else threshold)
     return replace(rows, values={**rows.values, "label": labels})
 
 
-def _are_whole(rows: Rows) -> bool:
+def _is_unweighted(rows: Rows) -> bool:
     """Whether each row counts as one positive or one negative."""
     return "weight" not in rows.values and rows.values["label"].dtype.kind == "b"
 
@@ -128,19 +132,19 @@ def _evaluate(rows: Rows, convention: str, cores: int) -> dict[str, float]:
         )
         return _ties(scored.take(np.flatnonzero(inside)))
 
-    ranges = threads.over([None, *splits, None], ties_of, cores)
+    ranges = threads.map_ranges([None, *splits, None], ties_of, cores)
     if unscored is not None:
         ranges.append(tuple(w.sum(keepdims=True) for w in _weights(rows.take(unscored))))
     above = starts([(float(p.sum()), float(n.sum())) for p, n in ranges])
 
-    block = _COUNTS_BLOCK if _are_whole(rows) else _WEIGHTS_BLOCK
+    block = _COUNTS_BLOCK if _is_unweighted(rows) else _WEIGHTS_BLOCK
 
     def share(number: int, _: int) -> tuple[float, float]:
         curve = Curve(convention, *above[number], block=block)
         curve.add(*ranges[number], xp, retrieved=number <= len(splits))
-        return curve.lost, curve.precision
+        return curve.discordant, curve.precision
 
-    return areas(threads.over(range(len(above)), share, cores), *above[-1])
+    return areas(threads.map_ranges(range(len(above)), share, cores), *above[-1])
 
 
 def _weights(rows: Rows) -> tuple[Any, Any]:
@@ -154,7 +158,7 @@ def _ties(rows: Rows) -> tuple[Any, Any]:
     xp, scores = rows.xp, rows.values["score"]
     if not len(rows):
         return xp.empty(0), xp.empty(0)
-    if _are_whole(rows):
+    if _is_unweighted(rows):
         return _unweighted_ties(scores, rows.values["label"], xp)
     order = xp.argsort(scores)[::-1]
     scores = scores[order]

@@ -13,7 +13,9 @@ from pyspark.sql import DataFrame
 from twinudf.features.storage.stages import ParamsWritable
 from twinudf.metrics import predictions
 from twinudf.metrics.api import evaluate
-from twinudf.metrics.request import Request
+from twinudf.metrics.request import Family, Metric, Request
+
+_SCORES_OF_LOSSES = {"logloss": predictions.PROBABILITY, "rmse": "prediction"}
 
 
 def _param(name: str, meaning: str) -> Param[str]:
@@ -22,11 +24,12 @@ def _param(name: str, meaning: str) -> Param[str]:
 
 # Saved evaluators hold this class's module, its name and the names of its Params.
 class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], ParamsWritable):
-    """One of twinudf.metrics, for CrossValidator and TrainValidationSplit. Larger is better.
+    """One of twinudf.metrics, for CrossValidator and TrainValidationSplit.
 
     `scoreCol` holds numbers, or the vectors of a binary classifier, whose last element is taken.
     With none, the rows rank by a classifier's probability, or under the convention "spark" by
-    rawPrediction. A metric with no value raises ValueError.
+    rawPrediction. logloss takes the probability, and rmse the column `prediction`. A metric with no
+    value raises ValueError.
     """
 
     metricName = _param("metricName", "such as ndcg@10 or auc")
@@ -35,6 +38,10 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Param
     groupCol = _param("groupCol", "the column of group ids, if any")
     weightCol = _param("weightCol", "the column of weights, if any")
     tieBreakCol = _param("tieBreakCol", "the column that orders ties, largest first, if any")
+    itemCol = _param("itemCol", "the column of item ids, for coverage")
+    catalogueSize = Param(
+        Params._dummy(), "catalogueSize", "for coverage; 0 counts the items", TypeConverters.toInt
+    )
     convention = _param("convention", "twinudf, xgboost, sklearn, trec or spark")
 
     def __init__(
@@ -46,16 +53,19 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Param
         groupCol: str | None = None,
         weightCol: str | None = None,
         tieBreakCol: str | None = None,
+        itemCol: str | None = None,
+        catalogueSize: int | None = None,
         convention: str = "twinudf",
     ) -> None:
         super().__init__()
-        Request.of([metricName], convention)
+        Request.of([metricName], convention, None, catalogueSize or None)
         # All are set, and so saved, since a default might change.
         self._set(metricName=metricName, labelCol=labelCol, convention=convention)
         self._set(scoreCol=scoreCol or "", groupCol=groupCol or "")
         self._set(weightCol=weightCol or "", tieBreakCol=tieBreakCol or "")
+        self._set(itemCol=itemCol or "", catalogueSize=catalogueSize or 0)
 
-    def setParams(self, **params: str) -> MetricEvaluator:
+    def setParams(self, **params: Any) -> MetricEvaluator:
         names = ("metricName", "convention")
         metric, convention = (params.get(name) or self.getOrDefault(name) for name in names)
         Request.of([metric], convention)
@@ -64,10 +74,17 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Param
     def setMetricName(self, value: str) -> MetricEvaluator:
         return self.setParams(metricName=value)
 
+    def isLargerBetter(self) -> bool:
+        return self._metric().family is not Family.LOSS
+
+    def _metric(self) -> Metric:
+        return Metric.parse(self.getOrDefault("metricName"), self.getOrDefault("convention"))
+
     def _evaluate(self, dataset: DataFrame) -> float:
         get: Any = self.getOrDefault
-        score = get("scoreCol") or predictions.RAW
-        if get("scoreCol") or get("convention") == "spark":
+        named = get("scoreCol") or _SCORES_OF_LOSSES.get(self._metric().function)
+        score = named or predictions.RAW
+        if named or get("convention") == "spark":
             dataset = predictions.with_numbers(dataset, score)
         else:
             dataset = predictions.with_odds(dataset)
@@ -78,6 +95,8 @@ class MetricEvaluator(Evaluator, DefaultParamsReadable["MetricEvaluator"], Param
             group=get("groupCol") or None,
             weight=get("weightCol") or None,
             tie_break=get("tieBreakCol") or None,
+            item=get("itemCol") or None,
+            catalogue_size=get("catalogueSize") or None,
             metrics=get("metricName"),
             convention=get("convention"),
         ).values()

@@ -13,8 +13,8 @@ import pyarrow as pa
 from twinudf.catalogue import FUNCTIONS
 from twinudf.compute import gpus
 from twinudf.errors import BadRowError
-from twinudf.metrics import problems, threads
-from twinudf.metrics.request import Metric, Request
+from twinudf.metrics import losses, threads, top_k, validation
+from twinudf.metrics.request import Family, Metric, Request
 from twinudf.metrics.tables import Rows
 from twinudf.native.column import Column
 from twinudf.native.memory import HOST, MAX_SIZE, Memory
@@ -22,44 +22,58 @@ from twinudf.native.memory import HOST, MAX_SIZE, Memory
 
 @dataclass(frozen=True)
 class Groups:
-    firsts: Any
+    first_rows: Any
     """For each group, one of its rows in the table."""
     weights: Any | None
     values: dict[str, Any]
     """By metric. NaN where a group has none."""
 
 
-def evaluate(rows: Rows, request: Request, metrics: Sequence[Metric], cores: int) -> Groups:
+def evaluate(rows: Rows, request: Request, cores: int) -> Groups:
     """With no group column, all the rows are one group."""
-    xp = rows.xp
     # The kernels check scores and labels as they go.
-    if "weight" in rows.values or "group" in rows.nulls or "tie_break" in rows.values:
+    needs_check = {"weight", "tie_break"} & rows.values.keys() or "group" in rows.nulls
+    if needs_check or request.has("logloss", "rmse"):
         rows.check(request)
     offsets, order = _arrange(rows, cores)
     if order is not None:
         rows = rows.take(order)
     weights = _weights(rows, offsets, request) if "weight" in rows.values else None
-    ranked = break_ties(rows)
+    first_rows = offsets[:-1] if order is None else order[offsets[:-1]]
+    if not len(rows):
+        return Groups(first_rows, weights, {m.name: rows.xp.empty(0) for m in request.metrics})
 
-    parts = max(cores, -(-2 * len(rows) // MAX_SIZE))
+    values = {m.name: _loss(rows, offsets, m) for m in request.metrics if m.family is Family.LOSS}
+    if ranking := [metric for metric in request.metrics if metric.name not in values]:
+        try:
+            values |= _ranking(break_ties(rows), offsets, ranking, cores)
+        except BadRowError:
+            rows.check(request)
+            raise
+    return Groups(first_rows, weights, {m.name: values[m.name] for m in request.metrics})
+
+
+def _ranking(rows: Rows, offsets: Any, metrics: Sequence[Metric], cores: int) -> dict[str, Any]:
+    xp, parts = rows.xp, max(cores, -(-2 * len(rows) // MAX_SIZE))
     bounds = [0, len(offsets) - 1]
     if parts > 1:
         cuts = xp.searchsorted(offsets, xp.arange(parts + 1) * len(rows) // parts)
         bounds = sorted(set(cuts.tolist()))
 
     def run(first: int, last: int) -> list[Any]:
-        return _lists(ranked, offsets[first : last + 1], metrics, whole=len(bounds) == 2)
+        return _lists(rows, offsets[first : last + 1], metrics, whole=len(bounds) == 2)
 
-    try:
-        results = threads.over(bounds, run, cores) if len(rows) else [[xp.empty(0)] * len(metrics)]
-    except BadRowError:
-        rows.check(request)
-        raise
-    values = {
+    results = threads.map_ranges(bounds, run, cores)
+    return {
         metric.name: pieces[0] if len(pieces) == 1 else xp.concatenate(pieces)
         for metric, pieces in zip(metrics, zip(*results, strict=True), strict=True)
     }
-    return Groups(offsets[:-1] if order is None else order[offsets[:-1]], weights, values)
+
+
+def _loss(rows: Rows, offsets: Any, metric: Metric) -> Any:
+    xp, sums = rows.xp, rows.xp.zeros(len(offsets) - 1)
+    xp.add.at(sums, top_k.group_numbers(offsets, xp), losses.in_memory(metric, rows))
+    return losses.finish(metric, sums / xp.diff(offsets))
 
 
 def break_ties(rows: Rows) -> Rows:
@@ -119,7 +133,7 @@ def _runs(ids: Any, cores: int) -> tuple[Any, bool]:
         return np.flatnonzero(ids[start:stop] != ids[start - 1 : stop - 1]) + start
 
     bounds = np.linspace(1, len(ids), cores + 1).astype(int).tolist()
-    offsets = np.concatenate([[0], *threads.over(bounds, starts, cores), [len(ids)]])
+    offsets = np.concatenate([[0], *threads.map_ranges(bounds, starts, cores), [len(ids)]])
     heads = ids[offsets[:-1]]
     return offsets, bool((heads[1:] > heads[:-1]).all())
 
@@ -154,7 +168,7 @@ def _weights(rows: Rows, offsets: Any, request: Request) -> Any:
     if xp.count_nonzero(weights[1:] != weights[:-1]) > xp.count_nonzero(firsts[1:] != firsts[:-1]):
         weights, offsets = (a if xp is np else a.get() for a in (weights, offsets))
         least = np.repeat(np.minimum.reduceat(weights, offsets[:-1]), np.diff(offsets))
-        problems.refuse(request, {problems.UNEVEN_WEIGHT: int((weights != least).sum())})
+        validation.raise_if_any(request, {validation.UNEVEN_WEIGHT: int((weights != least).sum())})
     return firsts.astype(np.float64)
 
 
@@ -180,10 +194,13 @@ def _lists(rows: Rows, offsets: Any, metrics: Sequence[Metric], whole: bool) -> 
         return Column(pa.list_(kind), len(offsets) - 1, offsets=bounds, child=child)
 
     def run(metric: Metric) -> Any:
-        options = FUNCTIONS[metric.function].encode(metric.options)
-        values = memory.call(metric.function, columns, options).values
+        options = FUNCTIONS[metric.kernel].encode(metric.options)
+        values = memory.call(metric.kernel, columns, options).values
         assert values is not None
-        return memory.view(values.address, len(offsets) - 1, np.float64, values.owner)
+        found = memory.view(values.address, len(offsets) - 1, np.float64, values.owner)
+        if metric.function != "hit_rate":
+            return found
+        return xp.where(xp.isnan(found), found, top_k.hit_chances(rows, offsets, metric.k))
 
     columns = [column("score"), column("label")]
     return list(map(run, metrics))

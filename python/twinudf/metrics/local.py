@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from twinudf.compute import gpus
-from twinudf.metrics import curves, groups, tables, threads
-from twinudf.metrics.request import Request
+from twinudf.metrics import curves, groups, losses, tables, threads, top_k
+from twinudf.metrics.request import Family, Request
 from twinudf.native.memory import MAX_SIZE
 
 
@@ -20,26 +20,34 @@ def evaluate(table: Any, request: Request, cores: int | None) -> dict[str, float
     cores = 1 if on_gpu else threads.count_for(len(rows), cores)
     # On a GPU the kernels sort one long list fastest, but they know no weights.
     as_one_list = on_gpu and "weight" not in rows.values and len(rows) <= MAX_SIZE
-    by_list = "group" in rows.values or as_one_list
-    listed = [metric for metric in request.metrics if by_list or not metric.is_area]
+    parts = request.by_family(areas_by_list="group" in rows.values or as_one_list)
     results: dict[str, float] = {}
     with _device_of(rows):
-        if len(listed) < len(request.metrics):
-            rows.check(request)
-            results |= curves.evaluate(groups.break_ties(rows), request, cores)
-        if listed:
-            found = groups.evaluate(rows, request, listed, cores)
-            results |= {name: _mean(v, found.weights, rows.xp) for name, v in found.values.items()}
+        for family, part in parts.items():
+            results |= _of_family(family, rows.select(part.columns), part, cores)
     return {metric.name: results[metric.name] for metric in request.metrics}
+
+
+def _of_family(family: Family, rows: tables.Rows, request: Request, cores: int) -> dict[str, float]:
+    if family is Family.LIST:
+        found = groups.evaluate(rows, request, cores)
+        return {name: _mean(v, found.weights, rows.xp) for name, v in found.values.items()}
+    if family is Family.LOSS:
+        return losses.evaluate(rows, request)
+    rows.check(request)
+    if family is Family.AREA:
+        return curves.evaluate(groups.break_ties(rows), request, cores)
+    return top_k.coverage(groups.break_ties(rows), request)
 
 
 def per_group(table: Any, request: Request, cores: int | None) -> Any:
     rows = tables.read(table, request)
     cores = threads.count_for(len(rows), cores) if rows.xp is np else 1
     with _device_of(rows):
-        found = groups.evaluate(rows, request, request.metrics, cores)
+        found = groups.evaluate(rows, request, cores)
         weights = {} if found.weights is None else {request.columns["weight"]: found.weights}
-        return tables.like(table, request.columns["group"], found.firsts, weights | found.values)
+        key = request.columns["group"]
+        return tables.result_table(table, key, found.first_rows, weights | found.values)
 
 
 def _device_of(rows: tables.Rows) -> AbstractContextManager[None]:

@@ -9,7 +9,7 @@ from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from twinudf.metrics.distributed import column_named
+from twinudf.metrics.spark.columns import column_named
 
 RAW, PROBABILITY = "rawPrediction", "probability"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,15 +14,14 @@ import pyarrow.compute as pc
 from twinudf.compute import gpus
 from twinudf.compute.call import is_on_gpu
 from twinudf.compute.containers import dense, library_of, to_chunks
-from twinudf.metrics import problems
-from twinudf.metrics.request import Request
-
-_IDS = ("group", "tie_break")
+from twinudf.metrics import validation
+from twinudf.metrics.request import ID_ROLES, Request
+from twinudf.metrics.tensors import as_column
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Arrays by role. Groups are integers that tell them apart, and tie-breaks keep their order."""
+    """Arrays by role. Groups and items become numbers, and tie-breaks keep their order."""
 
     xp: Any
     values: Mapping[str, Any]
@@ -39,9 +38,16 @@ class Rows:
         )
         return replace(self, values=values, nulls=nulls)
 
+    def select(self, roles: Collection[str]) -> Rows:
+        values, nulls = (
+            {role: a for role, a in d.items() if role in roles} for d in (self.values, self.nulls)
+        )
+        return replace(self, values=values, nulls=nulls)
+
     def check(self, request: Request) -> None:
-        found = problems.tests(request, self.values, self.nulls, self.xp.isnan)
-        problems.refuse(request, {key: int(self.xp.count_nonzero(rows)) for key, rows in found})
+        found = validation.conditions(request, self.values, self.nulls, self.xp.isnan)
+        counts = {problem: int(self.xp.count_nonzero(rows)) for problem, rows in found}
+        validation.raise_if_any(request, counts)
 
 
 def names_of(table: Any) -> list[Any]:
@@ -59,14 +65,16 @@ def names_of(table: Any) -> list[Any]:
 
 def read(table: Any, request: Request) -> Rows:
     request.check_present(names_of(table))
-    columns = {role: table[name] for role, name in request.columns.items()}
+    columns = {role: as_column(table[name]) for role, name in request.columns.items()}
     on_gpu = {role: is_on_gpu(column) for role, column in columns.items()}
     xp = gpus.import_cupy() if any(on_gpu.values()) else np
     values, nulls = {}, {}
     for role, column in columns.items():
         array, missing = (_from_gpu if on_gpu[role] else _from_host)(column, role, request)
         if array.ndim != 1 or array.dtype.kind not in "fiub":
-            raise request.wrong_type(role, array.dtype if array.ndim == 1 else "a matrix")
+            raise request.wrong_type(role, array.dtype if array.ndim == 1 else _shape(array))
+        if array.dtype == np.float16:  # in which the limits would overflow
+            array = array.astype(np.float32)
         # As in Spark, and in the kernels.
         values[role] = xp.asarray(
             array, float if role == "score" and array.dtype.kind != "f" else None
@@ -79,12 +87,16 @@ def read(table: Any, request: Request) -> Rows:
     return Rows(xp, values, nulls)
 
 
+def _shape(array: Any) -> str:
+    return f"an array of shape {array.shape}. Pass the shape (n,) or (n, 1)"
+
+
 def _from_host(column: Any, role: str, request: Request) -> tuple[Any, Any]:
     # pandas marks what a merge left out with NaN, and only a TREC run is expected to leave any out.
     keeps_nan = library_of(column) == "pandas" and request.convention != "trec"
     if keeps_nan and isinstance(column.dtype, np.dtype) and column.dtype.kind == "f":
         column = column.to_numpy()
-    plain = "iu" if role in _IDS else "fiub"
+    plain = "iu" if role in ID_ROLES else "fiub"
     if type(column) is np.ndarray and (column.dtype.kind in plain or column.ndim != 1):
         return column, None
 
@@ -96,12 +108,12 @@ def _from_host(column: Any, role: str, request: Request) -> tuple[Any, Any]:
     kind = array.type
     if kind.num_fields:
         raise request.wrong_type(role, kind)
-    if role in _IDS and pa.types.is_floating(kind):
+    if role in ID_ROLES and pa.types.is_floating(kind):
         array = pc.if_else(pc.is_nan(array), None, pc.add(array, 0.0))  # no NaN, and one zero
     missing = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
-    if kind == pa.null() or (role not in _IDS and pa.types.is_decimal(kind)):
+    if kind == pa.null() or (role not in ID_ROLES and pa.types.is_decimal(kind)):
         array = array.cast(pa.float64())
-    elif role == "group" and not pa.types.is_integer(kind):
+    elif role in ("group", "item") and not pa.types.is_integer(kind):
         array = array.dictionary_encode().indices
     elif role == "tie_break" and not pa.types.is_integer(kind):
         array = pc.rank(array, tiebreaker="dense")
@@ -116,7 +128,7 @@ def _from_gpu(column: Any, role: str, request: Request) -> tuple[Any, Any]:
     cupy = gpus.import_cupy()
     if library_of(column) != "cudf":
         array = cupy.asarray(column)
-        floats = role in _IDS and array.dtype.kind == "f"
+        floats = role in ID_ROLES and array.dtype.kind == "f"
         return array, cupy.isnan(array) if floats and cupy.isnan(array).any() else None
     from twinudf.compute.on_gpu import to_column
     from twinudf.native.gpu import GPU
@@ -124,7 +136,7 @@ def _from_gpu(column: Any, role: str, request: Request) -> tuple[Any, Any]:
     if hasattr(column.dtype, "categories"):
         column = column.astype(column.dtype.categories.dtype)
     kind = getattr(column.dtype, "kind", "O")
-    if role in _IDS and kind not in "iu":
+    if role in ID_ROLES and kind not in "iu":
         codes = cupy.asarray(column.factorize(sort=role == "tie_break")[0])
         return codes, codes < 0 if (codes < 0).any() else None
     if kind == "b" or hasattr(column.dtype, "scale"):
@@ -143,10 +155,10 @@ def _from_gpu(column: Any, role: str, request: Request) -> tuple[Any, Any]:
     return cupy.where(missing, 0, array), missing
 
 
-def like(table: Any, key: str, picks: Any, columns: Mapping[str, Any]) -> Any:
+def result_table(table: Any, key: str, picks: Any, columns: Mapping[str, Any]) -> Any:
     """A table like `table`: the `picks` of its column `key`, in order, beside `columns`.
     Their NaN becomes NULL where the table has one."""
-    library, ids = library_of(table), table[key]
+    library, ids = library_of(table), as_column(table[key])
     if is_on_gpu(ids):
         chosen = ids.take(picks).reset_index(drop=True) if library_of(ids) == "cudf" else ids[picks]
         order = chosen.argsort()

@@ -19,7 +19,7 @@ def count_for(rows: int, limit: int | None) -> int:
     return max(min(limit or cores or 1, rows // _LEAST_ROWS), 1)
 
 
-def over(bounds: Sequence[T], work: Callable[[T, T], R], threads: int) -> list[R]:
+def map_ranges(bounds: Sequence[T], work: Callable[[T, T], R], threads: int) -> list[R]:
     """work(start, stop) for each pair of neighbouring `bounds`, in order."""
     if threads == 1:
         return [work(*pair) for pair in pairwise(bounds)]

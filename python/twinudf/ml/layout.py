@@ -76,7 +76,7 @@ class Layout:
             held = (
                 arrays.cast(values, kind) if is_float or values.type == kind else values.cast(kind)
             )
-            numbers = held.to_numpy(zero_copy_only=False)
+            numbers = _as_numpy(held)
             if name not in self.matrices.get("labels", ()) or not np.isnan(numbers).any():
                 return numbers
         raise ValueError(f"The column {name!r} has NULL. Fill it, or leave the column out.")
@@ -108,6 +108,14 @@ class Layout:
 
 def list_keys(name: str) -> tuple[str, str]:
     return f"{name}__values", f"{name}__offsets"
+
+
+def _as_numpy(array: pa.Array) -> Any:
+    """`to_numpy` imports pandas, which would hold up a process's first batch."""
+    if array.null_count or not len(array) or pa.types.is_boolean(array.type):
+        return array.to_numpy(zero_copy_only=False)
+    dtype = np.dtype(array.type.to_pandas_dtype())
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
 
 
 def _role(tags: frozenset[str]) -> str:

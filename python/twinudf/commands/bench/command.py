@@ -122,8 +122,15 @@ SUITES = {
     ),
     "features-cpu": Suite("Criteo beside Spark ML", "features.on_cpu", ("pyspark",)),
     "loader": Suite("beside PyArrow and PyTorch's DataLoader", "loader.run", ("pyspark",)),
+    "training": Suite(
+        "the click model's wait for data",
+        "loader.training",
+        ("pyspark", "torch"),
+        True,
+        example="click_model.py",
+    ),
     "serving": Suite("Criteo's workflow in memory, on one core", "serving.run", ("pyspark",)),
-    "pca": Suite("100,000 x 2,048 beside Spark ML", "pca.run", ("pyspark",)),
+    "pca": Suite("two components beside Spark ML", "pca.run", ("pyspark",)),
     "relational": Suite("six query shapes, CPU against plugin", "relational.run", ("pyspark",)),
     "crossover": Suite(
         "host data by way of the GPU beside the CPU", "crossover.run", ("cupy",), True

@@ -1,18 +1,24 @@
-"""An epoch of Criteo's features in shuffled batches. Every entrant yields the same matrices."""
+"""An epoch of Criteo's features in shuffled batches: beside other loaders, and in training."""
 
 from __future__ import annotations
 
+import runpy
 import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
 from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
 
+from twinudf.commands.bench.checkout import find_example
 from twinudf.commands.bench.options import Options
 from twinudf.commands.bench.results import Result, check, race
 from twinudf.commands.bench.serving import fitted_criteo
@@ -82,18 +88,59 @@ def _race(folder: Path, peers: Mapping[str, tuple[Peer, float]]) -> Iterator[Res
         yield Result("loader", f"Criteo, {rows:,} rows", *figures, name, times[name], target, rate)
 
 
+@contextmanager
+def _features(options: Options) -> Iterator[Path]:
+    with fitted_criteo(options) as (workflow, scratch):
+        raw = bench_session("cpu").read.parquet(str(scratch / "raw"))
+        write_parquet(workflow.transform(raw), scratch / "features")
+        yield scratch / "features"
+
+
+def _multiply(folder: Path) -> None:
+    for file, copy in product(list(folder.glob("*.parquet")), range(1, _COPIES)):
+        shutil.copy(file, folder / f"{copy}-{file.name}")
+
+
 def run(options: Options) -> Iterator[Result]:
     """A longer epoch, of copies of the files, is too long for the DataLoader."""
-    with fitted_criteo(options) as (workflow, scratch):
-        folder = scratch / "features"
-        raw = bench_session("cpu").read.parquet(str(scratch / "raw"))
-        write_parquet(workflow.transform(raw), folder)
+    with _features(options) as folder:
         plain: dict[str, tuple[Peer, float]] = {"PyArrow batches": (_plain, 1.5)}
         if find_spec("torch"):
             yield from _race(folder, plain | {"PyTorch's DataLoader": (_by_row, 10)})
         else:
             print("PyTorch's DataLoader is left out: it needs torch")
             yield from _race(folder, plain)
-        for file, copy in product(list(folder.glob("*.parquet")), range(1, _COPIES)):
-            shutil.copy(file, folder / f"{copy}-{file.name}")
+        _multiply(folder)
         yield from _race(folder, plain)
+
+
+def training(options: Options) -> Iterator[Result]:
+    """The click model's wait for data, in a new process, since a first epoch pays for its start."""
+    with _features(options) as folder, ProcessPoolExecutor(1, get_context("spawn")) as process:
+        _multiply(folder)
+        size = sum(file.stat().st_size for file in folder.glob("*.parquet"))
+        epochs = process.submit(_train, folder).result()
+    for name, (seconds, waited) in zip(("first", "second"), epochs, strict=True):
+        extra = {"epoch_seconds": seconds, "percent_waiting": 100 * waited / seconds}
+        case = f"the wait in a {name} epoch"
+        yield Result("training", case, size, waited, "10% of the epoch", seconds / 10, 1, extra)
+
+
+def _train(folder: Path) -> list[tuple[float, float]]:
+    """Two epochs' seconds and waits. Opening the loader counts as a wait in the first."""
+    import torch
+
+    from twinudf.ml.torch import Loader
+
+    example = runpy.run_path(str(find_example("click_model.py")))
+    # CUDA starts here, which a program pays for with any loader.
+    device = torch.zeros(1, device="cuda" if torch.cuda.is_available() else "cpu").device
+    start = time.perf_counter()
+    loader = Loader(folder, _BATCH)
+    check(len(loader) > 0 and len(loader.columns) == 3, "The loader")
+    opening = time.perf_counter() - start
+    model = example["model_for"](loader).to(device)
+    optimizer = example["optimizer_for"](model)
+    (seconds, waited), second = (example["train_epoch"](model, optimizer, loader) for _ in range(2))
+    check(loader.epoch == 2 and all(x.isfinite().all() for x in model.parameters()), "Training")
+    return [(seconds + opening, waited + opening), second]

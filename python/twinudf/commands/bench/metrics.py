@@ -1,4 +1,8 @@
-"""twinudf.metrics beside XGBoost: a booster with no trees, given the scores as its base margin."""
+"""twinudf.metrics beside XGBoost's metrics.
+
+XGBoost evaluates only through a booster, which is given the scores as its base margin. The time of
+the same call with no metric is subtracted from its own.
+"""
 
 from __future__ import annotations
 
@@ -14,16 +18,9 @@ from twinudf.commands.bench.options import Options
 from twinudf.commands.bench.results import Result, check, race
 from twinudf.metrics import evaluate
 
-# Each metric, whether it is by group, and the milliseconds that an H100 should need at most.
-CASES = (
-    ("ndcg@10", True, 1),
-    ("map@10", True, 1),
-    ("pre@2", True, 1),
-    ("auc", True, 3),
-    ("aucpr", True, 3),
-    ("auc", False, 3),
-    ("aucpr", False, None),
-)
+# The milliseconds that an H100 should need at most.
+BY_GROUP: dict[str, int | None] = {"ndcg@10": 1, "map@10": 1, "pre@2": 1, "auc": 3, "aucpr": 3}
+OF_ALL_ROWS = {"auc": 3, "aucpr": None}
 
 
 def on_cpu(options: Options) -> Iterator[Result]:
@@ -40,28 +37,32 @@ def _run(options: Options, xp: Any, device: str) -> Iterator[Result]:
     host = data.rankings(options.groups)
     table = {name: xp.asarray(column) for name, column in host.items()}
     size = sum(column.nbytes for column in host.values())
-    features = np.zeros((len(host["score"]), 1), np.float32)
-    matrices = {
-        grouped: xgboost.DMatrix(
-            features,
-            host["label"],
-            base_margin=host["score"],
-            qid=host["group"] if grouped else None,
-        )
-        for grouped in (True, False)
-    }
-    for metric, grouped, milliseconds in CASES:
-        settings = {"device": device, "objective": "reg:squarederror", "eval_metric": metric}
-        booster = xgboost.train(settings, matrices[grouped], 0)
-        group = "group" if grouped else None
-        ours = partial(evaluate, table, group=group, metrics=metric, convention="xgboost")
-        theirs = partial(booster.eval, matrices[grouped])
-        case = f"{metric} {'by group' if grouped else 'of all rows'}, {device}"
-        if not (grouped and metric == "auc"):  # XGBoost's is another metric
-            check(abs(ours()[metric] - float(theirs().rpartition(":")[2])) < 1e-5, case)
+    features = xp.zeros((len(host["score"]), 1), np.float32)
+    for grouped in (True, False):
+        ids = table["group"] if grouped else None
+        matrix = xgboost.DMatrix(features, table["label"], base_margin=table["score"], qid=ids)
+        idle = _booster(matrix, device, disable_default_eval_metric=True)
         # Apart, since XGBoost's threads spin for a while after their work.
-        mine = race({"ours": ours}, rounds=21, budget=1)["ours"]
-        peer = race({"XGBoost": theirs}, budget=1)["XGBoost"]
-        yield Result("metrics", case, size, mine, "XGBoost", peer, 2 if xp is np else None)
-        if xp is not np and milliseconds:
-            yield Result("metrics", case, size, mine, f"{milliseconds} ms", milliseconds / 1e3, 1)
+        overhead = race({"it": partial(idle.eval, matrix)}, budget=0.5)["it"]
+        for metric, milliseconds in (BY_GROUP if grouped else OF_ALL_ROWS).items():
+            group = "group" if grouped else None
+            ours = partial(evaluate, table, group=group, metrics=metric, convention="xgboost")
+            theirs = partial(_booster(matrix, device, eval_metric=metric).eval, matrix)
+            case = f"{metric} {'by group' if grouped else 'of all rows'}, {device}"
+            if not (grouped and metric == "auc"):  # XGBoost's is another metric
+                check(abs(ours()[metric] - float(theirs().rpartition(":")[2])) < 1e-5, case)
+            mine = race({"ours": ours}, rounds=21, budget=0.5)["ours"]
+            peer = max(race({"XGBoost": theirs}, budget=0.5)["XGBoost"] - overhead, 0)
+            target, extra = 2 if xp is np else None, {"subtracted_ms": overhead * 1e3}
+            yield Result("metrics", case, size, mine, "XGBoost", peer, target, extra)
+            if xp is not np and milliseconds:
+                limit = f"{milliseconds} ms", milliseconds / 1e3
+                yield Result("metrics", case, size, mine, *limit, 1)
+
+
+def _booster(matrix: Any, device: str, **settings: Any) -> Any:
+    """One tree that adds nothing to the scores, so that XGBoost caches its predictions."""
+    settings |= {"device": device, "objective": "reg:squarederror", "eta": 0, "max_depth": 1}
+    booster = xgboost.Booster(settings, [matrix])  # xgboost.train would drop the cache
+    booster.update(matrix, 0)
+    return booster

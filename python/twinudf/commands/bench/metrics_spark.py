@@ -58,6 +58,8 @@ def _run(options: Options, device: str) -> Iterator[Result]:
 
             return race({"it": checked}, rounds=3)["it"]
 
+        for _ in range(2):  # HotSpot has not yet compiled the scan, which both entrants use
+            small.select(F.sum("group"), F.sum("score"), F.sum("label"), F.sum("item")).collect()
         ours = seconds(partial(_ours, small))
         peer = seconds(partial(_sparks, small))
         target = 10 if device == "gpu" else 3

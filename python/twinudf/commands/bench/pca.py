@@ -1,4 +1,4 @@
-"""Fitting two principal components to floats in Parquet, beside Spark ML."""
+"""Fitting two principal components to floats in Parquet, beside Spark ML on the same machine."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from twinudf.deploy.machine import find_gpu
+from twinudf.deploy.machine import DEVICES, find_gpu
 from twinudf.errors import SetupError
 from twinudf.features.ops import options
 from twinudf.features.schema import Schema
@@ -62,7 +62,7 @@ class Loader:
         self.shuffle, self.drop_last = bool(shuffle), bool(drop_last)
         window_rows = options.whole("Loader: window_rows", window_rows, 1, _MOST_ROWS)
         self._window_batches = -(-window_rows // self.batch_size)
-        self.device = _device(device)
+        self.device = self._choose_device(options.choice("Loader: device", device, DEVICES))
         self._roles = {
             "categorical": categorical,
             "continuous": continuous,
@@ -125,6 +125,12 @@ class Loader:
                     self.set_epoch(epoch + 1)
                 start, stop = share.start_of(number), share.start_of(number + 1)
                 yield self._handed_over(window.batch(start - base, stop - base))
+
+    def _choose_device(self, wanted: str) -> str:
+        usable = wanted != "cpu" and find_gpu() and find_spec("cupy")
+        if wanted == "gpu" and not usable:
+            raise SetupError("Loader: device='gpu' needs a GPU and CuPy. See `twinudf doctor`.")
+        return "gpu" if usable else "cpu"
 
     def _handed_over(self, batch: Batch) -> Batch:
         return batch
@@ -190,12 +196,3 @@ class Loader:
         return np.random.RandomState(
             np.random.PCG64(np.random.SeedSequence(self.seed, spawn_key=key))
         )
-
-
-def _device(device: str) -> str:
-    if options.choice("Loader: device", device, ("auto", "cpu", "gpu")) == "cpu":
-        return "cpu"
-    usable = find_gpu() and find_spec("cupy")
-    if device == "gpu" and not usable:
-        raise SetupError("Loader: device='gpu' needs a GPU and CuPy. See `twinudf doctor`.")
-    return "gpu" if usable else "cpu"

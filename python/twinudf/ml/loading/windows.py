@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,6 +15,9 @@ from twinudf.features import arrays
 from twinudf.ml.layout import Batch, Layout, list_keys
 from twinudf.ml.loading.streams import Chunk
 from twinudf.native.host import scatter_rows
+
+# Decoding Parquet needs the other cores.
+COPY_THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)
 
 
 class Window(NamedTuple):
@@ -45,18 +50,27 @@ def on_host(
 
     by_row = {key: empty(names[0], len(names)) for key, names in layout.matrices.items()}
     by_row |= {name: empty(name) for name in layout.vectors}
-    lists: dict[str, list[tuple[Any, Any]]] = {name: [] for name in layout.lists}
-    done = 0
-    for file, rows in chunks:
-        here, done = places[done : done + len(rows)], done + len(rows)
+
+    def numbered() -> Iterator[tuple[Chunk, Any]]:
+        done = 0
+        for chunk in chunks:
+            yield chunk, places[done : done + len(chunk.rows)]
+            done += len(chunk.rows)
+
+    def copy(chunk: Chunk, here: Any) -> list[tuple[Any, Any]]:
+        """It returns each list column's values and lengths."""
+        file, rows = chunk
         with file.blamed():
             for key, names in layout.matrices.items():
                 scatter_rows([layout.numbers(n, rows[n]) for n in names], here, by_row[key])
             for name in layout.vectors:
                 by_row[name][here] = layout.numbers(name, rows[name])
-            for name, parts in lists.items():
-                parts.append(layout.split(name, rows[name]))
-    return Window(by_row, {name: _moved(parts, places) for name, parts in lists.items()})
+            return [layout.split(name, rows[name]) for name in layout.lists]
+
+    with ThreadPoolExecutor(COPY_THREADS, "twinudf-loader") as pool:
+        copies = [pool.submit(copy, *pair) for pair in numbered()]
+        lists = zip(layout.lists, *(each.result() for each in copies), strict=True)
+    return Window(by_row, {name: _moved(parts, places) for name, *parts in lists})
 
 
 def on_gpu(layout: Layout, chunks: Iterable[Chunk], places: Any, device: int) -> Window:

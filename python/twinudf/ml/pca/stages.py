@@ -25,7 +25,7 @@ from twinudf.features.ops import options
 from twinudf.features.schema import check_present
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.stages import ParamsWritable, StageWriter
-from twinudf.metrics.distributed import column_named
+from twinudf.metrics.spark.columns import column_named
 from twinudf.ml.pca import distributed, scatter
 
 _DATA, _VERSION = "components.parquet", b"1"

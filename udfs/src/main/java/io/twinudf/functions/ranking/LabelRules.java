@@ -18,15 +18,15 @@ final class LabelRules {
     this.convention = convention;
   }
 
-  /** Checks the labels, and gives 0 for NULL. */
+  /** Checks the labels, and gives NaN for NULL. */
   double[] read(ArrayData labels) {
     double smallest = takesNegative() ? -LARGEST_LABEL : 0;
     double largest = isExponential() ? LARGEST_EXPONENT : LARGEST_LABEL;
     double[] values = new double[labels.numElements()];
     for (int i = 0; i < values.length; i++) {
-      values[i] = labels.isNullAt(i) ? 0 : labels.getDouble(i);
-      if (!(values[i] >= smallest && values[i] <= largest)
-          || labels.isNullAt(i) && convention != Convention.TREC) {
+      values[i] = labels.isNullAt(i) ? Double.NaN : labels.getDouble(i);
+      boolean inRange = values[i] >= smallest && values[i] <= largest;
+      if (labels.isNullAt(i) ? convention != Convention.TREC : !inRange) {
         throw new IllegalArgumentException(
             String.format(
                 "%s: under this convention a label must be from %.3g to %.3g. Only trec takes NULL.",

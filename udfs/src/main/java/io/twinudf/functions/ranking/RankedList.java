@@ -3,9 +3,8 @@ package io.twinudf.functions.ranking;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.spark.sql.catalyst.util.ArrayData;
 
-/** One list of scores and labels, checked and sorted. */
+/** One list of scores and labels, sorted by score. */
 final class RankedList {
   /** Those of the relevant items, lowest first. */
   private final double[] gains;
@@ -27,24 +26,19 @@ final class RankedList {
 
   private final double[] tiedGains;
 
-  RankedList(LabelRules rules, ArrayData scores, ArrayData labels) {
-    int size = scores.numElements();
-    if (size != labels.numElements()) {
-      throw new IllegalArgumentException(
-          String.format(
-              "%s: scores and labels must have the same length, got %d and %d.",
-              rules.kernel, size, labels.numElements()));
-    }
-    double[] grades = rules.read(labels);
+  /** NaN stands for null in both arrays. The grades, which are the labels, are overwritten. */
+  RankedList(LabelRules rules, double[] scores, double[] grades) {
+    int size = scores.length;
     double[] allKeys = new double[size];
     int retrieved = 0;
     for (int i = 0; i < size; i++) {
-      judged |= !labels.isNullAt(i);
-      if (!scores.isNullAt(i)) {
-        if (Double.isNaN(scores.getDouble(i))) {
-          throw new IllegalArgumentException(rules.kernel + ": a score must not be NaN.");
-        }
-        allKeys[retrieved++] = -scores.getDouble(i);
+      if (Double.isNaN(grades[i])) {
+        grades[i] = 0;
+      } else {
+        judged = true;
+      }
+      if (!Double.isNaN(scores[i])) {
+        allKeys[retrieved++] = -scores[i];
       }
     }
     keys = Arrays.copyOf(allKeys, retrieved);
@@ -59,8 +53,8 @@ final class RankedList {
         double gain = rules.gain(grades[i]);
         grades[gained++] = gain;
         relevant += relevance[i];
-        if (!scores.isNullAt(i)) {
-          int first = firstPlace(-scores.getDouble(i));
+        if (!Double.isNaN(scores[i])) {
+          int first = firstPlace(-scores[i]);
           hits[first] += relevance[i];
           tiedGains[first] += gain;
           found += relevance[i];

@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
  * Each ranking metric, as its mean over all orders of tied items. For aucpr a tie is one threshold.
  */
 public final class Ranking extends Value implements Twin.Binary<ArrayData, ArrayData, Double> {
-  /** The function's name. */
+  /** The function's name, or hit_rate, which only {@link GroupMetrics} asks for. */
   private final String kernel;
 
   private final Convention convention;
@@ -17,7 +17,7 @@ public final class Ranking extends Value implements Twin.Binary<ArrayData, Array
   /** The cutoff, or 0 for the whole list. */
   private final long k;
 
-  private Ranking(String kernel, Convention convention, long k) {
+  Ranking(String kernel, Convention convention, long k) {
     this.kernel = kernel;
     this.convention = convention;
     this.k = k;
@@ -58,9 +58,28 @@ public final class Ranking extends Value implements Twin.Binary<ArrayData, Array
 
   @Override
   public Double apply(ArrayData scores, ArrayData labels) {
+    double[] values = new double[scores.numElements()];
+    if (values.length != labels.numElements()) {
+      throw new IllegalArgumentException(
+          String.format(
+              "%s: scores and labels must have the same length, got %d and %d.",
+              kernel, values.length, labels.numElements()));
+    }
+    double[] grades = new LabelRules(kernel, convention).read(labels);
+    for (int i = 0; i < values.length; i++) {
+      values[i] = scores.isNullAt(i) ? Double.NaN : scores.getDouble(i);
+      if (Double.isNaN(values[i]) && !scores.isNullAt(i)) {
+        throw new IllegalArgumentException(kernel + ": a score must not be NaN.");
+      }
+    }
+    return of(values, grades);
+  }
+
+  /** Of a valid list, in which NaN stands for null. It overwrites the labels. */
+  Double of(double[] scores, double[] labels) {
     RankedList list = new RankedList(new LabelRules(kernel, convention), scores, labels);
     double relevant = list.relevant;
-    double irrelevant = scores.numElements() - relevant;
+    double irrelevant = scores.length - relevant;
     if (convention == Convention.TREC && !list.judged
         || kernel.startsWith("auc") && relevant * irrelevant == 0
         || convention == Convention.TWINUDF && relevant == 0) {
@@ -80,7 +99,7 @@ public final class Ranking extends Value implements Twin.Binary<ArrayData, Array
       ifNoneRelevant = convention == Convention.XGBOOST ? 1 : 0;
     } else if (kernel.equals("precision_at_k")) {
       divisor = k == 0 || convention.followsXgboost() ? Math.min(list.size(), cutoff) : k;
-    } else if (kernel.equals("reciprocal_rank")) {
+    } else if (kernel.equals("reciprocal_rank") || kernel.equals("hit_rate")) {
       divisor = 1;
     } else if (kernel.equals("auc")) {
       // The items that were not retrieved tie for the last place.
@@ -98,6 +117,8 @@ public final class Ranking extends Value implements Twin.Binary<ArrayData, Array
         return tie.precisions();
       case "reciprocal_rank":
         return tie.hitsAbove > 0 ? 0 : tie.reciprocalRank();
+      case "hit_rate":
+        return tie.hitsAbove > 0 ? 0 : tie.chanceOfAHit();
       case "auc":
         return tie.pairsWon(irrelevant);
       case "aucpr":

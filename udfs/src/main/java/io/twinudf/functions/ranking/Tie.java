@@ -51,6 +51,15 @@ final class Tie {
     return sum;
   }
 
+  /** That one of its hits lies within the cutoff. */
+  double chanceOfAHit() {
+    double noneYet = 1;
+    for (int place = 1; place <= shown && noneYet > 1e-18; place++) {
+      noneYet *= 1 - hits / (size - place + 1);
+    }
+    return 1 - noneYet;
+  }
+
   /** The pairs in which one of its hits is above an irrelevant item, with a tie as half. */
   double pairsWon(double irrelevant) {
     return hits * (irrelevant - (above - hitsAbove) - (size - hits) / 2);

@@ -1,4 +1,4 @@
-"""The rows that no metric can take. The tests serve NumPy, CuPy and Spark columns alike."""
+"""The rows that no metric can take. The conditions serve NumPy, CuPy and Spark columns alike."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ class BadInputError(ValueError):
 
 UNEVEN_WEIGHT = Problem(
     "weight",
-    "whose weight is not the least of their group. Only auc and aucpr with no group weigh rows",
+    "whose weight is not the least of their group. Rows have weights of their own only in "
+    "logloss and rmse, and in auc and aucpr with no group",
 )
 
 _NEGATIVE_LABEL = Problem(
@@ -29,8 +30,13 @@ _NEGATIVE_LABEL = Problem(
     '"spark" (only for auc and aucpr)',
 )
 
+_NO_PROBABILITY = {
+    "score": "outside 0 to 1. logloss needs probabilities, so apply the sigmoid to logits first",
+    "label": "outside 0 to 1, which logloss does not take",
+}
 
-def tests(
+
+def conditions(
     request: Request,
     values: Mapping[str, Any],
     nulls: Mapping[str, Any],
@@ -44,9 +50,19 @@ def tests(
         ),
         is_nan(values["score"]),
     )
-    for role in ("label", "weight", "group"):
-        if role in nulls and not (role == "label" and request.convention == "trec"):
+    has_loss = request.has("logloss", "rmse")
+    nullable = [] if has_loss else ["score", *["label"] * (request.convention == "trec")]
+    for role in ("score", "label", "weight", "group", "item"):
+        if role in nulls and role not in nullable:
             yield Problem(role, "with NULL"), nulls[role]
+    if request.has("logloss"):
+        for role, text in _NO_PROBABILITY.items():
+            column = values[role]
+            yield Problem(role, text), ((column < 0) | (column > 1)) & ~is_nan(column)
+    elif has_loss:
+        column = values["score"]
+        beyond = ((column < -LARGEST) | (column > LARGEST)) & ~is_nan(column)
+        yield Problem("score", f"with a value beyond {LARGEST:g}"), beyond
     for role, largest in (("label", request.largest_label), ("weight", LARGEST)):
         if role in values:
             column = values[role]
@@ -63,7 +79,7 @@ def tests(
             )
 
 
-def refuse(request: Request, counts: Mapping[Problem, int]) -> None:
+def raise_if_any(request: Request, counts: Mapping[Problem, int]) -> None:
     """Raises BadInputError if any count is positive."""
     if lines := [
         f"The {role} column {request.columns[role]!r} has {count:,} row{'s' * (count > 1)} {text}."

@@ -1,13 +1,12 @@
-"""Each group's metrics on CPU Spark. Python workers exchange buckets of groups as Arrow bytes.
+"""Each group's metrics in Python workers, which exchange buckets of groups as Arrow bytes.
 
-Spark's shuffle and `collect_list` pay for each row. A shuffle of bytes does not, and it leaves even
-one enormous group as a few plain arrays outside the JVM's heap.
+It needs no jar, and it leaves even one enormous group as a few plain arrays outside the JVM's heap.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -17,26 +16,28 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import BooleanType, DoubleType, StructField, StructType
 
 from twinudf.metrics import groups, tables
-from twinudf.metrics.problems import BadInputError
-from twinudf.metrics.request import Metric, Request
+from twinudf.metrics.request import Request
+from twinudf.metrics.validation import BadInputError
 
 # A worker cuts this many bytes of rows into buckets at a time.
 _HELD_BYTES = 32 << 20
 _MOST_BUCKETS = 1 << 15
 
 
-def per_group(rows: DataFrame, request: Request, metrics: Sequence[Metric]) -> DataFrame:
-    """From a column for each role: `group`, `weight`, `bad`, and a column for each metric."""
+def per_group(rows: DataFrame, request: Request) -> DataFrame:
+    """The columns `group`, `weight`, `bad`, `too_large`, and one for each metric."""
     setting = rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
     count = min(max(int(setting) if setting.isdigit() else 0, 64), _MOST_BUCKETS)
     bucket = F.pmod(F.xxhash64("group"), F.lit(count)).cast("short").alias("bucket")
     packed = rows.select(bucket, "*").mapInArrow(_pack, "bucket short, content binary")
     fields = [rows.schema["group"], StructField("bad", BooleanType())]
-    fields += [StructField(name, DoubleType()) for name in ("weight", *(m.name for m in metrics))]
+    names = ["weight", *(metric.name for metric in request.metrics)]
+    fields += [StructField(name, DoubleType()) for name in names]
     schema = StructType([StructField(field.name, field.dataType) for field in fields])
     by_role = Request({role: role for role in rows.columns}, request.metrics, request.convention)
     together = packed.repartition("bucket").sortWithinPartitions("bucket")
-    return together.mapInArrow(partial(_evaluate, by_role, metrics), schema)
+    found = together.mapInArrow(partial(_evaluate, by_role), schema)
+    return found.withColumn("too_large", F.lit(False))
 
 
 def _pack(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -66,21 +67,19 @@ def _cut(table: pa.Table) -> pa.RecordBatch:
     return pa.record_batch({"bucket": used.astype(np.int16), "content": contents})
 
 
-def _evaluate(
-    request: Request, metrics: Sequence[Metric], batches: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
+def _evaluate(request: Request, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     parts = (
         pair for b in batches for pair in zip(b["bucket"].to_pylist(), b["content"], strict=True)
     )
     for _, bucket in itertools.groupby(parts, lambda pair: pair[0]):
         table = pa.concat_tables(pa.ipc.open_stream(c.as_buffer()).read_all() for _, c in bucket)
         try:
-            found, bad = groups.evaluate(tables.read(table, request), request, metrics, 1), False
+            found, bad = groups.evaluate(tables.read(table, request), request, 1), False
         except BadInputError:  # the driver counts such rows over the whole table
-            found, bad = groups.Groups([0], None, {m.name: [None] for m in metrics}), True
-        count = len(found.firsts)
+            found, bad = groups.Groups([0], None, {m.name: [None] for m in request.metrics}), True
+        count = len(found.first_rows)
         numbers = {"weight": np.ones(count) if found.weights is None else found.weights}
-        columns = {"group": table["group"].take(found.firsts), "bad": np.full(count, bad)}
+        columns = {"group": table["group"].take(found.first_rows), "bad": np.full(count, bad)}
         for name, values in (numbers | found.values).items():
             columns[name] = pa.array(values, pa.float64(), from_pandas=True)
         yield from pa.table(columns).to_batches()

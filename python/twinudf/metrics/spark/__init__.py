@@ -1,0 +1,1 @@
+"""The metrics of a Spark DataFrame. `evaluation` chooses among the other modules."""
