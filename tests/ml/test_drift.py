@@ -1,9 +1,13 @@
 import datetime
+import json
 import math
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -238,6 +242,83 @@ def test_mistakes(workflow, frame):
         drift.compare(workflow, pa.table(TRAIN)[:0])
     with pytest.raises(ValueError, match="profile=True"):
         drift.compare(new_workflow().fit(frame(sample(3, 0))), TRAIN)
+
+
+@pytest.mark.parametrize("library", ["pyarrow", "pandas", "polars"])
+def test_two_tables(library):
+    def table(columns):
+        rows = pa.table(columns)
+        if library == "polars":
+            return pytest.importorskip("polars").from_arrow(rows)
+        return rows.to_pandas() if library == "pandas" else rows
+
+    data = sample(5000, 1)
+    assert drift.compare(table(TRAIN), table(data)).drifted == []
+    data |= {
+        "latitude": data["latitude"] + 0.007,
+        "user": np.where(data["user"] == 2, -2, data["user"]),
+    }
+    report = drift.compare(table(TRAIN), table(data), categorical="user")
+    assert sorted(report.drifted) == ["latitude", "user"]
+    exact = stats.ks_2samp(TRAIN["latitude"], data["latitude"]).statistic
+    assert exact - 0.02 <= report["latitude"].ks <= exact + 1e-12
+    assert report["user"].unseen_rate == np.mean(~np.isin(data["user"], TRAIN["user"]))
+
+
+def test_two_tables_in_spark_or_one_of_each(frame):
+    before, after = ({n: sample(500, seed)[n] for n in ("visits", "user")} for seed in (0, 1))
+    expected = drift.compare(before, after, categorical="user")
+    for pair in ((frame(before), frame(after)), (before, frame(after))):
+        assert drift.compare(*pair, categorical="user") == expected
+
+
+def test_two_tables_whose_numbers_differ_in_type():
+    whole = pd.DataFrame({"x": [1, 2, 3, 4] * 100})
+    assert drift.compare(whole, whole.astype("float32")).drifted == []
+    assert drift.compare(whole + 0.0, whole.astype("int8")).drifted == []
+    assert drift.compare(whole, whole * 0.01).drifted == ["x"]
+    assert drift.compare(whole, whole.where(whole > 1))["x"].alarms[0] in ("psi", "null_rate")
+
+
+def test_two_tables_in_memory_need_no_jvm():
+    program = """
+import sys
+sys.modules["pyspark"] = None
+from twinudf.ml import drift
+print(drift.compare({"x": ["a"] * 99}, {"x": ["b"] * 99}).drifted)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=120) == b"['x']\n"
+
+
+def test_mistakes_with_two_tables():
+    table = pa.table({"x": [1], "y": [2]})
+    for before, after, options, error, message in [
+        (table, table.select(["x"]), {}, ValueError, "The later table has no column 'y'"),
+        (table, table, {"categorical": "z"}, ValueError, "The earlier table has no column 'z'"),
+        (table[:0], table, {}, ValueError, "no rows"),
+        (table, table[:0], {}, ValueError, "no rows"),
+        (pd.DataFrame([[1]]), table, {}, ValueError, "names that are strings"),
+        ("day.parquet", table, {}, TypeError, "got str"),
+        (table, ops.Workflow(["x"]), {}, TypeError, "Expected a Spark"),
+        (ops.Workflow(["x"]), table, {"categorical": "x"}, TypeError, "are for a table"),
+    ]:
+        with pytest.raises(error, match=message):
+            drift.compare(before, after, **options)
+
+
+def test_the_report_as_a_table_and_as_json(tmp_path):
+    report = drift.compare(TRAIN, sample(500, 1) | {"visits": [9] * 500})
+    rows = report.to_table().to_pylist()
+    assert [row["column"] for row in rows] == list(report)
+    for row, column in zip(rows, report.values(), strict=True):
+        assert (row["psi"], row["ks"], row["alarms"]) == (column.psi, column.ks, column.alarms)
+        assert row["drifted"] == (row["column"] == "visits")
+        assert row["expected_unseen_rate"] == column.expected.get("unseen_rate")
+    report.save_json(tmp_path / "drift.json")
+    saved = json.loads((tmp_path / "drift.json").read_text("utf-8"))
+    bars = [column.pop("bars") for column in saved["columns"]]
+    assert saved == {"drifted": ["visits"], "columns": rows}
+    assert sum(bar["found"] for bar in bars[0]) == pytest.approx(1)
 
 
 def test_the_page_keeps_values_as_text(workflow, tmp_path):

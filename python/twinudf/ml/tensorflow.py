@@ -23,7 +23,7 @@ class Loader(loader.Loader):
             options["device"] = "cpu"
         super().__init__(path, batch_size, **options)
 
-    def _handed_over(self, batch: Batch) -> Batch:
+    def _to_framework(self, batch: Batch) -> Batch:
         return {key: _tensor(array) for key, array in batch.items()}
 
     def dataset(self) -> tf.data.Dataset:

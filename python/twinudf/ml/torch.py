@@ -35,7 +35,7 @@ class Loader(loader.Loader):
             )
         return super().__iter__()
 
-    def _handed_over(self, batch: Batch) -> Batch:
+    def _to_framework(self, batch: Batch) -> Batch:
         if self.device == "gpu":
             return batch
         return {key: torch.from_dlpack(array) for key, array in batch.items()}
@@ -46,14 +46,14 @@ class Loader(loader.Loader):
             raise SetupError("Loader: device='gpu' needs a GPU, and a PyTorch that has CUDA.")
         return "gpu" if usable else "cpu"
 
-    def _packer(self) -> Callable[..., Window]:
+    def _window_builder(self) -> Callable[..., Window]:
         """PyTorch moves the windows itself. Importing CuPy and compiling a kernel of its would hold
         up the first batch by over a second."""
         on_host = partial(windows.on_host, self._layout)
         if self.device == "cpu":
             return on_host
         training = torch.cuda.current_stream()
-        return lambda chunks, places: _on_gpu(on_host(chunks, places), training)
+        return lambda chunks, positions: _on_gpu(on_host(chunks, positions), training)
 
 
 def _on_gpu(window: Window, training: Any) -> Window:

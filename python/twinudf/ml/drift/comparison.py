@@ -1,78 +1,57 @@
-"""`compare`, and its result."""
+"""`compare`, which measures how far new data has moved from earlier data."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from twinudf.errors import DriftError
+from twinudf.features import AddTags, Tags, Workflow
+from twinudf.features.datatypes import DOUBLE, shaped_like
 from twinudf.features.ops import options
+from twinudf.features.profile import NUMBERS
 from twinudf.features.schema import check_present
-from twinudf.features.storage.locations import Location
-from twinudf.features.workflow import Workflow
-from twinudf.ml.drift import counting, page
-from twinudf.ml.drift.measures import ColumnDrift, Thresholds, measure
+from twinudf.features.storage.given import names_of
+from twinudf.ml.drift import counting
+from twinudf.ml.drift.measures import Thresholds, measure
+from twinudf.ml.drift.report import Report
 
-_NAMED_IN_ERROR = 10
-
-
-class Report(Mapping[str, ColumnDrift]):
-    """Each column's drift, worst first."""
-
-    def __init__(self, columns: Sequence[ColumnDrift]) -> None:
-        ranked = sorted(columns, key=lambda column: -column.severity)
-        self._columns = {column.name: column for column in ranked}
-
-    def __getitem__(self, name: str) -> ColumnDrift:
-        return self._columns[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
-
-    def __repr__(self) -> str:
-        return "\n".join(map(str, self.values()))
-
-    @property
-    def drifted(self) -> list[str]:
-        """The columns that have an alarm."""
-        return [name for name, column in self.items() if column.alarms]
-
-    def check(self) -> None:
-        """Raises DriftError if any column has an alarm."""
-        if drifted := self.drifted:
-            worst = "".join(f"\n  {self[name]}" for name in drifted[:_NAMED_IN_ERROR])
-            raise DriftError(f"{len(drifted)} of {len(self)} columns have drifted:{worst}")
-
-    def to_html(self) -> str:
-        """One page that needs no other file. It shows the commonest values of each column."""
-        return page.render(list(self.values()))
-
-    def save_html(self, path: str | os.PathLike[str]) -> None:
-        Location.of(path).write(self.to_html().encode())
+Names = str | Sequence[str] | None
 
 
 def compare(
-    workflow: Workflow,
-    data: Any,
+    before: Any,
+    after: Any,
     *,
-    columns: str | Sequence[str] | None = None,
+    columns: Names = None,
+    categorical: Names = None,
     thresholds: Thresholds | Mapping[str, Thresholds] = Thresholds(),  # noqa: B008 (it is frozen)
+    work_dir: str | os.PathLike[str] | None = None,
 ) -> Report:
-    """Compares the workflow's input columns in `data`, which it reads once, with their profiles.
+    """Compares each column of `after`, which it reads once, with the same column of `before`.
 
-    `data` is a Spark DataFrame or a table in memory. `thresholds` may be a dict by column.
+    Each is a Spark DataFrame or a table in memory. `before` may also be a workflow that was fitted
+    with a profile. `columns` are by default all those of `before`, and `thresholds` may be a dict
+    by column. Two options are for a `before` that is a table: `categorical` names the columns of
+    numbers that are ids, and `work_dir` is as in a Workflow.
     """
+    given = names_of(after)
+    if not isinstance(before, Workflow):
+        workflow = _profiled(before, given, columns, categorical, work_dir)
+    elif categorical is None and work_dir is None:
+        workflow = before
+    else:
+        raise TypeError(
+            "compare: categorical and work_dir are for a table. A workflow has its own."
+        )
     wanted = list(workflow.profile) if columns is None else options.listed(columns)
     check_present(wanted, list(workflow.profile), "The profile")
     names = [name for name, kept in workflow.profile.items() if {name, kept.column} & set(wanted)]
     limits = options.by_column("compare: thresholds", thresholds, names, Thresholds())
     if not names or not all(isinstance(limit, Thresholds) for limit in limits):
         raise ValueError("compare needs some columns, and thresholds that are Thresholds.")
-    counted = counting.count(workflow, data, names)
+    counted = counting.count(workflow, after, names)
     if not counted[0].nulls + counted[0].present:
         raise ValueError("The data has no rows to compare.")
     return Report(
@@ -81,3 +60,33 @@ def compare(
             for name, counts, limit in zip(names, counted, limits, strict=True)
         ]
     )
+
+
+def _profiled(
+    before: Any,
+    after: Sequence[str],
+    columns: Names,
+    categorical: Names,
+    work_dir: str | os.PathLike[str] | None,
+) -> Workflow:
+    """A workflow that only holds the profile of `before`. `after` is the other table's columns."""
+    given = names_of(before)
+    names = given if columns is None else list(dict.fromkeys(options.listed(columns)))
+    if not names or not all(isinstance(name, str) for name in names):
+        raise ValueError("compare needs some columns, with names that are strings.")
+    check_present(names, given, "The earlier table")
+    check_present(names, after, "The later table")
+    ids = [] if categorical is None else options.listed(categorical)
+    check_present(ids, given, "The earlier table")
+    ids, others = [n for n in names if n in ids], [n for n in names if n not in ids]
+    selection = (ids >> AddTags(Tags.CATEGORICAL)) if ids else others
+    selection = selection + others if ids and others else selection
+    workflow = Workflow(selection, work_dir=work_dir).fit(before, profile=True)
+    if not any(kept.nulls + kept.present for kept in workflow.profile.values()):
+        raise ValueError("The earlier table has no rows to compare with.")
+    # Doubles accept any numbers, so a column of integers may have become one of fractions.
+    fitted = workflow._need_fit()
+    numbers = [kept.column for kept in workflow.profile.values() if kept.kind == NUMBERS]
+    widened = {name: shaped_like(fitted.types[name], DOUBLE) for name in numbers}
+    workflow._fitted = replace(fitted, types={**fitted.types, **widened})
+    return workflow

@@ -44,7 +44,7 @@ def count(workflow: Workflow, data: Any, names: Sequence[str]) -> list[Counts]:
     profiles, fitted = {name: workflow.profile[name] for name in names}, workflow._need_fit()
     if not in_spark(data):
         columns = Inputs(data, [p.column for p in profiles.values()], fitted.types, fitted.zone)
-        totals = [_nothing(profile) for profile in profiles.values()]
+        totals = [_zeros(profile) for profile in profiles.values()]
         for _, batch in columns.batches():
             for place, profile in enumerate(profiles.values()):
                 keys, sizes = profile.in_arrow(batch[profile.column]).value_counts().flatten()
@@ -57,10 +57,12 @@ def count(workflow: Workflow, data: Any, names: Sequence[str]) -> list[Counts]:
     space = workflow._workspace(data.sparkSession)
     tables = in_spark_sql.count(space, data, fitted, list(profiles.values()))
     with ThreadPool(THREADS) as pool:
-        return pool.starmap(partial(_of_tally, space), zip(profiles.values(), tables, strict=True))
+        return pool.starmap(
+            partial(_bin_in_spark, space), zip(profiles.values(), tables, strict=True)
+        )
 
 
-def _nothing(profile: ColumnProfile) -> Counts:
+def _zeros(profile: ColumnProfile) -> Counts:
     return Counts(np.zeros_like(reference(profile).bins), 0)
 
 
@@ -77,7 +79,7 @@ def _binned(profile: ColumnProfile, keys: pa.Array, sizes: Any) -> Counts:
     return Counts(bins, nulls, int(sizes[profile.counts.find([keys]) < 0].sum()))
 
 
-def _of_tally(space: Workspace, profile: ColumnProfile, tally: Table) -> Counts:
+def _bin_in_spark(space: Workspace, profile: ColumnProfile, tally: Table) -> Counts:
     """Executors match a large one, and the driver gets a row for each bin."""
     if profile.kind != CATEGORIES or (space.is_small(tally) and space.is_small(profile.counts)):
         rows = tally.read()

@@ -12,7 +12,7 @@ import numpy as np
 
 from twinudf.features.ops import options
 from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile
-from twinudf.ml.drift import rarities
+from twinudf.ml.drift import rare_values
 from twinudf.ml.drift.counting import Counts, reference
 
 # Sampling alone passes a measure's noise floor about once in 30,000 times.
@@ -120,9 +120,9 @@ def measure(name: str, profile: ColumnProfile, new: Counts, limits: Thresholds) 
         # Good and Turing: the share of the values seen once is the share to expect unseen.
         found["unseen_rate"] = _rate(profile.seen_once, n, new.unseen, m)
         bars = _category_bars(profile, old, new)
-    if parts := rarities.parts(old, new):
-        falls = (_fall(part, len(parts)) for part in parts)
-        found["rare_rate"] = max(falls, key=lambda fall: fall.severity(limits.rare_rate or 0))
+    if parts := rare_values.parts(old, new):
+        drops = (_drop(part, len(parts)) for part in parts)
+        found["rare_rate"] = max(drops, key=lambda drop: drop.severity(limits.rare_rate or 0))
     severities = {
         key: each.severity(limit)
         for key, each in found.items()
@@ -178,10 +178,12 @@ def _rate(old: int, n: int, new: int, m: int) -> _Measure:
     return _Measure(int(new) / m, noise, int(old) / n)
 
 
-def _fall(part: rarities.Part, among: int) -> _Measure:
-    """The fall is above its noise if chance explains it in none of `among` parts."""
-    noise = abs(part.fall) * math.sqrt(math.log(among / _CHANCE) / max(part.surprise, 1e-12))
-    return _Measure(part.new / part.m, noise, part.old / part.n, part.fall)
+def _drop(part: rare_values.Part, tested: int) -> _Measure:
+    """The drop is above its noise if chance explains it in none of `tested` parts."""
+    noise = abs(part.drop) * math.sqrt(
+        math.log(tested / _CHANCE) / max(part.log_likelihood_ratio, 1e-12)
+    )
+    return _Measure(part.new / part.m, noise, part.old / part.n, part.drop)
 
 
 def _groups(bins: Any) -> list[int]:

@@ -37,7 +37,7 @@ class File(NamedTuple):
     """The columns in its folders' names."""
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def named_in_errors(self) -> Iterator[None]:
         """Puts its name on an error in reading it."""
         try:
             yield
@@ -48,7 +48,7 @@ class File(NamedTuple):
     @contextmanager
     def opened(self) -> Iterator[pq.ParquetFile]:
         """It reads through a buffer for each column, so that a row group may be of any size."""
-        with self.blamed(), self.system.open_input_file(self.path) as source:
+        with self.named_in_errors(), self.system.open_input_file(self.path) as source:
             yield pq.ParquetFile(
                 source, buffer_size=_BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True
             )

@@ -20,9 +20,9 @@ from twinudf.ml.loading.files import Files, Paths
 from twinudf.ml.loading.windows import Window
 
 _CHUNKS_AHEAD = 4
-_MOST_ROWS = 1 << 28
+_MAX_ROWS = 1 << 28
 
-YIELDED: set[tuple[tuple[str, ...], ...]] = set()
+LAYOUTS_IN_USE: set[tuple[tuple[str, ...], ...]] = set()
 """The `Layout.inputs` of this process's batches, which an exported model may have learnt from."""
 
 
@@ -55,12 +55,12 @@ class Loader:
         labels: Names = None,
         others: Names = None,
     ) -> None:
-        self.batch_size = options.whole("Loader: batch_size", batch_size, 1, _MOST_ROWS)
+        self.batch_size = options.whole("Loader: batch_size", batch_size, 1, _MAX_ROWS)
         self.seed = options.whole("Loader: seed", seed, 0, 2**64 - 1)
         self.world_size = options.whole("Loader: world_size", world_size, 1)
         self.rank = options.whole("Loader: rank", rank, 0, self.world_size - 1)
         self.shuffle, self.drop_last = bool(shuffle), bool(drop_last)
-        window_rows = options.whole("Loader: window_rows", window_rows, 1, _MOST_ROWS)
+        window_rows = options.whole("Loader: window_rows", window_rows, 1, _MAX_ROWS)
         self._window_batches = -(-window_rows // self.batch_size)
         self.device = self._choose_device(options.choice("Loader: device", device, DEVICES))
         self._roles = {
@@ -84,7 +84,7 @@ class Loader:
 
     @property
     def epoch(self) -> int:
-        """It goes up by one with its last batch."""
+        """The current epoch's number. It rises by one when the epoch's last batch is yielded."""
         return self._epoch
 
     def set_epoch(self, epoch: int) -> None:
@@ -109,22 +109,22 @@ class Loader:
         self._done = self._resume_at = batch
 
     def __len__(self) -> int:
-        return self._share.batches
+        return self._shard.batches
 
     def __iter__(self) -> Iterator[Batch]:
-        epoch, first, share = self._epoch, self._resume_at, self._share
+        epoch, first, shard = self._epoch, self._resume_at, self._shard
         self._done = first
-        YIELDED.add(self._layout.inputs)
+        LAYOUTS_IN_USE.add(self._layout.inputs)
         spans = [span for span in self._spans() if span.stop > first]
-        filled = streams.ahead(self._windows(epoch, spans, self._packer()), 1)
+        filled = streams.prefetch(self._windows(epoch, spans, self._window_builder()), 1)
         for window, span in zip(filled, spans, strict=True):
-            base = share.start_of(span.start)
+            base = shard.start_of(span.start)
             for number in range(max(span.start, first), span.stop):
                 self._done = number + 1
-                if self._done == share.batches:  # a loop need not ask for one more
+                if self._done == shard.batches:  # a loop need not ask for one more
                     self.set_epoch(epoch + 1)
-                start, stop = share.start_of(number), share.start_of(number + 1)
-                yield self._handed_over(window.batch(start - base, stop - base))
+                start, stop = shard.start_of(number), shard.start_of(number + 1)
+                yield self._to_framework(window.batch(start - base, stop - base))
 
     def _choose_device(self, wanted: str) -> str:
         usable = wanted != "cpu" and find_gpu() and find_spec("cupy")
@@ -132,7 +132,7 @@ class Loader:
             raise SetupError("Loader: device='gpu' needs a GPU and CuPy. See `twinudf doctor`.")
         return "gpu" if usable else "cpu"
 
-    def _handed_over(self, batch: Batch) -> Batch:
+    def _to_framework(self, batch: Batch) -> Batch:
         return batch
 
     @cached_property
@@ -144,9 +144,9 @@ class Loader:
         return sum(group.stop for group in self._files.groups)
 
     @cached_property
-    def _share(self) -> order.Share:
+    def _shard(self) -> order.Shard:
         ranks = self.rank, self.world_size
-        return order.share_of(self._rows, *ranks, self.batch_size, drop_last=self.drop_last)
+        return order.shard_of(self._rows, *ranks, self.batch_size, drop_last=self.drop_last)
 
     def _settings(self) -> dict[str, int]:
         """All that the order depends on."""
@@ -162,7 +162,7 @@ class Loader:
         step = self._window_batches
         return [range(at, min(at + step, len(self))) for at in range(0, len(self), step)]
 
-    def _packer(self) -> Callable[..., Window]:
+    def _window_builder(self) -> Callable[..., Window]:
         """The GPU is the current one of the thread that iterates."""
         if self.device == "cpu":
             return partial(windows.on_host, self._layout)
@@ -173,23 +173,23 @@ class Loader:
     def _windows(
         self, epoch: int, spans: list[range], pack: Callable[..., Window]
     ) -> Iterator[Window]:
-        share, groups = self._share, self._files.groups
+        shard, groups = self._shard, self._files.groups
         if self.shuffle:
             groups = [groups[i] for i in self._random(epoch).permutation(len(groups))]
         chunks = streams.read(
-            order.stretch(groups, share.first, share.rows),
+            order.slice_rows(groups, shard.first, shard.rows),
             {name: self.schema[name].type for name in self._layout.types},
             mixed=self.shuffle,
-            skipped=share.start_of(spans[0].start) if spans else 0,
+            skipped=shard.start_of(spans[0].start) if spans else 0,
         )
-        with closing(streams.ahead(chunks, _CHUNKS_AHEAD)) as ready:
+        with closing(streams.prefetch(chunks, _CHUNKS_AHEAD)) as ready:
             cursor = streams.Cursor(ready)
             for span in spans:
-                rows = share.start_of(span.stop) - share.start_of(span.start)
-                places = np.arange(rows, dtype=np.int32)
+                rows = shard.start_of(span.stop) - shard.start_of(span.start)
+                positions = np.arange(rows, dtype=np.int32)
                 if self.shuffle:
-                    self._random(epoch, self.rank, span.start).shuffle(places)
-                yield pack(cursor.take(rows), places)
+                    self._random(epoch, self.rank, span.start).shuffle(positions)
+                yield pack(cursor.take(rows), positions)
 
     def _random(self, *key: int) -> Any:
         """NumPy promises that RandomState, unlike Generator, shuffles alike in every release."""

@@ -1,6 +1,6 @@
 """Which rows a rank reads in an epoch, and in what order.
 
-The row groups are shuffled and laid end to end, and each rank takes an equal stretch of the rows.
+The row groups are shuffled and laid end to end, and each rank takes an equal shard of the rows.
 It reads several of its row groups by turns, so that a window holds rows of each.
 """
 
@@ -12,11 +12,11 @@ from typing import NamedTuple
 from twinudf.ml.loading.files import Piece
 
 RUN_ROWS = 1 << 16
-_SIDE_BY_SIDE = 4
+_INTERLEAVED_PIECES = 4
 
 
-class Share(NamedTuple):
-    """A rank's stretch of the rows."""
+class Shard(NamedTuple):
+    """The range of rows that one rank reads."""
 
     first: int
     rows: int
@@ -30,7 +30,7 @@ class Share(NamedTuple):
         return min(batch * self.batch_size, self.rows)
 
 
-def share_of(total: int, rank: int, ranks: int, batch_size: int, *, drop_last: bool) -> Share:
+def shard_of(total: int, rank: int, ranks: int, batch_size: int, *, drop_last: bool) -> Shard:
     first, fewest = total * rank // ranks, total // ranks
     if drop_last:
         if total and fewest < batch_size:
@@ -38,18 +38,18 @@ def share_of(total: int, rank: int, ranks: int, batch_size: int, *, drop_last: b
                 f"A rank's {fewest:,} rows fill no batch of {batch_size:,}, and drop_last would "
                 "drop them all. Use smaller batches."
             )
-        return Share(first, fewest - fewest % batch_size, fewest // batch_size, batch_size)
+        return Shard(first, fewest - fewest % batch_size, fewest // batch_size, batch_size)
     batches = -(-total // (ranks * batch_size))
     if batches > fewest:
         raise ValueError(
             f"{ranks} ranks cannot share {total:,} rows in equally many batches of {batch_size}. "
             "Pass drop_last=True, or use fewer ranks."
         )
-    return Share(first, total * (rank + 1) // ranks - first, batches, batch_size)
+    return Shard(first, total * (rank + 1) // ranks - first, batches, batch_size)
 
 
-def stretch(pieces: Sequence[Piece], first: int, rows: int) -> list[Piece]:
-    """So many rows of the pieces laid end to end."""
+def slice_rows(pieces: Sequence[Piece], first: int, rows: int) -> list[Piece]:
+    """The pieces that hold `rows` rows from the row `first`, when all are laid end to end."""
     kept = []
     for piece in pieces:
         size = piece.stop - piece.start
@@ -60,10 +60,10 @@ def stretch(pieces: Sequence[Piece], first: int, rows: int) -> list[Piece]:
     return kept
 
 
-def turns(pieces: Sequence[Piece], *, mixed: bool) -> Iterator[list[tuple[int, Piece]]]:
+def interleave(pieces: Sequence[Piece], *, mixed: bool) -> Iterator[list[tuple[int, Piece]]]:
     """For each bundle of pieces that are open at once, its runs in order, each with the number of
     its piece. Runs end where the reader's batches do."""
-    width = _SIDE_BY_SIDE if mixed else 1
+    width = _INTERLEAVED_PIECES if mixed else 1
     for first in range(0, len(pieces), width):
         runs = [
             (turn, number, p._replace(start=max(at, p.start), stop=min(at + RUN_ROWS, p.stop)))

@@ -40,7 +40,7 @@ def read(
     pieces: Sequence[Piece], types: Mapping[str, Type], *, mixed: bool, skipped: int
 ) -> Iterator[Chunk]:
     """A row group that lies wholly within the first `skipped` rows is never opened."""
-    for bundle in order.turns(pieces, mixed=mixed):
+    for bundle in order.interleave(pieces, mixed=mixed):
         cursors: dict[int, Cursor] = {}
         for number, run in bundle:
             start = min(run.start + skipped, run.stop)
@@ -55,7 +55,7 @@ def _chunks(piece: Piece, types: Mapping[str, Type]) -> Iterator[Chunk]:
     return (Chunk(piece.file, rows) for rows in piece.read(types, order.RUN_ROWS))
 
 
-def ahead(items: Iterator[Item], depth: int) -> Generator[Item, None, None]:
+def prefetch(items: Iterator[Item], depth: int) -> Generator[Item, None, None]:
     """The `items`, of which a thread keeps `depth` ready. Its error is raised here, in turn."""
     pool = ThreadPoolExecutor(1, "twinudf-loader")
 

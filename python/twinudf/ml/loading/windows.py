@@ -41,12 +41,12 @@ def _pooled(shape: tuple[int, ...], dtype: Any) -> Any:
 
 
 def on_host(
-    layout: Layout, chunks: Iterable[Chunk], places: Any, allocate: Callable[..., Any] = _pooled
+    layout: Layout, chunks: Iterable[Chunk], positions: Any, allocate: Callable[..., Any] = _pooled
 ) -> Window:
-    """The chunks' row i becomes the window's row `places[i]`."""
+    """The chunks' row i becomes the window's row `positions[i]`."""
 
     def empty(like: str, *width: int) -> Any:
-        return allocate((len(places), *width), layout.types[like].to_pandas_dtype())
+        return allocate((len(positions), *width), layout.types[like].to_pandas_dtype())
 
     by_row = {key: empty(names[0], len(names)) for key, names in layout.matrices.items()}
     by_row |= {name: empty(name) for name in layout.vectors}
@@ -54,13 +54,13 @@ def on_host(
     def numbered() -> Iterator[tuple[Chunk, Any]]:
         done = 0
         for chunk in chunks:
-            yield chunk, places[done : done + len(chunk.rows)]
+            yield chunk, positions[done : done + len(chunk.rows)]
             done += len(chunk.rows)
 
     def copy(chunk: Chunk, here: Any) -> list[tuple[Any, Any]]:
         """It returns each list column's values and lengths."""
         file, rows = chunk
-        with file.blamed():
+        with file.named_in_errors():
             for key, names in layout.matrices.items():
                 scatter_rows([layout.numbers(n, rows[n]) for n in names], here, by_row[key])
             for name in layout.vectors:
@@ -70,44 +70,46 @@ def on_host(
     with ThreadPoolExecutor(COPY_THREADS, "twinudf-loader") as pool:
         copies = [pool.submit(copy, *pair) for pair in numbered()]
         lists = zip(layout.lists, *(each.result() for each in copies), strict=True)
-    return Window(by_row, {name: _moved(parts, places) for name, *parts in lists})
+    return Window(by_row, {name: _permuted(parts, positions) for name, *parts in lists})
 
 
-def on_gpu(layout: Layout, chunks: Iterable[Chunk], places: Any, device: int) -> Window:
+def on_gpu(layout: Layout, chunks: Iterable[Chunk], positions: Any, device: int) -> Window:
     """The same window in CuPy. The GPU shuffles all but the lists."""
     import cupy
     import cupyx
 
     with cupy.cuda.Device(device):  # from pinned memory the copy needs no staging
-        plain = on_host(layout, chunks, np.arange(len(places), dtype=np.int32), cupyx.empty_pinned)
+        plain = on_host(
+            layout, chunks, np.arange(len(positions), dtype=np.int32), cupyx.empty_pinned
+        )
     lists = {
-        name: _moved([(values, np.diff(offsets))], places)
+        name: _permuted([(values, np.diff(offsets))], positions)
         for name, (values, offsets, _) in plain.lists.items()
     }
     with cupy.cuda.Device(device):
         # Copies go on a stream of their own, beside the training. What the model will read comes
         # from the default stream, so that CuPy does not reuse it under a kernel that still runs.
-        with _copying(cupy, device) as stream:
-            d_places, *d_rows = map(cupy.asarray, [places, *plain.by_row.values()])
+        with _copy_stream(cupy, device) as stream:
+            d_positions, *d_rows = map(cupy.asarray, [positions, *plain.by_row.values()])
             stream.synchronize()
         by_row = dict(zip(plain.by_row, map(cupy.empty_like, d_rows), strict=True))
         for target, source in zip(by_row.values(), d_rows, strict=True):
-            target[d_places] = source
+            target[d_positions] = source
         d_lists = {n: (cupy.asarray(v), cupy.asarray(o), o) for n, (v, o, _) in lists.items()}
         cupy.cuda.get_current_stream().synchronize()
     return Window(by_row, d_lists)
 
 
 @cache
-def _copying(cupy: Any, device: int) -> Any:
+def _copy_stream(cupy: Any, device: int) -> Any:
     """One for each device, since CuPy keeps freed memory by stream."""
     return cupy.cuda.Stream(non_blocking=True)
 
 
-def _moved(parts: list[tuple[Any, Any]], places: Any) -> tuple[Any, Any, Any]:
+def _permuted(parts: list[tuple[Any, Any]], positions: Any) -> tuple[Any, Any, Any]:
     values, sizes = map(np.concatenate, zip(*parts, strict=True))
-    sources = np.empty_like(places)
-    sources[places] = np.arange(len(places), dtype=places.dtype)
+    sources = np.empty_like(positions)
+    sources[positions] = np.arange(len(positions), dtype=positions.dtype)
     lists = pa.LargeListArray.from_arrays(arrays.offsets_of(sizes), values).take(sources)
     offsets = lists.offsets.to_numpy()
     return np.array(lists.values), offsets, offsets

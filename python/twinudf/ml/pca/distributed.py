@@ -23,15 +23,15 @@ _MEAN = -1  # in place of a matrix row's number: a partition's count, and then i
 _ROWS = "place int, numbers binary"
 
 
-class Place(NamedTuple):
+class Placement(NamedTuple):
     device: str
     local: bool
 
     @staticmethod
-    def of(spark: SparkSession, device: str) -> Place:
+    def of(spark: SparkSession, device: str) -> Placement:
         if version_of(spark) >= (4, 2):
             spark.conf.set(COLUMNAR_INPUT, "false")
-        return Place(device, is_local(spark))
+        return Placement(device, is_local(spark))
 
     @contextmanager
     def library(self) -> Iterator[Any]:
@@ -49,8 +49,8 @@ class Place(NamedTuple):
 
 def scatter_of(vectors: DataFrame, width: int, device: str) -> scatter.Scatter:
     """Of a DataFrame of one column of arrays."""
-    each = partial(_of_partition, width, Place.of(vectors.sparkSession, device))
-    parts = vectors.mapInArrow(each, _ROWS).repartition("place").mapInArrow(_added_up, _ROWS)
+    each = partial(_of_partition, width, Placement.of(vectors.sparkSession, device))
+    parts = vectors.mapInArrow(each, _ROWS).repartition("place").mapInArrow(_sum_rows, _ROWS)
     products, means = np.zeros((width, width)), []
     for place, numbers in parts.collect():
         if place == _MEAN:
@@ -62,7 +62,7 @@ def scatter_of(vectors: DataFrame, width: int, device: str) -> scatter.Scatter:
 
 
 def _of_partition(
-    width: int, place: Place, batches: Iterable[pa.RecordBatch]
+    width: int, place: Placement, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     with place.library() as xp:
         found = scatter.accumulate((scatter.matrix_of(b[0], width) for b in batches if len(b)), xp)
@@ -71,7 +71,7 @@ def _of_partition(
         yield _batch([(_MEAN, np.append(found.rows, found.mean)), *upper])
 
 
-def _added_up(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _sum_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     sums: dict[int, Any] = {}
     means = []
     for batch in batches:
@@ -89,7 +89,7 @@ def _batch(rows: list[tuple[int, Any]]) -> pa.RecordBatch:
     return pa.record_batch([places, numbers], ["place", "numbers"])
 
 
-def projected(arrays: Column, components: Any, place: Place) -> Column:
+def projected(arrays: Column, components: Any, place: Placement) -> Column:
     """NULL for NULL."""
 
     def project(rows):  # type: ignore[no-untyped-def]  # Spark would read hints for its type

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from twinudf.extras import require
 
-MOST_DIMENSIONS = 10_000
+MAX_DIMENSIONS = 10_000
 """The driver holds their square in doubles."""
 
 

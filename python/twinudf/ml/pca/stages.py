@@ -102,7 +102,7 @@ class PCAModel(Model, _Params, DefaultParamsReadable["PCAModel"]):
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         arrays, is_vector = self._arrays(dataset)
-        place = distributed.Place.of(dataset.sparkSession, self._device())
+        place = distributed.Placement.of(dataset.sparkSession, self._device())
         result = distributed.projected(arrays, self._components, place)
         if is_vector:
             result = F.when(result.isNotNull(), array_to_vector(result))
@@ -144,7 +144,7 @@ class PCA(Estimator[PCAModel], _Params, DefaultParamsReadable["PCA"]):
         first = vectors.where("x IS NOT NULL").select(F.size("x")).head(1)
         if not first:
             raise ValueError("PCA needs two rows or more, and there are none.")
-        width = options.whole("PCA: the vectors' size", first[0][0], 1, scatter.MOST_DIMENSIONS)
+        width = options.whole("PCA: the vectors' size", first[0][0], 1, scatter.MAX_DIMENSIONS)
         k = options.whole("PCA: k", self.getK(), 1, width)
         found = distributed.scatter_of(vectors, width, self._device())
         if found.rows < 2:

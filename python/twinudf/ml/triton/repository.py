@@ -18,7 +18,7 @@ from twinudf.features.schema import Tags
 from twinudf.features.storage import codec
 from twinudf.features.workflow import Workflow
 from twinudf.ml.layout import Layout
-from twinudf.ml.loading.loader import YIELDED, Loader
+from twinudf.ml.loading.loader import LAYOUTS_IN_USE, Loader
 from twinudf.ml.triton import folders, predictors
 from twinudf.ml.triton.service import WORKFLOW, Service
 from twinudf.ml.triton.tensors import Tensor
@@ -104,7 +104,7 @@ def _check_replaceable(target: Path, overwrite: bool) -> None:
 
 def _check_layout(layout: Layout) -> None:
     """A matrix of other columns, or in another order, would give wrong predictions and no error."""
-    for inputs in YIELDED - {layout.inputs}:
+    for inputs in LAYOUTS_IN_USE - {layout.inputs}:
         names = [name for matrix in inputs for name in matrix]
         if names and {*names} <= layout.types.keys():
             raise ValueError(

@@ -54,7 +54,7 @@ def render(columns: Sequence[ColumnDrift]) -> str:
     verdict = f"{drifted or 'None'} of {len(columns)} columns drifted."
     return (
         f"{_HEAD}<h1>Drift report</h1>\n<p>{verdict} The worst come first. Bars are shares in "
-        '<span class="old"></span>the profile and <span class="new"></span>the new data.</p>\n'
+        '<span class="old"></span>the earlier data and <span class="new"></span>the new data.</p>\n'
         f"<main>\n{''.join(map(_section, columns))}</main>\n</html>\n"
     )
 

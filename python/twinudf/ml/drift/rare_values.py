@@ -27,13 +27,13 @@ class Part(NamedTuple):
     m: int
 
     @property
-    def fall(self) -> float:
+    def drop(self) -> float:
         """How much of its share it has lost: 1 if all, and under 0 if it has grown."""
         return 1 - self.new * self.n / (self.old * self.m)
 
     @property
-    def surprise(self) -> float:
-        """Minus the logarithm of Chernoff's bound on the chance that sampling parts its rows so
+    def log_likelihood_ratio(self) -> float:
+        """Minus the logarithm of Chernoff's bound on the chance that sampling splits its rows so
         unevenly. Unlike a normal approximation, it holds for a count of 0."""
         each = (self.old + self.new) / (self.n + self.m)
         sides = (self.old, self.n), (self.new, self.m)
