@@ -71,6 +71,13 @@ def _run(options: Options, device: str) -> Iterator[Result]:
             spark.conf.set("spark.rapids.sql.enabled", False)
             peer, name = seconds(partial(_sparks, small)), "RankingEvaluator on CPU"
             yield Result("metrics", "ndcg@10, gpu", size, ours, name, peer, target)
+        else:  # the rows of a group are packed together more cheaply where they are adjacent
+            order = np.random.default_rng(0).permutation(len(columns["group"]))
+            shuffled = {name: column[order] for name, column in columns.items()}
+            df = spark.read.parquet(str(_write(shuffled, options.groups, Path(folder), _GROWTH)))
+            ours, peer = (seconds(partial(entrant, df)) for entrant in (_ours, _sparks))
+            case = "ndcg@10, shuffled rows, cpu"
+            yield Result("metrics", case, size, ours, "RankingEvaluator", peer, target)
 
 
 def _write(columns: dict[str, np.ndarray], groups: int, root: Path, copy: int) -> Path:
