@@ -11,12 +11,12 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_LEAST_ROWS = 100_000  # for a thread, or its start would cost more than its work
+_MIN_ROWS = 100_000  # for a thread, or its start would cost more than its work
 
 
 def count_for(rows: int, limit: int | None) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(min(limit or cores or 1, rows // _LEAST_ROWS), 1)
+    return max(min(limit or cores or 1, rows // _MIN_ROWS), 1)
 
 
 def map_ranges(bounds: Sequence[T], work: Callable[[T, T], R], threads: int) -> list[R]:

@@ -21,13 +21,13 @@ from twinudf.metrics.validation import BadInputError
 
 # A worker cuts this many bytes of rows into buckets at a time.
 _HELD_BYTES = 32 << 20
-_MOST_BUCKETS = 1 << 15
+_MAX_BUCKETS = 1 << 15
 
 
 def per_group(rows: DataFrame, request: Request) -> DataFrame:
     """The columns `group`, `weight`, `bad`, `too_large`, and one for each metric."""
     setting = rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
-    count = min(max(int(setting) if setting.isdigit() else 0, 64), _MOST_BUCKETS)
+    count = min(max(int(setting) if setting.isdigit() else 0, 64), _MAX_BUCKETS)
     bucket = F.pmod(F.xxhash64("group"), F.lit(count)).cast("short").alias("bucket")
     packed = rows.select(bucket, "*").mapInArrow(_pack, "bucket short, content binary")
     fields = [rows.schema["group"], StructField("bad", BooleanType())]
@@ -47,13 +47,13 @@ def _pack(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         held.append(batch)
         size += batch.nbytes
         if size >= _HELD_BYTES:
-            yield _cut(pa.Table.from_batches(held))
+            yield _split_by_bucket(pa.Table.from_batches(held))
             held, size = [], 0
     if size:
-        yield _cut(pa.Table.from_batches(held))
+        yield _split_by_bucket(pa.Table.from_batches(held))
 
 
-def _cut(table: pa.Table) -> pa.RecordBatch:
+def _split_by_bucket(table: pa.Table) -> pa.RecordBatch:
     buckets = table["bucket"].to_numpy()
     ordered = table.drop_columns("bucket").take(np.argsort(buckets, kind="stable"))
     counts = np.bincount(buckets)

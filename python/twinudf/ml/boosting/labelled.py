@@ -13,7 +13,7 @@ from twinudf.ml.boosting import reading
 from twinudf.ml.boosting.recipe import HELD_OUT, LABEL, UNIT, Recipe, Source
 from twinudf.spark import files
 
-MOST_FEATURES = 2000
+MAX_FEATURES = 2000
 
 # A feature of such a name would decide the split, or XGBoost would take it for its own column.
 _RESERVED = (UNIT, HELD_OUT, "prediction", "probability", "qid", "values", "weight")
@@ -54,8 +54,8 @@ def _libsvm(source: Source) -> DataFrame:
     ).collect()[0]
     if bad:
         raise ValueError(f"{bad:,} lines are not LIBSVM's `label [qid:id] index:value ...`.")
-    if (last or 0) > MOST_FEATURES:
-        raise ValueError(f"it has the index {last:,}, and the most is {MOST_FEATURES:,}.")
+    if (last or 0) > MAX_FEATURES:
+        raise ValueError(f"it has the index {last:,}, and the most is {MAX_FEATURES:,}.")
     rows = text.selectExpr(f"substring_index(line, ' ', 1) AS {LABEL}", f"{pairs} AS pairs")
     values = [f"CAST(pairs['{i}'] AS FLOAT) AS {reading.SPARSE}{i}" for i in range((last or 0) + 1)]
     return rows.selectExpr(LABEL, *["pairs['qid'] AS qid"] * has_ids, *values)

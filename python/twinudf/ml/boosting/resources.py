@@ -32,22 +32,22 @@ def use_gpu(spark: SparkSession, device: str, workers: int) -> bool:
     on_gpu = device != "cpu" and has_gpus and bool(has_cuda)
 
     deadline = time.monotonic() + (0 if local else _EXECUTORS_WAIT)
-    while workers > (room := _room(spark, local=local, on_gpu=on_gpu))[0]:
+    while workers > (capacity := _capacity(spark, local=local, on_gpu=on_gpu))[0]:
         if time.monotonic() >= deadline:
             raise SetupError(
-                f"{workers} workers must run at once, and there are {room[0]} {room[1]}. "
+                f"{workers} workers must run at once, and there are {capacity[0]} {capacity[1]}. "
                 "Ask for fewer."
             )
         time.sleep(0.5)  # executors may still be starting
     return on_gpu
 
 
-def _room(spark: SparkSession, *, local: bool, on_gpu: bool) -> tuple[int, str]:
+def _capacity(spark: SparkSession, *, local: bool, on_gpu: bool) -> tuple[int, str]:
     context = spark.sparkContext._jsc.sc()
     slots = context.maxNumConcurrentTasks(context.resourceProfileManager().defaultResourceProfile())
-    room = [(int(slots), "task slots")]
+    capacity = [(int(slots), "task slots")]
     if on_gpu:
         each = int(spark.conf.get("spark.executor.resource.gpu.amount", None) or 1)
         executors = context.getExecutorMemoryStatus().size() - 1  # less the driver
-        room.append((count_gpus() if local else each * executors, "GPUs"))
-    return min(room)
+        capacity.append((count_gpus() if local else each * executors, "GPUs"))
+    return min(capacity)

@@ -20,7 +20,7 @@ from twinudf.spark.state import is_local, version_of
 from twinudf.spark.worker import task_device
 
 _MEAN = -1  # in place of a matrix row's number: a partition's count, and then its mean
-_ROWS = "place int, numbers binary"
+_ROWS = "row_number int, numbers binary"
 
 
 class Placement(NamedTuple):
@@ -50,21 +50,21 @@ class Placement(NamedTuple):
 def scatter_of(vectors: DataFrame, width: int, device: str) -> scatter.Scatter:
     """Of a DataFrame of one column of arrays."""
     each = partial(_of_partition, width, Placement.of(vectors.sparkSession, device))
-    parts = vectors.mapInArrow(each, _ROWS).repartition("place").mapInArrow(_sum_rows, _ROWS)
+    parts = vectors.mapInArrow(each, _ROWS).repartition("row_number").mapInArrow(_sum_rows, _ROWS)
     products, means = np.zeros((width, width)), []
-    for place, numbers in parts.collect():
-        if place == _MEAN:
+    for row, numbers in parts.collect():
+        if row == _MEAN:
             means.append(np.frombuffer(numbers))
         else:
-            products[place, place:] = products[place:, place] = np.frombuffer(numbers)
+            products[row, row:] = products[row:, row] = np.frombuffer(numbers)
     table = np.array(sorted(means, key=bytes))
     return scatter.merged(table[:, 0], table[:, 1:], products)
 
 
 def _of_partition(
-    width: int, place: Placement, batches: Iterable[pa.RecordBatch]
+    width: int, placement: Placement, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    with place.library() as xp:
+    with placement.library() as xp:
         found = scatter.accumulate((scatter.matrix_of(b[0], width) for b in batches if len(b)), xp)
     if found:
         upper = ((row, found.products[row, row:]) for row in range(width))
@@ -75,28 +75,28 @@ def _sum_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     sums: dict[int, Any] = {}
     means = []
     for batch in batches:
-        for place, numbers in zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True):
-            if place == _MEAN:
-                means.append((place, np.frombuffer(numbers)))
+        for row, numbers in zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True):
+            if row == _MEAN:
+                means.append((row, np.frombuffer(numbers)))
             else:
-                sums[place] = sums.get(place, 0) + np.frombuffer(numbers)
+                sums[row] = sums.get(row, 0) + np.frombuffer(numbers)
     yield _batch([*means, *sums.items()])
 
 
 def _batch(rows: list[tuple[int, Any]]) -> pa.RecordBatch:
-    places = pa.array([place for place, _ in rows], pa.int32())
+    row_numbers = pa.array([row for row, _ in rows], pa.int32())
     numbers = pa.array([values.tobytes() for _, values in rows], pa.binary())
-    return pa.record_batch([places, numbers], ["place", "numbers"])
+    return pa.record_batch([row_numbers, numbers], ["row_number", "numbers"])
 
 
-def projected(arrays: Column, components: Any, place: Placement) -> Column:
+def projected(arrays: Column, components: Any, placement: Placement) -> Column:
     """NULL for NULL."""
 
     def project(rows):  # type: ignore[no-untyped-def]  # Spark would read hints for its type
         present, result = rows.notna().to_numpy(), np.full(len(rows), None)
         if present.any():
             matrix = scatter.matrix_of(pa.array(list(rows[present])), len(components))
-            with place.library() as xp:
+            with placement.library() as xp:
                 product = xp.asarray(matrix) @ xp.asarray(components)
                 product = product if xp is np else product.get()
             result[present] = pd.Series(list(product)).to_numpy()

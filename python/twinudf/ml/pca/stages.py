@@ -102,8 +102,8 @@ class PCAModel(Model, _Params, DefaultParamsReadable["PCAModel"]):
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         arrays, is_vector = self._arrays(dataset)
-        place = distributed.Placement.of(dataset.sparkSession, self._device())
-        result = distributed.projected(arrays, self._components, place)
+        placement = distributed.Placement.of(dataset.sparkSession, self._device())
+        result = distributed.projected(arrays, self._components, placement)
         if is_vector:
             result = F.when(result.isNotNull(), array_to_vector(result))
             result = result.alias("y", metadata={"ml_attr": {"num_attrs": len(self._shares)}})

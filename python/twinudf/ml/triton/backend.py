@@ -23,9 +23,9 @@ class TritonPythonModel:
         self._service.warm_up()
 
     def execute(self, requests: Sequence[Any]) -> list[Any]:
-        return list(map(self._answer, requests))
+        return list(map(self._respond, requests))
 
-    def _answer(self, request: Any) -> Any:
+    def _respond(self, request: Any) -> Any:
         try:
             outputs = self._service({x.name(): x.as_numpy() for x in request.inputs()})
             return triton.InferenceResponse([triton.Tensor(*pair) for pair in outputs.items()])

@@ -38,7 +38,7 @@ def describe(name: str, kind: Type) -> Iterator[Tensor]:
             "remove_inputs."
         )
     else:
-        yield Tensor(name, np.dtype(_carrier(kind).to_pandas_dtype()))
+        yield Tensor(name, np.dtype(_wire_type(kind).to_pandas_dtype()))
     yield Tensor(_null_key(name), np.dtype(bool), optional=True)
 
 
@@ -49,7 +49,7 @@ def encode(name: str, column: pa.Array) -> dict[str, Any]:
         values, offsets = list_keys(name)
         tensors[offsets] = arrays.offsets_of(arrays.lengths(column))
         return tensors | encode(values, column.flatten())
-    carrier = _carrier(column.type)
+    carrier = _wire_type(column.type)
     if pa.types.is_decimal(column.type):
         column = column.cast(pa.string())
     column = column if column.type == carrier else column.view(carrier)
@@ -73,7 +73,7 @@ def decode(name: str, kind: Type, tensors: Mapping[str, Any]) -> pa.Array:
         return pa.ListArray.from_arrays(
             starts, elements, mask=None if mask is None else pa.array(mask)
         )
-    carrier = _carrier(kind)
+    carrier = _wire_type(kind)
     column = pa.array(tensors[name], carrier, mask=_mask(name, len(tensors[name]), tensors))
     if not pa.types.is_decimal(kind):
         return column if kind == carrier else column.view(kind)
@@ -94,7 +94,7 @@ def _null_key(name: str) -> str:
     return f"{name}__null"
 
 
-def _carrier(kind: Type) -> Type:
+def _wire_type(kind: Type) -> Type:
     """Dates are days, and timestamps microseconds, since 1970. Decimals are text."""
     if pa.types.is_string(kind) or pa.types.is_decimal(kind):
         return _BYTES
