@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from twinudf.metrics import evaluate, per_group
@@ -48,6 +49,23 @@ def test_each_way_gives_the_answers_of_memory(spark, frame, request, way):
     expected = per_group(table, group="group", weight="weight", metrics=METRICS, convention="trec")
     rows = [tuple(row.values()) for row in expected.to_pylist()]
     np.testing.assert_allclose(as_matrix(found.collect()), as_matrix(rows), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("convention", ["twinudf", "trec"])
+def test_dropping_the_rows_beyond_the_cutoff_changes_nothing(frame, on_cpu, convention):
+    table = sample(4000)
+    label = pc.if_else(
+        table["group"].to_numpy() % 2 == 0, table["label"], pa.scalar(None, pa.int64())
+    )
+    # In the odd groups nothing is relevant, and only the rows with the worst scores are judged.
+    worst = pc.if_else(pc.less(table["score"], -1), 0, pa.scalar(None, pa.int64()))
+    label = pc.coalesce(label, worst)
+    table = table.set_column(3, "label", label if convention == "trec" else label.fill_null(0))
+    metrics = ["ndcg@3", "map@2", "precision@3", "recall@3", "mrr@3", "hit_rate@1"]
+    options = {"group": "group", "metrics": metrics, "convention": convention}
+    expected = [tuple(row.values()) for row in per_group(table, **options).to_pylist()]
+    found = per_group(frame(table, files=2), **options).collect()
+    np.testing.assert_allclose(as_matrix(found), as_matrix(expected), rtol=0, atol=1e-12)
 
 
 def test_python_takes_only_a_table_with_a_large_group(frame, on_cpu, monkeypatch):

@@ -224,11 +224,11 @@ def test_a_workflows_tags_choose_the_columns(frame, tmp_path):
 def test_the_frameworks(files, loader, library, device):
     framework = pytest.importorskip(library, reason=f"scripts/test_ml.sh installs {library}")
     face, path = pytest.importorskip(f"twinudf.ml.{library}").Loader, files(100)
-    batches = list(loader(path, 7, face, device=device))
+    batches = list(loader(path, 7, face, device=device, window_rows=30))
     assert all(isinstance(x, framework.Tensor) for batch in batches for x in batch.values())
     used = [{key: x + x - x for key, x in batch.items()} for batch in batches]
     on_host = [{k: x.cpu() if library == "torch" else x for k, x in b.items()} for b in used]
-    assert rows_of(on_host) == rows_of(loader(path, 7))
+    assert rows_of(on_host) == rows_of(loader(path, 7, window_rows=30))
 
 
 def test_keras_fits_from_the_dataset(files):

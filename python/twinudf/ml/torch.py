@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from twinudf.errors import SetupError
 from twinudf.ml.layout import Batch
 from twinudf.ml.loading import loader, windows
 from twinudf.ml.loading.files import Paths
+from twinudf.ml.loading.streams import Chunk
 from twinudf.ml.loading.windows import Window
 
 
@@ -22,6 +24,7 @@ class Loader(loader.Loader):
 
     def __init__(self, path: Paths, batch_size: int = 65_536, **options: Any) -> None:
         self._assumes_one_rank = not _is_distributed() and "world_size" not in options
+        self._has_started = False
         if _is_distributed():
             options.setdefault("rank", torch.distributed.get_rank())
             options.setdefault("world_size", torch.distributed.get_world_size())
@@ -48,12 +51,26 @@ class Loader(loader.Loader):
 
     def _window_builder(self) -> Callable[..., Window]:
         """PyTorch moves the windows itself. Importing CuPy and compiling a kernel of its would hold
-        up the first batch by over a second."""
+        up the first batch."""
         on_host = partial(windows.on_host, self._layout)
         if self.device == "cpu":
             return on_host
         training = torch.cuda.current_stream()
-        return lambda chunks, positions: _on_gpu(on_host(chunks, positions), training)
+
+        def build(chunks: Iterable[Chunk], positions: Any) -> Window:
+            # A copy from memory that is not pinned stalls the training. But pinning takes longer
+            # than such a copy, and nothing trains before the first window.
+            memory = {"allocate": _pinned} if self._has_started else {}
+            self._has_started = True
+            with torch.cuda.device(training.device):
+                return _on_gpu(on_host(chunks, positions, **memory), training)
+
+        return build
+
+
+def _pinned(shape: tuple[int, ...], dtype: Any) -> Any:
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    return np.ndarray(shape, dtype, torch.empty(size, dtype=torch.uint8, pin_memory=True).numpy())
 
 
 def _on_gpu(window: Window, training: Any) -> Window:
@@ -64,7 +81,7 @@ def _on_gpu(window: Window, training: Any) -> Window:
         tensor.record_stream(training)  # or its memory could be reused under a running kernel
         return tensor
 
-    with torch.cuda.device(training.device), torch.cuda.stream(_copy_stream(training.device)):
+    with torch.cuda.stream(_copy_stream(training.device)):
         return Window(
             {key: copied(array) for key, array in window.by_row.items()},
             {name: (copied(v), copied(o), o) for name, (v, o, _) in window.lists.items()},

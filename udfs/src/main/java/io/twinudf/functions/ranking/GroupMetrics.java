@@ -26,7 +26,7 @@ import scala.reflect.ClassTag$;
  */
 public final class GroupMetrics {
   // On the heap, with the slack of arrays that grow.
-  private static final int ROW_BYTES = 24, BLOCK_BYTES = 200;
+  private static final int ROW_BYTES = 24, BLOCK_BYTES = 320;
   private static final int LARGEST_BLOCK = 1 << 13;
 
   private final ArrayList<Ranking> metrics = new ArrayList<>();
@@ -36,14 +36,17 @@ public final class GroupMetrics {
     metrics.add(new Ranking(name, Ranking.Convention.valueOf(convention), k));
   }
 
-  /** From rows of (id, weight, score, label) to rows of (id, weight, block). */
-  public RDD<InternalRow> pack(RDD<InternalRow> rows, DataType id) {
-    return mapPartitions(rows, partition -> new Packer(partition, id));
+  /**
+   * From rows of (id, weight, score, label) to rows of (id, weight, block). No metric may look past
+   * the {@code cutoff}, unless that is 0.
+   */
+  public RDD<InternalRow> pack(RDD<InternalRow> rows, DataType id, int cutoff) {
+    return mapPartitions(rows, partition -> new Packer(partition, id, cutoff));
   }
 
   /**
    * From blocks that are sorted by id to a row of (id, weight, too large, metrics...) for each
-   * group. A group of more than {@code largest} rows is never held, and gets no values.
+   * group. A group with more than {@code largest} rows left is never held, and gets no values.
    */
   public RDD<InternalRow> evaluate(RDD<InternalRow> blocks, DataType id, int largest) {
     List<Ranking> wanted = new ArrayList<>(metrics);
@@ -70,11 +73,13 @@ public final class GroupMetrics {
     private final Iterator<InternalRow> rows;
     private final DataType id;
     private final Function<InternalRow, UnsafeRow> keys;
+    private final int cutoff;
     private final long budget;
     private Iterator<Map.Entry<UnsafeRow, Block>> ready = Collections.emptyIterator();
 
-    Packer(Iterator<InternalRow> rows, DataType id) {
+    Packer(Iterator<InternalRow> rows, DataType id, int cutoff) {
       this.rows = rows;
+      this.cutoff = cutoff;
       this.id = id;
       keys = keys(id);
       Runtime jvm = Runtime.getRuntime();
@@ -101,20 +106,20 @@ public final class GroupMetrics {
       List<Map.Entry<UnsafeRow, Block>> blocks = new ArrayList<>();
       Map<UnsafeRow, Map.Entry<UnsafeRow, Block>> open = new HashMap<>();
       Map.Entry<UnsafeRow, Block> current = null;
-      for (long held = 0; held < budget && rows.hasNext(); held += ROW_BYTES) {
+      for (long held = 0; held < budget && rows.hasNext(); ) {
         InternalRow row = rows.next();
         UnsafeRow key = keys.apply(row);
         if (current == null || !key.equals(current.getKey())) {
           current = open.get(key);
         }
         if (current == null || current.getValue().size == LARGEST_BLOCK) {
-          current = Map.entry(key.copy(), new Block(row.getDouble(1)));
+          current = Map.entry(key.copy(), new Block(row.getDouble(1), cutoff));
           open.put(current.getKey(), current);
           blocks.add(current);
-          held += BLOCK_BYTES + key.getSizeInBytes();
+          held += BLOCK_BYTES + key.getSizeInBytes() + Double.BYTES * cutoff;
         }
         current.getValue().addWeight(row.getDouble(1));
-        current.getValue().add(row.getDouble(2), row.getDouble(3));
+        held += current.getValue().add(row.getDouble(2), row.getDouble(3)) ? ROW_BYTES : 0;
       }
       return blocks;
     }
@@ -148,7 +153,7 @@ public final class GroupMetrics {
     public InternalRow next() {
       pending = pending == null ? blocks.next() : pending;
       UnsafeRow key = keys.apply(pending).copy();
-      Block group = new Block(pending.getDouble(1));
+      Block group = new Block(pending.getDouble(1), 0);
       boolean tooLarge = false;
       while (pending != null && key.equals(keys.apply(pending))) {
         ArrayData packed = pending.getArray(2);
