@@ -81,6 +81,13 @@ def test_python_takes_only_a_table_with_a_large_group(frame, on_cpu, monkeypatch
         assert len(calls) == python_runs
 
 
+def test_many_text_ids(frame, on_cpu):
+    number = np.arange(6000)
+    table = {"g": (number % 3000).astype(str), "score": number, "label": number % 7 == 0}
+    options = {"group": "g", "metrics": "mrr@1", "convention": "spark"}
+    assert evaluate(frame(table), **options) == pytest.approx(evaluate(table, **options), abs=1e-12)
+
+
 def test_ids_of_any_type(frame, on_cpu):
     ids = {
         "wide": [Decimal("1e30"), Decimal(-1)],

@@ -27,19 +27,12 @@ def evaluate(rows: DataFrame, request: Request) -> dict[str, float]:
 def _areas_above(rows: DataFrame, request: Request, threshold: float | None) -> dict[str, float]:
     """Equal scores become one row, and those rows are cut into ranges. Only a few numbers for each
     range reach the driver."""
-    label = F.col("label").cast("double")
-    if threshold is None:
-        share = F.least(label, F.lit(1.0))
-    else:
-        share = F.when(label > threshold, 1.0).otherwise(0.0)
+    label = "CAST(label AS DOUBLE)"
+    share = f"least({label}, 1D)" if threshold is None else f"IF({label} > {threshold!r}D, 1D, 0D)"
     if "weight" in rows.columns:
-        weight = F.col("weight").cast("double")
-        positive, negative = (
-            columns.exact_sum(share * weight),
-            columns.exact_sum((1 - share) * weight),
-        )
+        positive, negative = (columns.exact_sum(f"{x} * weight") for x in (share, f"(1 - {share})"))
     else:
-        positive = columns.exact_sum(share) if threshold is None else F.sum(share)
+        positive = columns.exact_sum(share) if threshold is None else F.expr(f"sum({share})")
         negative = F.count("*") - positive
     keys = [role for role in ("score", "tie_break") if role in rows.columns]
     if "tie_break" in keys:  # the rows with no score stay one tie
@@ -57,7 +50,7 @@ def _areas_above(rows: DataFrame, request: Request, threshold: float | None) -> 
     )
     ranges = ranges.persist()  # both jobs must see the same ranges
     try:
-        sums = [columns.exact_sum(F.col(name)) for name in ("positive", "negative")]
+        sums = [columns.exact_sum(name) for name in ("positive", "negative")]
         totals = sorted(ranges.groupBy("part").agg(*sums, F.max("bad")).collect())
         if any(bad for *_, bad in totals):
             columns.raise_for_bad_rows(rows, request)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
@@ -53,15 +54,38 @@ def weight_of(rows: DataFrame) -> Column:
     return F.col("weight").cast("double") if "weight" in rows.columns else F.lit(1.0)
 
 
-def _conditions(request: Request) -> dict[validation.Problem, Column]:
-    values = {role: F.col(role) for role in request.columns}
-    nulls = {role: column.isNull() for role, column in values.items()}
-    return dict(validation.conditions(request, values, nulls, F.isnan))
+@dataclass(frozen=True)
+class _Sql:
+    """The operators that `validation` uses, as text. Each one on a Column calls the JVM several
+    times, which would add up to much of a short query's time."""
+
+    text: str
+
+    def __lt__(self, limit: float) -> _Sql:
+        return _Sql(f"({self.text} < {float(limit)!r}D)")
+
+    def __gt__(self, limit: float) -> _Sql:
+        return _Sql(f"({self.text} > {float(limit)!r}D)")
+
+    def __and__(self, other: _Sql) -> _Sql:
+        return _Sql(f"({self.text} AND {other.text})")
+
+    def __or__(self, other: _Sql) -> _Sql:
+        return _Sql(f"({self.text} OR {other.text})")
+
+    def __invert__(self) -> _Sql:
+        return _Sql(f"(NOT {self.text})")
+
+
+def _conditions(request: Request) -> dict[validation.Problem, _Sql]:
+    values = {role: _Sql(f"`{role}`") for role in request.columns}
+    nulls = {role: _Sql(f"({column.text} IS NULL)") for role, column in values.items()}
+    return dict(validation.conditions(request, values, nulls, lambda x: _Sql(f"isnan({x.text})")))
 
 
 def is_bad(request: Request) -> Column:
     """True for a row that has a problem, and false or NULL for another."""
-    return reduce(or_, _conditions(request).values())
+    return F.expr(reduce(or_, _conditions(request).values()).text)
 
 
 def any_of(condition: Column) -> Column:
@@ -71,7 +95,9 @@ def any_of(condition: Column) -> Column:
 def check(rows: DataFrame, request: Request) -> None:
     """Counts the rows that have each problem, and raises an error if there are any."""
     conditions = _conditions(request)
-    counts = rows.select([F.count(F.when(each, 1)) for each in conditions.values()]).collect()[0]
+    counts = rows.selectExpr(
+        *(f"count(IF({x.text}, 1, NULL))" for x in conditions.values())
+    ).collect()[0]
     validation.raise_if_any(request, dict(zip(conditions, counts, strict=True)))
     if "weight" in rows.columns and "group" in rows.columns:
         weights = rows.groupBy("group", "weight").count()
@@ -86,8 +112,11 @@ def raise_for_bad_rows(rows: DataFrame, request: Request) -> None:
     raise ValueError("Some rows were bad, and a second reading differs. Persist the DataFrame.")
 
 
-def exact_sum(column: Column) -> Column:
-    """The part of each term that fits in a float adds up with no rounding, or next to none, and the
-    rest is too small for its rounding to show. So the sum does not depend on the partitioning."""
-    head = F.when(column <= LARGEST, column.cast("float").cast("double")).otherwise(column)
-    return F.coalesce(F.sum(head) + F.sum(column - head), F.lit(0.0))
+def exact_sum(term: str) -> Column:
+    """Of a SQL expression.
+
+    The part of each term that fits in a float adds up with no rounding, or next to none, and the
+    rest is too small for its rounding to show. So the sum does not depend on the partitioning.
+    """
+    head = f"IF(({term}) <= {LARGEST!r}D, CAST(CAST({term} AS FLOAT) AS DOUBLE), {term})"
+    return F.expr(f"coalesce(sum({head}) + sum(({term}) - {head}), 0D)")

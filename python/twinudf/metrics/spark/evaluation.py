@@ -69,10 +69,10 @@ def _attempts(rows: DataFrame, request: Request) -> Iterator[tuple[DataFrame, bo
 
 
 def _means_of_groups(rows: DataFrame, request: Request) -> dict[str, float]:
-    sums = [columns.any_of(F.col(flag)) for flag in ("bad", "too_large")]
+    sums = [F.expr(f"max(CAST({flag} AS INT))") for flag in ("bad", "too_large")]
     for metric in request.metrics:
-        value, weight = column_named(metric.name), F.col("weight")
-        sums += [exact_sum(value * weight), exact_sum(F.when(value.isNotNull(), weight))]
+        value = f"`{metric.name}`"
+        sums += [exact_sum(f"{value} * weight"), exact_sum(f"IF({value} IS NULL, NULL, weight)")]
     for groups, _ in _attempts(rows, request):
         bad, too_large, *totals = groups.select(sums).collect()[0]
         if bad:
@@ -87,8 +87,9 @@ def _means_of_groups(rows: DataFrame, request: Request) -> dict[str, float]:
 
 def _losses(rows: DataFrame, request: Request) -> dict[str, float]:
     weight = columns.weight_of(rows)
-    terms = {f"term_{i}": _row_loss(m) * weight for i, m in enumerate(request.metrics)}
-    sums = [exact_sum(each) for each in (weight, *map(F.col, terms))]
+    terms = {"whole": weight}
+    terms |= {f"term_{i}": _row_loss(m) * weight for i, m in enumerate(request.metrics)}
+    sums = map(exact_sum, terms)
     bad = columns.any_of(columns.is_bad(request))
     is_bad, whole, *totals = rows.withColumns(terms).select(bad, *sums).collect()[0]
     if is_bad:

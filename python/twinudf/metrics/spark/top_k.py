@@ -37,7 +37,7 @@ def coverage(rows: DataFrame, request: Request) -> dict[str, float]:
         columns.any_of(columns.is_bad(request)).alias("bad"),
         *(chance_of_any(name).alias(name) for name in misses),
     )
-    sums = (columns.exact_sum(F.col(name)) for name in misses)
+    sums = (columns.exact_sum(name) for name in misses)
     bad, count, *covered = chances.select(F.max("bad"), F.count("*"), *sums).collect()[0]
     if bad:
         columns.raise_for_bad_rows(rows, request)

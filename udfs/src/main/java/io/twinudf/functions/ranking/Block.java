@@ -2,6 +2,7 @@ package io.twinudf.functions.ranking;
 
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 
 /**
@@ -12,6 +13,9 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
  * the group to have been judged. The others are dropped.
  */
 final class Block {
+  /** A row that holds only the group's id. */
+  final UnsafeRow id;
+
   /** The weight of all its rows, or NaN if they differ or one is invalid. */
   double weight;
 
@@ -22,10 +26,14 @@ final class Block {
   /** The k best scores so far, in ascending order. Null if there is no cutoff. */
   private final double[] best;
 
+  /** The first of those, where it costs no further cache miss. */
+  private double threshold = Double.NEGATIVE_INFINITY;
+
   private boolean judged;
 
   /** A cutoff of 0 keeps every row. */
-  Block(double weight, int cutoff) {
+  Block(UnsafeRow id, double weight, int cutoff) {
+    this.id = id;
     this.weight = weight;
     best = cutoff == 0 ? null : new double[cutoff];
     if (best != null) {
@@ -39,18 +47,19 @@ final class Block {
 
   /** Returns whether it kept the row. */
   boolean add(double score, double label) {
-    if (best != null && score > best[0]) {
+    if (best != null && score > threshold) {
       int place = 0;
       for (; place + 1 < best.length && best[place + 1] < score; place++) {
         best[place] = best[place + 1];
       }
       best[place] = score;
+      threshold = best[0];
     }
     return keepIfNeeded(score, label);
   }
 
   private boolean keepIfNeeded(double score, double label) {
-    boolean ranks = best == null || score >= best[0];
+    boolean ranks = best == null || score >= threshold;
     if (!ranks && !(label > 0) && (judged || Double.isNaN(label))) {
       return false;
     }

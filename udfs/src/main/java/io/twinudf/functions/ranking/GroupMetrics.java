@@ -3,10 +3,8 @@ package io.twinudf.functions.ranking;
 import io.twinudf.catalyst.Reflection;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FlatMapFunction;
@@ -75,7 +73,7 @@ public final class GroupMetrics {
     private final Function<InternalRow, UnsafeRow> keys;
     private final int cutoff;
     private final long budget;
-    private Iterator<Map.Entry<UnsafeRow, Block>> ready = Collections.emptyIterator();
+    private Iterator<Block> ready = Collections.emptyIterator();
 
     Packer(Iterator<InternalRow> rows, DataType id, int cutoff) {
       this.rows = rows;
@@ -96,30 +94,27 @@ public final class GroupMetrics {
       if (!ready.hasNext()) {
         ready = gather().iterator();
       }
-      Map.Entry<UnsafeRow, Block> entry = ready.next();
-      Block block = entry.getValue();
+      Block block = ready.next();
       return new GenericInternalRow(
-          new Object[] {entry.getKey().get(0, id), block.weight, block.packed()});
+          new Object[] {block.id.get(0, id), block.weight, block.packed()});
     }
 
-    private List<Map.Entry<UnsafeRow, Block>> gather() {
-      List<Map.Entry<UnsafeRow, Block>> blocks = new ArrayList<>();
-      Map<UnsafeRow, Map.Entry<UnsafeRow, Block>> open = new HashMap<>();
-      Map.Entry<UnsafeRow, Block> current = null;
-      for (long held = 0; held < budget && rows.hasNext(); ) {
+    private List<Block> gather() {
+      List<Block> blocks = new ArrayList<>();
+      BlockIndex open = new BlockIndex();
+      long held = 0;
+      while (held < budget && rows.hasNext()) {
         InternalRow row = rows.next();
         UnsafeRow key = keys.apply(row);
-        if (current == null || !key.equals(current.getKey())) {
-          current = open.get(key);
-        }
-        if (current == null || current.getValue().size == LARGEST_BLOCK) {
-          current = Map.entry(key.copy(), new Block(row.getDouble(1), cutoff));
-          open.put(current.getKey(), current);
-          blocks.add(current);
+        Block block = open.get(key);
+        if (block == null || block.size == LARGEST_BLOCK) {
+          block = new Block(key.copy(), row.getDouble(1), cutoff);
+          open.put(block);
+          blocks.add(block);
           held += BLOCK_BYTES + key.getSizeInBytes() + Double.BYTES * cutoff;
         }
-        current.getValue().addWeight(row.getDouble(1));
-        held += current.getValue().add(row.getDouble(2), row.getDouble(3)) ? ROW_BYTES : 0;
+        block.addWeight(row.getDouble(1));
+        held += block.add(row.getDouble(2), row.getDouble(3)) ? ROW_BYTES : 0;
       }
       return blocks;
     }
@@ -153,7 +148,7 @@ public final class GroupMetrics {
     public InternalRow next() {
       pending = pending == null ? blocks.next() : pending;
       UnsafeRow key = keys.apply(pending).copy();
-      Block group = new Block(pending.getDouble(1), 0);
+      Block group = new Block(key, pending.getDouble(1), 0);
       boolean tooLarge = false;
       while (pending != null && key.equals(keys.apply(pending))) {
         ArrayData packed = pending.getArray(2);
