@@ -11,7 +11,8 @@ import pyarrow as pa
 Type: TypeAlias = pa.DataType
 Constant = bool | int | float | str | datetime.date
 
-LONG, DOUBLE = pa.int64(), pa.float64()
+LONG, FLOAT, DOUBLE = pa.int64(), pa.float32(), pa.float64()
+INTEGERS = pa.int8(), pa.int16(), pa.int32(), LONG
 
 # Each plain type's name in Spark's JSON, and in its SQL.
 _NAMES = {
@@ -30,7 +31,7 @@ _NAMES = {
     pa.null(): ("void", "VOID"),
 }
 _BY_JSON = {names[0]: kind for kind, names in _NAMES.items()}
-_STAND_INS = {
+_SPARK_EQUIVALENTS = {
     pa.uint8(): pa.int16(),
     pa.uint16(): pa.int32(),
     pa.uint32(): LONG,
@@ -81,8 +82,8 @@ def from_arrow(kind: Type, what: str) -> Type:
     """The type that Spark would hold such values in."""
     if kind in _NAMES:
         return kind
-    if kind in _STAND_INS:
-        return _STAND_INS[kind]
+    if kind in _SPARK_EQUIVALENTS:
+        return _SPARK_EQUIVALENTS[kind]
     if pa.types.is_dictionary(kind):
         return from_arrow(kind.value_type, what)
     if pa.types.is_timestamp(kind):
@@ -133,7 +134,11 @@ def key_type(kind: Type) -> Type:
     return LONG if pa.types.is_integer(kind) else DOUBLE if pa.types.is_floating(kind) else kind
 
 
-def holding(kind: Type, value: Constant) -> Type | None:
+def integer_range(kind: Type) -> range:
+    return range(-(2 ** (kind.bit_width - 1)), 2 ** (kind.bit_width - 1))
+
+
+def common_type(kind: Type, value: Constant) -> Type | None:
     """The type that holds both a column's values and `value`, if there is one."""
     if not isinstance(value, int | float):
         if isinstance(value, datetime.datetime):
@@ -145,14 +150,14 @@ def holding(kind: Type, value: Constant) -> Type | None:
     if pa.types.is_boolean(kind):
         return kind if value in (0, 1) else None
     if pa.types.is_integer(kind) and value % 1 == 0:
-        for whole in (kind, LONG):
-            if -(2 ** (whole.bit_width - 1)) <= value < 2 ** (whole.bit_width - 1):
-                return whole
+        for integer in (kind, LONG):
+            if int(value) in integer_range(integer):
+                return integer
     return kind if pa.types.is_floating(kind) else DOUBLE
 
 
 def scalar(value: Constant, kind: Type) -> pa.Scalar:
-    """`kind` is one that `holding` gave."""
+    """`kind` is one that `common_type` gave."""
     if isinstance(value, int | float):
         value = (bool if kind == pa.bool_() else int if key_type(kind) == LONG else float)(value)
     return pa.scalar(value, kind)

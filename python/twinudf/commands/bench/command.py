@@ -16,6 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
+from twinudf.commands.bench import spark_function_cases
 from twinudf.commands.bench.chart import chart
 from twinudf.commands.bench.checkout import find_example
 from twinudf.commands.bench.data import SHAPES
@@ -103,6 +104,13 @@ SUITES = {
         "edit distances and minhash beside cuDF", "matching.on_gpu", ("cupy",), True
     ),
     "matching-cpu": Suite("one thread beside RapidFuzz", "matching.on_cpu", ("rapidfuzz",)),
+    "spark-functions": Suite(
+        "replacements of Spark's dates, regular expressions, JSON and more",
+        "spark_functions.run",
+        ("pyspark",),
+        True,
+        files=spark_function_cases.FILES,
+    ),
     "built-ins-gpu": Suite(
         "levenshtein and the cheap functions under the plugin",
         "built_ins.on_gpu",
@@ -115,12 +123,17 @@ SUITES = {
     "metrics-spark-gpu": Suite("under the plugin", "metrics_spark.on_gpu", ("pyspark",), True),
     "metrics-spark-cpu": Suite("beside RankingEvaluator", "metrics_spark.on_cpu", ("pyspark",)),
     "features-gpu": Suite(
-        "Criteo beside our own CPU run", "features.on_gpu", ("pyspark",), True, alone=True
+        "Criteo beside a copy of its files", "features.on_gpu", ("pyspark",), True, alone=True
+    ),
+    "features-devices": Suite(
+        "Criteo beside our own CPU run", "features.on_both", ("pyspark",), True, alone=True
     ),
     "features-pool": Suite(
         "Criteo in 2 GiB of the GPU", "features.in_a_small_pool", ("pyspark",), True, alone=True
     ),
     "features-cpu": Suite("Criteo beside Spark ML", "features.on_cpu", ("pyspark",)),
+    "lookups-gpu": Suite("fitted tables beside joins", "lookups.on_gpu", ("pyspark",), True),
+    "lookups-cpu": Suite("the same on the CPU", "lookups.on_cpu", ("pyspark",)),
     "loader": Suite("beside PyArrow and PyTorch's DataLoader", "loader.run", ("pyspark",)),
     "training": Suite(
         "the click model's wait for data",
@@ -170,7 +183,7 @@ def main(arguments: Sequence[str]) -> int:
         "--rounds",
         type=_positive,
         default=Options.rounds,
-        help=f"warm runs of each query in the udfs suites, and runs of each job ({Options.rounds})",
+        help=f"warm runs of each query that compiles, and runs of each job ({Options.rounds})",
     )
     parser.add_argument("--no-python", action="store_true", help="leave Python out of those")
     parser.add_argument("--names", type=Path, help="a Parquet file of real names to match")
@@ -179,7 +192,8 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument(
         "--clicks",
         type=_positive,
-        help="Criteo's rows (features-gpu: 200M, features-pool: 40M, features-cpu: 5M, others: 1M)",
+        help="Criteo's rows (features-gpu: 200M, features-pool and lookups-gpu: 40M, "
+        "features-devices: 20M, features-cpu and lookups-cpu: 5M, others: 1M)",
     )
     parser.add_argument("--vectors", type=_positive, default=100_000, help="for pca (100,000)")
     parser.add_argument("--width", type=_positive, default=2048, help="of those vectors (2,048)")

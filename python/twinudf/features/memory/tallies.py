@@ -14,7 +14,7 @@ from twinudf.features.datatypes import DOUBLE
 from twinudf.features.storage.tables import Table
 
 # Each measure's input and aggregate. Arrow subtracts the mean before it squares.
-_COUNT = {"count": ([], "count_all")}
+_COUNT: dict[str, Any] = {"count": ([], "count_all")}
 _MOMENTS = {
     "n": ("value", "count"),
     "sum": ("value", "sum"),
@@ -25,7 +25,7 @@ _MOMENTS = {
 
 
 class Record(NamedTuple):
-    """As `ops.work.Record`, for one batch of rows. Only a lone key or value may be a list."""
+    """As `work.Record`, for one batch of rows. Only a lone key or value may be a list."""
 
     keys: Sequence[pa.Array] = ()
     value: pa.Array | None = None
@@ -41,10 +41,10 @@ def take(records: Sequence[Record], earlier: Table | None) -> Table:
     tally = _aggregate(rows, keys, _COUNT | _MOMENTS if has_value else _COUNT)
     if has_value:
         tally = _with(tally, "m2", pc.multiply(tally["m2"], tally["n"].cast(DOUBLE)))
-    return Table.of(_merge(earlier.read(), tally, keys) if earlier else tally)
+    return Table.of(merge(earlier.read(), tally, keys) if earlier else tally)
 
 
-def _merge(first: pa.Table, second: pa.Table, keys: Sequence[str]) -> pa.Table:
+def merge(first: pa.Table, second: pa.Table, keys: Sequence[str]) -> pa.Table:
     """As Chan, Golub and LeVeque merge two sets of moments."""
     rows = pa.concat_tables([first.select(second.column_names), second])
     measures = {

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from twinudf.features.datatypes import Constant
-from twinudf.features.schema import nearest
+from twinudf.features import datatypes
+from twinudf.features.datatypes import Constant, Type
+from twinudf.features.schema import suggestion
 
 LARGEST_INT = 2**31 - 1
 
 
-def settle(operator: object, **options: object) -> None:
+def set_fields(operator: object, **options: object) -> None:
     """Puts checked options in a frozen dataclass."""
     for name, value in options.items():
         object.__setattr__(operator, name, value)
@@ -52,6 +55,26 @@ def choice(what: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def data_type(what: str, value: Any) -> Type:
+    """Of PyArrow's or NumPy's type or its name, or of Python's class."""
+    try:
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = pa.type_for_alias(value)
+        kind = value if isinstance(value, pa.DataType) else pa.from_numpy_dtype(np.dtype(value))
+    except (TypeError, NotImplementedError):
+        raise TypeError(
+            f"{what} must be a type of PyArrow's or NumPy's, such as \"int32\", got {value!r}."
+        ) from None
+    return datatypes.from_arrow(kind, what)
+
+
+def float_type(what: str, value: Any) -> Type:
+    if not pa.types.is_floating(kind := data_type(what, value)):
+        raise ValueError(f"{what} must be float32 or float64, got {kind}.")
+    return kind
+
+
 def listed(value: Any) -> list[Any]:
     is_many = isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
     return list(value) if is_many else [value]
@@ -64,7 +87,7 @@ def by_column(what: str, option: Any, names: Sequence[str], default: Any = None)
     for name in option:
         if name not in names:
             raise ValueError(
-                f"{what} names {name!r}, which it is not given. {nearest(name, names)}"
+                f"{what} names {name!r}, which it is not given. {suggestion(name, names)}"
             )
     if default is None and (missing := [name for name in names if name not in option]):
         raise ValueError(f"{what} has nothing for the column {missing[0]!r}.")
