@@ -25,7 +25,7 @@ from twinudf.features.ops import options
 from twinudf.features.schema import check_present
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.stages import ParamsWritable, StageWriter
-from twinudf.metrics.distributed import column_named
+from twinudf.metrics.spark.columns import column_named
 from twinudf.ml.pca import distributed, scatter
 
 _DATA, _VERSION = "components.parquet", b"1"
@@ -102,8 +102,8 @@ class PCAModel(Model, _Params, DefaultParamsReadable["PCAModel"]):
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         arrays, is_vector = self._arrays(dataset)
-        place = distributed.Place.of(dataset.sparkSession, self._device())
-        result = distributed.projected(arrays, self._components, place)
+        placement = distributed.Placement.of(dataset.sparkSession, self._device())
+        result = distributed.projected(arrays, self._components, placement)
         if is_vector:
             result = F.when(result.isNotNull(), array_to_vector(result))
             result = result.alias("y", metadata={"ml_attr": {"num_attrs": len(self._shares)}})
@@ -144,7 +144,7 @@ class PCA(Estimator[PCAModel], _Params, DefaultParamsReadable["PCA"]):
         first = vectors.where("x IS NOT NULL").select(F.size("x")).head(1)
         if not first:
             raise ValueError("PCA needs two rows or more, and there are none.")
-        width = options.whole("PCA: the vectors' size", first[0][0], 1, scatter.MOST_DIMENSIONS)
+        width = options.whole("PCA: the vectors' size", first[0][0], 1, scatter.MAX_DIMENSIONS)
         k = options.whole("PCA: k", self.getK(), 1, width)
         found = distributed.scatter_of(vectors, width, self._device())
         if found.rows < 2:
