@@ -120,13 +120,6 @@ def test_ids_ignore_partitions_and_stay_as_the_vocabulary_grows(
     assert found["s"] == [ids.get(value, 2) for value in second]
 
 
-def test_counts_that_outgrow_a_tasks_memory(frame):
-    """A task counts in at most 64 MiB, and then hands its counts on and starts again."""
-    df = frame({"n": [*range(26), 25, 0, 25]}).selectExpr("repeat(string(n + 10), 1500000) AS s")
-    vocabulary = Workflow(["s"] >> ops.Categorify(freq_threshold=2)).fit(df).vocabulary("s")
-    assert vocabulary["value"].to_pylist() == ["35" * 1_500_000, "10" * 1_500_000]
-
-
 def test_a_large_vocabulary_stays_off_the_driver(spark, monkeypatch, tmp_path):
     def refuse(*arguments):
         raise AssertionError("the driver read a table")

@@ -148,7 +148,7 @@ def test_the_kernel_searches_the_index_that_java_built(spark, kernels):
         keys = [kinds[p][0](list(x)) for p, x in zip(parts, zip(*rows, strict=True), strict=True)]
         for size in (0, len(rows) // 2):
             with lookups._files(space, [key[1 : size + 1] for key in keys]) as files:
-                twin = space.instance(lookups._FUNCTIONS).ids(*files, 5, 2)
+                twin = space.lookups.ids(*files, 5, 2)
             words = spark._jvm.java.util.Arrays.toString(twin.index().words())
             index = pa.array([np.array(words[1:-1].split(", "), np.int64).tobytes()])
             options = list(twin.kernelOptions())

@@ -27,7 +27,6 @@ from twinudf.features.storage.tables import Table
 MAX_BYTES = "spark.twinudf.maxLookupBytes"
 
 _DEFAULT_BYTES, _LARGEST_BYTES = 256 << 20, 1 << 30
-_FUNCTIONS = "io.twinudf.catalyst.TableLookups"
 _SLOT_BYTES, _PART_BYTES = 64, 16  # in the index, at most, for each key and for each of its parts
 _MOST_PARTS = 8  # as in table_lookup.hpp
 
@@ -74,7 +73,7 @@ def id_function(space: Workspace, vocabulary: Table, first: int, unseen: int) ->
         rows = vocabulary.arrow()
         keys = [_as_part(arrays.whole(rows["k0"]).take(pc.sort_indices(rows["id"])))]
         with _files(space, keys) as files:
-            twin = space.instance(_FUNCTIONS).ids(*files, first, unseen)
+            twin = space.lookups.ids(*files, first, unseen)
         return _Broadcast(twin, _is_clean(keys))
 
     sent = _send_once(space, vocabulary, (first, unseen), send)
@@ -96,7 +95,7 @@ def row_function(
         keys = [_as_part(arrays.whole(rows[name])) for name in on]
         values = [pa.concat_arrays([*rows[x].chunks, pa.nulls(1, rows[x].type)]) for x in wanted]
         with _files(space, keys, values) as files:
-            return _Broadcast(space.instance(_FUNCTIONS).rows(*files), _is_clean(keys))
+            return _Broadcast(space.lookups.rows(*files), _is_clean(keys))
 
     sent = _send_once(space, table, (tuple(on), tuple(wanted), nulls_match), send)
     with _registered(space, sent) as name:
@@ -130,7 +129,7 @@ def _files(space: Workspace, *structs: Sequence[pa.Array]) -> Iterator[list[Any]
 @contextmanager
 def _registered(space: Workspace, sent: _Broadcast) -> Iterator[str]:
     """A name in SQL. A query that resolves it meanwhile keeps the function."""
-    functions, session = space.instance(_FUNCTIONS), space.spark._jsparkSession
+    functions, session = space.lookups, space.spark._jsparkSession
     name = f"twin_lookup_{uuid.uuid4().hex}"
     functions.register(session, name, sent.twin, not space.uses_gpu)
     try:

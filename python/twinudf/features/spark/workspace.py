@@ -31,7 +31,6 @@ THREADS = 8
 class Workspace:
     def __init__(self, spark: SparkSession, work_dir: str | None, broadcast_bytes: int) -> None:
         self.spark, self._work_dir, self._broadcast_bytes = spark, work_dir, broadcast_bytes
-        self._instances: dict[str, Any] = {}
 
     @cached_property
     def _root(self) -> Location:
@@ -65,11 +64,10 @@ class Workspace:
     def uses_gpu(self) -> bool:
         return jar.plugin_is_on(self.spark)
 
-    def instance(self, class_name: str) -> Any:
-        """Of one of the jar's classes. It needs `has_twins`."""
-        if class_name not in self._instances:
-            self._instances[class_name] = jar.new_instance(self.spark, class_name)
-        return self._instances[class_name]
+    @cached_property
+    def lookups(self) -> Any:
+        """The jar's TableLookups. It needs `has_twins`."""
+        return jar.new_instance(self.spark, "io.twinudf.catalyst.TableLookups")
 
     def new_folder(self) -> Location:
         return self._root / uuid.uuid4().hex
