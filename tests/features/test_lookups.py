@@ -54,6 +54,11 @@ def test_values_of_every_type(spark, frame):
     result = workflow.transform(frame(table))
     assert result.collect() == wanted
     assert not has_joins(result)
+    numbers = ["flag", "tiny", "short", "single", "day", "time", "cents", "money"]
+    of_fixed_width = Workflow(["k"] >> ops.JoinExternal(items, "k", columns_ext=numbers))
+    assert (
+        of_fixed_width.transform(frame(table)).collect() == result.select("k", *numbers).collect()
+    )
     assert {(use.function, use.device) for use in twinudf.explain(result)} == {
         ("table_lookup", "gpu" if jar.plugin_is_on(spark) else "cpu")
     }

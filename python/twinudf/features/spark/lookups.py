@@ -27,7 +27,7 @@ from twinudf.features.storage.tables import Table
 MAX_BYTES = "spark.twinudf.maxLookupBytes"
 
 _DEFAULT_BYTES, _LARGEST_BYTES = 256 << 20, 1 << 30
-_SLOT_BYTES, _PART_BYTES = 64, 16  # in the index, at most, for each key and for each of its parts
+_ROW_BYTES, _FIELD_BYTES = 72, 16  # at most what an executor adds to the table's own
 _MOST_PARTS = 8  # as in table_lookup.hpp
 
 IdOf = Callable[[Sql], str]
@@ -55,7 +55,8 @@ def can_look_up(space: Workspace, table: Table, on: Sequence[str], wanted: Seque
         return False  # the plugin cannot turn a timestamp into its microseconds
     rows = table.arrow()
     keys, values = (sum(rows[name].nbytes for name in names) for names in (on, wanted))
-    return bool(2 * keys + values + len(rows) * (_SLOT_BYTES + _PART_BYTES * len(on)) <= most)
+    added = len(rows) * (_ROW_BYTES + _FIELD_BYTES * (len(on) + len(wanted)))
+    return bool(2 * keys + values + added <= most)
 
 
 def _max_bytes(space: Workspace) -> int:

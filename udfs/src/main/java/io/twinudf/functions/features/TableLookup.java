@@ -5,12 +5,14 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
@@ -23,6 +25,9 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
   /** An executor hashes a table once, however many tasks and queries it runs. */
   private static final Map<byte[], KeyIndex> INDEXES =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
+  private static final Map<byte[], FixedWidthRows> FIXED_WIDTH_ROWS =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   final StructType keyType;
@@ -43,16 +48,25 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
   public KeyIndex index() {
     if (index == null) {
-      byte[] packed = keys.value();
-      synchronized (packed) { // only the tasks that need these keys wait for them
-        if (!INDEXES.containsKey(packed)) {
-          PackedColumn column = new PackedColumn(packed);
-          INDEXES.put(packed, new KeyIndex(column.rows, column.fieldReader(keyType, false)));
-        }
-        index = INDEXES.get(packed);
-      }
+      index =
+          once(
+              INDEXES,
+              keys,
+              column -> new KeyIndex(column.rows, column.fieldReader(keyType, false)));
     }
     return index;
+  }
+
+  /** Only the tasks that need these bytes wait for them. The result must not refer to them. */
+  private static <T> T once(
+      Map<byte[], T> built, Broadcast<byte[]> column, Function<PackedColumn, T> build) {
+    byte[] packed = column.value();
+    synchronized (packed) {
+      if (!built.containsKey(packed)) {
+        built.put(packed, build.apply(new PackedColumn(packed)));
+      }
+      return built.get(packed);
+    }
   }
 
   long[] kernelOptions(long first, long missing) {
@@ -139,9 +153,10 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
     @Override
     public Object apply(Object struct) {
-      Object[] key = new Object[keyType.size()];
+      StructField[] parts = keyType.fields();
+      Object[] key = new Object[parts.length];
       for (int i = 0; i < key.length; i++) {
-        key[i] = asKeyPart(((InternalRow) struct).get(i, keyType.fields()[i].dataType()));
+        key[i] = asKeyPart(((InternalRow) struct).get(i, parts[i].dataType()));
       }
       if (internal == null) {
         internal = new Reader(false);
@@ -176,7 +191,10 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
       private final int missing;
 
       Reader(boolean forUdf) {
-        rows = values().reader(valueType, forUdf);
+        rows =
+            forUdf || !FixedWidthRows.canHold(valueType)
+                ? values().reader(valueType, forUdf)
+                : once(FIXED_WIDTH_ROWS, values, column -> new FixedWidthRows(column, valueType));
         missing = values().rows - 1;
       }
 
