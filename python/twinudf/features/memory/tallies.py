@@ -41,10 +41,10 @@ def take(records: Sequence[Record], earlier: Table | None) -> Table:
     tally = _aggregate(rows, keys, _COUNT | _MOMENTS if has_value else _COUNT)
     if has_value:
         tally = _with(tally, "m2", pc.multiply(tally["m2"], tally["n"].cast(DOUBLE)))
-    return Table.of(merge(earlier.read(), tally, keys) if earlier else tally)
+    return Table.of(_merge(earlier.read(), tally, keys) if earlier else tally)
 
 
-def merge(first: pa.Table, second: pa.Table, keys: Sequence[str]) -> pa.Table:
+def _merge(first: pa.Table, second: pa.Table, keys: Sequence[str]) -> pa.Table:
     """As Chan, Golub and LeVeque merge two sets of moments."""
     rows = pa.concat_tables([first.select(second.column_names), second])
     measures = {

@@ -1,18 +1,13 @@
-"""Takes any number of tallies in one pass.
-
-In general each row becomes a row for each record, under the number of its tally, and one
-aggregation counts them all. Tallies of single columns have two faster ways.
-"""
+"""Takes any number of tallies in one pass. Each row becomes a row for each record, under the
+number of its tally, and one aggregation counts them all."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import chain, compress
+from itertools import compress
 from multiprocessing.pool import ThreadPool
-from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -20,16 +15,12 @@ from pyspark.sql import functions as F
 
 from twinudf.features import sql
 from twinudf.features.datatypes import DOUBLE, LONG, Type, element, is_list
-from twinudf.features.memory.tallies import merge
-from twinudf.features.spark import frames
 from twinudf.features.spark.workspace import Workspace, writer
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Stored, Table
 from twinudf.features.work import Record
 from twinudf.spark import plans
 
-_COUNTER = "io.twinudf.catalyst.ValueCounts"
-_MOST_CANCELLATION = 1e4  # a variance from a sum of squares loses so many times a double's error
 _MEAN = "sum / nullif(n, 0)"
 
 # Each measure's type, how to take it, and how to merge two of it (Chan, Golub and LeVeque).
@@ -55,80 +46,28 @@ def take(
 ) -> list[Table]:
     """Each of the `tallies` over `df`, added to its `earlier` one.
 
-    A columnar file gives each aggregation only its own columns. So there counts and moments are
-    taken apart, each in the way that is fastest for it.
+    Counting is much cheaper with no moments beside it. A columnar file gives each aggregation only
+    its own columns, so there the two kinds are taken apart.
     """
-    if not plans.is_columnar_scan(df):
-        return _grouped(space, df, tallies, earlier)
     kinds = [bool(records[0].value) for records in tallies]
-    can_combine = not all(kinds) and not space.uses_gpu and space.has_twins
+    if len(set(kinds)) == 1 or not plans.is_columnar_scan(df):
+        return _together(space, df, tallies, earlier)
 
-    def of_kind(has_value: bool) -> Iterator[Table]:
-        own = [kind == has_value for kind in kinds]
-        chosen, before = [*compress(tallies, own)], [*compress(earlier, own)]
-        if not chosen:
-            return iter(())
-        if has_value and all(len(x) == 1 and _is_one_column(x[0]) for x in chosen):
-            return iter(_ungrouped(space, df, chosen, before))
-        combine = can_combine and not has_value and all(map(_is_one_column, chain(*chosen)))
-        return iter(_grouped(space, df, chosen, before, combine=combine))
+    def of_kind(kind: bool) -> Iterator[Table]:
+        own = [k == kind for k in kinds]
+        return iter(_together(space, df, [*compress(tallies, own)], [*compress(earlier, own)]))
 
     with ThreadPool(2) as pool:
         tables = pool.map(of_kind, (False, True))
     return [next(tables[kind]) for kind in kinds]
 
 
-def _is_one_column(record: Record) -> bool:
-    first, *others = filter(None, [*record.keys, record.value])
-    return not others and not is_list(first.type)
-
-
-def _ungrouped(
+def _together(
     space: Workspace,
     df: DataFrame,
     tallies: Sequence[Sequence[Record]],
     earlier: Sequence[Table | None],
 ) -> list[Table]:
-    """Moments with no keys, side by side in one row."""
-    values = df.selectExpr(*(f"{x[0].value} AS v{place}" for place, x in enumerate(tallies)))
-    measures = "count({0})", "sum({0})", "var_pop({0}) * count({0})", "min({0})", "max({0})"
-    columns = [measure.format(name) for name in values.columns for measure in measures]
-    count, *found = values.selectExpr("count(*)", *columns).collect()[0]
-    schema = pa.schema((name, kind) for name, (kind, *_) in _MEASURES.items())
-    tables, imprecise = [], []
-    for place, before in enumerate(earlier):
-        own = found[place * len(measures) :][: len(measures)]
-        row = dict(zip(_MEASURES, [count, *own], strict=True))
-        if row["n"] and row["min"] == row["max"]:
-            row["m2"] = 0.0
-        elif row["n"] and space.uses_gpu and _may_have_cancelled(row):
-            imprecise.append(place)
-        rows = pa.Table.from_pylist([row] if count else [], schema)
-        tables.append(Table.of(merge(before.read(), rows, []) if before else rows))
-    if imprecise:
-        again = _grouped(
-            space, df, [tallies[i] for i in imprecise], [earlier[i] for i in imprecise]
-        )
-        for place, table in zip(imprecise, again, strict=True):
-            tables[place] = table
-    return tables
-
-
-def _may_have_cancelled(row: dict[str, Any]) -> bool:
-    """With no keys, the plugin takes a variance from a sum of squares. See `sql.spread`."""
-    squared_mean = (mean := row["sum"] / row["n"]) * mean
-    return not squared_mean <= _MOST_CANCELLATION * row["m2"] / row["n"] < math.inf
-
-
-def _grouped(
-    space: Workspace,
-    df: DataFrame,
-    tallies: Sequence[Sequence[Record]],
-    earlier: Sequence[Table | None],
-    *,
-    combine: bool = False,
-) -> list[Table]:
-    """With `combine`, each task first counts in Java, and Spark only adds up those counts."""
     slots: dict[tuple[Type, int], str] = {}  # tallies share their key columns
     layouts = [_layout(records[0], slots) for records in tallies]
     rows = [
@@ -144,11 +83,7 @@ def _grouped(
     def aggregate(df: DataFrame, way: int) -> DataFrame:
         return df.groupBy(keys).agg(*(F.expr(f"{_MEASURES[m][way]} AS {m}") for m in measures))
 
-    types = {slot: kind for (kind, _), slot in slots.items()}
-    if combine:
-        counted = aggregate(_partial_counts(space, df, rows, types), 2)
-    else:
-        counted = aggregate(stack(df, rows), 1)
+    counted = aggregate(stack(df, rows), 1)
     before = [
         space.read(table, layout).withColumn("tally", F.lit(number))
         for number, (table, layout) in enumerate(zip(earlier, layouts, strict=True))
@@ -158,6 +93,7 @@ def _grouped(
         counted = aggregate(reduce(lambda a, b: a.unionByName(b, True), before, counted), 2)
     folder = space.new_folder()
     writer(counted).partitionBy("tally").parquet(folder.uri)
+    types = {slot: kind for (kind, _), slot in slots.items()}
     types |= {name: kind for name, (kind, *_) in _MEASURES.items()}
     return [
         Table(
@@ -166,23 +102,6 @@ def _grouped(
         )
         for number, layout in enumerate(layouts)
     ]
-
-
-def _partial_counts(
-    space: Workspace, df: DataFrame, rows: Sequence[dict[str, Sql]], slots: dict[str, Type]
-) -> DataFrame:
-    """As `stack` with a `count`, in far fewer rows. Each of `rows` has a tally and one key."""
-    types = {"tally": pa.int32(), **slots, "count": LONG}
-    own = [next(name for name in row if name in slots) for row in rows]
-    keys = df.selectExpr(*(row[slot].text for row, slot in zip(rows, own, strict=True)))
-    counts = space.instance(_COUNTER).partial(
-        space.spark._jsparkSession,
-        keys._jdf.queryExecution(),
-        [int(row["tally"].text) for row in rows],
-        [list(types).index(slot) for slot in own],
-        frames.spark_schema(types).json(),
-    )
-    return DataFrame(counts, space.spark)
 
 
 def _layout(record: Record, slots: dict[tuple[Type, int], str]) -> dict[str, str]:
