@@ -54,6 +54,11 @@ def test_values_of_every_type(spark, frame):
     result = workflow.transform(frame(table))
     assert result.collect() == wanted
     assert not has_joins(result)
+    numbers = ["flag", "tiny", "short", "single", "day", "time", "cents", "money"]
+    of_fixed_width = Workflow(["k"] >> ops.JoinExternal(items, "k", columns_ext=numbers))
+    assert (
+        of_fixed_width.transform(frame(table)).collect() == result.select("k", *numbers).collect()
+    )
     assert {(use.function, use.device) for use in twinudf.explain(result)} == {
         ("table_lookup", "gpu" if jar.plugin_is_on(spark) else "cpu")
     }
@@ -148,7 +153,7 @@ def test_the_kernel_searches_the_index_that_java_built(spark, kernels):
         keys = [kinds[p][0](list(x)) for p, x in zip(parts, zip(*rows, strict=True), strict=True)]
         for size in (0, len(rows) // 2):
             with lookups._files(space, [key[1 : size + 1] for key in keys]) as files:
-                twin = space.instance(lookups._FUNCTIONS).ids(*files, 5, 2)
+                twin = space.lookups.ids(*files, 5, 2)
             words = spark._jvm.java.util.Arrays.toString(twin.index().words())
             index = pa.array([np.array(words[1:-1].split(", "), np.int64).tobytes()])
             options = list(twin.kernelOptions())
