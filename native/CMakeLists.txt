@@ -13,7 +13,6 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TWIN_WERROR})
 
 set(core core/abi.cpp cpu/device.cpp cpu/programs.cpp)
-include_directories(../python/twinudf/compiler) # device/frame.hpp
 
 add_library(twinudf SHARED ${core} host/index.cpp host/scatter.cpp)
 set_target_properties(twinudf PROPERTIES SUFFIX ".so") # one file name on every system

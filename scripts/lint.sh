@@ -8,6 +8,7 @@ python -m pip install --quiet --requirement scripts/lint-requirements.txt
 ruff check .
 ruff format --check .
 mypy
+PYTHONPATH=python lint-imports --no-cache
 find native python/twinudf/compiler/device -type f ! -name '*.txt' -print0 | xargs -0 clang-format --dry-run --Werror
 mvn -B -q com.spotify.fmt:fmt-maven-plugin:check
 mvn -B -q -f yarn com.spotify.fmt:fmt-maven-plugin:check

@@ -3,7 +3,7 @@
 
 #include "core/call.hpp"
 #include "core/portable.hpp"
-#include "device/frame.hpp"
+#include "twinudf_frame.hpp"
 
 namespace twin {
 

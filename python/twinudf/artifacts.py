@@ -1,8 +1,10 @@
-"""The jars and the native library that the build puts in this package."""
+"""The jars, the native library and its header, which the build puts in this package."""
 
 from pathlib import Path
 
 from twinudf.errors import SetupError
+
+FRAME_HEADER = "twinudf_frame.hpp"
 
 _FOLDER = Path(__file__).with_name("lib")
 _WITH_CUDA = "Install the Linux wheel, or install from source with TWINUDF_BUILD=full."
@@ -17,6 +19,16 @@ def jar_path(*, rapids: bool = False) -> str:
 
 def library_path() -> str:
     return _find("libtwinudf.so", "Install it with pip, which builds the library.")
+
+
+def frame_header() -> str:
+    """The text of the header that the library shares with the kernels of compiled UDFs."""
+    from importlib.resources import files  # the package may be in a zip
+
+    header = files("twinudf").joinpath("lib").joinpath(FRAME_HEADER)
+    if not header.is_file():
+        raise SetupError(f"This copy of twinudf has no {FRAME_HEADER}. Install it with pip.")
+    return header.read_text("utf-8")
 
 
 def _find(name: str, fix: str) -> str:

@@ -18,9 +18,12 @@ require("twinudf.testing", "arrow")
 
 import pyarrow as pa
 
-import twinudf
 from twinudf.catalogue import FUNCTIONS
-from twinudf.compute.containers import as_constant, library_of, to_chunks
+from twinudf.compiler import NotCompiledError
+from twinudf.compute.constants import as_constant
+from twinudf.interop.containers import to_chunks
+from twinudf.interop.libraries import library_of
+from twinudf.interop.tables import column_names
 from twinudf.pairs import Pair
 
 if TYPE_CHECKING:
@@ -114,6 +117,9 @@ class _Comparison:
     ) -> None:
         from pyspark.sql import SparkSession, functions
 
+        from twinudf.spark.session import session
+        from twinudf.spark.udf import CompiledUdf
+
         kind = getattr(udf, "evalType", None)
         if not callable(udf) or kind not in (None, _PICKLED_UDF, _ARROW_UDF, *_OF_COLUMNS):
             got = "a function of groups or frames" if kind else type(udf).__name__
@@ -122,7 +128,7 @@ class _Comparison:
             raise TypeError("assert_compiles: a pandas or Arrow UDF keeps its own returnType.")
         if not rows:
             raise ValueError("assert_compiles: there are no rows, so it would check nothing.")
-        self._spark = spark or SparkSession.getActiveSession() or twinudf.session()
+        self._spark = spark or SparkSession.getActiveSession() or session()
         self._function, self._schema = udf.func if kind else udf, schema
         self.name, self.rows = getattr(udf, "__name__", "the function"), rows
         if len(self._spark.createDataFrame([], schema).columns) == 1:
@@ -133,7 +139,7 @@ class _Comparison:
         self._ours: Any = functools.partial(udf)
         self._theirs: Any = udf
         if kind not in _OF_COLUMNS:
-            self._ours = twinudf.udf(self._function, returned, useArrow=arrow, strict=True)
+            self._ours = CompiledUdf(self._function, returned, arrow, strict=True)
             self._theirs = functions.udf(self._function, self._ours.returnType, useArrow=arrow)
         self.finished = 0
         """The rows that compiled code has finished."""
@@ -141,22 +147,25 @@ class _Comparison:
 
     def switched_on(self) -> ExitStack:
         """Only the session's switch compiles a function of batches."""
+        from twinudf.spark.accelerating import accelerate
         from twinudf.spark.plans import setting
 
         with ExitStack() as settings:
             if self._kind in _OF_COLUMNS:
                 for key, value in (("compile", "true"), ("minInputBytes", "0")):
                     settings.enter_context(setting(self._frame([]), f"spark.twinudf.{key}", value))
-                twinudf.accelerate(self._spark)
+                accelerate(self._spark)
             return settings.pop_all()
 
     def refusals(self) -> Sequence[object]:
         """Empty if it compiles."""
         from pyspark.errors import AnalysisException
 
+        from twinudf.spark.explain import explain
+
         try:
-            placements = twinudf.explain(self._query(self._ours, [0]), show=False)
-        except (AnalysisException, twinudf.NotCompiledError) as error:
+            placements = explain(self._query(self._ours, [0]), show=False)
+        except (AnalysisException, NotCompiledError) as error:
             if "cannot compile" not in str(error):
                 raise
             lines = [line.strip() for line in str(error).splitlines() if "cannot compile" in line]
@@ -186,13 +195,13 @@ class _Comparison:
         """Whether two runs may differ."""
         try:
             return self._program().varies
-        except twinudf.NotCompiledError:  # only a real worker has what it needs
+        except NotCompiledError:  # only a real worker has what it needs
             return False
 
     def _obstacles(self) -> list[NotCompiledError]:
         try:
             return self._program().obstacles
-        except twinudf.NotCompiledError as refusal:
+        except NotCompiledError as refusal:
             return [refusal, *refusal.others]
 
     def _program(self) -> Program:
@@ -243,7 +252,9 @@ def _is_a_row(value: object) -> bool:
 
 def _handed_over(query: DataFrame) -> Counter[str]:
     """In all queries so far."""
-    placements = twinudf.explain(query, show=False)
+    from twinudf.spark.explain import explain
+
+    placements = explain(query, show=False)
     return sum((Counter(placement.handed_over) for placement in placements), Counter())
 
 
@@ -292,13 +303,12 @@ def assert_twins_agree(
 def _columns(data: Any) -> list[Any]:
     if library_of(data) == "pyspark":
         data = data.toArrow() if hasattr(data, "toArrow") else data.toPandas()
-    if isinstance(data, Mapping):
-        return list(data.values())
     if isinstance(data, tuple):
         return list(data)
-    if isinstance(data, pa.Table | pa.RecordBatch):
+    if isinstance(data, pa.Table | pa.RecordBatch):  # whose names may repeat
         return list(data.columns)
-    return [data[name] for name in data.columns] if hasattr(data, "columns") else [data]
+    names = column_names(data)
+    return [data] if names is None else [data[name] for name in names]
 
 
 def _same(cpu: Any, gpu: Any, rtol: float, atol: float) -> bool:

@@ -9,9 +9,9 @@ import pytest
 
 from twinudf import SetupError
 from twinudf.commands import cli
+from twinudf.commands.launch import command_line
 from twinudf.compiler.backends import nvrtc
 from twinudf.deploy import machine, plugin, settings
-from twinudf.deploy.launch import command_line
 from twinudf.deploy.machine import Gpu, find_spark
 
 pytestmark = pytest.mark.rapids_udf_example_native  # the RAPIDS jar must exist

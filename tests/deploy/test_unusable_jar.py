@@ -16,7 +16,7 @@ from support.isolated import isolated
 from twinudf.deploy.machine import find_spark
 from twinudf.deploy.settings import EXTENSION
 from twinudf.spark import jar
-from twinudf.spark.registration import reach_jar
+from twinudf.spark.jar import reach_jar
 
 needs_javac = pytest.mark.skipif(not shutil.which("javac"), reason="the fork needs a JDK")
 needs_java_8 = pytest.mark.skipif(

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from twinudf.deploy.launch import OPTIONS_HELP, launch
+from twinudf.commands.launch import OPTIONS_HELP, launch
 from twinudf.deploy.machine import NO_SPARK, use_pyspark_of_spark_home
 from twinudf.errors import SetupError
 

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from twinudf.compiler.refusal import NotCompiledError
+from twinudf.spark_types import SQL_NAMES
 
-BITS = {"byte": 8, "short": 16, "integer": 32, "long": 64}
-DATED = ("date", "timestamp", "timestamp_ntz")
-_PLAIN = (*BITS, "boolean", "float", "double", "string", "binary", "void", *DATED)
 _VECTORS = ("org.apache.spark.ml.linalg.VectorUDT",)
 _DECIMAL = re.compile(r"(?:decimal|dec|numeric)(?:\(\s*(\d+)\s*(?:,\s*(\d+)\s*)?\))?")
 _AS_TEXT = "Cast to or from a string outside the UDF, and work on the text inside it."
@@ -58,7 +56,7 @@ class ColumnType:
             return ColumnType(
                 "decimal", (), (), nullable, int(digits[1] or 10), int(digits[2] or 0)
             )
-        if name not in _PLAIN:
+        if name not in SQL_NAMES:
             suggestion = _IN_ITS_PLACE.get(name.partition("(")[0].partition(" ")[0], _AS_TEXT)
             raise NotCompiledError(f"the type {name}", suggestion)
         return ColumnType(name, nullable=nullable)

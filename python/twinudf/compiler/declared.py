@@ -10,6 +10,8 @@ from decimal import Decimal
 from types import UnionType
 from typing import Any
 
+from twinudf.spark_types import BY_SQL_NAME
+
 _HINTED: dict[object, str] = {
     bool: "boolean",
     int: "long",
@@ -19,14 +21,6 @@ _HINTED: dict[object, str] = {
     bytes: "binary",
     date: "date",
     datetime: "timestamp",
-}
-_ALIASES = {
-    "tinyint": "byte",
-    "smallint": "short",
-    "int": "integer",
-    "bigint": "long",
-    "real": "float",
-    "timestamp_ltz": "timestamp",
 }
 _MAY_BE_TEXT = re.compile(r"(typing\.)?(str|Any|Literal\[('[^']*'(, )?)+\])")
 _TOKEN = re.compile(r"`[^`]*`|\w+(?:\([^)]*\))?|\S")
@@ -127,7 +121,7 @@ def of_ddl(text: str) -> Any:
     def one() -> Any:
         name = tokens.pop().lower()
         if not take("<"):
-            return _ALIASES.get(name, name)
+            return BY_SQL_NAME.get(name, name)
         made = fields() if name == "struct" else array_of(one())
         if name == "map" and take(","):
             made = map_of(made["elementType"], one())

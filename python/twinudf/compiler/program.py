@@ -107,8 +107,7 @@ def compile_with(
     for one in functions:
         if not isinstance(function_behind(one), FunctionType):
             raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
-    with _compiling, _blamed_on(functions[-1]):
-        third_party.register_loaded()
+    with compiling(functions[-1]):
         try:
             given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
             returned = _result_type(result)
@@ -129,6 +128,14 @@ def compile_with(
         sources = java.source(laid_out, causes), in_cuda, no_cuda, constants
     facts = causes, state.may_be_kept, unit.mistyped
     return Program(given, returned, *sources, *facts, main)
+
+
+@contextmanager
+def compiling(function: FunctionType) -> Iterator[None]:
+    """All lowering runs inside this. Any failure leaves it as a refusal of `function`."""
+    with _compiling, _blamed_on(function):
+        third_party.register_loaded()
+        yield
 
 
 def _result_type(result: Any) -> ColumnType:

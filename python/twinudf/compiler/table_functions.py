@@ -8,13 +8,14 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from twinudf.compiler.capture.worker import Worker
-from twinudf.compiler.columns import DATED, ColumnType
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.library import table_rows
 from twinudf.compiler.lower import entry
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.program import Program, compile_function, compile_with
 from twinudf.compiler.refusal import NotCompiledError, site_of
+from twinudf.spark_types import DATED
 
 _ENDS_ITS_INPUT = "SkipRestOfInputTableException"
 

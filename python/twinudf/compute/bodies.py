@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twinudf.compute.containers import library_of, to_chunks
 from twinudf.compute.signatures import is_list
 from twinudf.errors import UnfitColumnError
+from twinudf.interop.containers import to_chunks
+from twinudf.interop.libraries import library_of
 from twinudf.native import gpu
 
 

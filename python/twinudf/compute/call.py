@@ -11,9 +11,9 @@ require("twinudf.compute", "arrow")
 
 from twinudf.catalogue import FUNCTIONS
 from twinudf.compute import gpus, on_host
-from twinudf.compute.constants import Constant
-from twinudf.compute.containers import as_constant, library_of
+from twinudf.compute.constants import Constant, as_constant
 from twinudf.deploy.machine import check_device
+from twinudf.interop.libraries import library_of
 from twinudf.native import arrow_device
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, overload
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twinudf.compute import containers, costs, gpus
+from twinudf.compute import costs, gpus
 from twinudf.compute.entry import apply
 from twinudf.compute.pieces import in_halves
 from twinudf.compute.rows import in_python, layouts, types
@@ -18,6 +18,7 @@ from twinudf.compute.rows.adapter import name_of
 from twinudf.compute.rows.plans import Call
 from twinudf.deploy.machine import check_device
 from twinudf.errors import SetupError, UnfitColumnError
+from twinudf.interop import containers
 
 Body = Callable[..., Any]
 Self = TypeVar("Self", bound="Twins")

@@ -42,7 +42,7 @@ def additions(
         prefix = "yarn.appMasterEnv" if manager == "yarn" else "kubernetes.driverEnv"
         items[f"spark.{prefix}.PYTHONPATH"] = "."
     if mig and manager == "standalone":
-        defaults["spark.python.daemon.module"] = "twinudf.deploy.slices"
+        defaults["spark.python.daemon.module"] = "twinudf.spark.mig_daemon"
         items["spark.executorEnv.PYTHONPATH"] = "."
     elif mig:
         defaults["spark.yarn.resourceGpuDeviceName"] = "nvidia/miggpu"

@@ -93,7 +93,7 @@ def use_pyspark_of_spark_home() -> None:
     folder = home / "python"
     unpacked = [folder] if (folder / "pyspark/__init__.py").is_file() else []  # quicker than a zip
     if paths := [str(path) for path in (*unpacked, *sorted(folder.glob("lib/*.zip")))]:
-        sys.path[:0] = paths
+        sys.path[1:1] = paths
         theirs = os.environ.get("PYTHONPATH")
         os.environ["PYTHONPATH"] = os.pathsep.join([*paths, theirs] if theirs else paths)
 

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from twinudf.compute import gpus
 from twinudf.compute.call import is_on_gpu
-from twinudf.compute.containers import dense, library_of, to_chunks
+from twinudf.interop.containers import dense, to_chunks
+from twinudf.interop.libraries import library_of
 from twinudf.metrics import problems
 from twinudf.metrics.request import Request
 

@@ -10,25 +10,23 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.catalogue.entry import QUALITY_FIELDS, Kind
+from twinudf.spark_types import BY_SQL_NAME, arrow_types
 
-ARROW_TYPES = {
-    Kind.STRING: pa.string(),
-    Kind.BINARY: pa.binary(),
-    Kind.BOOLEAN: pa.bool_(),
-    Kind.INT: pa.int32(),
-    Kind.LONG: pa.int64(),
-    Kind.FLOAT: pa.float32(),
-    Kind.DOUBLE: pa.float64(),
+
+def _of_sql(name: str) -> pa.DataType:
+    if name.startswith("ARRAY<"):
+        return pa.list_(_of_sql(name[len("ARRAY<") : -1]))
+    return arrow_types()[BY_SQL_NAME[name.lower()]]
+
+
+_NOT_PLAIN = {
     Kind.DECIMAL: pa.decimal128(10, 0),
-    Kind.INT_ARRAY: pa.list_(pa.int32()),
-    Kind.LONG_ARRAY: pa.list_(pa.int64()),
-    Kind.FLOAT_ARRAY: pa.list_(pa.float32()),
-    Kind.DOUBLE_ARRAY: pa.list_(pa.float64()),
     Kind.NUMBER_ARRAY: pa.list_(pa.float64()),
+    Kind.QUALITY: pa.struct([(name, _of_sql(kind)) for name, kind in QUALITY_FIELDS.items()]),
 }
-ARROW_TYPES[Kind.QUALITY] = pa.struct(
-    [(name, ARROW_TYPES[Kind(kind)]) for name, kind in QUALITY_FIELDS.items()]
-)
+ARROW_TYPES = {
+    kind: _NOT_PLAIN[kind] if kind in _NOT_PLAIN else _of_sql(kind.value) for kind in Kind
+}
 
 
 class Buffer(NamedTuple):

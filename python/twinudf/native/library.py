@@ -1,12 +1,11 @@
-"""The ctypes binding of native/include/twinudf.h. Only its calls on columns need PyArrow."""
+"""Loads the native library and calls its kernels. Only the calls on columns need PyArrow."""
 
 from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Sequence
-from ctypes import POINTER, c_char, c_char_p, c_int32, c_int64, c_void_p, py_object
+from ctypes import c_int64
 from dataclasses import replace
-from enum import IntEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from twinudf.artifacts import library_path
 from twinudf.catalogue import Kind
 from twinudf.errors import BadRowError, ResultTooLargeError, SetupError
 from twinudf.extras import Deferred
+from twinudf.native import abi
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -24,8 +24,6 @@ else:
     pa, layout = Deferred("pyarrow"), Deferred("twinudf.native.column")
 
 Allocate = Callable[[int], "Buffer"]
-
-_MOST_CHILDREN = 16
 
 
 @cache
@@ -53,58 +51,12 @@ def _type_codes() -> dict[int, int]:
     return codes | {pa.list_(pa.null(), 1).id: codes[pa.list_(pa.null()).id]}
 
 
-class _Status(IntEnum):
-    OK = 0
-    BAD_ARGUMENT = 1
-    ROW_FAILED = 2
-    TOO_LARGE = 3
-    OUT_OF_MEMORY = 4
-    NO_GPU = 5
-
-
 _EXCEPTIONS: dict[int, type[Exception]] = {
-    _Status.BAD_ARGUMENT: TypeError,
-    _Status.TOO_LARGE: ResultTooLargeError,
-    _Status.OUT_OF_MEMORY: MemoryError,
-    _Status.NO_GPU: SetupError,
+    abi.Status.BAD_ARGUMENT: TypeError,
+    abi.Status.TOO_LARGE: ResultTooLargeError,
+    abi.Status.OUT_OF_MEMORY: MemoryError,
+    abi.Status.NO_GPU: SetupError,
 }
-
-
-class _Column(ctypes.Structure):
-    _fields_ = (
-        ("type", c_int32),
-        ("scale", c_int32),
-        ("rows", c_int64),
-        ("offset", c_int64),
-        ("width", c_int64),
-        ("validity", c_void_p),
-        ("offsets", c_void_p),
-        ("values", c_void_p),
-        ("child", c_void_p),
-    )
-
-
-_Callback = ctypes.CFUNCTYPE(c_void_p, py_object, c_int64)
-
-
-class _Request(ctypes.Structure):
-    _fields_ = (
-        ("kernel", c_char_p),
-        ("rows", c_int64),
-        ("columns", POINTER(_Column)),
-        ("options", POINTER(c_int64)),
-        ("column_count", c_int32),
-        ("option_count", c_int32),
-        ("on_gpu", c_int32),
-        ("allocate", _Callback),
-        ("allocator", py_object),
-        ("stream", c_void_p),
-        ("children", POINTER(_Column)),
-    )
-
-
-class _Error(ctypes.Structure):
-    _fields_ = (("row", c_int64), ("message", c_char * 512))
 
 
 class Blocks(dict[int, "Buffer"]):
@@ -114,10 +66,10 @@ class Blocks(dict[int, "Buffer"]):
         self.allocate = allocate
         self.failure: BaseException | None = None
 
-    def request(self, rows: int, stream: int | None, **rest: Any) -> _Request:
+    def request(self, rows: int, stream: int | None, **rest: Any) -> abi.Request:
         """For the GPU if there is a stream."""
         on_gpu = stream is not None
-        return _Request(
+        return abi.Request(
             rows=rows, on_gpu=on_gpu, allocate=_ALLOCATE, allocator=self, stream=stream, **rest
         )
 
@@ -132,7 +84,7 @@ def _allocate(blocks: Blocks, size: int) -> int | None:
     return block.address
 
 
-_ALLOCATE = _Callback(_allocate)
+_ALLOCATE = abi.Callback(_allocate)
 
 
 @cache
@@ -153,7 +105,7 @@ def cuda_version() -> int:
 
 def check_gpu() -> None:
     """Raises SetupError, with the cause and the fix, unless kernels can run on a GPU here."""
-    error = _Error()
+    error = abi.Error()
     if loaded().twin_check_gpu(ctypes.byref(error)):
         raise SetupError(f"twinudf cannot use the GPU: {error.message.decode()}")
 
@@ -165,13 +117,13 @@ def allocate_host(size: int) -> Buffer:
 
 def checked(name: str, function: Any, *arguments: Any, blocks: Blocks | None = None) -> None:
     """Calls a function whose last argument is a twin_error, and raises what that says."""
-    error = _Error()
-    if (status := function(*arguments, ctypes.byref(error))) == _Status.OK:
+    error = abi.Error()
+    if (status := function(*arguments, ctypes.byref(error))) == abi.Status.OK:
         return
     if blocks:
         blocks.clear()  # or the traceback would hold the memory that a retry needs
     message = f"{name}: {error.message.decode()}."
-    if status == _Status.ROW_FAILED:
+    if status == abi.Status.ROW_FAILED:
         raise BadRowError(message, error.row)
     raise getattr(blocks, "failure", None) or _EXCEPTIONS.get(status, RuntimeError)(message)
 
@@ -185,26 +137,26 @@ def call(
     stream: int | None = None,
 ) -> Column:
     """Runs a kernel, without the GIL: on the GPU if a `stream` is given, else on this thread."""
-    children: list[_Column] = []
+    children: list[abi.Column] = []
     blocks = Blocks(allocate)
     sizes = [column.rows for column in columns]
     request = blocks.request(
         next((size for size in sizes if size != 1), 1),
         stream,
         kernel=kernel.encode(),
-        columns=(_Column * len(columns))(*[_describe(column, children) for column in columns]),
+        columns=(abi.Column * len(columns))(*[_describe(column, children) for column in columns]),
         options=(c_int64 * len(options))(*options),
         column_count=len(columns),
         option_count=len(options),
-        children=(made := (_Column * _MOST_CHILDREN)()),
+        children=(made := (abi.Column * abi.MOST_CHILDREN)()),
     )
-    result = _Column()
+    result = abi.Column()
     checked(kernel, loaded().twin_call, ctypes.byref(request), ctypes.byref(result), blocks=blocks)
     column = _read(result, made, blocks)
     return replace(column, type=columns[0].type) if pa.types.is_decimal(column.type) else column
 
 
-def _read(source: _Column, children: Any, blocks: Blocks) -> Column:
+def _read(source: abi.Column, children: Any, blocks: Blocks) -> Column:
     kind = _types()[source.type]
     validity, offsets, values = map(blocks.get, (source.validity, source.offsets, source.values))
     column = layout.Column(kind, source.rows, 0, validity, offsets, values)
@@ -217,12 +169,12 @@ def _read(source: _Column, children: Any, blocks: Blocks) -> Column:
     return column
 
 
-def _describe(column: Column, children: list[_Column]) -> _Column:
+def _describe(column: Column, children: list[abi.Column]) -> abi.Column:
     child = None
     if column.child:
         children.append(_describe(column.child, children))
         child = ctypes.addressof(children[-1])
-    return _Column(
+    return abi.Column(
         _type_codes()[column.type.id],
         getattr(column.type, "scale", 0),
         column.rows,

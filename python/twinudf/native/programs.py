@@ -5,55 +5,29 @@ from __future__ import annotations
 import ctypes
 import weakref
 from collections.abc import Iterator, Sequence
-from ctypes import byref, c_char_p, c_int32, c_int64, c_void_p
+from ctypes import byref, c_char_p, c_void_p
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from twinudf.native import library
+from twinudf.native import abi, library
 from twinudf.native.column import Buffer
+from twinudf.spark_types import arrow_types
 
 if TYPE_CHECKING:
     from twinudf.compiler.columns import ColumnType
     from twinudf.compiler.program import Program
 
-_ARROW = {
-    "boolean": pa.bool_(),
-    "byte": pa.int8(),
-    "short": pa.int16(),
-    "integer": pa.int32(),
-    "long": pa.int64(),
-    "float": pa.float32(),
-    "double": pa.float64(),
-    "string": pa.string(),
-    "binary": pa.binary(),
-    "date": pa.date32(),
-    "timestamp": pa.timestamp("us"),
-}
-
-
-class _Node(ctypes.Structure):
-    _names = "validity offsets values width has_offsets children rows nulls elements"
-    _fields_ = tuple((name, c_int64) for name in _names.split())
-
-
-class _Program(ctypes.Structure):
-    _fields_ = (
-        ("code", c_void_p),
-        ("cubin", c_char_p),
-        ("constants", c_char_p),
-        ("constant_bytes", c_int64),
-        ("on_gpu", c_int32),
-    )
+_ARROW = arrow_types() | {"timestamp": arrow_types()["timestamp_ntz"]}
 
 
 class Batch(NamedTuple):
     """Columns where the kernel can reach them."""
 
     rows: int
-    nodes: Sequence[_Node]
+    nodes: Sequence[abi.Node]
     memory: dict[int, Buffer]
     causes: int = 0
     """Of a result, the address of twin_run's."""
@@ -76,11 +50,11 @@ def _as_cudf(column: ColumnType) -> pa.DataType:
     return arrow_type(column, pa.uint8())
 
 
-def _shape(column: ColumnType) -> _Node:
+def _shape(column: ColumnType) -> abi.Node:
     is_text = column.name in ("string", "binary")
     width = 1 if is_text else 0 if column.children else _as_cudf(column).byte_width
     has_offsets = is_text or column.name in ("array", "map")
-    return _Node(width=width, has_offsets=has_offsets, children=len(column.children))
+    return abi.Node(width=width, has_offsets=has_offsets, children=len(column.children))
 
 
 def _as_made(column: ColumnType) -> ColumnType:
@@ -96,7 +70,7 @@ class Kernel:
 
     def __init__(self, program: Program, on_host: int | None = None) -> None:
         self._program, self._gpu = program, None
-        described = _Program(on_host, None, program.constants, len(program.constants))
+        described = abi.Program(on_host, None, program.constants, len(program.constants))
         if on_host is None:
             from twinudf.native import gpu
 
@@ -118,7 +92,7 @@ class Kernel:
             memory[copy.address] = copy
             return copy.address
 
-        def nodes(array: pa.Array, column: ColumnType) -> Iterator[_Node]:
+        def nodes(array: pa.Array, column: ColumnType) -> Iterator[abi.Node]:
             node, buffers = _shape(column), array.buffers()[: array.type.num_buffers]
             node.validity = place(buffers[0] if array.null_count else None)
             node.offsets = place(buffers[1] if node.has_offsets else None)
@@ -132,12 +106,12 @@ class Kernel:
         pairs = zip(arrays, self._program.arguments, strict=True)
         # Concatenation takes away a slice's offset, which a node has no field for.
         listed = [n for a, c in pairs for n in nodes(pa.concat_arrays([a.cast(_as_cudf(c))]), c)]
-        return Batch(len(arrays[0]), (_Node * len(listed))(*listed), memory)  # type: ignore[arg-type]
+        return Batch(len(arrays[0]), (abi.Node * len(listed))(*listed), memory)  # type: ignore[arg-type]
 
     def run(self, batch: Batch) -> Batch:
         """A row that is handed over is null."""
         shapes = list(map(_shape, _as_made(self._program.result).nodes()))
-        outputs: Any = (_Node * len(shapes))(*shapes)
+        outputs: Any = (abi.Node * len(shapes))(*shapes)
         blocks = library.Blocks(self._gpu.allocate if self._gpu else library.allocate_host)
         request = blocks.request(batch.rows, self._gpu.stream() if self._gpu else None)
         causes = c_void_p()
@@ -155,7 +129,7 @@ class Kernel:
         return pa.foreign_buffer(*(self._gpu.to_host(buffer) if self._gpu else buffer))
 
     def download(self, result: Batch) -> pa.Array:
-        def array(nodes: Iterator[_Node], column: ColumnType) -> pa.Array:
+        def array(nodes: Iterator[abi.Node], column: ColumnType) -> pa.Array:
             node = next(nodes)
             addresses = node.validity, node.offsets, node.values
             buffers = [self._fetch(result, at) for at in addresses if at]

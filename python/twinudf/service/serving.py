@@ -7,9 +7,8 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import invalidate_caches
-from importlib.util import find_spec
-from pathlib import Path
 
+from twinudf.deploy.machine import use_pyspark_of_spark_home
 from twinudf.errors import NotCompiledWarning
 from twinudf.service.channel import Channel
 from twinudf.service.questions import Question, questions_of
@@ -42,19 +41,12 @@ def _import_as_a_worker_would(questions: Sequence[Question]) -> None:
     TaskContext._getOrCreate()  # so a module that makes a session as it is imported cannot
 
 
-def _find_the_workers_pyspark() -> None:
-    """Spark's zip is slow to import, so it is left out if pip has installed that very Spark."""
-    home, installed = os.environ.get("SPARK_HOME"), getattr(find_spec("pyspark"), "origin", "")
-    if home and Path(installed).resolve().parent != Path(home).resolve():
-        sys.path[1:1] = map(str, Path(home, "python", "lib").glob("*.zip"))
-
-
 def main() -> None:
     # A user's module may read or print as it is imported.
     channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    _find_the_workers_pyspark()
+    use_pyspark_of_spark_home()
     with suppress(KeyboardInterrupt):
         serve(channel, _import_as_a_worker_would)
 

@@ -18,7 +18,6 @@ from twinudf.service.channel import Channel
 from twinudf.service.ledger import report_of
 from twinudf.service.serving import serve
 from twinudf.spark import jar
-from twinudf.spark.registration import reach_jar
 from twinudf.spark.state import is_connect
 
 _served: WeakSet[SparkContext] = WeakSet()
@@ -66,7 +65,7 @@ def report(spark: SparkSession) -> Report:
 
 def reach_compiler(spark: SparkSession) -> tuple[str, str] | None:
     """Gives the session's planner a compiler to ask. If it cannot, it says why and what to do."""
-    if not (jar.has_extension(spark) if is_connect(spark) else reach_jar(spark)):
+    if not (jar.has_extension(spark) if is_connect(spark) else jar.reach_jar(spark)):
         return _obstacle(spark)
     if is_connect(spark):
         return None

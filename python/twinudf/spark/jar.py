@@ -8,7 +8,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from py4j.protocol import Py4JJavaError
+from py4j.protocol import Py4JError, Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from twinudf.artifacts import jar_path
@@ -16,7 +17,7 @@ from twinudf.deploy import java
 from twinudf.deploy.plugin import PLUGIN_CLASS
 from twinudf.deploy.settings import BARE_NAMES, EXTENSION
 from twinudf.errors import SetupError
-from twinudf.spark.state import is_connect
+from twinudf.spark.state import FIRST_USE, is_connect, registration_of
 
 _OUR_JAR = "io/twinudf/Twin.class"
 _OUR_RAPIDS_JAR = "io/twinudf/gpu/Native.class"
@@ -24,6 +25,7 @@ _PLUGIN_JAR = "com/nvidia/spark/RapidsUDF.class"
 INSTALLER = "io.twinudf.catalyst.Installer"
 _COMPATIBILITY = "io.twinudf.catalyst.Compatibility"
 _MISMATCH = "spark.twinudf.mismatch"  # the extension sets it, and then adds nothing
+_JAR_LOADED = "spark.twinudf.jarLoaded"
 _HAS_WARNED = "spark.twinudf.hasWarned"
 
 _copying = threading.Lock()
@@ -93,6 +95,21 @@ def load_jar(spark: SparkSession) -> None:
             "on the CPU. Start Spark with only twinudf.jar_path(rapids=True) in --jars.",
             stacklevel=3,
         )
+
+
+def reach_jar(spark: SparkSession) -> bool:
+    """Whether the session takes the jvm route. One that has no route yet gets the jar if it can
+    run it, and no function, so that its own SQL means what it did."""
+    with FIRST_USE:
+        if registration := registration_of(spark):
+            return registration.route == "jvm"
+        if not spark.conf.get(_JAR_LOADED, None):
+            try:
+                load_jar(spark)
+            except (PySparkException, Py4JError, UnusableJarError):
+                return False
+            spark.conf.set(_JAR_LOADED, "true")
+    return True
 
 
 def why_unusable(spark: SparkSession) -> UnusableJarError | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,7 +16,14 @@ from twinudf.deploy.machine import check_device, find_gpu
 from twinudf.errors import SetupError
 from twinudf.extras import Deferred
 from twinudf.spark import bare_names, jar
-from twinudf.spark.state import Registration, activate, is_connect, is_local, registration_of
+from twinudf.spark.state import (
+    FIRST_USE,
+    Registration,
+    activate,
+    is_connect,
+    is_local,
+    registration_of,
+)
 
 if TYPE_CHECKING:
     from twinudf.compute.twins import Twins
@@ -28,9 +34,6 @@ else:
 
 ROUTES = ("jvm", "arrow", "pandas")
 
-_JAR_LOADED = "spark.twinudf.jarLoaded"
-
-_first_use = threading.RLock()
 _pairs: dict[int, Twins] = {}  # to register them again when the route or the device changes
 
 
@@ -114,25 +117,10 @@ def _by_kind(functions: Mapping[str, Any]) -> tuple[dict[str, Twins], dict[str, 
 
 def ensure_registered(spark: SparkSession) -> Registration:
     """Adds no bare name, so that the session's own SQL means what it did."""
-    with _first_use:
+    with FIRST_USE:
         if not (registration := registration_of(spark)):
             _register(spark)
     return registration or ensure_registered(spark)
-
-
-def reach_jar(spark: SparkSession) -> bool:
-    """Whether the session takes the jvm route. One that has no route yet gets the jar if it can
-    run it, and no function, so that its own SQL means what it did."""
-    with _first_use:
-        if registration := registration_of(spark):
-            return registration.route == "jvm"
-        if not spark.conf.get(_JAR_LOADED, None):
-            try:
-                jar.load_jar(spark)
-            except (PySparkException, Py4JError, jar.UnusableJarError):
-                return False
-            spark.conf.set(_JAR_LOADED, "true")
-    return True
 
 
 def check_route(route: str | None) -> None:

@@ -5,12 +5,16 @@ from __future__ import annotations
 
 import json
 import re
+import threading
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from pyspark.sql import SparkSession
 
 _KEY = "spark.twinudf.registration"
+
+FIRST_USE = threading.RLock()
+"""Held while a session that nobody has registered gets the jar or the functions."""
 
 PAIR = "pair_"
 """How the name of a pair with a GPU body starts in a plan."""

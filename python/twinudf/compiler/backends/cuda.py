@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 
+from twinudf import artifacts
 from twinudf.compiler.backends.printer import Printer
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes, types
 from twinudf.compiler.ir.causes import Cause
 
 MOST_NODES = 48
-"""As in device/frame.hpp."""
+"""As in native/include/twinudf_frame.hpp."""
 
 # In lines. NVRTC would take seconds over all the copies of longer functions.
 _LONGEST_INLINED, _LONGEST_IN_A_LARGE_PROGRAM, _LARGE_PROGRAM = 60, 25, 1500
@@ -111,5 +112,8 @@ def whole(text: str, seen: set[str] | None = None) -> str:
 
 @cache
 def _header(name: str) -> str:
-    text = files("twinudf.compiler").joinpath("device").joinpath(name).read_text("utf-8")
+    if name == artifacts.FRAME_HEADER:
+        text = artifacts.frame_header()
+    else:
+        text = files("twinudf.compiler").joinpath("device").joinpath(name).read_text("utf-8")
     return text.replace("#pragma once\n", "")

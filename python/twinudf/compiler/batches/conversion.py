@@ -24,12 +24,13 @@ from twinudf.compiler.batches.values import (
     Frame,
     Memory,
 )
-from twinudf.compiler.columns import BITS, ColumnType
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.library.batches import numbers, results, strings, times
 from twinudf.compiler.lower import arrays, containers, kinds, values
 from twinudf.compiler.lower.results import conformed
 from twinudf.compiler.lower.values import Value, as_number
 from twinudf.compiler.refusal import NotCompiledError, WrongResultError
+from twinudf.spark_types import BITS
 
 _FLOATS = {"float": 32, "double": 64}
 _TIMES = ("timestamp", "timestamp_ntz")

@@ -16,7 +16,7 @@ from twinudf.compiler.batches.row_code import RowLowerer
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import Batches, Column
 from twinudf.compiler.capture.worker import Worker
-from twinudf.compiler.columns import BITS, ColumnType
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.library import columns
 from twinudf.compiler.lower import arguments, functions, kinds, results
@@ -27,6 +27,7 @@ from twinudf.compiler.lower.values import Value
 from twinudf.compiler.passes import hand_overs
 from twinudf.compiler.program import Program, compile_with
 from twinudf.compiler.refusal import NotCompiledError
+from twinudf.spark_types import BITS
 
 DROPS_ROWS = "it drops rows, so Python's answers could not be put back among a kernel's"
 

@@ -1,7 +1,7 @@
 // One row's run of a compiled UDF: its memory, its error and its limits.
 #pragma once
 
-#include "frame.hpp"
+#include "twinudf_frame.hpp"
 #include "values.cuh"
 
 namespace twin::compiled {

@@ -1,4 +1,4 @@
-// The primitives that need no row: numbers, and texts that are there already. See ir/primitives.py.
+// The primitives that need no row: numbers, and texts that are there already. See ir/primitives/.
 #pragma once
 
 #include "portable.cuh"

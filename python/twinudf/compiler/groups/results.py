@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from types import NoneType
 
-from twinudf.compiler.columns import BITS, ColumnType
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.groups.group import group_of
 from twinudf.compiler.library.groups import results as in_library
 from twinudf.compiler.library.groups.arrow import ArrowScalar
@@ -13,6 +13,7 @@ from twinudf.compiler.lower import arrays, containers, kinds, records, results, 
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError, WrongResultError
+from twinudf.spark_types import BITS
 
 _NUMBERS = (*BITS, "float", "double")
 _TAKES: dict[kinds.Kind, tuple[str, ...]] = {

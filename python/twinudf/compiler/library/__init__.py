@@ -5,8 +5,7 @@ are unchecked, `//` and `%` truncate, `/` never raises, and indices are trusted.
 `operator.add` and the like give the checked forms. Generators are allowed, and are inlined.
 A function that is marked `folded` is ordinary Python, which the compiler runs on constants.
 
-The first overload that fits is taken, in the order of import. So a module with a catch-all, such as
-`comparing`, must be imported after those with the special cases, such as `text`.
+`registry` says which of several overloads is taken.
 """
 
 from twinudf.compiler.library import (  # noqa: F401

@@ -11,7 +11,10 @@ from urllib.parse import ParseResult, SplitResult
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning, searching, urls
-from twinudf.compiler.library.registry import Split, accepts, implements, inline, lazy
+from twinudf.compiler.library.hints import Split
+from twinudf.compiler.library.lazy_constants import lazy
+from twinudf.compiler.library.python_versions import accepts
+from twinudf.compiler.library.registry import implements, inline
 
 _COLON, _SLASH, _QUESTION, _HASH = b":/?#"
 _IN_A_SCHEME = bytes(chr(byte) in parse.scheme_chars for byte in range(256))

@@ -8,7 +8,8 @@ from typing import Any
 
 from twinudf.compiler.ir import causes
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Real, implements, inline
+from twinudf.compiler.library.hints import Real
+from twinudf.compiler.library.registry import implements, inline
 
 LEAST = -(2**63)
 EXACT = 2**53

@@ -7,7 +7,8 @@ import binascii
 import string
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, implements, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import implements, inline
 
 _COMMON = (string.ascii_uppercase + string.ascii_lowercase + string.digits).encode()
 _STANDARD, _FOR_URLS = _COMMON + b"+/", _COMMON + b"-_"

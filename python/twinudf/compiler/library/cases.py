@@ -6,7 +6,8 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning, unicode
-from twinudf.compiler.library.registry import Text, implements, inline, text_method
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import implements, inline, text_method
 from twinudf.compiler.library.splitting import space_at
 from twinudf.compiler.library.text import (
     before,

@@ -8,7 +8,8 @@ from typing import Any
 from twinudf.compiler.library import nested, text
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays.parts import plain
-from twinudf.compiler.library.registry import Items, Plain, Text, implements, inline
+from twinudf.compiler.library.hints import Items, Plain, Text
+from twinudf.compiler.library.registry import implements, inline
 
 
 def difference(whole: int, x: float) -> float:
@@ -45,7 +46,7 @@ def equal_items(a: Items, b: Items, /) -> bool:
     return _common_prefix(a, b) == p.count(a)
 
 
-@implements(operator.eq)
+@implements(operator.eq, fallback=True)
 @inline
 def equal_otherwise(a: Plain, b: Plain, /) -> Any:
     if isinstance(a, list) and isinstance(b, list):

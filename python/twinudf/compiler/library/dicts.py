@@ -11,16 +11,8 @@ from twinudf.compiler.library import hashed, nested
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
 from twinudf.compiler.library.hash_index import KEYS, VALUES
-from twinudf.compiler.library.registry import (
-    OMITTED,
-    Callback,
-    Function,
-    Lookup,
-    Omitted,
-    folded,
-    implements,
-    inline,
-)
+from twinudf.compiler.library.hints import OMITTED, Callback, Lookup, Omitted
+from twinudf.compiler.library.registry import Function, folded, implements, inline
 from twinudf.compiler.library.tables import hashable
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -66,7 +58,7 @@ def _only(factories: Collection[Any]) -> Any:
     return next(iter(factories))
 
 
-@implements(operator.getitem)
+@implements(operator.getitem, fallback=True)
 @inline
 def look_up(table: dict[Any, Any], key: Any, /) -> Any:
     at = hashed.find(table, key)
@@ -81,7 +73,7 @@ def look_up(table: dict[Any, Any], key: Any, /) -> Any:
     return made
 
 
-@implements(dict.get)
+@implements(dict.get, fallback=True)
 @inline
 def get(table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
     at = hashed.find(table, key)

@@ -8,8 +8,9 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning
 from twinudf.compiler.library.formatting import DIGITS
+from twinudf.compiler.library.lazy_constants import lazy
 from twinudf.compiler.library.parsing import digit_value
-from twinudf.compiler.library.registry import implements, inline, lazy
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.text import codes, store_code
 
 
@@ -60,19 +61,6 @@ def _narrowed(text: str, limit: int, mode: int) -> bytes:
             p.store(made, used, code if code < limit else ord("?"))
             used += 1
     return p.as_bytes(p.like(made, p.view(made, 0, used), limit == 128))
-
-
-def _cannot_encode(text: str, start: int, limit: int) -> str:
-    stop = start
-    for code in codes(text[start:]):
-        if code < limit:
-            break
-        stop += 1
-    what = f"characters in position {start}-{stop - 1}"
-    if stop == start + 1:
-        what = f"character {text[start]!a} in position {start}"
-    name = "ascii" if limit == 128 else "latin-1"
-    return f"'{name}' codec can't encode {what}: ordinal not in range({limit})"
 
 
 @implements(bytes.decode)
@@ -180,15 +168,6 @@ def from_utf8(data: bytes, mode: int) -> str:
             used = p.copy(made, used, "\ufffd")
         at += width if width > 0 else -width
     return p.as_str(p.view(made, 0, used), False)
-
-
-def _cannot_decode(data: bytes, at: int) -> str:
-    stop = at - _sequence_at(data, at)
-    why = "unexpected end of data" if stop == p.size(data) else "invalid continuation byte"
-    why = why if 0xC2 <= data[at] <= 0xF4 else "invalid start byte"
-    if stop == at + 1:
-        return f"'utf-8' codec can't decode byte {data[at]:#x} in position {at}: {why}"
-    return f"'utf-8' codec can't decode bytes in position {at}-{stop - 1}: {why}"
 
 
 @implements(bytes)

@@ -7,7 +7,8 @@ from typing import Any
 
 from twinudf.compiler.library import float_digits, nested, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, implements, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.text import codes, store_code
 
 DIGITS = b"0123456789abcdef"

@@ -13,7 +13,8 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.registry import Items, Listed, Text, folded, implements, inline
+from twinudf.compiler.library.hints import Items, Listed, Text
+from twinudf.compiler.library.registry import folded, implements, inline
 
 _grouper: Any = type(next(itertools.groupby("a"))[1])
 """Its part is a list of the items that are left, last first."""
@@ -70,9 +71,3 @@ def each(group: _grouper, /) -> Iterator[Any]:
     left = p.part(group, 0)
     while left:
         yield left.pop()
-
-
-@implements(list)
-@inline
-def collect(group: _grouper, /) -> list[Any]:
-    return list(each(group))

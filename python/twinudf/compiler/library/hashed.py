@@ -19,7 +19,8 @@ from twinudf.compiler.library.hash_index import (
     USED,
     VALUES,
 )
-from twinudf.compiler.library.registry import Hashed, implements, inline
+from twinudf.compiler.library.hints import Hashed
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.tables import hash_of, hashable
 
 _FEW = 16

@@ -9,7 +9,8 @@ from typing import Any
 
 from twinudf.compiler.library import digests
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, folded, implements, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
 _INNER, _OUTER = 0x36, 0x5C

@@ -11,15 +11,8 @@ from typing import Any
 from twinudf.compiler.library import arithmetic, text
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays.parts import SCALARS
-from twinudf.compiler.library.registry import (
-    OMITTED,
-    Items,
-    Listed,
-    Omitted,
-    Text,
-    implements,
-    inline,
-)
+from twinudf.compiler.library.hints import OMITTED, Items, Listed, Omitted, Text
+from twinudf.compiler.library.registry import implements, inline
 
 _COMPENSATES = sys.version_info >= (3, 12)
 
@@ -135,7 +128,7 @@ def pairs(a: Iterable[Any], b: Items | Listed | Text, /) -> Iterator[tuple[Any, 
         yield first, second[at]
 
 
-@implements(zip)
+@implements(zip, fallback=True)
 def pairs_with_iterator(a: Items | Listed | Text, b: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
     first, at = _indexable(a), 0
     if len(first) > 0:

@@ -9,16 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import (
-    OMITTED,
-    Items,
-    Listed,
-    Omitted,
-    Text,
-    folded,
-    implements,
-    inline,
-)
+from twinudf.compiler.library.hints import OMITTED, Items, Listed, Omitted, Text
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
 _LONGEST = 16

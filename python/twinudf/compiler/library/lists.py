@@ -9,15 +9,8 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import slices
 from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.registry import (
-    CapturedList,
-    Items,
-    RowList,
-    Table,
-    implements,
-    inline,
-    slice_of,
-)
+from twinudf.compiler.library.hints import CapturedList, Items, RowList, Table
+from twinudf.compiler.library.registry import implements, inline, slice_of
 
 
 @implements(len)

@@ -10,9 +10,10 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.float_digits import NINE, ZERO
+from twinudf.compiler.library.hints import Boxed
 from twinudf.compiler.library.json import reading
 from twinudf.compiler.library.parsing import peek
-from twinudf.compiler.library.registry import Boxed, implements, inline
+from twinudf.compiler.library.registry import implements, inline
 
 _DOUBLE, _SINGLE, _BACKSLASH, _NEWLINE, _U, _X, _D, _E = b"\"'\\\nuxde"
 _DEEPEST = 50  # well within what Python's parser takes

@@ -10,7 +10,8 @@ from typing import Any
 from twinudf.compiler.library import arithmetic, float_digits
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
-from twinudf.compiler.library.registry import Real, implements, inline
+from twinudf.compiler.library.hints import Real
+from twinudf.compiler.library.registry import implements, inline
 
 _LOG_2, _DEGREE, _RADIAN = math.log(2), math.pi / 180, 180 / math.pi
 
@@ -168,7 +169,7 @@ def ceil(x: float, /) -> int:
     return int(-p.c_floor(-x))
 
 
-@implements(round)
+@implements(round, fallback=True)
 def round_to_int(number: float | int, ndigits: None = None) -> int:
     return int(p.c_rint(number)) if isinstance(number, float) else number
 

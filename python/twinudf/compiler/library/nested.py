@@ -8,7 +8,8 @@ from typing import Any
 from twinudf.compiler.library import hash_index
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.hash_index import INDEX, KEYS, VALUES
-from twinudf.compiler.library.registry import Boxed, inline
+from twinudf.compiler.library.hints import Boxed
+from twinudf.compiler.library.registry import inline
 
 DEEPEST, _FEW_KEYS = 200, 16
 LEAF, OPEN, CLOSE = range(3)

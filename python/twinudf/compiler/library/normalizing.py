@@ -10,7 +10,8 @@ import numpy as np
 
 from twinudf.compiler.library import building, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import folded, implements, inline, lazy
+from twinudf.compiler.library.lazy_constants import lazy
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.library.text import codes, store_code
 from twinudf.compiler.refusal import NotCompiledError
 

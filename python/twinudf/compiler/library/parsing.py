@@ -7,7 +7,8 @@ from math import inf, nan
 from twinudf.compiler.library import arithmetic, float_digits, unicode
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.float_digits import NINE, ZERO
-from twinudf.compiler.library.registry import Text, implements, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.text import code_at, is_narrow, width_at
 
 MOST_DIGITS = 4300

@@ -10,7 +10,8 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.entropy import below, random_word
-from twinudf.compiler.library.registry import Items, Listed, Real, Text, implements, inline
+from twinudf.compiler.library.hints import Items, Listed, Real, Text
+from twinudf.compiler.library.registry import implements, inline
 
 _FEW = 32
 

@@ -1,61 +1,22 @@
-"""Which library functions stand for which of Python's, and the hints that choose among them."""
+"""Which library functions stand for which of Python's, and how each is to be compiled.
+
+A target may have several overloads, and lowering takes the first whose annotations fit. Those of
+one file are tried from the top. Where two files have one that fits the same call, the more general
+must be declared with `fallback=True`, and is tried after all the others. The order of imports has
+no effect.
+"""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable
-from functools import cached_property
-from typing import Any, Generic, TypeAlias, TypeVar
+from types import FunctionType
+from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-T = TypeVar("T")
-
-# A parameter that is annotated `Any` takes a union whole. With any other annotation, `object` too,
-# the function is compiled for each member. `int` takes a bool as an int.
-Text: TypeAlias = Any
-"""str or bytes, and the same in one call."""
-Real: TypeAlias = float
-"""A float, or an int or a bool made into one."""
-Plain: TypeAlias = Any
-"""None, a number, a text, a list or a tuple."""
-Items: TypeAlias = Any
-"""A list, a tuple or a Row that exists at run time."""
-RowList: TypeAlias = Any
-"""A list that exists at run time. `list` also takes a captured one, which is copied to fit."""
-CapturedList: TypeAlias = Any
-Table: TypeAlias = Any
-"""Any captured collection."""
-Listed: TypeAlias = Any
-"""A captured list, tuple or range."""
-Lookup: TypeAlias = Any
-"""A captured dict. `dict` and `set` are those of a row, and a captured one is copied to fit."""
-Hashed: TypeAlias = Any
-"""A row's dict, set, or view of a dict."""
-SetLike: TypeAlias = Any
-"""A set, a frozenset or a dict's keys, captured or not."""
-Callback: TypeAlias = Any
-Split: TypeAlias = Any
-"""What urlsplit or urlparse gives."""
-Boxed: TypeAlias = Any
-"""A value whose type the compiler does not follow."""
-Vector: TypeAlias = Any
-"""Spark ML's."""
-ndarray: TypeAlias = Any
-NumpyScalar: TypeAlias = Any
-Number: TypeAlias = Any
-"""A bool, an int, a float or one of NumPy's scalars, as it is."""
-ArrayLike: TypeAlias = Any
-"""An array, a vector, a list or a tuple."""
-
-
-class Omitted:
-    """The default of an argument for which None would mean something else."""
-
-
-OMITTED: Any = Omitted()
 
 IMPLEMENTATIONS: dict[Hashable, list[Any]] = {}
-"""The first whose annotations fit is taken."""
+"""Each target's overloads, in the order in which they are tried."""
 INLINED: set[object] = set()
 CACHED_LOOKUPS: set[object] = set()
 FOLDED: dict[object, str] = {}
@@ -65,13 +26,39 @@ BUILDS_A_SET: set[object] = set()
 """The same holds for these, in a program that shows the order of no set."""
 
 
-def implements(*targets: Hashable) -> Callable[[Function], Function]:
+_FALLBACKS: set[object] = set()
+_CATALOGUE = "twinudf.compute"
+
+
+def implements(*targets: Hashable, fallback: bool = False) -> Callable[[Function], Function]:
     def register(function: Function) -> Function:
-        for target in targets:
-            IMPLEMENTATIONS.setdefault(target, []).append(function)
+        if fallback:
+            _FALLBACKS.add(function)
+        for target in map(_key_of, targets):
+            overloads = [*IMPLEMENTATIONS.get(target, ()), function]
+            IMPLEMENTATIONS[target] = sorted(overloads, key=_priority)
         return function
 
     return register
+
+
+def _priority(overload: Callable[..., Any]) -> tuple[bool, str]:
+    return overload in _FALLBACKS, overload.__module__
+
+
+def overloads_of(target: Hashable) -> list[Any]:
+    return IMPLEMENTATIONS.get(_key_of(target), [])
+
+
+def catalogue_function(name: str) -> Hashable:
+    """The target for a function of `twinudf.compute`, which itself imports the compiler."""
+    return _CATALOGUE, name
+
+
+def _key_of(target: Hashable) -> Hashable:
+    if type(target) is FunctionType and target.__globals__.get("__name__") == _CATALOGUE:
+        return catalogue_function(target.__name__)
+    return target
 
 
 def text_method(name: str) -> Callable[[Function], Function]:
@@ -100,37 +87,10 @@ def folded(what: str) -> Callable[[Function], Function]:
     return register
 
 
-class Lazy(Generic[T]):
-    """A constant that is worked out when a program first needs it."""
-
-    def __init__(self, make: Callable[[], T]) -> None:
-        self._make = make
-
-    @cached_property
-    def value(self) -> T:
-        return self._make()
-
-
-def lazy(make: Callable[[], T]) -> T:
-    found: Any = Lazy(make)
-    return found  # type: ignore[no-any-return]
-
-
-def raises(kind: type[Exception], attempt: Callable[[], object]) -> bool:
-    """Whether this Python does, where versions differ."""
-    try:
-        attempt()
-    except Exception as error:
-        return isinstance(error, kind)
-    return False
-
-
-def accepts(attempt: Callable[[], object]) -> bool:
-    return not raises(ValueError, attempt)
+# Targets for the syntax that `operator` has no function for.
 
 
 def slice_of(whole: Any, start: Any, stop: Any, step: Any) -> Any:
-    """Syntax as a function, which can be implemented and tried like any other."""
     return whole[start:stop:step]
 
 

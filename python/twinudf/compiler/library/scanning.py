@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import inline
 
 
 @inline

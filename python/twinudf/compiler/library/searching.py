@@ -7,7 +7,8 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning
-from twinudf.compiler.library.registry import Lookup, Text, implements, inline, text_method
+from twinudf.compiler.library.hints import Lookup, Text
+from twinudf.compiler.library.registry import implements, inline, text_method
 from twinudf.compiler.library.text import byte_of, index_at, length, matches_at, offset, width_at
 
 _SHORT_PART = 8

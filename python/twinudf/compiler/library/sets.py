@@ -9,14 +9,8 @@ from typing import Any
 
 from twinudf.compiler.library import hashed, set_order
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import (
-    BUILDS_A_SET,
-    ORDER_FREE,
-    Function,
-    SetLike,
-    implements,
-    inline,
-)
+from twinudf.compiler.library.hints import SetLike
+from twinudf.compiler.library.registry import BUILDS_A_SET, ORDER_FREE, Function, implements, inline
 from twinudf.compiler.library.tables import hashable
 
 

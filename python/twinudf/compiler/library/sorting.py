@@ -6,15 +6,17 @@ import bisect
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays.parts import plain
-from twinudf.compiler.library.registry import Listed, implements, inline
+from twinudf.compiler.library.hints import Listed
+from twinudf.compiler.library.registry import implements, inline
 
 
 def _has_nan(key: Any) -> bool:
     if isinstance(key, (list, tuple)) and not p.holds_itself(key):
         return any(_has_nan(part) for part in key)
-    key = plain(key)
+    key = p.part(key, 0) if isinstance(key, np.float64) else key
     return isinstance(key, float) and key != key
 
 

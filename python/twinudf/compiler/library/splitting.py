@@ -8,14 +8,8 @@ from typing import Any
 
 from twinudf.compiler.library import building, scanning, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import (
-    OMITTED,
-    Omitted,
-    Text,
-    implements,
-    inline,
-    text_method,
-)
+from twinudf.compiler.library.hints import OMITTED, Omitted, Text
+from twinudf.compiler.library.registry import implements, inline, text_method
 from twinudf.compiler.library.searching import search, search_back
 from twinudf.compiler.library.text import before, byte_of, code_at, length, width_at
 

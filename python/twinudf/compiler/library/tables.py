@@ -13,7 +13,8 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays.parts import plain
 from twinudf.compiler.library.comparing import same
 from twinudf.compiler.library.hash_index import MIXER
-from twinudf.compiler.library.registry import Listed, Lookup, Table, implements, inline
+from twinudf.compiler.library.hints import Listed, Lookup, Table
+from twinudf.compiler.library.registry import implements, inline
 
 _ALL = 0xFFFFFFFF
 _HASHED: tuple[type, ...] = (set, frozenset, dict, type({}.keys()))
@@ -98,7 +99,7 @@ def _position(table: Table, key: Any) -> int:
     return -1
 
 
-@implements(operator.contains)
+@implements(operator.contains, fallback=True)
 @inline
 def contains(table: Table, key: Any, /) -> bool:
     if not isinstance(table, _HASHED) and isinstance(key, (list, tuple, dict, set)):

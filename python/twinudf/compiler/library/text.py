@@ -8,7 +8,9 @@ from typing import Any
 
 from twinudf.compiler.library import positions, slices
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, implements, inline, raises, slice_of
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.python_versions import raises
+from twinudf.compiler.library.registry import implements, inline, slice_of
 
 _CHR_OVERFLOWS = raises(OverflowError, lambda: chr(2**40))
 _LONG, _HEADER, _MOST_ROOM = 64, 8, 2**27

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import lazy
+from twinudf.compiler.library.lazy_constants import lazy
 
 BASIC_PLANE, _FEW_EDGES = 0x10000, 8
 

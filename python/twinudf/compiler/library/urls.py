@@ -6,8 +6,9 @@ from urllib import parse
 
 from twinudf.compiler.library import encoding
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.hints import Text
 from twinudf.compiler.library.parsing import digit_value
-from twinudf.compiler.library.registry import Text, implements, inline
+from twinudf.compiler.library.registry import implements, inline
 
 _HEX = b"0123456789ABCDEF"
 _PERCENT, _PLUS, _SPACE = b"%+ "

@@ -11,7 +11,8 @@ import numpy as np
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays import parts, reductions, sequences
 from twinudf.compiler.library.arrays.parts import Floats, Indices, Vector, at, length, scalar
-from twinudf.compiler.library.registry import ArrayLike, Real, implements, inline
+from twinudf.compiler.library.hints import ArrayLike, Real
+from twinudf.compiler.library.registry import implements, inline
 
 
 @inline

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from twinudf.compiler.columns import DATED, ColumnType
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir.types import COLUMN
 from twinudf.compiler.library import arithmetic, columns, dicts, pickled_maps, vectors
 from twinudf.compiler.library.decimals import columns as decimals
 from twinudf.compiler.lower import containers, kinds, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
+from twinudf.spark_types import BITS, DATED
 
-KINDS: dict[str, kinds.Kind] = dict.fromkeys(("byte", "short", "integer", "long"), kinds.INT) | {
+KINDS: dict[str, kinds.Kind] = dict.fromkeys(BITS, kinds.INT) | {
     "boolean": kinds.BOOL,
     "float": kinds.FLOAT,
     "double": kinds.FLOAT,

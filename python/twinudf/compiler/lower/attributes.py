@@ -7,7 +7,8 @@ from typing import Any
 
 from twinudf.compiler.capture import environment, suggestions
 from twinudf.compiler.library import primitives
-from twinudf.compiler.library.registry import IMPLEMENTATIONS, Lazy
+from twinudf.compiler.library.lazy_constants import Lazy
+from twinudf.compiler.library.registry import IMPLEMENTATIONS
 from twinudf.compiler.lower import arrays, containers, kinds, objects, rows, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import Kind

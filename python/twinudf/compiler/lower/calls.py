@@ -13,7 +13,7 @@ from twinudf.compiler.capture import environment, seeding
 from twinudf.compiler.capture import objects as classes
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.library import tables
-from twinudf.compiler.library.registry import FOLDED, IMPLEMENTATIONS
+from twinudf.compiler.library.registry import FOLDED, overloads_of
 from twinudf.compiler.lower import (
     arrays,
     attributes,
@@ -88,7 +88,7 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
         handler = intrinsics.HANDLERS.get(target)
         if handler and (result := handler(flow, arguments, keywords)) is not None:
             return result
-        if target in IMPLEMENTATIONS:
+        if overloads_of(target):
             if seeding.is_a_draw(target):
                 seeding.rely_on(flow.unit.reads)
             return overloads.call(flow, target, arguments, keywords)
@@ -148,8 +148,9 @@ def is_built_in(target: object) -> bool:
         return environment.has_methods(target.__self__) or constant(target.__self__).is_constant
     if rows.is_the_class(target) or rows.is_the_class(type(target)):
         return True
-    known = intrinsics.HANDLERS, IMPLEMENTATIONS, FOLDED
-    is_listed = isinstance(target, Hashable) and any(target in table for table in known)
+    is_listed = isinstance(target, Hashable) and (
+        target in intrinsics.HANDLERS or target in FOLDED or bool(overloads_of(target))
+    )
     return is_listed or isinstance(target, values.Method)
 
 

@@ -1,4 +1,4 @@
-"""Lowers calls of the primitives and intrinsics in library/primitives.py."""
+"""Lowers calls of the primitives in ir/primitives/ and the intrinsics in library/intrinsics/."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.ir.operations import SIGNATURES
-from twinudf.compiler.ir.primitives import STUBS
+from twinudf.compiler.ir.primitives.effects import STUBS
 from twinudf.compiler.library import primitives
-from twinudf.compiler.lower import containers, formats, kinds, records, tables, values
+from twinudf.compiler.lower import boxing, containers, formats, kinds, records, tables, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
@@ -184,12 +184,12 @@ def _(flow: Flow, parts: Value) -> Value:
 
 @handles(primitives.erased)
 def _(flow: Flow, value: Value) -> Value:
-    return records.erased(flow, value)
+    return boxing.box(flow, value)
 
 
 @handles(primitives.opened)
 def _(flow: Flow, boxed: Value) -> Value:
-    return records.opened(flow, boxed)
+    return boxing.unbox(flow, boxed)
 
 
 @handles(primitives.as_items)
@@ -199,7 +199,7 @@ def _(flow: Flow, items: Value) -> Value:
 
 @handles(primitives.as_json)
 def _(flow: Flow, boxed: Value) -> Value:
-    return records.as_json(flow, flow.simple(boxed))
+    return boxing.as_json(flow, flow.simple(boxed))
 
 
 @handles(primitives.may_hold)

@@ -11,7 +11,7 @@ from twinudf.compiler.lower import (
     calls,
     expressions,
     iteration,
-    records,
+    materialization,
     statements,
 )
 from twinudf.compiler.lower.flow import Flow
@@ -41,7 +41,7 @@ class Lowerer(Flow):
         iteration.iterate(self, source, body)
 
     def stored(self, value: Value) -> Value:
-        return value if value.code is not None else records.stored(self, value)
+        return value if value.code is not None else materialization.stored(self, value)
 
     def at(self, node: Any, lower: Callable[[Any, Flow], T]) -> T:
         """The rows that reach what the compiler lacks are handed over, at the user's own line."""

@@ -16,7 +16,8 @@ from zoneinfo import ZoneInfo
 
 from twinudf.compiler.capture import environment, objects
 from twinudf.compiler.capture.source import Definition
-from twinudf.compiler.library.registry import IMPLEMENTATIONS, OMITTED
+from twinudf.compiler.library.hints import OMITTED
+from twinudf.compiler.library.registry import overloads_of
 from twinudf.compiler.lower import arrays, choices, functions, kinds, type_errors, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, as_number, constant
@@ -147,7 +148,7 @@ def call(
 ) -> Value:
     """Unions are split until an overload fits, so that `Any` takes them whole."""
     owner = getattr(target, "__objclass__", None)
-    for function in IMPLEMENTATIONS[target]:
+    for function in overloads_of(target):
         definition = functions.definition_of(flow.unit, function)
         try:
             bound = functions.bind(

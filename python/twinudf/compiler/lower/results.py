@@ -9,7 +9,7 @@ from datetime import date, datetime
 from enum import Enum
 from functools import partial
 
-from twinudf.compiler.columns import BITS, DATED, ColumnType
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir.types import OUTPUT
 from twinudf.compiler.library import columns, pickled_maps, vectors
 from twinudf.compiler.library.dates import days
@@ -19,6 +19,7 @@ from twinudf.compiler.lower.arguments import KINDS, STORED_AS, VECTOR
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import WrongResultError
+from twinudf.spark_types import BITS, DATED
 
 _EXACT_BITS = {"float": 24, "double": 53}
 _SHOWN_BY_ARROW = (

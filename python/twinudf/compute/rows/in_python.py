@@ -8,10 +8,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from twinudf.compute import containers
 from twinudf.compute.rows import types
 from twinudf.compute.rows.adapter import adapted
 from twinudf.compute.rows.plans import Call
+from twinudf.interop import containers
 
 _ROWS_AT_ONCE = 1 << 16
 """Python's objects are many times the size of the columns."""

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.compute.signatures import STRING_TYPES
+from twinudf.native.abi import Node as _Node
 from twinudf.native.column import Buffer, Column
 from twinudf.native.memory import Memory
-from twinudf.native.programs import Batch, _Node
+from twinudf.native.programs import Batch
 
 
 def check_lengths(name: str, lengths: Iterable[int]) -> None:

@@ -9,11 +9,12 @@ import cupy
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute import containers, gpus
+from twinudf.compute import gpus
 from twinudf.compute import on_gpu as gpu_columns
 from twinudf.compute.pieces import in_halves
 from twinudf.compute.rows import in_python, layouts
 from twinudf.compute.rows.plans import Call, plan_of
+from twinudf.interop import containers
 from twinudf.native.column import Column
 from twinudf.native.gpu import GPU
 from twinudf.native.programs import Kernel

@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twinudf.compute.containers import library_of
 from twinudf.features import arrays, folds, witnesses
 from twinudf.features.datatypes import LONG
 from twinudf.features.folds import DIGEST_RANGE, Digest, Folds, Overlap
 from twinudf.features.memory.frames import Inputs
 from twinudf.features.storage.given import names_of
+from twinudf.interop.libraries import library_of
 
 
 def identities(known: Folds, data: Any, rows: int, zone: str, *, is_training: bool) -> pa.Array:

@@ -9,12 +9,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twinudf.compute.containers import dense, library_of, nullable_integers
 from twinudf.features import arrays
 from twinudf.features.datatypes import LONG, Type, element, is_list, shaped_like, sql_name
 from twinudf.features.plan import conform
 from twinudf.features.schema import check_present
 from twinudf.features.storage.given import column_of, names_of
+from twinudf.interop.containers import dense, nullable_integers
+from twinudf.interop.libraries import library_of
 
 _BATCH_ROWS = 1 << 16
 _ARROW = pa.Array, pa.ChunkedArray

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import library_of
 from twinudf.features import folds
 from twinudf.features.datatypes import element
 from twinudf.features.fitted import Fitted
@@ -20,6 +19,7 @@ from twinudf.features.ops.work import Work
 from twinudf.features.plan import Plan, value_inputs
 from twinudf.features.schema import Field
 from twinudf.features.storage.given import names_of
+from twinudf.interop.libraries import library_of
 
 # Up to here a call costs more than its rows do, so equal steps share one.
 _FEW_ROWS = 1024

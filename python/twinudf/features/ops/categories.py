@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import to_chunks
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import (
     LONG,
@@ -26,6 +25,7 @@ from twinudf.features.ops.work import Record, State, Work
 from twinudf.features.schema import Encoding, Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
+from twinudf.interop.containers import to_chunks
 from twinudf.native.host import NOT_FOUND
 
 if TYPE_CHECKING:

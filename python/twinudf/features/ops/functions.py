@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import to_chunks
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Type
 from twinudf.features.graph import Columns, Feature, Operator, Selection, Step
@@ -18,6 +17,7 @@ from twinudf.features.ops import options
 from twinudf.features.ops.work import State, Work
 from twinudf.features.schema import Field, Tags
 from twinudf.features.sql import Sql
+from twinudf.interop.containers import to_chunks
 
 if TYPE_CHECKING:
     from twinudf.features.spark.query import Query

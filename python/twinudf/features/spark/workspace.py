@@ -20,7 +20,7 @@ from twinudf.features.storage import locations
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, refuse_repeats
 from twinudf.spark import jar
-from twinudf.spark.registration import reach_jar
+from twinudf.spark.jar import reach_jar
 from twinudf.spark.state import is_connect
 
 # Tallies are worked on side by side, since a large one takes jobs of its own.

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import library_of, to_chunks
 from twinudf.features import arrays, datatypes
 from twinudf.features.datatypes import Type
 from twinudf.features.schema import check_present
 from twinudf.features.storage.tables import Pending, Table
+from twinudf.interop.containers import to_chunks
+from twinudf.interop.libraries import library_of
 
 
 def in_spark(data: object) -> bool:

@@ -28,14 +28,8 @@ from twinudf.compiler.library.arrays.parts import (
     operand,
     put,
 )
-from twinudf.compiler.library.registry import (
-    ArrayLike,
-    Number,
-    NumpyScalar,
-    implements,
-    inline,
-    ndarray,
-)
+from twinudf.compiler.library.hints import ArrayLike, Number, NumpyScalar, ndarray
+from twinudf.compiler.library.registry import implements, inline
 
 WARNS = "NumPy would warn, as of a division by zero"
 ZEROS = "NumPy chose between 0.0 and -0.0, which depends on the processor"

@@ -15,7 +15,8 @@ from twinudf.compiler.library import sorting
 from twinudf.compiler.library.arithmetic import is_finite
 from twinudf.compiler.library.arrays import elementwise, parts, reductions, sequences
 from twinudf.compiler.library.arrays.parts import Flags, Floats, Ints, at, length, operand, scalar
-from twinudf.compiler.library.registry import ArrayLike, Real, implements, inline
+from twinudf.compiler.library.hints import ArrayLike, Real
+from twinudf.compiler.library.registry import implements, inline
 
 _EXACT = 2**52
 """Floats hold the difference of two integers up to this."""

@@ -12,7 +12,8 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
 from twinudf.compiler.library.arrays import elementwise, parts, sequences
 from twinudf.compiler.library.arrays.parts import Flags, Floats, at, length, operand, scalar
-from twinudf.compiler.library.registry import ArrayLike, Real, implements, inline, ndarray
+from twinudf.compiler.library.hints import ArrayLike, Real, ndarray
+from twinudf.compiler.library.registry import implements, inline
 
 _LANES, _BLOCK = 8, 128
 _BUFFERED = 8192

@@ -10,7 +10,8 @@ import numpy as np
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import EXACT
 from twinudf.compiler.library.arrays.parts import SCALARS, plain, scalar
-from twinudf.compiler.library.registry import NumpyScalar, Real, implements, inline
+from twinudf.compiler.library.hints import NumpyScalar, Real
+from twinudf.compiler.library.registry import implements, inline
 
 
 @implements(*(kind.item for kind in SCALARS), *(kind.tolist for kind in SCALARS))

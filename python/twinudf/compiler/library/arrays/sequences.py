@@ -11,16 +11,8 @@ import numpy as np
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays import parts
 from twinudf.compiler.library.arrays.parts import Flags, Floats, Indices, Ints, at, length, put
-from twinudf.compiler.library.registry import (
-    ArrayLike,
-    NumpyScalar,
-    Vector,
-    folded,
-    implements,
-    inline,
-    ndarray,
-    slice_of,
-)
+from twinudf.compiler.library.hints import ArrayLike, NumpyScalar, Vector, ndarray
+from twinudf.compiler.library.registry import folded, implements, inline, slice_of
 from twinudf.compiler.refusal import NotCompiledError
 
 _KINDS = (

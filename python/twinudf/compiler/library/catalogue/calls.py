@@ -6,7 +6,7 @@ from typing import Any
 
 from twinudf.catalogue import FUNCTIONS
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import folded, implements, inline
+from twinudf.compiler.library.registry import catalogue_function, folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
 _NOT_TEXTS = "twinudf's text functions take lists of str, of one length"
@@ -53,13 +53,13 @@ def each_pair(of_two: Any, a: Any, b: Any, *more: Any) -> list[Any]:
     ]
 
 
-def for_texts(target: Any, of_one: Any) -> None:
-    @implements(target)
+def for_texts(name: str, of_one: Any) -> None:
+    @implements(catalogue_function(name))
     def of_list(texts: list[Any], /) -> list[Any]:
         return each_text(of_one, texts)
 
 
-def for_pairs(target: Any, of_two: Any) -> None:
-    @implements(target)
+def for_pairs(name: str, of_two: Any) -> None:
+    @implements(catalogue_function(name))
     def of_lists(a: list[Any] | str, b: list[Any] | str, /) -> list[Any]:
         return each_pair(of_two, a, b)

@@ -9,11 +9,11 @@ import unicodedata
 import zlib
 from typing import Any
 
-from twinudf import compute
 from twinudf.catalogue.unicode import bare_letters
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.catalogue.calls import each_text, for_texts, options
-from twinudf.compiler.library.registry import implements, inline, lazy
+from twinudf.compiler.library.lazy_constants import lazy
+from twinudf.compiler.library.registry import catalogue_function, implements, inline
 from twinudf.errors import BadRowError
 
 _LAST_CHAR, _LINE = 0xFFFF, 76
@@ -38,7 +38,7 @@ def _masked(text: str, upper: int, lower: int, digit: int, other: int) -> str:
     return "".join([covered(character) for character in text])
 
 
-@implements(compute.mask)
+@implements(catalogue_function("mask"))
 @inline
 def mask(
     text: list[Any], /, *, upper: Any = "X", lower: Any = "x", digit: Any = "n", other: Any = None
@@ -71,9 +71,9 @@ def _unbase64(text: str) -> bytes:
     return base64.b64decode(symbols + "=" * (-group & 3))
 
 
-for_texts(compute.strip_accents, _strip_accents)
-for_texts(compute.luhn_check, _luhn_check)
-for_texts(compute.unbase64, _unbase64)
+for_texts("strip_accents", _strip_accents)
+for_texts("luhn_check", _luhn_check)
+for_texts("unbase64", _unbase64)
 
 
 def _character(code: object) -> str | None:
@@ -84,7 +84,7 @@ def _character(code: object) -> str | None:
     return None
 
 
-@implements(compute.chr)
+@implements(catalogue_function("chr"))
 def characters(code: list[Any], /) -> list[Any]:
     return [_character(one) for one in code]
 
@@ -95,7 +95,7 @@ def _as_bytes(data: object) -> bytes:
     return p.as_bytes(data)
 
 
-@implements(compute.crc32)
+@implements(catalogue_function("crc32"))
 def checksums(data: list[Any], /) -> list[Any]:
     return [None if one is None else zlib.crc32(_as_bytes(one)) for one in data]
 
@@ -107,7 +107,7 @@ def _in_base64(data: bytes, is_one_line: int) -> str:
     return "\r\n".join([text[at : at + _LINE] for at in range(0, len(text), _LINE)])
 
 
-@implements(compute.base64)
+@implements(catalogue_function("base64"))
 @inline
 def in_base64(data: list[Any], /, *, lines: Any = None) -> list[Any]:
     is_one_line = options("base64", lines)[0] == 1

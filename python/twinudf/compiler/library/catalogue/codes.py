@@ -6,11 +6,10 @@ from __future__ import annotations
 from ipaddress import ip_address, ip_network
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.catalogue.calls import for_pairs, for_texts, options
 from twinudf.compiler.library.parsing import digit_value
-from twinudf.compiler.library.registry import implements, inline
+from twinudf.compiler.library.registry import catalogue_function, implements, inline
 from twinudf.errors import BadRowError
 
 _GROUPS = b"0123012-02245501262301-202"  # 0 parts two letters of one group, and - does not
@@ -112,11 +111,11 @@ def _find_in_set(item: str, items: str) -> int:
     return 0
 
 
-for_texts(compute.soundex, _soundex)
-for_texts(compute.nysiis, _nysiis)
-for_pairs(compute.ip_in_cidr, _ip_in_cidr)
-for_texts(compute.unhex, _unhex)
-for_pairs(compute.find_in_set, _find_in_set)
+for_texts("soundex", _soundex)
+for_texts("nysiis", _nysiis)
+for_pairs("ip_in_cidr", _ip_in_cidr)
+for_texts("unhex", _unhex)
+for_pairs("find_in_set", _find_in_set)
 
 
 def _geohash(lat: object, lon: object, precision: int) -> str | None:
@@ -143,7 +142,7 @@ def _geohash(lat: object, lon: object, precision: int) -> str | None:
     return p.as_str(made, True)
 
 
-@implements(compute.geohash)
+@implements(catalogue_function("geohash"))
 @inline
 def geohash(lat: list[Any], lon: list[Any], /, *, precision: Any = 12) -> list[Any]:
     if len(lat) != len(lon):

@@ -6,10 +6,9 @@ import math
 from decimal import Decimal
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.decimals.parts import PRECISION
-from twinudf.compiler.library.registry import implements, inline
+from twinudf.compiler.library.registry import catalogue_function, implements, inline
 from twinudf.errors import BadRowError
 
 _EARTH = 6371.0088
@@ -42,7 +41,7 @@ def _atan2(y: float | None, x: float | None) -> float | None:
     return None if y is None or x is None else p.c_atan2(y + 0.0, x + 0.0)
 
 
-@implements(compute.atan2)
+@implements(catalogue_function("atan2"))
 @inline
 def atan2(y: list[Any], x: list[Any] | float | int) -> list[Any]:
     return _each_row(_atan2, y, x)
@@ -69,7 +68,7 @@ def _haversine(
     return 2 * _EARTH * p.c_atan2(near, far)
 
 
-@implements(compute.haversine)
+@implements(catalogue_function("haversine"))
 @inline
 def haversine(
     lat1: list[Any],
@@ -87,7 +86,7 @@ def _fraction(value: object) -> Any:
     return fraction if fraction else abs(fraction)
 
 
-@implements(compute.decimal_fraction)
+@implements(catalogue_function("decimal_fraction"))
 def decimal_fraction(value: list[Any]) -> list[Any]:
     if len(value) != 1:
         raise p.HandOver("decimal_fraction would give several values one scale")

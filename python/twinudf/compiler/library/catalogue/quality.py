@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library.catalogue.calls import for_texts
 
 _WORD = re.compile(r"[^\x00- ]+")
@@ -38,4 +37,4 @@ def _signals(text: str) -> dict[str, Any]:
     }
 
 
-for_texts(compute.gopher_quality, _signals)
+for_texts("gopher_quality", _signals)

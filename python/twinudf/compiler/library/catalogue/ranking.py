@@ -6,10 +6,9 @@ import math
 from bisect import bisect_left, bisect_right
 from typing import Any
 
-from twinudf import compute
 from twinudf.catalogue.ranking import CONVENTION
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import implements
+from twinudf.compiler.library.registry import catalogue_function, implements
 from twinudf.errors import BadRowError
 
 _CONVENTIONS = CONVENTION.choices
@@ -172,7 +171,7 @@ def _rows(name: str, scores: list[Any], labels: list[Any], k: Any, convention: s
 
 
 def _with_cutoff(name: str) -> None:
-    @implements(getattr(compute, name))
+    @implements(catalogue_function(name))
     def metric(
         scores: list[Any], labels: list[Any], *, k: Any = None, convention: str = "twinudf"
     ) -> list[Any]:
@@ -180,7 +179,7 @@ def _with_cutoff(name: str) -> None:
 
 
 def _area(name: str) -> None:
-    @implements(getattr(compute, name))
+    @implements(catalogue_function(name))
     def area(scores: list[Any], labels: list[Any], *, convention: str = "twinudf") -> list[Any]:
         return _rows(name, scores, labels, None, convention)
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.catalogue.calls import each_text, options
-from twinudf.compiler.library.registry import implements, inline
+from twinudf.compiler.library.registry import catalogue_function, implements, inline
 
 _ALL = 0xFFFFFFFF
 _FNV_START, _FNV_PRIME = 0xCBF29CE484222325 - 2**64, 0x100000001B3
@@ -66,7 +65,7 @@ def _minhash(text: str, size: int, by_character: int, count: int, seed: int) -> 
     return signature
 
 
-@implements(compute.minhash)
+@implements(catalogue_function("minhash"))
 @inline
 def minhash(
     text: list[Any], /, *, size: Any = 5, unit: Any = "word", hashes: Any = 128, seed: Any = 0
@@ -82,7 +81,7 @@ def _simhash(text: str, size: int, by_character: int) -> int | None:
     return bits if hashes else None
 
 
-@implements(compute.simhash)
+@implements(catalogue_function("simhash"))
 @inline
 def simhash(text: list[Any], /, *, size: Any = 1, unit: Any = "word") -> list[Any]:
     return each_text(_simhash, text, *options("simhash", size, unit))
@@ -103,7 +102,7 @@ def _bands(signature: object, count: int) -> list[int] | None:
     return keys
 
 
-@implements(compute.lsh_bands)
+@implements(catalogue_function("lsh_bands"))
 @inline
 def lsh_bands(signature: list[Any], /, *, bands: Any = 16) -> list[Any]:
     return [_bands(one, *options("lsh_bands", bands)) for one in signature]

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.catalogue.calls import each_pair, for_pairs, options
-from twinudf.compiler.library.registry import implements, inline
+from twinudf.compiler.library.registry import catalogue_function, implements, inline
 from twinudf.compiler.library.text import codes
 
 _MOST_CELLS = 2**20  # past this, the kernels' use of whole words repays the trip to Python
@@ -43,7 +42,7 @@ def _levenshtein(a: str, b: str, threshold: int) -> int:
     return -1 if 0 <= threshold < distance else distance
 
 
-@implements(compute.levenshtein)
+@implements(catalogue_function("levenshtein"))
 @inline
 def levenshtein(a: list[Any] | str, b: list[Any] | str, /, *, threshold: Any = None) -> list[Any]:
     return each_pair(_levenshtein, a, b, *options("levenshtein", threshold))
@@ -117,15 +116,15 @@ def _jaccard(a: str, b: str, n: int) -> float:
     return common / (len(first) - common + len(second))
 
 
-@implements(compute.jaccard)
+@implements(catalogue_function("jaccard"))
 @inline
 def jaccard(a: list[Any] | str, b: list[Any] | str, /, *, n: Any = 2) -> list[Any]:
     return each_pair(_jaccard, a, b, *options("jaccard", n))
 
 
-for_pairs(compute.osa_distance, _osa_distance)
-for_pairs(compute.fuzz_ratio, _fuzz_ratio)
-for_pairs(compute.damerau_levenshtein, _damerau_levenshtein)
-for_pairs(compute.hamming, _hamming)
-for_pairs(compute.jaro, _jaro)
-for_pairs(compute.jaro_winkler, _jaro_winkler)
+for_pairs("osa_distance", _osa_distance)
+for_pairs("fuzz_ratio", _fuzz_ratio)
+for_pairs("damerau_levenshtein", _damerau_levenshtein)
+for_pairs("hamming", _hamming)
+for_pairs("jaro", _jaro)
+for_pairs("jaro_winkler", _jaro_winkler)

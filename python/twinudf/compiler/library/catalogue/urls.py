@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library import encoding, unicode, urls
-from twinudf.compiler.library.catalogue.calls import for_texts
+from twinudf.compiler.library.catalogue.calls import each_text, for_texts
 from twinudf.compiler.library.parsing import digit_value
-from twinudf.compiler.library.registry import implements
+from twinudf.compiler.library.registry import catalogue_function, implements
 from twinudf.errors import BadRowError
 
 _FULLWIDTH = ord("Ａ") - ord("A")
@@ -60,15 +59,15 @@ def _try_url_decode(text: str) -> str | None:
     return encoding.from_utf8(bytes([min(byte, 0xFF) for byte in data]), encoding.REPLACE)
 
 
-for_texts(compute.word_count, _word_count)
-for_texts(compute.url_encode, _url_encode)
-for_texts(compute.url_quote, _url_quote)
-for_texts(compute.try_url_decode, _try_url_decode)
+for_texts("word_count", _word_count)
+for_texts("url_encode", _url_encode)
+for_texts("url_quote", _url_quote)
+for_texts("try_url_decode", _try_url_decode)
 
 
-@implements(compute.url_decode)
+@implements(catalogue_function("url_decode"))
 def url_decode(texts: list[Any], /) -> Any:
-    decoded = compute.try_url_decode(texts)
+    decoded = each_text(_try_url_decode, texts)
     for row, text in enumerate(texts):
         if isinstance(text, str) and decoded[row] is None:
             raise BadRowError

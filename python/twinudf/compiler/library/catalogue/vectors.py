@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from twinudf import compute
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import implements
+from twinudf.compiler.library.registry import catalogue_function, implements
 from twinudf.errors import BadRowError
 
 _PARTS = 8  # partial sums, as in native/drivers/vectors.hpp
@@ -78,7 +77,7 @@ def _l2_distance(a: list[float], b: list[float]) -> float:
     return _norm([a[at] - b[at] for at in range(len(a))])
 
 
-def _for_pairs(target: Any, of_two: Any) -> None:
+def _for_pairs(name: str, of_two: Any) -> None:
     def of_row(first: Any, second: Any) -> Any:
         if first is None or second is None:
             return None
@@ -87,27 +86,27 @@ def _for_pairs(target: Any, of_two: Any) -> None:
             raise BadRowError
         return None if min(len(a), len(b)) < len(first) else of_two(a, b)
 
-    @implements(target)
+    @implements(catalogue_function(name))
     def of_lists(a: list[Any], b: list[Any], /) -> list[Any]:
         if len(a) != len(b):
             raise p.HandOver("a vector function takes lists with equal numbers of vectors")
         return [of_row(a[row], b[row]) for row in range(len(a))]
 
 
-def _for_vectors(target: Any, of_one: Any) -> None:
+def _for_vectors(name: str, of_one: Any) -> None:
     def of_row(vector: Any) -> Any:
         if vector is None:
             return None
         whole = _floats(vector)
         return None if len(whole) < len(vector) else of_one(whole)
 
-    @implements(target)
+    @implements(catalogue_function(name))
     def of_list(vectors: list[Any], /) -> list[Any]:
         return [of_row(vector) for vector in vectors]
 
 
-_for_pairs(compute.cosine_similarity, _cosine)
-_for_pairs(compute.dot, _dot)
-_for_pairs(compute.l2_distance, _l2_distance)
-_for_vectors(compute.norm, _norm)
-_for_vectors(compute.normalize, _normalize)
+_for_pairs("cosine_similarity", _cosine)
+_for_pairs("dot", _dot)
+_for_pairs("l2_distance", _l2_distance)
+_for_vectors("norm", _norm)
+_for_vectors("normalize", _normalize)

@@ -10,7 +10,8 @@ from typing import Any
 from twinudf.compiler.library import arithmetic
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates.spans import DAY, floor, micros, rest, span_of
-from twinudf.compiler.library.registry import OMITTED, Omitted, implements, inline
+from twinudf.compiler.library.hints import OMITTED, Omitted
+from twinudf.compiler.library.registry import implements, inline
 
 EPOCH = date(1970, 1, 1).toordinal()
 FIRST, LAST = 1 - EPOCH, date.max.toordinal() - EPOCH

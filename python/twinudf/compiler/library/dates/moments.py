@@ -30,7 +30,8 @@ from twinudf.compiler.library.dates.spans import (
     span_of,
 )
 from twinudf.compiler.library.dates.zones import NAIVE
-from twinudf.compiler.library.registry import OMITTED, Omitted, implements, inline
+from twinudf.compiler.library.hints import OMITTED, Omitted
+from twinudf.compiler.library.registry import implements, inline
 
 _MOST_SECONDS, _TOO_MANY_SECONDS = 6776 * 10**13, 6777 * 10**13  # the C library's years end between
 _MENDS_GAPS = sys.version_info >= (3, 12)

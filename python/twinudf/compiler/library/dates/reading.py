@@ -14,7 +14,8 @@ from twinudf.compiler.library import unicode
 from twinudf.compiler.library.dates import days, formats_of_a_row, moments, writing, zones
 from twinudf.compiler.library.dates.spans import DAY, HOUR, MINUTE, SECOND
 from twinudf.compiler.library.dates.zones import NAIVE
-from twinudf.compiler.library.registry import accepts, folded, implements, inline
+from twinudf.compiler.library.python_versions import accepts
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.library.text import codes
 from twinudf.compiler.refusal import NotCompiledError
 

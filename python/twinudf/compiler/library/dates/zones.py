@@ -1,4 +1,4 @@
-"""Time zones. One with a history or a name has rules: a table that ../../zones.py makes."""
+"""Time zones. One with a history or a name has rules: a table that capture/zones.py makes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from datetime import timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from twinudf.compiler.capture import zones
 from twinudf.compiler.capture.zones import COUNT, FIELDS, NAME, OFFSET, PERIODS, REPEATS_FROM, START
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates.days import CYCLE
@@ -17,8 +16,6 @@ from twinudf.compiler.refusal import NotCompiledError
 NAIVE = DAY
 """In the place of an offset."""
 _SECONDS_A_DAY, _CYCLE = DAY // SECOND, CYCLE * DAY // SECOND
-
-rules_of = folded("a time zone")(zones.rules_of)
 
 
 @folded("a time zone")

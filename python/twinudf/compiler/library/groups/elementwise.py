@@ -39,7 +39,8 @@ from twinudf.compiler.library.groups.parts import (
     within,
     workers,
 )
-from twinudf.compiler.library.registry import Callback, Number, SetLike, inline, ndarray
+from twinudf.compiler.library.hints import Callback, Number, SetLike, ndarray
+from twinudf.compiler.library.registry import inline
 
 _MOST_WITHOUT_NUMEXPR = 1_000_000
 

@@ -15,7 +15,8 @@ from twinudf.compiler.library.arrays import parts as arrays
 from twinudf.compiler.library.arrays.parts import Floats, Indices, Ints, at, length, scalar
 from twinudf.compiler.library.groups import ordering, parts, reductions
 from twinudf.compiler.library.groups.parts import Function, method, within, workers
-from twinudf.compiler.library.registry import ArrayLike, inline, ndarray
+from twinudf.compiler.library.hints import ArrayLike, ndarray
+from twinudf.compiler.library.registry import inline
 
 
 def _function(*names: str) -> Callable[[Function], Function]:

@@ -24,7 +24,8 @@ from twinudf.compiler.library.groups.parts import (
     size,
     values_of,
 )
-from twinudf.compiler.library.registry import Real, inline
+from twinudf.compiler.library.hints import Real
+from twinudf.compiler.library.registry import inline
 
 _EXACT = 2**52
 """Floats hold the difference of two integers up to this."""

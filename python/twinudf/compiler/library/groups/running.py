@@ -25,7 +25,8 @@ from twinudf.compiler.library.groups.parts import (
     within,
     workers,
 )
-from twinudf.compiler.library.registry import Number, inline
+from twinudf.compiler.library.hints import Number
+from twinudf.compiler.library.registry import inline
 
 
 def _accumulated(function: Any, kind: Any, values: Any, neutral: float) -> Any:

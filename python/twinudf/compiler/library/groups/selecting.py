@@ -31,7 +31,8 @@ from twinudf.compiler.library.groups.parts import (
     size,
     values_of,
 )
-from twinudf.compiler.library.registry import Number, inline, ndarray
+from twinudf.compiler.library.hints import Number, ndarray
+from twinudf.compiler.library.registry import inline
 
 
 def _of_both(register: Any, *names: str) -> Callable[[Function], Function]:

@@ -10,8 +10,9 @@ from typing import Any
 from twinudf.compiler.library import dicts, encoding, nested, parsing, scanning
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.float_digits import NINE, ZERO
+from twinudf.compiler.library.hints import Boxed
 from twinudf.compiler.library.parsing import peek
-from twinudf.compiler.library.registry import Boxed, implements, inline
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.text import matches_at, store_code
 
 _QUOTE, _BACKSLASH, _COMMA, _COLON, _MINUS, _PLUS, _POINT, _U = b'"\\,:-+.u'

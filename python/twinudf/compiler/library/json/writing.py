@@ -10,7 +10,8 @@ from twinudf.compiler.library import building, nested, sorting
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.formatting import DIGITS
 from twinudf.compiler.library.hash_index import KEYS, VALUES
-from twinudf.compiler.library.registry import Boxed, implements, inline
+from twinudf.compiler.library.hints import Boxed
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.text import code_at, width_at
 
 _QUOTE, _BACKSLASH = b'"\\'
@@ -86,11 +87,6 @@ def _key_text(boxed: Boxed, only_ascii: bool) -> str:
     if not text and not isinstance(key, str):
         raise TypeError
     return text
-
-
-def _name_of(value: Any) -> str:
-    name = p.type_name(value)
-    return "datetime." + name if name in ("date", "datetime", "timedelta") else name
 
 
 def _unknown(boxed: Boxed) -> str:

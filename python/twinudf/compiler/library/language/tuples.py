@@ -61,7 +61,7 @@ def count(items: VaryingTuple, wanted: Any, /) -> Any:
     return p.part(items, 0).count(wanted)
 
 
-@implements(zip)
+@implements(zip, fallback=True)
 @inline
 def zipped(items: VaryingTuple, other: Any, /) -> Any:
     return zip(p.part(items, 0), other)  # noqa: B905

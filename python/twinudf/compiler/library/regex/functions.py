@@ -10,6 +10,7 @@ from typing import Any
 
 from twinudf.compiler.library import building
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.hints import Callback, Text
 from twinudf.compiler.library.regex import automaton, machine, of_a_row
 from twinudf.compiler.library.regex.matches import (
     OF_A_ROW,
@@ -20,7 +21,7 @@ from twinudf.compiler.library.regex.matches import (
     template_of,
     text_of,
 )
-from twinudf.compiler.library.registry import Callback, Text, folded, implements, inline
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.library.text import offset
 from twinudf.compiler.refusal import NotCompiledError
 

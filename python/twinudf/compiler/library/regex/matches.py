@@ -9,9 +9,10 @@ from re import Match
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.hints import Text
 from twinudf.compiler.library.regex.automaton import sure_groups
 from twinudf.compiler.library.regex.machine import LAST_GROUP, slot
-from twinudf.compiler.library.registry import Text, folded, implements, inline
+from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.library.text import index_at
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError
 

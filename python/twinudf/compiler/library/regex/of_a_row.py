@@ -12,11 +12,12 @@ from typing import Any
 
 from twinudf.compiler.library import building
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.lazy_constants import lazy
 from twinudf.compiler.library.parsing import digit_value
 from twinudf.compiler.library.regex import classes
 from twinudf.compiler.library.regex import machine as m
 from twinudf.compiler.library.regex.automaton import RESTORES_GROUPS
-from twinudf.compiler.library.registry import folded, inline, lazy
+from twinudf.compiler.library.registry import folded, inline
 from twinudf.compiler.library.text import codes
 from twinudf.compiler.refusal import NotCompiledError
 

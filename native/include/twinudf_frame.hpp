@@ -1,4 +1,5 @@
-// What the native library and a compiled UDF's kernel hand each other. Both sides include this.
+// What the native library and a compiled UDF's kernel hand each other. Both sides include this,
+// so the build installs it beside the library, for NVRTC.
 #pragma once
 
 namespace twin::compiled {

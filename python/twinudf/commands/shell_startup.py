@@ -15,5 +15,5 @@ def _start(names: dict[str, object]) -> None:
         exec(compile(Path(own).read_bytes(), own, "exec"), names)
 
 
-if __name__ != "twinudf.deploy.shell_startup":
+if __name__ != "twinudf.commands.shell_startup":
     _start(globals())

@@ -1,40 +1,16 @@
-"""Host containers as Arrow arrays, and results back in the container that came in."""
+"""Host arrays, series and lists as Arrow arrays, and results back in the container that came in."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from twinudf.catalogue import Kind
-from twinudf.compute.constants import Constant
+from twinudf.interop.libraries import library_of
 from twinudf.native.memory import MAX_SIZE
-
-
-def library_of(value: object) -> str:
-    return type(value).__module__.partition(".")[0]
-
-
-def as_constant(value: Any, kinds: Sequence[Kind]) -> Constant | None:
-    """A lone string or number is one, and a flat sequence of numbers where a vector is taken."""
-    if isinstance(value, Constant):
-        return value
-    if isinstance(value, str) and Kind.STRING in kinds:
-        return Constant(value)
-    if isinstance(value, Real) and Kind.DOUBLE in kinds:
-        return Constant(float(value))
-    if not kinds[0].is_vector:
-        return None
-    if library_of(value) in ("numpy", "cupy"):
-        flat = getattr(value, "ndim", 0) == 1 and value.dtype.kind in "fiu"
-        return Constant(tuple(value.tolist())) if flat else None
-    if isinstance(value, list | tuple) and any(isinstance(element, Real) for element in value):
-        return Constant(tuple(None if element is None else float(element) for element in value))
-    return None
 
 
 def to_chunks(value: Any, what: str) -> pa.ChunkedArray:

@@ -1,0 +1,1 @@
+"""Adapters for users' data: NumPy, pandas, Polars, PyArrow and plain lists. Imports no Spark."""
