@@ -1,8 +1,8 @@
 """Finds the obstacles that lie behind others.
 
-Lowering ends a path at its first obstacle. A survey lowers the function again and goes on: what an
-obstacle would have given is an unknown value, and so is all that is worked out from one. The code
-that it emits is thrown away.
+Lowering ends a path at its first obstacle. Error recovery lowers the function again and goes on:
+what an obstacle would have given is an unknown value, and so is all that is worked out from one.
+The code that it emits is thrown away.
 """
 
 from __future__ import annotations

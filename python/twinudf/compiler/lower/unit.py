@@ -45,11 +45,11 @@ class Unit:
         """Whether one of the user's functions has called itself."""
         self._numbers: dict[Static, int] = {}
         self.obstacles: dict[str, NotCompiledError] = {}
-        """What a survey has found, by its cause."""
+        """What error recovery has found, by its cause."""
         self.gaps = 0
-        """How often a survey has met an obstacle or an unknown value."""
+        """How often error recovery has met an obstacle or an unknown value."""
         self.surveyed: dict[ast.AST, tuple[int, Value]] = {}
-        """When a survey last lowered each expression, and its value."""
+        """When error recovery last lowered each expression, and its value."""
 
     @contextmanager
     def seeking_constants(self) -> Iterator[None]:

@@ -1,7 +1,8 @@
 """How NumPy's values are held. A scalar is a record of Python's own number.
 
 An array is a record of bytes, eight for each item, and its class says what those are. Only
-changes.py writes to one, which is then a copy. So a slice is a view, and a captured one a constant.
+changes.py writes to one, which is then a copy. So a slice is a view, and a captured array is a
+constant.
 """
 
 from __future__ import annotations

@@ -16,7 +16,8 @@ def row_cache() -> list[Any]: """The same list throughout a row. One function ma
 def count(items: Any) -> int: ...
 def push(items: list[Any], item: Any) -> None: ...
 def will_change(items: list[Any]) -> None: """Refuses a captured list."""
-def named(kind: type, items: tuple[Any, ...], fields: Any = None) -> Any: """As a named tuple."""
+def named(kind: type, items: tuple[Any, ...], fields: Any = None) -> Any:
+    """The same items, as an object of that class."""
 def mapped(function: Any, items: Any) -> tuple[Any, ...]: """Of a tuple, with no loop."""
 def unrolled(items: Any) -> Any: """A loop over this has a body for each item."""
 def as_bytes(text: Text) -> bytes: ...
