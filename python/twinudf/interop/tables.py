@@ -23,10 +23,10 @@ def column_names(table: Any) -> list[Any] | None:
     return list(table.columns) if is_in_memory or is_spark_frame(table) else None
 
 
-def table_like(model: Any, table: pa.Table, index: Any = None) -> Any:
-    """As a frame of pandas or Polars if `model` is one. Only pandas takes the `index`."""
+def table_like(model: Any, table: pa.Table) -> Any:
+    """As a frame of pandas or Polars, if `model` is one."""
     if library_of(model) == "pandas":
-        return to_pandas(table, index)
+        return to_pandas(table)
     return sys.modules["polars"].from_arrow(table) if library_of(model) == "polars" else table
 
 
