@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import library_of
 from twinudf.features import folds
 from twinudf.features.datatypes import element
 from twinudf.features.fitted import Fitted
