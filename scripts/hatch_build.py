@@ -20,7 +20,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class BuildHook(BuildHookInterface):  # type: ignore[type-arg]  # its arity varies by version
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
-        files = {source: f"twinudf/lib/{source.name}" for source in build(root)}
+        header = root / "native/include/twinudf_frame.hpp"  # compiled UDFs' kernels include it
+        files = {source: f"twinudf/lib/{source.name}" for source in (*build(root), header)}
         if version == "editable":
             shutil.rmtree(root / "python/twinudf/lib", ignore_errors=True)
             (root / "python/twinudf/lib").mkdir()

@@ -58,7 +58,7 @@ if [[ $mode == tests || $mode == setup ]]; then
 fi
 
 sources=$(cd "$root" && find native udfs scripts pom.xml pyproject.toml python/twinudf/catalogue \
-  python/twinudf/compiler/device/frame.hpp -type f ! -name '*.pyc' -print0 | sort -z | xargs -0 cksum | cksum)
+  -type f ! -name '*.pyc' -print0 | sort -z | xargs -0 cksum | cksum)
 stamp=$venv/twinudf.stamp
 
 # Kernels for one chip compile fastest. All are for a job that names a GPU, which may be a cluster's,

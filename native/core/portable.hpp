@@ -6,11 +6,11 @@
 #ifdef __CUDACC__
 #define TWIN_HD __host__ __device__
 #define TWIN_INLINE __host__ __device__ __forceinline__
-#define TWIN_RARE __host__ __device__ __noinline__ inline
+#define TWIN_COLD __host__ __device__ __noinline__ inline
 #else
 #define TWIN_HD
 #define TWIN_INLINE inline  // cpu/avx2.hpp flattens the loops that matter
-#define TWIN_RARE __attribute__((noinline)) inline
+#define TWIN_COLD __attribute__((noinline)) inline
 #endif
 
 #ifdef __CUDA_ARCH__

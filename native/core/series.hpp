@@ -14,10 +14,10 @@ constexpr double smooth_from = 64;
 constexpr double short_run = 8;
 
 /// 2^exponent - 1, which stays positive for the smallest exponents.
-TWIN_RARE double exp2m1(double exponent) { return expm1(exponent * M_LN2); }
+TWIN_COLD double exp2m1(double exponent) { return expm1(exponent * M_LN2); }
 
 /// The sum of 1 / rank over the `count` ranks after the first `above`.
-TWIN_RARE double reciprocals(int32_t above, int32_t count) {
+TWIN_COLD double reciprocals(int32_t above, int32_t count) {
   double sum = 0, u = above + 1.0;
   const double v = u + count - 1;
   for (; u <= v && (u < smooth_from || v - u < short_run); ++u) sum += 1 / u;
@@ -27,7 +27,7 @@ TWIN_RARE double reciprocals(int32_t above, int32_t count) {
 }
 
 /// Likewise for 1 / log2(rank + 1).
-TWIN_RARE double discounts(int32_t above, int32_t count) {
+TWIN_COLD double discounts(int32_t above, int32_t count) {
   // The sums through each of the first ranks, which most cutoffs stay within. They are written out
   // because nvcc leaves zeros in a static table that a constructor computes.
   constexpr int tabled = 32;

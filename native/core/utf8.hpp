@@ -61,7 +61,7 @@ TWIN_INLINE void write(uint32_t code, Sink& sink) {
 }
 
 /// The first byte of each invalid sequence, and the other bytes of those sequences.
-struct Damage {
+struct InvalidBytes {
   Mask first = 0;
   Mask rest = 0;
 };
@@ -69,7 +69,7 @@ struct Damage {
 /// read_sequence for a whole window. The text is the bytes that `units` marks, `Stride` apart;
 /// `joined` marks those that may continue the unit before them.
 template <int Stride>
-TWIN_INLINE Damage find_damage(const Window& text, Mask units, Mask joined) {
+TWIN_INLINE InvalidBytes find_damage(const Window& text, Mask units, Mask joined) {
   const Mask high = units & text.bit[7];
   if (!high) return {};
   const auto next = [](Mask mask, int n = 1) { return mask << n * Stride; };

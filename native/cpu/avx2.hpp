@@ -24,7 +24,7 @@ inline std::string_view instruction_limit() {
 struct Portable {};
 
 template <class Codec>
-void write_valid(Portable, const Spelling& spelling, const Plan& plan, uint8_t* out) {
+void write_valid(Portable, const ByteRewrite& spelling, const Plan& plan, uint8_t* out) {
   write_chunk<Codec, false>(spelling, plan, out);
 }
 
@@ -77,7 +77,7 @@ TWIN_AVX2 inline void store_shuffled(uint8_t* out, __m128i bytes, const Shuffle&
 }
 
 template <class Codec>
-TWIN_AVX2 void write_valid(Avx2, const Spelling& spelling, const Plan& plan, uint8_t* out) {
+TWIN_AVX2 void write_valid(Avx2, const ByteRewrite& spelling, const Plan& plan, uint8_t* out) {
   uint32_t one = plan.widths.one, three = plan.widths.three;
   TWIN_UNROLL
   for (int word = 0; word < 8; word += 4) {

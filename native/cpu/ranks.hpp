@@ -35,9 +35,9 @@ class Sorter {
       : columns_{call.allocate<uint64_t>(size), call.allocate<double>(size)},
         pairs_(call.allocate<Pair>(size)) {}
 
-  Keyed unsorted() const { return columns_; }
+  SortColumns unsorted() const { return columns_; }
 
-  Keyed sort(int32_t size, int /* unused low bits */) const {
+  SortColumns sort(int32_t size, int /* unused low bits */) const {
     for (int i = 0; i < size; ++i) pairs_[i] = {columns_.keys[i], columns_.values[i]};
     std::sort(pairs_, pairs_ + size, [](const Pair& a, const Pair& b) { return a.key < b.key; });
     for (int i = 0; i < size; ++i) {
@@ -76,7 +76,7 @@ class Sorter {
     return pairwise_sum(values, count / 2) + pairwise_sum(values + count / 2, count - count / 2);
   }
 
-  Keyed columns_;
+  SortColumns columns_;
   Pair* pairs_;
 };
 

@@ -18,7 +18,7 @@ class Rewriter {
     reserve(std::min(Codec::growth, 2) * int64_t{input.offsets[rows_] - input.offsets[0]});
   }
 
-  int64_t measure(const RowModes& modes, const Verdicts& verdicts, Verdict mark) const {
+  int64_t measure(const RowModes& modes, const RowStatuses& verdicts, Verdict mark) const {
     int64_t row = 0;
     return pass(modes, [&](int64_t at, const Plan& plan) {
       if (plan.unusual) verdicts.report->unusual = 1;
@@ -96,7 +96,7 @@ class Rewriter {
 
       const int64_t grown = size + plan.widths.size();
       if (grown <= capacity_) {
-        const Spelling spelling = codec_.spell(context, chunk);
+        const ByteRewrite spelling = codec_.spell(context, chunk);
         if (plan.replaced) {
           write_chunk<Codec, true>(spelling, plan, out_.bytes + size);
         } else {

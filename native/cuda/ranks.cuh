@@ -59,9 +59,9 @@ class Sorter {
     d_scratch_ = stream.allocate<uint8_t>(scratch_size_);
   }
 
-  Keyed unsorted() { return {keys_.Current(), values_.Current()}; }
+  SortColumns unsorted() { return {keys_.Current(), values_.Current()}; }
 
-  Keyed sort(int32_t size, int unused_bits) {
+  SortColumns sort(int32_t size, int unused_bits) {
     run([&](size_t& bytes) {
       return cub::DeviceRadixSort::SortPairs(d_scratch_, bytes, keys_, values_, size, unused_bits,
                                              64, stream_);

@@ -69,7 +69,7 @@ __device__ __forceinline__ Loaded load(const Tile& tile, const RowModes& modes,
 template <class Codec>
 __global__ void __launch_bounds__(block_threads)
     measure_kernel(Codec codec, const __grid_constant__ Tiles tiles, RowModes modes,
-                   Verdicts verdicts, Verdict mark, int64_t* d_sizes, bool* d_damaged) {
+                   RowStatuses verdicts, Verdict mark, int64_t* d_sizes, bool* d_damaged) {
   using Reduce = cub::BlockReduce<int, block_threads>;
   __shared__ typename Reduce::TempStorage reduce;
   __shared__ Neighbours neighbours;
@@ -162,7 +162,7 @@ class Rewriter {
     stream.fill(d_damaged_, 0, tiles_.count);
   }
 
-  int64_t measure(const RowModes& modes, const Verdicts& verdicts, Verdict mark) const {
+  int64_t measure(const RowModes& modes, const RowStatuses& verdicts, Verdict mark) const {
     stream_.launch(measure_kernel<Codec>, tiles_.count, codec_, tiles_, modes, verdicts, mark,
                    d_starts_, d_damaged_);
     stream_.exclusive_sum(d_starts_, tiles_.count + 1);

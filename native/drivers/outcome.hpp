@@ -74,9 +74,9 @@ const uint8_t* inherit_validity(Device& device, const Columns&... columns) {
 }
 
 /// Records the verdicts of a function whose rows can be null or fail by themselves.
-struct Verdicts {
+struct RowStatuses {
   template <class Device, class... Columns>
-  explicit Verdicts(Device& device, const Columns&... columns)
+  explicit RowStatuses(Device& device, const Columns&... columns)
       : validity(new_validity(device, columns...)),
         report(new_report(device)),
         inherits_nulls((columns.validity || ...)) {}

@@ -8,10 +8,10 @@
 //   cutoff                      items that start below this rank add nothing
 //   labels                      which labels are allowed, and which are relevant
 //   has_classes                 false if the relevant labels are always just the positive ones
-//   term(Standing, label)       one wholly relevant item's share of the sum
-//   needs_relevant_counts()     whether term reads those fields of the Standing
+//   term(RankCounts, label)       one wholly relevant item's share of the sum
+//   needs_relevant_counts()     whether term reads those fields of the RankCounts
 //   ideal_term(above, count, label)   the share of equal labels in the best order, if needs_ideal()
-//   finish(Census, sum, ideal) -> Outcome
+//   finish(ItemCounts, sum, ideal) -> Outcome
 #pragma once
 
 #include <cmath>
@@ -34,13 +34,13 @@ struct LabelRules {
 };
 
 /// Counts of the items with a higher score and of those with the same, the item itself included.
-struct Standing {
+struct RankCounts {
   int32_t above, tied;
   double relevant_above, relevant_tied;
 };
 
 /// An item is retrieved if it has a score, and found if it is also relevant.
-struct Census {
+struct ItemCounts {
   int32_t size, retrieved;
   double relevant, found;
   bool judged;  // some label is not null
@@ -135,7 +135,7 @@ TWIN_INLINE Outcome<double> count_terms(Team team, const Metric& metric,
   const auto count = [&](auto test) { return team.count(items.size, test); };
   const auto hits = [&](auto test) { return relevance_of(team, items.size, relevance, test); };
   const double relevant = hits([](int) { return true; });
-  Census census{items.size, items.size, relevant, relevant, items.size > 0};
+  ItemCounts census{items.size, items.size, relevant, relevant, items.size > 0};
   if constexpr (Nulls) {
     census.retrieved = count([&](int i) { return items.retrieved(i); });
     census.found = hits([&](int i) { return items.retrieved(i); });
@@ -150,7 +150,7 @@ TWIN_INLINE Outcome<double> count_terms(Team team, const Metric& metric,
   team.each(items.size, may_count, [&](int item) {
     const T score = items.score(item);
     const double own = relevance(item);
-    Standing standing{count([&](int i) { return items.score(i) > score; }), 1, 0, own};
+    RankCounts standing{count([&](int i) { return items.score(i) > score; }), 1, 0, own};
     if (standing.above >= metric.cutoff) {
       past_cutoff = score > past_cutoff || past_cutoff != past_cutoff ? score : past_cutoff;
       return;
@@ -189,7 +189,7 @@ TWIN_INLINE Outcome<double> count_ranks(Team team, const Metric& metric,
 }
 
 /// What a device's Sorter sorts.
-struct Keyed {
+struct SortColumns {
   uint64_t* keys;
   double* values;
 };
@@ -241,7 +241,7 @@ struct RankedLists {
 
   Metric metric;
   Lists<T> scores, labels;
-  Verdicts verdicts;
+  RowStatuses verdicts;
   double* results;
   LongLists* long_lists;
   LongRow* long_rows;

@@ -3,7 +3,7 @@
 //
 // A codec provides:
 //   plan<Validate>(Context) -> Plan   how many bytes each byte of a chunk becomes
-//   spell(Context, Chunk) -> Spelling   those bytes
+//   spell(Context, Chunk) -> ByteRewrite   those bytes
 //   replacement()   the 3 * growth bytes that stand for U+FFFD
 //   on_fault    the verdict for a row with a fault; Verdict::value keeps the row as it is
 //   growth      3 if a byte of valid text can become an escape, else 1
@@ -54,7 +54,7 @@ struct Plan {
 };
 
 /// What each byte becomes: `alone`, or an escape of `escape_mark`, `second` and `third`.
-struct Spelling {
+struct ByteRewrite {
   Chunk alone, second, third;
 };
 
@@ -76,7 +76,7 @@ TWIN_INLINE void put_if([[maybe_unused]] bool wanted, uint8_t* at, uint8_t byte)
 
 /// Writes a chunk's output. Without Replace, the plan has no U+FFFD.
 template <class Codec, bool Replace>
-TWIN_INLINE void write_chunk(const Spelling& spelling, const Plan& plan, uint8_t* out) {
+TWIN_INLINE void write_chunk(const ByteRewrite& spelling, const Plan& plan, uint8_t* out) {
   TWIN_UNROLL
   for (int i = 0; i < chunk_size; ++i) {
     if (Replace && plan.replaced >> i & 1) {
@@ -112,7 +112,7 @@ struct RowModes {
 template <class Device, class Codec>
 std::optional<twin_column> rewrite(Device& device, const Codec& codec, const Strings& input) {
   auto passes = device.rewriter(codec, input);
-  const Verdicts verdicts(device, input);
+  const RowStatuses verdicts(device, input);
   const Verdict mark = codec.on_fault == Verdict::failure ? Verdict::failure : Verdict::null;
   RowModes modes{input};
 

@@ -46,7 +46,7 @@ struct Arguments {
   }
 
   template <class Device>
-  Verdicts verdicts(Device& device) const {
+  RowStatuses verdicts(Device& device) const {
     return verdicts(Places{}, device);
   }
 
@@ -65,8 +65,8 @@ struct Arguments {
   }
 
   template <size_t... I, class Device>
-  Verdicts verdicts(std::index_sequence<I...>, Device& device) const {
-    return Verdicts(device, columns[I]...);
+  RowStatuses verdicts(std::index_sequence<I...>, Device& device) const {
+    return RowStatuses(device, columns[I]...);
   }
 };
 
@@ -74,7 +74,7 @@ struct Arguments {
 template <class Column, size_t Count = 1, class Device, class Row>
 twin_column map_rows(Device& device, Row row) {
   const Arguments<Column, Count> arguments(device);
-  const Verdicts verdicts = arguments.verdicts(device);
+  const RowStatuses verdicts = arguments.verdicts(device);
   using Result = decltype(arguments.pass(row, 0).value);
   Result* results = device.template allocate<Result>(device.rows());
   device.for_each(device.rows(), [=] TWIN_HD(int64_t i) {
@@ -105,7 +105,7 @@ struct Runs {
 
 /// Makes room for rows whose sizes measure(row) gives, each as an Outcome.
 template <class T, class Device, class Measure>
-Runs<T> lay_out(Device& device, const Verdicts& verdicts, Measure measure) {
+Runs<T> lay_out(Device& device, const RowStatuses& verdicts, Measure measure) {
   const int64_t rows = device.rows();
   int32_t* offsets = device.template allocate<int32_t>(rows + 1);
   int64_t* starts = device.template allocate<int64_t>(rows + 1);

@@ -57,8 +57,8 @@ struct RankScratch {
 
 /// Sorts a list's labels by themselves, or else by score.
 template <class Device, class Work>
-Keyed sort_items(Device& device, RankScratch<Device>& scratch, const Work& work, int32_t row,
-                 int32_t size, bool by_label) {
+SortColumns sort_items(Device& device, RankScratch<Device>& scratch, const Work& work, int32_t row,
+                       int32_t size, bool by_label) {
   uint64_t* const keys = scratch.sorter.unsorted().keys;
   double* const labels = scratch.sorter.unsorted().values;
   auto* const flags = scratch.flags;
@@ -94,7 +94,7 @@ void sort_ranks(Device& device, RankScratch<Device>& scratch, const Work& work, 
   }
 
   if (metric.labels.any_two) {
-    const Keyed by_label = sort_items(device, scratch, work, row, size, true);
+    const SortColumns by_label = sort_items(device, scratch, work, row, size, true);
     device.for_each(1, [=] TWIN_HD(int64_t) {
       const int32_t second = first_from(by_label.keys, 0, size, by_label.keys[0] + 1);
       const double lowest = by_label.values[size - 1];
@@ -126,7 +126,7 @@ void sort_ranks(Device& device, RankScratch<Device>& scratch, const Work& work, 
 
   device.for_each(1, [=] TWIN_HD(int64_t) {
     const int32_t retrieved = first_from(keys, 0, size, last_key);
-    const Census census{size, retrieved, before[size], before[retrieved], flags->judged != 0};
+    const ItemCounts census{size, retrieved, before[size], before[retrieved], flags->judged != 0};
     work.store(row, flags->invalid ? Outcome<double>{Verdict::failure}
                                    : metric.finish(census, sums[0], sums[1]));
   });
@@ -140,7 +140,7 @@ twin_column rank_lists(Device& device, const Metric& metric) {
   const Work work{metric,
                   scores,
                   labels,
-                  Verdicts(device, scores, labels),
+                  RowStatuses(device, scores, labels),
                   device.template allocate<double>(device.rows()),
                   device.template allocate<LongLists>(1),
                   device.template allocate<typename Work::LongRow>(device.rows())};

@@ -54,7 +54,7 @@ TWIN_INLINE bool leaves_to_caller(const Measure&, Bytes, Bytes) {
 }
 
 /// How many rows a pass has left for the next, and the most bytes in one.
-struct Leftover {
+struct DeferredRows {
   uint32_t count, longest;
 };
 
@@ -93,12 +93,12 @@ struct PairPass {
 
   Measure measure;
   Strings left, right;
-  Verdicts verdicts;
+  RowStatuses verdicts;
   typename Measure::Result* results;
   int64_t count, longest;
   const int32_t* rows = nullptr;
   int32_t* next_rows = nullptr;
-  Leftover* leftover = nullptr;
+  DeferredRows* leftover = nullptr;
 };
 
 /// Has `run` make the pass, and moves on to the rows that it leaves.
@@ -106,10 +106,10 @@ template <class Device, class Pass, class Run>
 void sift(Device& device, Pass& pass, Run run) {
   if (pass.count == 0) return;
   pass.next_rows = device.template allocate<int32_t>(pass.count);
-  pass.leftover = device.template allocate<Leftover>(1);
-  device.fill(pass.leftover, 0, sizeof(Leftover));
+  pass.leftover = device.template allocate<DeferredRows>(1);
+  device.fill(pass.leftover, 0, sizeof(DeferredRows));
   run();
-  const Leftover leftover = device.read(pass.leftover);
+  const DeferredRows leftover = device.read(pass.leftover);
   pass.rows = pass.next_rows, pass.count = leftover.count, pass.longest = leftover.longest;
 }
 
@@ -162,7 +162,7 @@ twin_column measure_pairs(Device& device, Measure measure) {
   PairPass<Measure> pass{measure,
                          left,
                          right,
-                         Verdicts(device, left, right),
+                         RowStatuses(device, left, right),
                          device.template allocate<Result>(device.rows()),
                          device.rows(),
                          INT64_MAX};

@@ -114,7 +114,7 @@ struct VectorPairs {
 
   Function function;
   Lists<T> left, right;
-  Verdicts verdicts;
+  RowStatuses verdicts;
   Result* results;
 };
 
@@ -134,7 +134,7 @@ VectorPairs<Function, T> sum_pairs(Device& device, Function function) {
   using Pairs = VectorPairs<Function, T>;
   const twin_column &first = device.column(0), &last = device.column(device.column_count() - 1);
   const Lists<T> left(first), right(last);
-  const Pairs pairs{function, left, right, Verdicts(device, left, right),
+  const Pairs pairs{function, left, right, RowStatuses(device, left, right),
                     device.template allocate<typename Pairs::Result>(device.rows())};
   device.sum_pairs(pairs, std::min(typical_size(first), typical_size(last)));
   return pairs;

@@ -39,7 +39,7 @@ struct CosineSimilarity {
   Verdict on_zero;  // Verdict::value gives NaN
 
  private:
-  TWIN_RARE static Sums rescaled(Span<double> a, Span<double> b) {
+  TWIN_COLD static Sums rescaled(Span<double> a, Span<double> b) {
     return lane_sums<1, Sums>(Scaled<Span<double>>(a), Scaled<Span<double>>(b), a.size, 0);
   }
 };

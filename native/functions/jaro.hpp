@@ -8,7 +8,7 @@ namespace twin {
 
 /// Its carry says that the column has found a partner.
 template <class Word>
-struct Partners {
+struct JaroMatches {
   TWIN_INLINE uint32_t step(Word matches, uint32_t carry, int column) {
     window = window << 1 | (static_cast<uint32_t>(column - first + reach) <= 2u * reach);
     const Word found = matches & window & inside & ~taken & (Word{carry} - 1);
@@ -61,7 +61,7 @@ struct Jaro {
     uint32_t* const taken = paired + shorter.size;
     const int32_t common =
         sweep(lanes, longer, shorter, ascii, paired, [&](int32_t first, auto in) {
-          return Partners<decltype(in)>{first, reach_of(longer.size), in, taken};
+          return JaroMatches<decltype(in)>{first, reach_of(longer.size), in, taken};
         });
     int32_t crossed = 0;
     for (int64_t i = 0, j = 0; j < shorter.size; ++j) {

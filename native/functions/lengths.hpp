@@ -32,7 +32,7 @@ struct Length {
   }
 
   template <class Vector>
-  TWIN_RARE static Length rescaled(Vector vector) {
+  TWIN_COLD static Length rescaled(Vector vector) {
     const Scaled<Vector> scaled(vector);
     return {sqrt(lane_sums<1, OneSum<false>::Sums>(scaled, scaled, vector.size, 0).sum),
             scaled.factor};
@@ -81,7 +81,7 @@ struct Divisor : OneSum<false> {
 
 /// The lists of element(row, x) for each x of `vectors`, in the rows that `verdicts` leaves valid.
 template <class T, class Device, class Element>
-twin_column map_elements(Device& device, Lists<T> vectors, Verdicts verdicts, Element element) {
+twin_column map_elements(Device& device, Lists<T> vectors, RowStatuses verdicts, Element element) {
   using Group = typename Device::Group;
   const auto runs = lay_out<T>(device, verdicts, [=] TWIN_HD(int64_t row) {
     return Outcome<int64_t>{Verdict::value, vectors[row].size};

@@ -44,7 +44,7 @@ struct RankingMetric {
     return measure == Measure::average_precision || measure == Measure::reciprocal_rank;
   }
 
-  TWIN_INLINE double term(Standing at, double label) const {
+  TWIN_INLINE double term(RankCounts at, double label) const {
     const int32_t shown = at.tied < cutoff - at.above ? at.tied : cutoff - at.above;
     switch (measure) {
       case Measure::ndcg:
@@ -62,7 +62,7 @@ struct RankingMetric {
     return gain(label) * series::discounts(above, count < cutoff - above ? count : cutoff - above);
   }
 
-  TWIN_INLINE Outcome<double> finish(Census list, double sum, double ideal) const {
+  TWIN_INLINE Outcome<double> finish(ItemCounts list, double sum, double ideal) const {
     if ((labels.unjudged_ok && !list.judged) ||
         (convention == Convention::twinudf && !list.relevant)) {
       return {Verdict::null, NAN};  // twinudf.metrics reads no bitmap
@@ -100,7 +100,7 @@ struct RankingMetric {
   }
 
   /// The precision at this item, over the places in its tie; those not shown count as 0.
-  TWIN_INLINE static double mean_precision(Standing at, int32_t shown) {
+  TWIN_INLINE static double mean_precision(RankCounts at, int32_t shown) {
     if (at.tied == 1) return (at.relevant_above + 1.0) / (at.above + 1.0);
     // Each tied item that comes first is relevant with this chance.
     const double chance = (at.relevant_tied - 1.0) / (at.tied - 1.0);
@@ -109,7 +109,7 @@ struct RankingMetric {
   }
 
   /// The mean reciprocal rank of the first relevant item of a tie.
-  TWIN_RARE static double first_hit(Standing at, int32_t shown) {
+  TWIN_COLD static double first_hit(RankCounts at, int32_t shown) {
     if (at.relevant_tied == 1) return series::reciprocals(at.above, shown) / at.tied;
     double sum = 0, none_yet = 1;
     for (int32_t place = 0; place < shown && none_yet > 1e-18; ++place) {
@@ -140,12 +140,12 @@ struct CurveArea {
   TWIN_INLINE double ideal_term(int32_t, int32_t, double) const { return 0; }
 
   /// For the ROC curve, the irrelevant items that beat this one, with a tie as half.
-  TWIN_INLINE double term(Standing at, double) const {
+  TWIN_INLINE double term(RankCounts at, double) const {
     return is_roc ? at.above - at.relevant_above + 0.5 * (at.tied - at.relevant_tied)
                   : curve_height(at);
   }
 
-  TWIN_INLINE Outcome<double> finish(Census list, double sum, double) const {
+  TWIN_INLINE Outcome<double> finish(ItemCounts list, double sum, double) const {
     const double relevant = list.relevant, irrelevant = list.size - relevant;
     if (!(relevant > 0 && irrelevant > 0)) return {Verdict::null, NAN};
     double divisor = relevant;
@@ -164,7 +164,7 @@ struct CurveArea {
  private:
   /// The mean height of the precision-recall curve along this item's tie. metrics/curves.py has
   /// it for weighted rows.
-  TWIN_INLINE double curve_height(Standing at) const {
+  TWIN_INLINE double curve_height(RankCounts at) const {
     const double above = at.above, hits = at.relevant_above;
     const double after = (hits + at.relevant_tied) / (above + at.tied);
     if (at.above && convention == Convention::spark) return (hits / above + after) / 2;

@@ -116,7 +116,7 @@ twin_column minhash(Device& device) {
   uint64_t* keys = device.template allocate<uint64_t>(hashes + Minhash::batch);
   device.for_each(hashes + Minhash::batch,
                   [=] TWIN_HD(int64_t i) { keys[i] = mixed(seed + (i + 1) * 0x9E3779B97F4A7C15); });
-  const auto runs = lay_out<int32_t>(device, Verdicts(device, texts), [=] TWIN_HD(int64_t row) {
+  const auto runs = lay_out<int32_t>(device, RowStatuses(device, texts), [=] TWIN_HD(int64_t row) {
     const bool has_one = shingles.first(texts[row]) < texts[row].size;
     return Outcome<int64_t>{has_one ? Verdict::value : Verdict::null, hashes};
   });
@@ -164,7 +164,7 @@ twin_column simhash(Device& device) {
   using Group = typename Device::Group;
   const Strings texts(device.column(0));
   const Shingles shingles(device);
-  const Verdicts verdicts(device, texts);
+  const RowStatuses verdicts(device, texts);
   int64_t* results = device.template allocate<int64_t>(device.rows());
   device.template for_each_group<Group>(device.rows(), [=] TWIN_HD(Group lanes, int64_t row) {
     const auto outcome = simhash_of(lanes, shingles, texts.valid(row) ? texts[row] : Bytes{});
@@ -178,7 +178,7 @@ twin_column lsh_bands(Device& device) {
   const Lists<int32_t> signatures(device.column(0));
   const int64_t bands = device.option_within(0, 1, 4096);
   const auto runs =
-      lay_out<int64_t>(device, Verdicts(device, signatures), [=] TWIN_HD(int64_t row) {
+      lay_out<int64_t>(device, RowStatuses(device, signatures), [=] TWIN_HD(int64_t row) {
         const Span<int32_t> signature = signatures[row];
         if (!signature.size || signature.size % bands) return Outcome<int64_t>{Verdict::failure};
         return Outcome<int64_t>{signatures.has_null(signature) ? Verdict::null : Verdict::value,

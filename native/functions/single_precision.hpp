@@ -79,7 +79,7 @@ twin_column single_normalize(Device& device) {
   const twin_column measured = single_norm(device);
   const Values<float> norms(measured);
   const Lists<float> vectors(device.column(0));
-  const Verdicts verdicts(device, norms);
+  const RowStatuses verdicts(device, norms);
   device.for_each(device.rows(), [=] TWIN_HD(int64_t row) {
     if (vectors[row].size && norms[row] < FLT_MIN) verdicts.record(row, Verdict::null);
   });

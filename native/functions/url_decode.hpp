@@ -13,7 +13,7 @@
 namespace twin {
 
 /// Character.digit(c, 16) for the characters that fit one Java char; -1 for a non-digit.
-TWIN_RARE int java_hex_digit(int c) {
+TWIN_COLD int java_hex_digit(int c) {
   if (c >= 0xFF10) c -= 0xFF10 - '0';  // full-width forms mirror ASCII
   if (c >= '0' && c <= '9') return c - '0';
   if ((c | 0x20) >= 'a' && (c | 0x20) <= 'f') return (c | 0x20) - 'a' + 10;
@@ -60,8 +60,8 @@ struct UrlDecode {
     if constexpr (!Validate) return {{own(~inside), 0, 0}, 0, 0, faults, 0};
 
     const Mask joined = ~context.row_start;
-    const utf8::Damage raw = utf8::find_damage<1>(text, ~Mask{0}, joined);
-    const utf8::Damage escaped =
+    const utf8::InvalidBytes raw = utf8::find_damage<1>(text, ~Mask{0}, joined);
+    const utf8::InvalidBytes escaped =
         utf8::find_damage<3>(decode(context, escapes), escapes.last, joined << 2);
     const uint32_t replaced = own(raw.first | escaped.first);
     const uint32_t dropped = own(raw.rest | escaped.rest);
@@ -73,7 +73,7 @@ struct UrlDecode {
             suspects ? before_foreign_digits(text, suspects) : 0};
   }
 
-  TWIN_INLINE Spelling spell(const Context& context, const Chunk&) const {
+  TWIN_INLINE ByteRewrite spell(const Context& context, const Chunk&) const {
     return {to_chunk(decode(context, find_escapes(context)).own_planes()), {}, {}};
   }
 
@@ -142,7 +142,7 @@ struct UrlDecode {
   }
 
   /// Those of the percent signs in `suspects` that have a non-ASCII digit in the next two places.
-  TWIN_RARE static uint32_t before_foreign_digits(Window text, uint32_t suspects) {
+  TWIN_COLD static uint32_t before_foreign_digits(Window text, uint32_t suspects) {
     uint32_t found = 0;
     for (; suspects; suspects &= suspects - 1) {
       const int percent = margin + lowest_bit(suspects);

@@ -20,15 +20,15 @@ struct UrlEncode {
         text.within<'0', '9'>() | text.folded().within<'a', 'z'>() | text.within<'-', '.'>() |
         text.is<'_'>() |
         (Dialect == UrlDialect::form ? text.is<'*'>() | text.is<' '>() : text.is<'~'>());
-    utf8::Damage damage;
+    utf8::InvalidBytes damage;
     if constexpr (Validate) damage = utf8::find_damage<1>(text, ~Mask{0}, ~context.row_start);
     const uint32_t kept = ~own(damage.rest);
     const uint32_t replaced = own(damage.first);
     return {{kept, kept & ~own(plain), replaced}, replaced, replaced | ~kept, 0, 0};
   }
 
-  TWIN_INLINE Spelling spell(const Context&, const Chunk& chunk) const {
-    Spelling spelling;
+  TWIN_INLINE ByteRewrite spell(const Context&, const Chunk& chunk) const {
+    ByteRewrite spelling;
     TWIN_UNROLL
     for (int k = 0; k < 8; ++k) {
       const uint32_t word = chunk.word[k];

@@ -33,9 +33,9 @@ BY_SQL_NAME = {sql: name for name, sql, _ in _PLAIN} | {
     "real": "float",
     "timestamp_ltz": "timestamp",
 }
-BITS = {name: int(arrow[3:]) for name, _, arrow in _PLAIN if arrow.startswith("int")}
+INTEGER_BITS = {name: int(arrow[3:]) for name, _, arrow in _PLAIN if arrow.startswith("int")}
 """The integer types, and the width of each."""
-DATED = tuple(name for name, _, arrow in _PLAIN if arrow.startswith(("date", "timestamp")))
+DATETIME_TYPES = tuple(name for name, _, arrow in _PLAIN if arrow.startswith(("date", "timestamp")))
 """The types of dates and times."""
 
 

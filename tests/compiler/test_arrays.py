@@ -10,7 +10,7 @@ from support import programs, twins
 from support.beside_python import assert_same_rows, handed_over
 from twinudf.compiler import compile_function
 from twinudf.compiler.capture import probes
-from twinudf.compiler.declared import of_ddl
+from twinudf.compiler.declared_types import of_ddl
 from twinudf.compiler.refusal import NotCompiledError
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -15,7 +15,7 @@ import pytest
 from pyspark import cloudpickle
 
 from twinudf.compiler import compile_function
-from twinudf.compiler.capture import finding
+from twinudf.compiler.capture import source_lookup
 from twinudf.compiler.refusal import NoSourceError
 
 # They have no number yet, or the compiler would find their functions here.
@@ -143,12 +143,12 @@ def test_ipythons_magics():
 def test_offered_sources_stand_in_for_a_file(tmp_path):
     (file := tmp_path / "job.py").write_text(numbered(JOB), encoding="utf-8")
     function = run_path(str(file))["udf"]
-    sources = json.loads(json.dumps(finding.sources_of(function)))
+    sources = json.loads(json.dumps(source_lookup.sources_of(function)))
     assert list(sources) == [str(file)]
     assert len(sources[str(file)]) == 4
     assert not any(word in str(sources) for word in ("hunter", "import"))
     file.unlink()
-    with finding.offered(sources):
+    with source_lookup.offered(sources):
         program = compile_function(copied(function), ["long"], "long")
     assert [obstacle.site.line for obstacle in program.obstacles] == [21]
     with pytest.raises(NoSourceError):
@@ -157,7 +157,10 @@ def test_offered_sources_stand_in_for_a_file(tmp_path):
 
 def test_an_offered_text_is_proved_too():
     function = eval(compile(f"lambda n: n + {4320 + 1} + 0", "gone.py", "eval"))
-    with finding.offered({"gone.py": ["(lambda n: n + 1)", "(("]}), pytest.raises(NoSourceError):
+    with (
+        source_lookup.offered({"gone.py": ["(lambda n: n + 1)", "(("]}),
+        pytest.raises(NoSourceError),
+    ):
         compiles(function)
 
 
@@ -168,4 +171,4 @@ class Hostile:
 
 @pytest.mark.parametrize("make", [Hostile, lambda: None, lambda: len, lambda: textwrap.dedent])
 def test_what_has_no_sources(make):
-    assert finding.sources_of(make()) == {}
+    assert source_lookup.sources_of(make()) == {}

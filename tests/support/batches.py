@@ -16,7 +16,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 from support import twins
 from support.programs import defined
-from twinudf.compiler import declared
+from twinudf.compiler import declared_types
 from twinudf.service.forms import frames, series
 from twinudf.service.forms.call import Call
 
@@ -88,10 +88,10 @@ class Case:
         settings = {"spark.sql.session.timeZone": ZONE}
         known = {"evalType": self.kind, "spark": SPARK, "settings": settings, "keywords": []}
         known |= {"names": self.names, "keys": self.keys}
-        given = [declared.of_ddl(COLUMNS[name][0]) for name in self.names]
+        given = [declared_types.of_ddl(COLUMNS[name][0]) for name in self.names]
         chain = self.function if isinstance(self.function, list) else [self.function]
         worker = twins.this_process(chain[0])
-        call = Call(chain, given, declared.of_ddl(self.result), known | facts, worker)
+        call = Call(chain, given, declared_types.of_ddl(self.result), known | facts, worker)
         return (series if self.kind in series.EVAL_TYPES else frames).compile_call(call)
 
     def in_python(self, rows, signed=False):
@@ -125,7 +125,7 @@ class Case:
 
 
 def _type_of(ddl):
-    return T._parse_datatype_json_string(json.dumps(declared.of_ddl(ddl)))
+    return T._parse_datatype_json_string(json.dumps(declared_types.of_ddl(ddl)))
 
 
 def _in_arrow(ddl):

@@ -12,7 +12,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import StructField, StructType, _parse_datatype_json_value
 
 from support import programs, twins
-from twinudf.compiler.declared import of_ddl
+from twinudf.compiler.declared_types import of_ddl
 from twinudf.service.forms import groups
 from twinudf.service.forms.call import Call
 

@@ -16,7 +16,7 @@ from py4j.java_gateway import JavaGateway
 
 import twinudf
 from support.builds import built
-from twinudf.compiler import compile_function, declared
+from twinudf.compiler import compile_function, declared_types
 from twinudf.compiler.backends import cuda
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.ir import causes
@@ -110,8 +110,10 @@ def this_process(function):
 
 
 def compiled(function, given, result, **options):
-    types, worker = [declared.of_ddl(kind) for kind in given], this_process(function)
-    return compile_function(function, types, declared.of_ddl(result), worker=worker, **options)
+    types, worker = [declared_types.of_ddl(kind) for kind in given], this_process(function)
+    return compile_function(
+        function, types, declared_types.of_ddl(result), worker=worker, **options
+    )
 
 
 def in_python(function, rows):
@@ -143,14 +145,16 @@ def _jvm():
 
 def _json(column):
     if column.name == "struct":
-        return declared.struct_of(zip(column.fields, map(_json, column.children), strict=True))
+        return declared_types.struct_of(
+            zip(column.fields, map(_json, column.children), strict=True)
+        )
     if column.name == "decimal":
         return f"decimal({column.precision},{column.scale})"
-    return declared.array_of(_json(column.children[0])) if column.children else column.name
+    return declared_types.array_of(_json(column.children[0])) if column.children else column.name
 
 
 def in_java(program, rows):
-    given = declared.struct_of((f"_{i}", _json(c)) for i, c in enumerate(program.arguments))
+    given = declared_types.struct_of((f"_{i}", _json(c)) for i, c in enumerate(program.arguments))
     types = json.dumps(given), json.dumps(_json(program.result))
     data = pickle.dumps([tuple(row) for row in rows], 4)
     found = pickle.loads(_jvm().run(program.java.encode(), program.constants, *types, data))

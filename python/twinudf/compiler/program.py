@@ -120,7 +120,9 @@ def compile_with(
         except NotCompiledError as refusal:
             raise refusal.among(entry.obstacles_of(functions)) from None
         lower = partial(lower, given=given, result=returned)
-        unit, main = _with_room(partial(_optimized, functions, worker or Worker(functions), lower))
+        unit, main = _with_room(
+            partial(lower_and_optimize, functions, worker or Worker(functions), lower)
+        )
         causes = hand_overs.causes_of(main)
         if first_cause:
             causes = (*dict.fromkeys((*OF_EVERY_PROGRAM, first_cause, *causes)),)
@@ -153,21 +155,21 @@ def _result_type(result: Any) -> ColumnType:
     return returned
 
 
-def _optimized(
+def lower_and_optimize(
     functions: Sequence[FunctionType], worker: Worker, lower: Callable[[Unit], nodes.Function]
 ) -> tuple[Unit, nodes.Function]:
     """Lowering starts from what is fastest, and starts again if that turns out not to do."""
-    sets, builds_displays = SetLoops(), False
+    sets, builds_literals = SetLoops(), False
     while True:
-        unit = Unit(functions, worker, sets, builds_displays)
+        unit = Unit(functions, worker, sets, builds_literals)
         try:
             main = lower(unit)
             if _has_decimals(main):
                 decimal_context.rely_on(unit.reads)
         except NotCompiledError:
-            if not unit.has_displays:
+            if not unit.has_shared_literals:
                 raise
-            sets, builds_displays = SetLoops(sets), True
+            sets, builds_literals = SetLoops(sets), True
             continue
         finally:
             worker.reads |= unit.reads

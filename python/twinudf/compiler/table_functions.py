@@ -15,7 +15,7 @@ from twinudf.compiler.lower import entry
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.program import Program, compile_function, compile_with
 from twinudf.compiler.refusal import NotCompiledError, site_of
-from twinudf.spark_types import DATED
+from twinudf.spark_types import DATETIME_TYPES
 
 _ENDS_ITS_INPUT = "SkipRestOfInputTableException"
 
@@ -79,7 +79,9 @@ def _instance(handler: Any, worker: Worker | None) -> Any:
 def _check_nothing_is_copied(row: ColumnType) -> None:
     """Spark copies such a collection as it is yielded, and `eval` may change it afterwards."""
     for column in row.children:
-        is_converted = any(node.name in ("date", "struct", *DATED) for node in column.nodes())
+        is_converted = any(
+            node.name in ("date", "struct", *DATETIME_TYPES) for node in column.nodes()
+        )
         if column.children and is_converted:
             construct = "a table function's column that nests dates or structs"
             raise NotCompiledError(construct, "Yield plain columns, and nest them in Spark.")

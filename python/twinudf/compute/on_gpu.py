@@ -13,8 +13,8 @@ import pyarrow as pa
 from twinudf.catalogue import Function
 from twinudf.compute import gpus
 from twinudf.compute.constants import Constant
-from twinudf.compute.pieces import Call
 from twinudf.compute.signatures import as_row, resolve, result_type
+from twinudf.compute.splitting import Call
 from twinudf.interop.libraries import library_of
 from twinudf.native import arrow_device, gpu
 from twinudf.native.column import Buffer, Column, from_arrow

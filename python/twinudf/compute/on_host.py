@@ -10,8 +10,8 @@ import pyarrow as pa
 from twinudf.catalogue import Function, Kind
 from twinudf.compute import costs, gpus
 from twinudf.compute.constants import Constant
-from twinudf.compute.pieces import Call
 from twinudf.compute.signatures import as_row, is_list, resolve, result_type
+from twinudf.compute.splitting import Call
 from twinudf.errors import BadRowError
 from twinudf.interop import containers
 from twinudf.native.column import ARROW_TYPES, Column, from_arrow, to_arrow

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from twinudf.compute import costs, gpus
 from twinudf.compute.entry import apply
-from twinudf.compute.pieces import in_halves
 from twinudf.compute.rows import in_python, layouts, types
 from twinudf.compute.rows.adapter import name_of
 from twinudf.compute.rows.plans import Call
+from twinudf.compute.splitting import in_halves
 from twinudf.deploy.machine import check_device
 from twinudf.errors import SetupError, UnfitColumnError
 from twinudf.interop import containers
@@ -76,7 +76,7 @@ class Twins:
         return containers.like(columns[0], results, kind)
 
     def _batch(self, batch: pa.RecordBatch, kind: pa.DataType, device: str) -> pa.Array:
-        arrays = list(map(containers.mended, batch.columns))
+        arrays = list(map(containers.with_valid_utf8, batch.columns))
         present = functools.reduce(pc.and_, [array.is_valid() for array in arrays])
         rows = present.true_count
         if rows == len(batch):
@@ -107,10 +107,10 @@ class Twins:
         return in_python.evaluate(Call(self.func, kind, True), arrays).combine_chunks()
 
     def _on_gpu(self, arrays: Sequence[pa.Array]) -> pa.Array:
-        from twinudf.compute import bodies
+        from twinudf.compute import gpu_bodies
 
         assert self.gpu_func is not None
-        return bodies.run(self.name, self.gpu_func, arrays, self._library)
+        return gpu_bodies.run(self.name, self.gpu_func, arrays, self._library)
 
     def _checked(self, values: pa.Array, kind: pa.DataType, rows: int) -> pa.Array:
         """The cast refuses to cut a fraction or to overflow, as the row twin's conversion does."""

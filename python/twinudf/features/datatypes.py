@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from twinudf.spark_types import SQL_NAMES, arrow_types
+
 Type: TypeAlias = pa.DataType
 Constant = bool | int | float | str | datetime.date
 
@@ -15,21 +17,7 @@ LONG, FLOAT, DOUBLE = pa.int64(), pa.float32(), pa.float64()
 INTEGERS = pa.int8(), pa.int16(), pa.int32(), LONG
 
 # Each plain type's name in Spark's JSON, and in its SQL.
-_NAMES = {
-    pa.bool_(): ("boolean", "BOOLEAN"),
-    pa.int8(): ("byte", "TINYINT"),
-    pa.int16(): ("short", "SMALLINT"),
-    pa.int32(): ("integer", "INT"),
-    LONG: ("long", "BIGINT"),
-    pa.float32(): ("float", "FLOAT"),
-    DOUBLE: ("double", "DOUBLE"),
-    pa.string(): ("string", "STRING"),
-    pa.binary(): ("binary", "BINARY"),
-    pa.date32(): ("date", "DATE"),
-    pa.timestamp("us", "UTC"): ("timestamp", "TIMESTAMP"),
-    pa.timestamp("us"): ("timestamp_ntz", "TIMESTAMP_NTZ"),
-    pa.null(): ("void", "VOID"),
-}
+_NAMES = {kind: (name, SQL_NAMES[name].upper()) for name, kind in arrow_types().items()}
 _BY_JSON = {names[0]: kind for kind, names in _NAMES.items()}
 _SPARK_EQUIVALENTS = {
     pa.uint8(): pa.int16(),

@@ -26,9 +26,10 @@ from twinudf.features.profile import ColumnProfile
 from twinudf.features.schema import Field, Schema, check_present
 from twinudf.features.storage import codec, saved
 from twinudf.features.storage.copies import Copy
-from twinudf.features.storage.given import in_spark, names_of
+from twinudf.features.storage.inputs import names_of
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
+from twinudf.interop.libraries import is_spark_frame
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -96,7 +97,7 @@ class Workflow:
 
     def _fit_more(self, df: Any, before: Fitted, profiled: Sequence[str]) -> Fitted:
         data: fitting.TrainingData
-        if in_spark(df):
+        if is_spark_frame(df):
             from twinudf.features.spark.fit import SparkData
 
             data = SparkData(self._workspace(df.sparkSession), df)
@@ -119,7 +120,7 @@ class Workflow:
         """
         given = names_of(data)
         workflow = self._without_labels({*self._plan.inputs}.difference(given))
-        if not in_spark(data):
+        if not is_spark_frame(data):
             return workflow._memory_program().transform(data, training)
         from twinudf.features.spark.transform import transform
 
@@ -156,7 +157,7 @@ class Workflow:
         if not names:
             raise ValueError(f"The data has none of the columns that hold ids: {encoded}.")
         check_present(names, given)
-        if not in_spark(data):
+        if not is_spark_frame(data):
             return inverse.inverse_transform(schema, data, names)
         from twinudf.features.spark.transform import inverse_transform
 

@@ -43,7 +43,7 @@ def dense(array: pa.Array) -> pa.Array:
     return array if kind == array.type else array.cast(kind)
 
 
-def mended(array: pa.Array) -> pa.Array:
+def with_valid_utf8(array: pa.Array) -> pa.Array:
     """Dense, and with U+FFFD for invalid UTF-8 as in any Python UDF."""
     array = dense(array)
     if array.type != pa.large_string():

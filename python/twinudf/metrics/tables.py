@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 
 from twinudf.compute import gpus
 from twinudf.compute.call import is_on_gpu
-from twinudf.compute.containers import dense, library_of, to_chunks
+from twinudf.interop.containers import dense, to_chunks
+from twinudf.interop.libraries import library_of
+from twinudf.interop.tables import column_names, table_like
 from twinudf.metrics import validation
 from twinudf.metrics.request import ID_ROLES, Request
 from twinudf.metrics.tensors import as_column
@@ -51,16 +53,12 @@ class Rows:
 
 
 def names_of(table: Any) -> list[Any]:
-    if isinstance(table, Mapping):
-        return list(table)
-    if isinstance(table, pa.Table | pa.RecordBatch):
-        return list(table.column_names)
-    if not hasattr(table, "__len__") or not hasattr(table, "columns"):
+    if (names := column_names(table)) is None:
         raise TypeError(
             "metrics needs a DataFrame, a PyArrow table or a dict of arrays, "
             f"got {type(table).__name__}."
         )
-    return list(table.columns)
+    return names
 
 
 def read(table: Any, request: Request) -> Rows:
@@ -180,6 +178,4 @@ def result_table(table: Any, key: str, picks: Any, columns: Mapping[str, Any]) -
     result = pa.table(
         {key: chosen, **{n: pa.array(v, from_pandas=True) for n, v in ordered.items()}}
     )
-    if library == "polars":
-        return sys.modules["polars"].from_arrow(result)
-    return result.to_pandas() if library == "pandas" else result
+    return table_like(table, result)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from twinudf.compute import gpus
-from twinudf.compute.containers import library_of
+from twinudf.interop.libraries import library_of
 
 
 def as_column(column: Any) -> Any:

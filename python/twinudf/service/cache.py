@@ -104,6 +104,8 @@ def _installation() -> str:
         for file in sorted((package / folder).rglob("*.*")):
             if "__pycache__" not in file.parts:
                 digest.update(file.read_bytes())
+    for file in (package / "spark_types.py", *package.glob("lib/*.hpp")):
+        digest.update(file.read_bytes())
     zones = (os.environ.get("PYTHONTZPATH") or sysconfig.get_config_var("TZPATH") or _ZONES).split(
         ":"
     )

@@ -8,20 +8,20 @@ from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any
 
-from twinudf.compiler.capture import finding
+from twinudf.compiler.capture import source_lookup
 from twinudf.compiler.capture.state import State, state_of
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.capture.zones import LocalZone, packed_local_zone
 from twinudf.compiler.program import Program
 from twinudf.compiler.refusal import NoSourceError, NotCompiledError, function_behind, site_of
 from twinudf.errors import SetupError
-from twinudf.service import dependencies, forms, trailers
+from twinudf.service import connect_metadata, dependencies, forms
 from twinudf.service.answers import Answer, worded
 from twinudf.service.forms import series
 from twinudf.service.forms.call import Call
-from twinudf.service.pickled import Functions
 from twinudf.service.probing import LOGGER, VERSIONS, ZONE, Prober
 from twinudf.service.questions import Question
+from twinudf.service.unpickling import Functions
 
 
 class _SparkWorker(Worker):
@@ -54,9 +54,9 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
     """The rest is NVRTC's work, which another thread can do meanwhile."""
     facts, answer, program, trait = question.facts, Answer(), None, ""
     worker, types = _SparkWorker(question, functions), [*map(json.loads, facts["argumentTypes"])]
-    offers = [trailers.sources_in(command) for command in question.commands]
+    offers = [connect_metadata.sources_in(command) for command in question.commands]
     sources = {file: [t for o in offers for t in o.get(file, ())] for o in offers for file in o}
-    with finding.offered(sources):
+    with source_lookup.offered(sources):
         try:
             result = json.loads(facts["resultType"])
             program, trait = forms.compile_call(Call(functions, types, result, facts, worker))

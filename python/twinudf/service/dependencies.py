@@ -12,9 +12,9 @@ from twinudf.compiler.capture import probes
 from twinudf.compiler.capture.modules import IMPORTED
 from twinudf.compiler.refusal import NotCompiledError, function_behind
 from twinudf.service.answers import Answer
-from twinudf.service.pickled import Functions
 from twinudf.service.probing import Prober
 from twinudf.service.questions import Question
+from twinudf.service.unpickling import Functions
 
 
 def reads_of(values: Mapping[tuple[str, str], Any]) -> list[tuple[str, str, str, str]]:

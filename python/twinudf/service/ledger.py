@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from twinudf.reports import BuiltInReport, Obstacle, OffGpu, Place, Report, UdfReport
-from twinudf.service.sites import site_in
+from twinudf.service.source_locations import site_in
 
 _TOO_SMALL = Obstacle(
     "Its queries were too small for compiling to pay.",

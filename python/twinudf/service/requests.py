@@ -21,8 +21,8 @@ from twinudf.opting_out import has_opted_out
 from twinudf.service import dependencies
 from twinudf.service.answers import Answer
 from twinudf.service.cache import Cache
-from twinudf.service.pickled import Functions
 from twinudf.service.questions import Question
+from twinudf.service.unpickling import Functions
 
 _OF_WORKERS = "PYTHONHASHSEED", "TZ"
 _warned: dict[Any, Any] = {}

@@ -13,7 +13,7 @@ from pyspark.sql import functions as F
 from twinudf.catalogue import FUNCTIONS, PREFIX, Function
 from twinudf.compute.constants import Constant
 from twinudf.extras import Deferred
-from twinudf.spark import typed
+from twinudf.spark import result_types
 from twinudf.spark.registration import ensure_registered
 from twinudf.spark.state import Registration, registration_of
 
@@ -47,7 +47,7 @@ def call(name: str, *arguments: ColumnOrVector | float, options: Sequence[object
         passed[0] = _as_column(passed[0])
     column = python_routes.column(spark, registration, function, passed, options)
     column = column.alias(name) if has_vector else _named(column, name, passed)
-    return typed.mark(column, function, passed[0])
+    return result_types.mark(column, function, passed[0])
 
 
 def check_columns(pair: str, arguments: Sequence[object]) -> None:

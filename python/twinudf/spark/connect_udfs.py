@@ -14,8 +14,8 @@ from weakref import WeakSet
 from pyspark.sql import SparkSession
 from pyspark.sql.connect.expressions import PythonUDF
 
-from twinudf.compiler.capture.finding import sources_of
-from twinudf.service.trailers import Mode, trailer
+from twinudf.compiler.capture.source_lookup import sources_of
+from twinudf.service.connect_metadata import Mode, trailer
 
 _OF_ONE_ROW = 100, 101  # PythonEvalType
 

@@ -28,7 +28,7 @@ from twinudf.compute.twins import Twins
 from twinudf.deploy.settings import ALLOC_FRACTION, COLUMNAR_INPUT
 from twinudf.errors import SetupError
 from twinudf.native.column import ARROW_TYPES
-from twinudf.spark import pandas_losses, typed
+from twinudf.spark import pandas_losses, result_types
 from twinudf.spark.jar import has_plugin
 from twinudf.spark.state import PAIR, Registration, is_local, version_of
 from twinudf.spark.worker import FRACTION, WITH_NANS, CatalogueFunction, Compute, Worker
@@ -94,19 +94,19 @@ def column(
     result = _udf(spark, registration, name, compute, _declared(name))(*passed)
     if packed and function.signatures[-1].result is Kind.DOUBLE_ARRAY:  # pandas made NULL of NaN
         result = F.transform(result, lambda element: F.coalesce(element, F.lit(float("nan"))))
-    return typed.with_result_type(function, columns, result)
+    return result_types.with_result_type(function, columns, result)
 
 
 def pack(function: Function, position: int, argument: Column) -> list[Column]:
     """The argument in a form that survives pandas, which holds no invalid UTF-8, does not tell NULL
     from NaN, and makes floats of integers that have a NULL among them."""
     kind = function.takes(position)[-1]
-    if kind is Kind.STRING and not typed.is_ours(argument):
-        return [typed.checked(function, position, argument).cast("string").cast("binary")]
+    if kind is Kind.STRING and not result_types.is_ours(argument):
+        return [result_types.checked(function, position, argument).cast("string").cast("binary")]
     if kind is Kind.LONG:
-        return [typed.checked(function, position, argument).cast("string")]
+        return [result_types.checked(function, position, argument).cast("string")]
     if kind is Kind.DOUBLE:
-        number = typed.checked(function, position, argument).cast("double")
+        number = result_types.checked(function, position, argument).cast("double")
         return [number, F.isnan(number)]
     if kind not in WITH_NANS:
         return [argument]

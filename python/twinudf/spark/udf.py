@@ -14,7 +14,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import DataType, StringType
 
 from twinudf import compiler
-from twinudf.compiler import declared
+from twinudf.compiler import declared_types
 from twinudf.compiler.refusal import NotCompiledError, site_of
 from twinudf.service.requests import warn
 from twinudf.spark import jar
@@ -74,7 +74,7 @@ class CompiledUdf:
         functools.update_wrapper(self, func, updated=())
         self.func, self.strict = func, strict
         if return_type is None:
-            declared.check_return_hint(func)
+            declared_types.check_return_hint(func)
         self._return_type, self._arrow = StringType() if return_type is None else return_type, arrow
         self._made: Any = None
         self._context: object = None
@@ -157,15 +157,18 @@ class CompiledUdf:
 
         The program's `java` and `cuda` are the twins' sources.
         """
-        given = list(map(declared.of_type, types))
+        given = list(map(declared_types.of_type, types))
         if not types:
-            hints, needed = declared.hints_of(self.func), declared.required_of(self.func)
+            hints, needed = (
+                declared_types.hints_of(self.func),
+                declared_types.required_of(self.func),
+            )
             if missing := [name for name in needed if name not in hints]:
                 raise TypeError(
                     f'{missing[0]} has no hint. Pass the types, as in compile("string").'
                 )
             given = [hints[name] for name in needed]
-        result = declared.of_type(self._return_type)
+        result = declared_types.of_type(self._return_type)
         return compiler.compile_function(self.func, given, result, arrow=self._arrow is not False)
 
     def __reduce__(self) -> tuple[Any, ...]:

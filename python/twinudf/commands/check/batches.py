@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from twinudf.commands.check.declarations import ARROW_UDF, Udf
 from twinudf.commands.check.trials import SPARK
 from twinudf.commands.check.values import path_of
-from twinudf.compiler import NotCompiledError, declared
+from twinudf.compiler import NotCompiledError, declared_types
 from twinudf.compiler.capture import source
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.refusal import UndefinedNameError
@@ -54,7 +54,7 @@ def judge(
     def tried(types: list[Any]) -> Verdict:
         facts = {"evalType": kinds[is_iterator], "spark": SPARK, "settings": _SETTINGS}
         call = Call([function], types, result, facts | {"keywords": []}, Worker([function]))
-        shown = f"its columns are {', '.join(map(declared.to_ddl, types))}"
+        shown = f"its columns are {', '.join(map(declared_types.to_ddl, types))}"
         try:
             program = series.compile_call(call)
         except NotCompiledError as refusal:
@@ -62,9 +62,11 @@ def judge(
         return Verdict("python" if program.only_guards else "compiles", shown, program.obstacles)
 
     if signature is None:
-        signature = [None] * (1 if is_iterator else len(declared.required_of(function)) or 1)
+        signature = [None] * (1 if is_iterator else len(declared_types.required_of(function)) or 1)
     guesses = _GUESSES[: 1 if all(signature) else None]
-    found = [tried([kind or declared.of_ddl(guess) for kind in signature]) for guess in guesses]
+    found = [
+        tried([kind or declared_types.of_ddl(guess) for kind in signature]) for guess in guesses
+    ]
     for verdict in found:
         if verdict.refusals and isinstance(verdict.refusals[0], ManyRowsError):
             return verdict._replace(note="It stays Python whatever its columns' types are.")

@@ -12,7 +12,7 @@ from pyspark.sql.types import DataType
 
 from twinudf.commands.check.constants import parts_of
 from twinudf.commands.check.values import Frame, Unknown
-from twinudf.compiler import declared
+from twinudf.compiler import declared_types
 
 _RESULTS = {
     "string": "lower upper trim ltrim rtrim initcap concat_ws regexp_replace regexp_extract "
@@ -66,7 +66,7 @@ def type_of(given: object) -> Any:
     if isinstance(given, str):
         given = re.sub(r"(?i)\b(var)?char\(\d+\)", "string", given)
     try:
-        return declared.of_type(given) if isinstance(given, str | DataType) else None
+        return declared_types.of_type(given) if isinstance(given, str | DataType) else None
     except ValueError:
         return None
 

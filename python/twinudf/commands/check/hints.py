@@ -10,7 +10,7 @@ from types import FunctionType, GenericAlias
 from typing import Any
 
 from twinudf.commands.check.values import path_of
-from twinudf.compiler import declared
+from twinudf.compiler import declared_types
 
 _CLASSES = (bool, int, float, str, bytes, date, datetime, timedelta, Decimal, list, dict, tuple)
 _BY_NAME = {"Decimal": Decimal, "List": list, "Sequence": list, "Dict": dict, "Mapping": dict}
@@ -46,4 +46,4 @@ def hinted_types(function: FunctionType) -> dict[str, Any]:
     """As Spark's JSON values, by parameter."""
     hints = function.__annotations__.items()
     others = {name: _NOT_COMPILED[hint] for name, hint in hints if hint in _NOT_COMPILED}
-    return declared.hints_of(function) | others
+    return declared_types.hints_of(function) | others

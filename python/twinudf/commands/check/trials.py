@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pyspark
 
 from twinudf.commands.check.candidates import TYPES
-from twinudf.compiler import NotCompiledError, compile_function, declared
+from twinudf.compiler import NotCompiledError, compile_function, declared_types
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.passes import hand_overs
 from twinudf.compiler.refusal import WrongResultError
@@ -87,5 +87,5 @@ class Trials:
 
 
 def _alike(choices: Sequence[Sequence[Any]]) -> Iterator[list[Any]]:
-    for kind in map(declared.of_ddl, TYPES):
+    for kind in map(declared_types.of_ddl, TYPES):
         yield [kind if kind in kinds else kinds[0] for kinds in choices]

@@ -20,7 +20,7 @@ from twinudf.commands.check.captured_names import CapturedNames
 from twinudf.commands.check.declarations import Udf
 from twinudf.commands.check.trials import SPARK, Trial, Trials
 from twinudf.commands.check.unavoidable import is_unavoidable
-from twinudf.compiler import NotCompiledError, declared
+from twinudf.compiler import NotCompiledError, declared_types
 from twinudf.compiler.refusal import UndefinedNameError
 from twinudf.opting_out import has_opted_out
 from twinudf.reports import Obstacle, Place, UdfReport
@@ -64,7 +64,7 @@ def judge(udf: Udf, unknown: Mapping[str, str], arrow_setting: object) -> UdfRep
         return _unjudged(blank, "Its return type could not be read from the source.", _RUN)
     if udf.is_ours and udf.return_type is None:
         try:
-            declared.check_return_hint(function)
+            declared_types.check_return_hint(function)
         except TypeError as error:
             return replace(blank, obstacles=(Obstacle(str(error)),))
     if any(use.by_name for use in udf.uses):
@@ -165,7 +165,7 @@ class _Judge:
     def _of_guesses(self, names: CapturedNames, types: Sequence[Any]) -> UdfReport:
         usages = {at: Usage(names, n) for at, n in enumerate(self._names) if not types[at]}
         choices = [
-            [kind] if kind else [*map(declared.of_ddl, usages[at].candidates() or ["string"])]
+            [kind] if kind else [*map(declared_types.of_ddl, usages[at].candidates() or ["string"])]
             for at, kind in enumerate(types)
         ]
         tried = self._trials.explore(choices)
@@ -212,7 +212,7 @@ class _Judge:
 
     def _described(self, types: Sequence[Any]) -> str:
         pairs = zip(self._names, types, strict=True)
-        return " and ".join(f"{name} is {declared.to_ddl(kind)}" for name, kind in pairs)
+        return " and ".join(f"{name} is {declared_types.to_ddl(kind)}" for name, kind in pairs)
 
     def _report(
         self, place: Place, refusals: Iterable[NotCompiledError], note: str = ""

@@ -18,7 +18,7 @@ from twinudf.compiler.ir import nodes, types
 from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.ir.nodes import Expression, Function, Statement, Variable
 from twinudf.compiler.ir.types import Type
-from twinudf.compiler.layout.pool import Pooled
+from twinudf.compiler.layout.constant_pool import Pooled
 from twinudf.compiler.layout.representation import is_reference
 
 _ZEROS: dict[Type, str] = {types.BOOL: "false", types.INT: "0L", types.FLOAT: "0.0"}

@@ -11,11 +11,11 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from twinudf.compiler.batches import choices, row_code
+from twinudf.compiler.batches import conditionals, row_code
 from twinudf.compiler.batches.batch import Batch, may_be_none, unsupported
-from twinudf.compiler.batches.likeness import Likeness
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.registry import compiles
-from twinudf.compiler.batches.row_code import Watch
+from twinudf.compiler.batches.row_code import RowChecks
 from twinudf.compiler.batches.values import (
     BOOL,
     FLAG,
@@ -32,7 +32,7 @@ from twinudf.compiler.batches.values import (
 from twinudf.compiler.library.batches import numbers, strings
 from twinudf.compiler.library.batches.integers import EXACT_BITS
 from twinudf.compiler.lower import arrays, assignment, kinds, values
-from twinudf.compiler.lower.paths import Exit, Junction
+from twinudf.compiler.lower.paths import Exit, JoinPoint
 from twinudf.compiler.lower.values import Scope, Value
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -44,7 +44,7 @@ TIMES = "times that Python code has made"
 UNSEEN = "the results of a function that is compiled only in part"
 
 
-def element(batch: Batch, given: Column | Zipped, likeness: Likeness) -> Value:
+def element(batch: Batch, given: Column | Zipped, likeness: Equivalence) -> Value:
     """What a loop over the column, or a function behind `.apply`, is given."""
     if isinstance(given, Zipped):
         return values.tuple_of(*(element(batch, one, likeness) for one in given.columns))
@@ -121,7 +121,9 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
     return value, replace(OBJECT, only_returned=_MIXED)
 
 
-def _results(batch: Batch, found: row_code.Lowered, likeness: Likeness, form: Form) -> list[Column]:
+def _results(
+    batch: Batch, found: row_code.Lowered, likeness: Equivalence, form: Form
+) -> list[Column]:
     columns = []
     for items in found.values:
         value, dtype = inferred(batch, items) if batch.runtime.pandas else (items, OBJECT)
@@ -155,7 +157,7 @@ def looped(
     form: Form = "list",
 ) -> Column:
     """`[item for target in source]`."""
-    flow, likeness = batch.flow, Likeness()
+    flow, likeness = batch.flow, Equivalence()
     given, local = element(batch, source, likeness), row_code.stored_names([target, item])
 
     def run(_: Scope) -> list[Value]:
@@ -163,7 +165,7 @@ def looped(
             assignment.assign(flow, target, given)
             return [flow.lower(item)]
 
-    found = row_code.lowered(batch, outer, [item], local, Watch(likeness), run)
+    found = row_code.lowered(batch, outer, [item], local, RowChecks(likeness), run)
     return _results(batch, found, likeness, form)[0]
 
 
@@ -171,7 +173,7 @@ def appended(
     batch: Batch, outer: Variables, source: Column | Zipped, loop: ast.For, lists: Sequence[str]
 ) -> list[Column]:
     """What a `for` over the values leaves in these lists, which were empty."""
-    flow, likeness = batch.flow, Likeness()
+    flow, likeness = batch.flow, Equivalence()
     nodes = [node for statement in loop.body for node in ast.walk(statement)]
     appends = [node for node in nodes if list_of(node) in lists]
     if sum(getattr(node, "id", None) in lists for node in nodes) != len(appends):
@@ -180,7 +182,7 @@ def appended(
         raise NotCompiledError("a loop over the values that may end early", row_code.ONCE)
     given = element(batch, source, likeness)
 
-    def one_round(done: Junction) -> None:
+    def one_round(done: JoinPoint) -> None:
         with flow.inside(continues=Exit(done, 0), node=loop):
             assignment.assign(flow, loop.target, given)
             flow.lower_body(loop.body)
@@ -196,7 +198,9 @@ def appended(
         return found
 
     local = row_code.stored_names([loop.target, *loop.body]) | {*lists}
-    found = row_code.lowered(batch, outer, loop.body, local, Watch(likeness, appends=appends), run)
+    found = row_code.lowered(
+        batch, outer, loop.body, local, RowChecks(likeness, appends=appends), run
+    )
     return _results(batch, found, likeness, "list")
 
 
@@ -226,7 +230,7 @@ def called(
     batch: Batch,
     function: Any,
     given: Sequence[Value],
-    likeness: Likeness,
+    likeness: Equivalence,
     more: Sequence[Any] = (),
     named: dict[str, Any] | None = None,
     skips: tuple[Value, Value] = (values.FALSE, values.NONE),
@@ -251,7 +255,7 @@ def called(
             return [flow.choose(skips[0], lambda: skips[1], lambda: flow.lower(call))]
 
     outer = Variables(batch.definition, frozenset(held), None, held)
-    found = row_code.lowered(batch, outer, [call], parameters, Watch(likeness), run)
+    found = row_code.lowered(batch, outer, [call], parameters, RowChecks(likeness), run)
     return _results(batch, found, likeness, "list")[0]
 
 
@@ -269,7 +273,7 @@ def apply(batch: Batch, column: Column, func: Any, /, *, args: Any = (), **named
         raise unsupported("this call of `apply`")
     if type(func).__name__ == "ufunc":
         return batch.follow(func, [column, *args], named)  # type: ignore[no-any-return]
-    likeness = Likeness()
+    likeness = Equivalence()
     given = element(batch, column, likeness)
     return _as_a_series(called(batch, func, [given], likeness, args, named), column)
 
@@ -280,7 +284,7 @@ def mapped(batch: Batch, column: Column, arg: Any, /, na_action: Any = None) -> 
         raise unsupported("this call of `map`")
     if isinstance(arg, dict):
         return _looked_up(batch, column, arg)
-    likeness = Likeness()
+    likeness = Equivalence()
     given = element(batch, column, likeness)
     missing = math.nan if column.dtype.is_number or column.dtype.missing == "NaN" else None
     skips = batch.is_missing(given) if na_action else values.FALSE, values.constant(missing)
@@ -289,7 +293,7 @@ def mapped(batch: Batch, column: Column, arg: Any, /, na_action: Any = None) -> 
 
 def _looked_up(batch: Batch, given: Column, table: dict[Any, Any]) -> Column:
     column, classes = batch.operand(given, inferred=True), {*map(type, table.values())}
-    choices.check_keys("map", column, table)
+    conditionals.check_keys("map", column, table)
     is_one_type = classes in ({str}, {int}, {float}, {int, float}, {bool})
     if type(table) is not dict or not is_one_type:
         raise NotCompiledError("`map` with this dict", "Use `.map(lambda x: table.get(x))`.")
@@ -313,7 +317,7 @@ def combine(batch: Batch, column: Column, other: Any, func: Any) -> Column:
     if any(one.dtype.name != "text" or one.form != "Series" for one in operands):
         raise NotCompiledError("`combine` of numbers", "Loop over `zip` of the two columns.")
     batch.made(column.value, column.dtype, *operands)
-    likeness = Likeness()
+    likeness = Equivalence()
     found = called(batch, func, [element(batch, one, likeness) for one in operands], likeness)
     if found.dtype.name != "text" and batch.runtime.pandas >= 3:
         raise NotCompiledError("`combine` with this result", "Loop over `zip` of the two columns.")

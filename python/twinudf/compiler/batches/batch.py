@@ -22,7 +22,7 @@ from twinudf.compiler.library.batches import numbers
 from twinudf.compiler.library.batches.integers import EXACT_BITS
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
-from twinudf.compiler.lower.paths import Junction
+from twinudf.compiler.lower.paths import JoinPoint
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -39,7 +39,7 @@ _SCALARS: dict[type, Dtype] = {
 
 
 class Batch(ABC):
-    def __init__(self, flow: Flow, runtime: Runtime, dropped: Junction | None) -> None:
+    def __init__(self, flow: Flow, runtime: Runtime, dropped: JoinPoint | None) -> None:
         self.flow, self.runtime = flow, runtime
         self._dropped = dropped
         """Where a row goes that a filter drops, if the function may drop any."""

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from twinudf.compiler.batches import applying, choices, numbers
+from twinudf.compiler.batches import applying, conditionals, numbers
 from twinudf.compiler.batches.batch import Batch, may_be_none, unsupported
-from twinudf.compiler.batches.likeness import Likeness
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.registry import compiles, reads
 from twinudf.compiler.batches.values import BOOL, FLOAT, Column, Dtype, Index, Length, Zipped
 from twinudf.compiler.library import columns
@@ -57,7 +57,7 @@ def _boxed(batch: Batch, column: Column, name: str) -> Column:
 @compiles("Series.astype", "ndarray.astype")
 def astype(batch: Batch, given: Column, dtype: Any) -> Column:
     name = _name_of(dtype)
-    if given.dtype.only_returned == choices.CATEGORIES and name == "str":
+    if given.dtype.only_returned == conditionals.CATEGORIES and name == "str":
         given = given.view(dtype=replace(given.dtype, only_returned=""))
     if name == "string" and given.form == "Series" and given.dtype.name == "text":
         column = batch.operand(given, inferred=True, masked=True)
@@ -165,7 +165,7 @@ def as_series(batch: Batch, given: Any) -> Column:
         return column.view()
     value, dtype = column.value, column.dtype
     if column.form != "ndarray" and not column.items:  # it came from `tolist`
-        value, inferred = applying.inferred(batch, applying.element(batch, column, Likeness()))
+        value, inferred = applying.inferred(batch, applying.element(batch, column, Equivalence()))
         dtype = replace(inferred, has_loose_zero=dtype.has_loose_zero)
     elif column.form == "ndarray" and dtype.name == "text" and batch.runtime.pandas >= 3:
         dtype = replace(

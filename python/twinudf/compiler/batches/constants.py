@@ -39,7 +39,7 @@ def is_plain(value: Any, depth: int = 20) -> bool:
     return all(is_plain(item, depth - 1) for item in items)
 
 
-def worked_out(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+def constant_folded(function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     if not is_plain((arguments, keywords)):
         raise NotCompiledError("this operation on an object", "Work it out outside the function.")
     try:
@@ -64,8 +64,8 @@ def is_pure(target: Any, arguments: list[Any]) -> bool:
 
 def call(batch: Batch, target: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     if any(target is function for function in _ITERATORS):
-        return worked_out(lambda *given: tuple(target(*given, **keywords)), *arguments)
-    found = worked_out(target, *arguments, **keywords)
+        return constant_folded(lambda *given: tuple(target(*given, **keywords)), *arguments)
+    found = constant_folded(target, *arguments, **keywords)
     is_new = any(target is function for function in (dict, list, sorted))
     return batch.owning(found) if is_new else found
 
@@ -83,7 +83,7 @@ def attribute(batch: Batch, holder: Any, name: str) -> Any:
     if isinstance(holder, ModuleType) and holder.__name__ in LIBRARIES and hasattr(holder, name):
         return getattr(holder, name)
     if type(holder) in (*_PLAIN, *environment.COLLECTIONS) and type(holder) is not re.Pattern:
-        return worked_out(lambda: getattr(holder, name))
+        return constant_folded(lambda: getattr(holder, name))
     flow, known = batch.flow, constant(holder)
     if not objects.class_of(known.kind) and not objects.is_class(known):
         return environment.attribute_of(holder, name, flow.unit.reads, in_library=False)

@@ -30,13 +30,13 @@ from twinudf.compiler.lower import arrays, containers, kinds, values
 from twinudf.compiler.lower.results import conformed
 from twinudf.compiler.lower.values import Value, as_number
 from twinudf.compiler.refusal import NotCompiledError, WrongResultError
-from twinudf.spark_types import BITS
+from twinudf.spark_types import INTEGER_BITS
 
 _FLOATS = {"float": 32, "double": 64}
 _HELD_BITS = {"byte": 7, "short": 15, "float": 24}
 """Arrow casts a larger integer to one of these in another way than it casts a float."""
 _TIMES = ("timestamp", "timestamp_ntz")
-_BY_NUMPY = {*BITS, *_FLOATS, *_TIMES, "boolean", "binary", "date", "void", "vector"}
+_BY_NUMPY = {*INTEGER_BITS, *_FLOATS, *_TIMES, "boolean", "binary", "date", "void", "vector"}
 """From Spark 4.2 on, a struct with a field of any other type brings its integers as Int64."""
 _CLASSES: dict[str, type] = {"boolean": bool, "string": str, "binary": bytes, "date": date}
 
@@ -83,9 +83,9 @@ def _passed_on(column: ColumnType) -> Dtype:
 
 
 def _in_arrow(batch: Batch, column: ColumnType, value: Value) -> tuple[Value, Dtype]:
-    if column.name in BITS or column.name in _FLOATS:
+    if column.name in INTEGER_BITS or column.name in _FLOATS:
         return value, Dtype(
-            "int" if column.name in BITS else "float", (BITS | _FLOATS)[column.name]
+            "int" if column.name in INTEGER_BITS else "float", (INTEGER_BITS | _FLOATS)[column.name]
         )
     plain = {"string": TEXT, "boolean": BOOL}.get(column.name)
     if column.name in ("date", "binary", "decimal"):
@@ -97,9 +97,9 @@ def _in_pandas(
     batch: Batch, column: ColumnType, value: Value, is_masked: bool
 ) -> tuple[Value, Dtype]:
     name, has_nulls = column.name, kinds.NONE in value.kind.members
-    if name in BITS:
+    if name in INTEGER_BITS:
         dtype = Dtype(
-            "whole" if has_nulls else "int", BITS[name], is_masked=is_masked and has_nulls
+            "whole" if has_nulls else "int", INTEGER_BITS[name], is_masked=is_masked and has_nulls
         )
         value = batch.call(numbers.nan_for_none, value)
         is_exact = is_masked or dtype.bits < 64
@@ -153,7 +153,7 @@ def _column(batch: Batch, column: Column, declared: ColumnType) -> Value:
     if declared.name == "struct" and batch.runtime.pandas and not dtype.source:
         raise NotCompiledError("a struct inside a struct result", "Build it outside the UDF.")
     if dtype.only_returned == applying.AFTER_A_FILTER and declared.name not in (
-        *BITS,
+        *INTEGER_BITS,
         *_FLOATS,
         "boolean",
     ):
@@ -193,7 +193,7 @@ class _Writer:
     def _member(self, declared: ColumnType, classes: set[Any], is_whole: bool, x: Value) -> Value:
         batch, name, python = self._batch, declared.name, kinds.python_type(x.kind)
         finish = partial(conformed, batch.flow, column=in_utc(declared), arrow=True)
-        is_number = name in BITS or name in _FLOATS
+        is_number = name in INTEGER_BITS or name in _FLOATS
         if x.kind is kinds.FLOAT and batch.runtime.pandas:
             if is_number or (name in ("string", "boolean") and _CLASSES[name] in classes):
                 present = batch.call(numbers.none_for_nan, x)
@@ -234,7 +234,7 @@ class _Writer:
 
     def _float(self, x: Value, declared: ColumnType, is_whole: bool) -> Value:
         batch = self._batch
-        if x.kind is kinds.FLOAT and declared.name in BITS:
+        if x.kind is kinds.FLOAT and declared.name in INTEGER_BITS:
             if not is_whole:
                 raise WrongResultError("a float in a list of integers", "Wrap it in int(...).")
             x = batch.call(numbers.to_whole, x)

@@ -25,13 +25,13 @@ from twinudf.compiler.library.batches import integers
 from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.compiler.lower import arguments, functions, kinds, results
 from twinudf.compiler.lower.flow import Flow
-from twinudf.compiler.lower.paths import Junction
+from twinudf.compiler.lower.paths import JoinPoint
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.lower.values import Value
 from twinudf.compiler.passes import hand_overs
 from twinudf.compiler.program import Program, compile_with
 from twinudf.compiler.refusal import NotCompiledError
-from twinudf.spark_types import BITS
+from twinudf.spark_types import INTEGER_BITS
 
 _DROPS_ROWS = "it drops rows, so Python's answers could not be put back among a kernel's"
 _BY_BATCH = Cause(BY_BATCH)
@@ -96,7 +96,7 @@ def _lower(
 ) -> nodes.Function:
     minds_zeros = any(node.name in _SHOW_A_SIGN for node in result.nodes())
 
-    def row(flow: Flow, found: list[Value], has_no_floats: bool, dropped: Junction) -> Value:
+    def row(flow: Flow, found: list[Value], has_no_floats: bool, dropped: JoinPoint) -> Value:
         batch = Interpreter(flow, runtime, dropped if calling.has_a_frame else None)
         batch.all_missing, batch.integers = all_missing, Integers(has_no_floats, minds_zeros)
         all_missing.of_the_argument = {*found} if len(found) == 1 else set()
@@ -152,7 +152,7 @@ def _passed(
     if len(getfullargspec(batch.flow.unit.functions[0]).args) == 1:
         return [frame], {}
     # The values of a group's key are equal, but only these are sure to be the same.
-    exact = (*BITS, "string", "boolean", "date")
+    exact = (*INTEGER_BITS, "string", "boolean", "date")
     keys = [frame.columns[calling.names[at]] for at in calling.keys if given[at].name in exact]
     if len(keys) < len(calling.keys) or not keys:
         raise NotCompiledError("a key of these types", "Take only the frame, and read its columns.")

@@ -39,8 +39,8 @@ from twinudf.compiler.batches.values import (
 from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Definition, FunctionNode
 from twinudf.compiler.lower.flow import Flow
-from twinudf.compiler.lower.operators import meaning
-from twinudf.compiler.lower.paths import Junction
+from twinudf.compiler.lower.operators import operator_function
+from twinudf.compiler.lower.paths import JoinPoint
 from twinudf.compiler.refusal import NotCompiledError, quoted
 
 _MOST_ROUNDS = 1000
@@ -63,7 +63,7 @@ class ManyRowsError(NotCompiledError):
 class Evaluator(Batch):
     """A batch with the variables of the code that is being followed."""
 
-    def __init__(self, flow: Flow, runtime: Runtime, dropped: Junction | None) -> None:
+    def __init__(self, flow: Flow, runtime: Runtime, dropped: JoinPoint | None) -> None:
         super().__init__(flow, runtime, dropped)
         self.variables = Variables(self.definition, frozenset())
 
@@ -113,7 +113,7 @@ class Evaluator(Batch):
             method(self, holder, "__setitem__", key, value)
         else:
             self.check_owns(holder)
-            constants.worked_out(lambda plain: holder.__setitem__(plain, value), key)
+            constants.constant_folded(lambda plain: holder.__setitem__(plain, value), key)
 
 
 def of_many_rows(what: str) -> NotCompiledError:
@@ -149,7 +149,7 @@ def truth(batch: Evaluator, value: Any) -> bool:
     return (
         bool(value)
         if type(value) in (list, tuple, dict)
-        else bool(constants.worked_out(bool, value))
+        else bool(constants.constant_folded(bool, value))
     )
 
 
@@ -186,7 +186,7 @@ def evaluate_all(batch: Evaluator, nodes: Sequence[ast.expr]) -> list[Any]:
 
 
 def binary(batch: Evaluator, op: ast.AST, a: Any, b: Any) -> Any:
-    function = meaning(op)[0]
+    function = operator_function(op)[0]
     if isinstance(a, Length) and isinstance(op, ast.cmpop):
         return _compare_a_length(batch, function.__name__, a, b)
     if isinstance(op, ast.Mult) and type(a) is list and len(a) == 1 and isinstance(b, Length):
@@ -197,7 +197,7 @@ def binary(batch: Evaluator, op: ast.AST, a: Any, b: Any) -> Any:
         return operators.binary(batch, function.__name__, a, b)
     if isinstance(a, Frame) or isinstance(b, Frame):
         raise NotCompiledError("an operator on a whole frame", "Work out each column apart.")
-    return constants.worked_out(function, a, b)
+    return constants.constant_folded(function, a, b)
 
 
 def closure(batch: Evaluator, node: FunctionNode) -> Closure:
@@ -247,7 +247,7 @@ def item(batch: Evaluator, holder: Any, key: Any) -> Any:
         return method(batch, holder, "__getitem__", key)
     if type(holder) not in (list, tuple, dict, str, range):
         raise NotCompiledError(f"an item of this {kind_of(holder)}", BY_ROWS)
-    return constants.worked_out(holder.__getitem__, key)
+    return constants.constant_folded(holder.__getitem__, key)
 
 
 @singledispatch
@@ -275,7 +275,7 @@ def _(node: ast.Name, batch: Evaluator) -> Any:
 def _(node: ast.Tuple | ast.List | ast.Set, batch: Evaluator) -> Any:
     items = evaluate_all(batch, node.elts)
     if isinstance(node, ast.Set):
-        return constants.worked_out(set, items)
+        return constants.constant_folded(set, items)
     return tuple(items) if isinstance(node, ast.Tuple) else batch.owning(items)
 
 
@@ -303,7 +303,7 @@ def _(node: ast.UnaryOp, batch: Evaluator) -> Any:
     if isinstance(node.op, ast.Not):
         return not truth(batch, operand)
     if not isinstance(operand, Column) or isinstance(node.op, ast.UAdd):
-        return constants.worked_out(meaning(node.op)[0], operand)
+        return constants.constant_folded(operator_function(node.op)[0], operand)
     return (numbers.negative if isinstance(node.op, ast.USub) else operators.inverted)(
         batch, operand
     )
@@ -334,7 +334,7 @@ def _(node: ast.Compare, batch: Evaluator) -> Any:
         return (a is b) == isinstance(op, ast.Is)
     if isinstance(op, ast.In | ast.NotIn):
         holder = [*b.columns] if isinstance(b, Frame) else [*b] if type(b) is dict else b
-        return constants.worked_out(operator.contains, holder, a) == isinstance(op, ast.In)
+        return constants.constant_folded(operator.contains, holder, a) == isinstance(op, ast.In)
     return binary(batch, op, a, b)
 
 
@@ -351,7 +351,7 @@ def _(node: ast.Subscript, batch: Evaluator) -> Any:
 @evaluate.register(ast.Slice)
 def _(node: ast.Slice, batch: Evaluator) -> Any:
     parts = (node.lower, node.upper, node.step)
-    return constants.worked_out(slice, *(part and batch.evaluate(part) for part in parts))
+    return constants.constant_folded(slice, *(part and batch.evaluate(part) for part in parts))
 
 
 @evaluate.register(ast.Call)
@@ -381,7 +381,7 @@ def _(node: ast.FormattedValue, batch: Evaluator) -> Any:
     value, spec = batch.evaluate(node.value), node.format_spec and batch.evaluate(node.format_spec)
     if node.conversion >= 0 or type(value) not in (str, int, float):
         raise NotCompiledError(f"{quoted(node.value)} in an f-string", "Join strings with `+`.")
-    return constants.worked_out(format, value, spec or "")
+    return constants.constant_folded(format, value, spec or "")
 
 
 @evaluate.register(ast.ListComp)

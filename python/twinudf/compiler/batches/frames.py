@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from twinudf.compiler.batches import applying, casts, choices, numbers, operators
+from twinudf.compiler.batches import applying, casts, conditionals, numbers, operators
 from twinudf.compiler.batches.batch import Batch, unsupported
-from twinudf.compiler.batches.likeness import Likeness
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.registry import compiles, reads
 from twinudf.compiler.batches.values import (
     FLOAT,
@@ -142,7 +142,7 @@ def set_masked(batch: Batch, column: Column, key: Any, given: Any) -> None:
             "an assignment to an input's values, which are read-only in a batch with no NULL",
             "Change a `.copy()` of the frame or the column.",
         )
-    found = choices.put(batch, batch.operand(column), test, given)
+    found = conditionals.put(batch, batch.operand(column), test, given)
     other = batch.operand(given).dtype
     is_lossy = column.dtype.name in ("int", "whole") and other.name != "int"
     if found.dtype.name != column.dtype.name or is_lossy or found.dtype.bits != column.dtype.bits:
@@ -288,7 +288,7 @@ def set_labels(batch: Batch, frame: Frame, labels: Any) -> None:
 @compiles("DataFrame.dropna")
 def dropna(batch: Batch, frame: Frame, *, subset: Any = None) -> Frame:
     labels = _labels([*frame.columns] if subset is None else subset)
-    test, *others = (choices.notna(batch, _column(frame, label)) for label in labels)
+    test, *others = (conditionals.notna(batch, _column(frame, label)) for label in labels)
     for other in others:
         test = operators.binary(batch, "and_", test, other)
     return _filtered(batch, frame, test)
@@ -300,7 +300,7 @@ def fillna(batch: Batch, frame: Frame, value: Any) -> Frame:
     for label, column in frame.columns.items():
         if type(value) is not dict or label in value:
             one = value[label] if type(value) is dict else value
-            made.columns[label] = choices.fillna(batch, column, one)
+            made.columns[label] = conditionals.fillna(batch, column, one)
     return made
 
 
@@ -335,7 +335,7 @@ def apply(batch: Batch, frame: Frame, func: Any, axis: Any = 0) -> Column:
     """pandas gives the function a Series in the columns' common dtype."""
     if axis not in (1, "columns") or rows_of(batch, frame).filters:
         raise NotCompiledError("this call of a frame's `apply`", "Loop over `zip` of the columns.")
-    read, likeness = _fields_read(batch, func, frame), Likeness()
+    read, likeness = _fields_read(batch, func, frame), Equivalence()
     dtypes = [column.dtype for column in frame.columns.values()]
     if any(dtype.name == "text" and dtype.if_all_missing != "float" for dtype in dtypes):
         parts = [applying.element(batch, frame.columns[label], likeness) for label in read]

@@ -16,7 +16,7 @@ from typing import Any
 
 from twinudf.compiler.batches import applying, constants, expressions, frames, registry, row_code
 from twinudf.compiler.batches.batch import BY_ROWS
-from twinudf.compiler.batches.likeness import Likeness
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import (
     Batches,
@@ -33,7 +33,7 @@ from twinudf.compiler.capture import environment, objects
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.lower import functions
 from twinudf.compiler.lower.flow import Flow
-from twinudf.compiler.lower.paths import Junction
+from twinudf.compiler.lower.paths import JoinPoint
 from twinudf.compiler.refusal import NotCompiledError, function_behind, quoted
 
 _DEEPEST = 30
@@ -51,7 +51,7 @@ class _Jump(Exception):
 
 
 class Interpreter(expressions.Evaluator):
-    def __init__(self, flow: Flow, runtime: Runtime, dropped: Junction | None) -> None:
+    def __init__(self, flow: Flow, runtime: Runtime, dropped: JoinPoint | None) -> None:
         super().__init__(flow, runtime, dropped)
         self._results: list[list[Batches]] = []
         """For each call that is being followed: the iterators that it has yielded from."""
@@ -65,7 +65,7 @@ class Interpreter(expressions.Evaluator):
             return expressions.method(self, callee.holder, callee.name, *arguments, **keywords)
         if type(callee) is partial:
             return self.follow(callee.func, [*callee.args, *arguments], callee.keywords | keywords)
-        if isinstance(callee, MethodType) and objects.is_written(callee.__func__):
+        if isinstance(callee, MethodType) and objects.has_source(callee.__func__):
             return self.follow(callee.__func__, [callee.__self__, *arguments], keywords)
         if isinstance(callee, Closure):
             return self._enter(
@@ -121,7 +121,7 @@ class Interpreter(expressions.Evaluator):
                 self.follow(function, [*given], {})
                 for given in zip(*map(expressions.items_of, sources), strict=False)
             ]
-        likeness = Likeness()
+        likeness = Equivalence()
         given = [applying.element(self, one, likeness) for one in sources]
         return applying.called(self, function, given, likeness).view(form="iterator")
 

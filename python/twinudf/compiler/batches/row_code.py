@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
 from twinudf.compiler.batches.batch import Batch
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.integers import Integers
-from twinudf.compiler.batches.likeness import Likeness
 from twinudf.compiler.batches.values import Carried, Closure, Variables, is_constant
 from twinudf.compiler.capture.source import Definition, Names
 from twinudf.compiler.ir.causes import Cause
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.lowerer import Lowerer
-from twinudf.compiler.lower.paths import Ended
+from twinudf.compiler.lower.paths import PathEnded
 from twinudf.compiler.lower.values import Scope, Value, constant
 from twinudf.compiler.refusal import KEEP_NO_STATE, NotCompiledError, SharedStateError, quoted
 
@@ -26,10 +26,10 @@ ONCE = "Append one value to each list in every round of the loop."
 
 
 @dataclass
-class Watch:
+class RowChecks:
     """What is checked and noted while one piece of such code is lowered."""
 
-    likeness: Likeness
+    likeness: Equivalence
     integers: Integers = field(default_factory=Integers)
     scope: Scope | None = None
     appends: Sequence[ast.AST] = ()
@@ -43,8 +43,8 @@ class RowLowerer(Lowerer):
     """The watch is kept in the unit's cache, since each function has a lowerer of its own."""
 
     @property
-    def _watch(self) -> Watch | None:
-        return None if self.in_library else self.unit.cache.get(Watch)
+    def _watch(self) -> RowChecks | None:
+        return None if self.in_library else self.unit.cache.get(RowChecks)
 
     def lower(self, node: ast.expr) -> Value:
         if not (watch := self._watch):
@@ -70,7 +70,7 @@ class RowLowerer(Lowerer):
             else:
                 self._operation(watch, node, lambda one: Lowerer.lower_body(self, [one]))
 
-    def _operation(self, watch: Watch, node: Any, lower: Callable[[Any], Any]) -> Any:
+    def _operation(self, watch: RowChecks, node: Any, lower: Callable[[Any], Any]) -> Any:
         operands: list[Value] = []
         watch.operands.append(operands)
         try:
@@ -89,12 +89,12 @@ class RowLowerer(Lowerer):
             watch.integers.of_python(self.call, op, result, *(operands if op else ()))
         return result
 
-    def _check_is_assigned(self, watch: Watch, node: ast.Name) -> None:
+    def _check_is_assigned(self, watch: RowChecks, node: ast.Name) -> None:
         assert watch.scope
         if kinds.UNBOUND in self.bindings.get((watch.scope, node.id), values.UNBOUND).kind.members:
             raise carried(node.id)
 
-    def _append(self, watch: Watch, node: Any) -> None:
+    def _append(self, watch: RowChecks, node: Any) -> None:
         name, call = node.value.func.value.id, node.value
         with self.inside(node=call):
             value = self.lower(call.args[0])
@@ -111,7 +111,7 @@ class RowLowerer(Lowerer):
         return super().call_value(callee, arguments, keywords)
 
     def hand_over(self, why: str | NotCompiledError) -> NoReturn:
-        if isinstance(why, NotCompiledError) and (watch := self.unit.cache.get(Watch)):
+        if isinstance(why, NotCompiledError) and (watch := self.unit.cache.get(RowChecks)):
             watch.obstacles.append(why)
         super().hand_over(why)
 
@@ -133,7 +133,7 @@ def lowered(
     outer: Variables,
     code: Sequence[ast.AST],
     local: Iterable[str],
-    watch: Watch,
+    watch: RowChecks,
     run: Callable[[Scope], list[Value]],
 ) -> Lowered:
     """`run` lowers `code` in a scope with these `local` names, inside the batch's variables."""
@@ -146,13 +146,13 @@ def lowered(
     site, cache, found = outer.definition.site(getattr(code[0], "lineno", 0)), unit.cache, None
     with batch.apart() as place, flow.inside(scope=scope, site=site):
         # A helper that was lowered under another watch is lowered again.
-        unit.cache = unit.once((Watch, place), dict)
-        earlier = unit.cache.get(Watch)
+        unit.cache = unit.once((RowChecks, place), dict)
+        earlier = unit.cache.get(RowChecks)
         watch.obstacles += earlier.obstacles if earlier else ()
-        unit.cache[Watch] = watch
+        unit.cache[RowChecks] = watch
         try:
             found = [flow.simple(flow.stored(value)) for value in run(scope)]
-        except Ended:
+        except PathEnded:
             pass
         finally:
             unit.cache = cache

@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache, partial
 from types import FunctionType, MethodType
 from typing import Any
 
-from twinudf.compiler.capture import finding, modules, probes
+from twinudf.compiler.capture import modules, probes, source_lookup
 
 MISSING: Any = object()
 CACHED: type = type(cache(len))
@@ -17,7 +17,7 @@ CACHED: type = type(cache(len))
 CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 _MIXINS = (str, int, float, bytes, tuple)
 
-_is_open = lru_cache(1024)(probes.is_open)
+_is_open = lru_cache(1024)(probes.is_inspectable)
 
 
 def is_class(value: object) -> bool:
@@ -52,7 +52,7 @@ def is_generated(function: object) -> bool:
     return is_made or (is_guarded and is_generated(vars(function).get("__wrapped__")))
 
 
-def is_written(function: object) -> bool:
+def has_source(function: object) -> bool:
     """Whether it is a function with source that the compiler takes."""
     if not isinstance(function, FunctionType) or function.__code__.co_filename.startswith(
         "<frozen"
@@ -72,7 +72,7 @@ def fields_of(kind: type) -> list[dataclasses.Field[Any]]:
     return list(dataclasses.fields(kind)) if dataclasses.is_dataclass(kind) else []
 
 
-def is_given(default: object) -> bool:
+def has_default(default: object) -> bool:
     """A pickle holds a copy of `dataclasses.MISSING`."""
     return not isinstance(default, type(dataclasses.MISSING))
 
@@ -126,8 +126,8 @@ def attribute_names(kind: type) -> tuple[str, ...]:
     """Those that its fields and its methods may give an object."""
     names = [field.name for field in fields_of(kind)]
     members = (member for base in kind.__mro__ for member in vars(base).values())
-    for function in filter(is_written, (f for member in members for f in functions_in(member))):
-        steps = finding.instructions(function.__code__)
+    for function in filter(has_source, (f for member in members for f in functions_in(member))):
+        steps = source_lookup.instructions(function.__code__)
         names += [step.argval for step in steps if step.opname == "STORE_ATTR"]
     return tuple(dict.fromkeys(names))
 

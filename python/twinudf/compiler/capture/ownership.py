@@ -18,7 +18,7 @@ _READERS = (
 _LATER = (ast.Lambda, ast.FunctionDef, ast.GeneratorExp)
 
 
-def changed_alone(function: ast.AST, parameters: set[str]) -> frozenset[str]:
+def uniquely_owned(function: ast.AST, parameters: set[str]) -> frozenset[str]:
     """The local names that are changed, and that only ever hold a new value until then."""
     parents = {child: node for node in ast.walk(function) for child in ast.iter_child_nodes(node)}
     uses: dict[str, list[ast.Name]] = {}

@@ -157,7 +157,7 @@ def seeding_modules() -> list[str]:
     return sorted(found)
 
 
-def is_open(kind: type) -> bool:
+def is_inspectable(kind: type) -> bool:
     """Whether the compiler may take attributes from this class and from its objects."""
     bases = {base.__name__ for base in kind.__mro__ if _is_a_librarys(base)} - _OPEN_BASES
     if issubclass(kind, Enum):
@@ -249,7 +249,7 @@ def _parts_of(value: Any) -> list[object] | None:
         return [(base.__qualname__, _members_of(base)) for base in value.__mro__]
     if names := _PARTS.get(f"{kind.__module__}.{kind.__name__}"):
         return [getattr(value, name, None) for name in names.split()]
-    if not is_open(kind):
+    if not is_inspectable(kind):
         return None
     mixed_in: list[Any] = [b for b in (str, int, float, bytes, tuple) if isinstance(value, b)]
     return [kind, attributes_of(value), *(base.__getnewargs__(value) for base in mixed_in)]

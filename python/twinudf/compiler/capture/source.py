@@ -11,10 +11,10 @@ from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, Parameter, Signature
 from types import FunctionType
 from typing import NamedTuple, TypeAlias
 
-from twinudf.compiler.capture import finding, ownership
+from twinudf.compiler.capture import ownership, source_lookup
 from twinudf.compiler.refusal import NotCompiledError, Site, site_of
 
-FunctionNode: TypeAlias = finding.FunctionNode
+FunctionNode: TypeAlias = source_lookup.FunctionNode
 
 _LIBRARIES = "twinudf.compiler.library", "twinudf.spark_functions"
 
@@ -131,7 +131,7 @@ class Definition:
         """The names whose NumPy array may be changed in place."""
         if self.in_library:
             return frozenset()
-        found = ownership.changed_alone(self.node, {p.name for _, p in self.parameters})
+        found = ownership.uniquely_owned(self.node, {p.name for _, p in self.parameters})
         return found & self.names.local
 
     @cached_property
@@ -164,9 +164,9 @@ def definition_of(function: FunctionType) -> Definition:
         return _in_library(function)
     if function.__code__.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR):
         raise NotCompiledError("`async def`", "Write a plain function.", site_of(function))
-    return Definition(finding.node_of(function), function)
+    return Definition(source_lookup.node_of(function), function)
 
 
 @cache
 def _in_library(function: FunctionType) -> Definition:
-    return Definition(finding.trusted_node_of(function), function)
+    return Definition(source_lookup.trusted_node_of(function), function)

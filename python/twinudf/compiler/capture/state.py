@@ -27,12 +27,12 @@ import numpy as np
 from twinudf.compiler.capture import (
     decimal_context,
     environment,
-    finding,
     modules,
     objects,
     probes,
     seeding,
     source,
+    source_lookup,
 )
 from twinudf.compiler.refusal import (
     KEEP_NO_STATE,
@@ -238,7 +238,7 @@ class _Reader:
         elif isinstance(value, partial):
             for part in (value.func, *value.args, *value.keywords.values()):
                 self.is_exposed |= self._look_into(part) or _can_change(part)
-        elif isinstance(value, MethodType) and objects.is_written(value.__func__):
+        elif isinstance(value, MethodType) and objects.has_source(value.__func__):
             self._named.add(value.__name__)
             self._look_into(value.__func__)
             self._look_into(value.__self__)
@@ -257,7 +257,7 @@ class _Reader:
 
     def _look_into_members(self, kind: type) -> None:
         for name, member in vars(kind).items():
-            for method in filter(objects.is_written, objects.functions_in(member)):
+            for method in filter(objects.has_source, objects.functions_in(member)):
                 self.read(method)
             self.state.may_be_kept |= isinstance(member, objects.CACHED | cached_property)
             is_data = not name.startswith("_") or not name.endswith("_")
@@ -284,7 +284,7 @@ class _Body:
         code = function.__code__
         outside = [
             step
-            for step in finding.instructions(code)
+            for step in source_lookup.instructions(code)
             if step.opname.endswith("_GLOBAL")
             or (step.opname.endswith("_DEREF") and step.argval in code.co_freevars)
         ]

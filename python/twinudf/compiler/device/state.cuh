@@ -14,7 +14,7 @@ struct Items {
 
 /// Memory comes from a small chunk on the stack, which stays in cache, and then from chunks of the
 /// launch's scratch. A row frees none of it.
-struct State : Spans, Numbers {
+struct State : StringViews, Numbers {
   static constexpr long most_steps = 1L << 28, most_bytes = 1L << 28;
   /// With the calls' own frames this stays under the kilobyte of stack that CUDA sets aside anyway.
   static constexpr int stack_bytes = 256;

@@ -6,7 +6,7 @@
 namespace twin::compiled {
 
 /// A span is a size, whether it is ASCII, a start, and whether it has a header: 31, 1, 31, 1 bits.
-struct Spans {
+struct StringViews {
   static constexpr Unsigned each_byte = 0x0101010101010101, top_bits = 0x80 * each_byte;
 
   TWIN_FUNCTION static long span_of(int start, int size, bool ascii = false) {

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.groups.group import group_of
 from twinudf.compiler.ir.types import COLUMN
-from twinudf.compiler.library.arrays.parts import Flags, Floats, Indices, Ints
+from twinudf.compiler.library.arrays.storage import Flags, Floats, Indices, Ints
 from twinudf.compiler.library.groups import reading
 from twinudf.compiler.lower import arguments, kinds, values
 from twinudf.compiler.lower.flow import Flow
@@ -57,8 +57,10 @@ class Column:
     def values(self, as_floats: bool) -> Value:
         if refusal := self.refusal:
             raise refusal
-        flow, reader = self.flow, arguments._Reader(self.flow, arrow=True, is_shared=False)
-        items = self._each(lambda source, at: reader._read(source, at, self.element, (self.place,)))
+        flow, reader = self.flow, arguments.ColumnReader(self.flow, arrow=True, is_shared=False)
+        items = self._each(
+            lambda source, at: reader.read_value(source, at, self.element, (self.place,))
+        )
         with flow.inside(path=("column", self.place)):
             if self.element.name in _LISTS or group_of(flow).is_arrow:
                 return flow.call(list, items)
@@ -68,7 +70,7 @@ class Column:
     def _each(self, read: Callable[[Value, Value], Value]) -> Value:
         def run(consume: Callable[[Value], None]) -> None:
             last = operation(kinds.INT, "+", self.first, self.count)
-            source = arguments._child(self.holder, 1)
+            source = arguments.child_node(self.holder, 1)
             places = self.flow.call(range, self.first, last)
             self.flow.iterate(places, lambda at: consume(read(source, at)))
 
@@ -80,7 +82,7 @@ def columns_of(flow: Flow, row: Value, given: Sequence[ColumnType]) -> list[Colu
     found, node = [], 0
     for place, array in enumerate(given):
         at = operation(kinds.INT, "position", operation(kinds.INT, "row_number"), constant(place))
-        holder = flow.compute(COLUMN, "read_array", arguments._child(row, node), at)
+        holder = flow.compute(COLUMN, "read_array", arguments.child_node(row, node), at)
         first, count = (
             flow.compute(kinds.INT, name, holder, at) for name in ("first_element", "element_count")
         )

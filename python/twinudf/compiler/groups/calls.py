@@ -18,10 +18,10 @@ import numpy as np
 
 from twinudf.compiler.capture import objects
 from twinudf.compiler.groups import frames, int32
-from twinudf.compiler.groups.group import class_of, is_among
+from twinudf.compiler.groups.group import any_is_pandas, class_of
 from twinudf.compiler.library import registry
-from twinudf.compiler.library.arrays import changes
-from twinudf.compiler.library.groups import arrow, elementwise, parts
+from twinudf.compiler.library.arrays import mutation
+from twinudf.compiler.library.groups import arrow, elementwise, storage
 from twinudf.compiler.library.registry import IMPLEMENTATIONS
 from twinudf.compiler.lower import arrays, kinds, overloads, records, values
 from twinudf.compiler.lower.flow import Flow
@@ -110,17 +110,17 @@ def iterator(flow: Flow, value: Value) -> Value:
 
 def as_list(flow: Flow, value: Value) -> Value:
     """Any other value stays as it is."""
-    if not is_among(value):
+    if not any_is_pandas(value):
         return value
     return flow.each(
-        [value], lambda one: flow.call(list, iterator(flow, one)) if is_among(one) else one
+        [value], lambda one: flow.call(list, iterator(flow, one)) if any_is_pandas(one) else one
     )
 
 
 def _as_array(flow: Flow, value: Value) -> Value:
     if class_of(value.kind) is arrow.ArrowArray:
         return flow.call(arrow.as_numpys, value)
-    return flow.call(parts.numbers_of, value) if class_of(value.kind) is parts.Series else value
+    return flow.call(storage.numbers_of, value) if class_of(value.kind) is storage.Series else value
 
 
 def call(flow: Flow, target: Any, given: Sequence[Value], named: Arguments) -> Value | None:
@@ -129,7 +129,7 @@ def call(flow: Flow, target: Any, given: Sequence[Value], named: Arguments) -> V
         return None
     everything = [*given, *named.values()]
     again = partial(_again, flow, target, named)
-    has_pandas = is_among(*everything)
+    has_pandas = any_is_pandas(*everything)
     reduces = target in _OF_ARRAYS and bool(given) and not flow.in_library
     is_narrow = int32.is_taken(target, everything, is_an_operator=target in _OPERATORS)
     if _is_compiled_as_written(flow, target) if has_pandas else not (reduces or is_narrow):
@@ -158,16 +158,16 @@ def _again(flow: Flow, target: Any, named: Arguments, everything: Sequence[Value
 
 def _is_compiled_as_written(flow: Flow, target: Any) -> bool:
     """The user's own functions and classes, and all that the library calls apart from operators."""
-    if target in _OPERATORS or target is changes.in_place_of:
+    if target in _OPERATORS or target is mutation.in_place_of:
         return False
     is_inlined = isinstance(target, values.Closure | values.Method)
-    is_written = any(map(objects.is_written, objects.functions_in(target)))
+    is_written = any(map(objects.has_source, objects.functions_in(target)))
     is_ours = str(getattr(target, "__module__", "")).startswith("twinudf.compiler.library")
     return flow.in_library or is_inlined or is_written or is_ours or objects.is_class(target)
 
 
 def _by_a_method(flow: Flow, target: Any, given: Sequence[Value], named: Arguments) -> Value | None:
-    if not (first := next(filter(is_among, given), None)):
+    if not (first := next(filter(any_is_pandas, given), None)):
         return None
     leads = first is given[0]
     if target in _AS_METHODS and (
@@ -183,10 +183,10 @@ def _by_a_method(flow: Flow, target: Any, given: Sequence[Value], named: Argumen
     if name and leads and (class_of(first.kind) is not arrow.ArrowArray or name == "sum"):
         spread = {"ddof": constant(0)} if name in ("std", "var") else {}
         return method(flow, first, name, given, spread | dict(named))
-    are_series = {class_of(value.kind) for value in given} <= {parts.Series, None}
+    are_series = {class_of(value.kind) for value in given} <= {storage.Series, None}
     if isinstance(target, np.ufunc) and are_series and not named:
-        for other in filter(is_among, given[1:]):
-            flow.call(parts.check_aligned, *(records.part(flow, s, 1) for s in (first, other)))
+        for other in filter(any_is_pandas, given[1:]):
+            flow.call(storage.check_aligned, *(records.part(flow, s, 1) for s in (first, other)))
         found = flow.call(target, *(_as_array(flow, value) for value in given))
         return flow.call(elementwise.checked_length, first, found)
     return None
@@ -197,13 +197,13 @@ def _by_its_values(flow: Flow, target: Any, given: Sequence[Value], named: Argum
     is_a_mask = target is operator.getitem and arrays.is_array(given[0].kind)
     if target in _OF_ARRAYS or target in _TAKE_ITS_ARRAY or is_a_mask:
         converted = [_as_array(flow, value) for value in everything]
-        if not is_among(*converted):
+        if not any_is_pandas(*converted):
             return _again(flow, target, named, converted)
-    is_among_several = target in (min, max, sum) and is_among(*given[len(given) == 1 :])
-    if target in _LOOP_OVER_IT and not is_among_several and not is_among(*named.values()):
+    is_among_several = target in (min, max, sum) and any_is_pandas(*given[len(given) == 1 :])
+    if target in _LOOP_OVER_IT and not is_among_several and not any_is_pandas(*named.values()):
         return _again(flow, target, named, [_listed(flow, *pair) for pair in enumerate(everything)])
     classes = [kinds.python_type(value.kind) for value in given]
-    if target is operator.contains and classes == [parts.ObjectArray, str]:
+    if target is operator.contains and classes == [storage.ObjectArray, str]:
         return flow.call(target, records.part(flow, given[0], 0), given[1])
     shown = ", ".join(value.kind.name for value in everything)
     raise refusal(f"{getattr(target, '__name__', 'a call')}({shown})")

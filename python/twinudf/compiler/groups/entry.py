@@ -18,7 +18,7 @@ from twinudf.compiler.groups.arguments import Column
 from twinudf.compiler.groups.group import Group
 from twinudf.compiler.groups.syntax import GroupLowerer
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.library.groups import arrow, parts, reading
+from twinudf.compiler.library.groups import arrow, reading, storage
 from twinudf.compiler.library.groups import results as in_library
 from twinudf.compiler.lower import functions, kinds, operators, records, values
 from twinudf.compiler.lower import results as of_rows
@@ -123,7 +123,7 @@ class _Call:
                 given = [records.new(flow, arrow.ArrowArray, [one]) for one in held.values()]
                 found = results.of_arrow(flow, self._called(given), self.result)
             elif group.names is None:
-                given = [records.new(flow, parts.Series, [one, index]) for one in held.values()]
+                given = [records.new(flow, storage.Series, [one, index]) for one in held.values()]
                 found = results.conformed(flow, self._called(given), self.result)
             else:
                 frame = frames.new(flow, {group.names[at]: one for at, one in held.items()}, index)
@@ -137,7 +137,9 @@ class _Call:
         for place in self.group.keys:
             if refusal := self.columns[place].refusal:
                 raise refusal
-        firsts = (self.flow.call(parts.item, held[place], constant(0)) for place in self.group.keys)
+        firsts = (
+            self.flow.call(storage.item, held[place], constant(0)) for place in self.group.keys
+        )
         return [values.tuple_of(*map(self.flow.simple, firsts))]
 
     def _called(self, given: list[Value]) -> Value:

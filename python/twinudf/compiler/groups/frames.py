@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from twinudf.compiler.groups.group import class_of
-from twinudf.compiler.library.groups import ordering, parts, selecting
+from twinudf.compiler.library.groups import ordering, selecting, storage
 from twinudf.compiler.lower import containers, kinds, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.intrinsics import handles
@@ -42,7 +42,7 @@ class _Width:
 
 
 def is_frame(value: Value) -> bool:
-    return class_of(value.kind) is parts.DataFrame
+    return class_of(value.kind) is storage.DataFrame
 
 
 def _reads(flow: Flow) -> Reads:
@@ -57,14 +57,14 @@ def _names(frame: Value) -> tuple[str, ...]:
     return columns.fields or ()
 
 
-@handles(parts.names_of)
+@handles(storage.names_of)
 def _(flow: Flow, frame: Value) -> Value:
     return Value(kinds.Static(_names(frame)))
 
 
 def new(flow: Flow, columns: Mapping[str, Value], index: Value) -> Value:
-    held = containers.new_tuple(flow, list(columns.values()), tuple(columns), parts.Columns)
-    return records.new(flow, parts.DataFrame, [held, index])
+    held = containers.new_tuple(flow, list(columns.values()), tuple(columns), storage.Columns)
+    return records.new(flow, storage.DataFrame, [held, index])
 
 
 def _columns(flow: Flow, frame: Value) -> dict[str, Value]:
@@ -81,7 +81,7 @@ def _values(flow: Flow, frame: Value, name: str) -> Value:
 
 
 def column(flow: Flow, frame: Value, name: str) -> Value:
-    return records.new(flow, parts.Series, [_values(flow, frame, name), _index(flow, frame)])
+    return records.new(flow, storage.Series, [_values(flow, frame, name), _index(flow, frame)])
 
 
 def _index(flow: Flow, held: Value) -> Value:
@@ -105,12 +105,12 @@ def name_of(value: Value) -> str:
 
 def attribute(flow: Flow, holder: Value, name: str) -> Value | None:
     """Of a DataFrame or of one of its rows."""
-    if (kind := class_of(holder.kind)) not in (parts.DataFrame, parts.DataFrameRow):
+    if (kind := class_of(holder.kind)) not in (storage.DataFrame, storage.DataFrameRow):
         return None
     pandas = sys.modules["pandas"]
-    if kind is parts.DataFrame and name == "shape":
+    if kind is storage.DataFrame and name == "shape":
         return values.tuple_of(flow.call(len, holder), constant(_Width))
-    owner = pandas.DataFrame if kind is parts.DataFrame else pandas.Series
+    owner = pandas.DataFrame if kind is storage.DataFrame else pandas.Series
     if hasattr(owner, name) or name in _ONLY_IN_PANDAS_2 or name.startswith("_"):
         return None
     return item(flow, holder, constant(name))
@@ -123,9 +123,9 @@ def item(flow: Flow, holder: Value, key: Value) -> Value | None:
     if is_frame(holder) and kinds.python_type(key.kind) is list:
         chosen = {name: _values(flow, holder, name) for name in listed(key)}
         return new(flow, chosen, _index(flow, holder))
-    if class_of(holder.kind) is parts.DataFrameRow and key.kind is kinds.STR:
+    if class_of(holder.kind) is storage.DataFrameRow and key.kind is kinds.STR:
         return _cell(flow, holder, name_of(key))
-    pair = key.items if class_of(holder.kind) is parts.loc else None
+    pair = key.items if class_of(holder.kind) is storage.loc else None
     if pair and len(pair) == 2 and is_frame(frame := records.part(flow, holder, 0)):
         s = column(flow, frame, name_of(pair[1]))
         return containers.item(flow, flow.call(selecting.by_label, s), pair[0])
@@ -140,13 +140,13 @@ def _cell(flow: Flow, row: Value, name: str) -> Value:
         suggestion = "Take the column first, as in df['x'].iloc[0]."
         raise NotCompiledError("a row of a DataFrame that has only numbers", suggestion)
     _reads(flow).names.add(objects[0])
-    return flow.call(parts.item, _values(flow, frame, name), place)
+    return flow.call(storage.item, _values(flow, frame, name), place)
 
 
 def with_column(flow: Flow, frame: Value, name: str, value: Value) -> Value:
-    if class_of(value.kind) is not parts.Series:
+    if class_of(value.kind) is not storage.Series:
         raise NotCompiledError(f"a column that is a {value.kind.name}", "Keep it in a variable.")
-    flow.call(parts.check_aligned, _index(flow, frame), _index(flow, value))
+    flow.call(storage.check_aligned, _index(flow, frame), _index(flow, value))
     columns = _columns(flow, frame) | {name: records.part(flow, value, 0)}
     return new(flow, columns, _index(flow, frame))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from twinudf.compiler.library.groups import parts
+from twinudf.compiler.library.groups import storage
 from twinudf.compiler.lower import kinds
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.intrinsics import handles
@@ -14,7 +14,7 @@ from twinudf.compiler.lower.values import Value, constant
 
 @dataclass(frozen=True)
 class Group:
-    workers: parts.Workers
+    workers: storage.Workers
     truncates: bool = False
     """Whether Arrow cuts the fraction off a result that is declared an integer, or else fails."""
     is_a_frame: bool = False
@@ -37,15 +37,15 @@ def class_of(kind: kinds.Kind) -> type | None:
     """Of one of pandas' objects, and None for any other kind."""
     return (
         kind.python
-        if isinstance(kind, kinds.Record) and issubclass(kind.python, parts.Held)
+        if isinstance(kind, kinds.Record) and issubclass(kind.python, storage.Held)
         else None
     )
 
 
-def is_among(*operands: Value) -> bool:
+def any_is_pandas(*operands: Value) -> bool:
     return any(class_of(kind) for value in operands for kind in value.kind.members)
 
 
-@handles(parts.workers)
+@handles(storage.workers)
 def _(flow: Flow) -> Value:
     return constant(group_of(flow).workers)

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from twinudf.compiler.library import registry
-from twinudf.compiler.library.arrays.parts import Floats, Indices, Ints
-from twinudf.compiler.library.groups import of_arrays
+from twinudf.compiler.library.arrays.storage import Floats, Indices, Ints
+from twinudf.compiler.library.groups import numpy_reductions
 from twinudf.compiler.lower import arrays, kinds
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
@@ -51,8 +51,10 @@ def call(
     is_wide |= has_dtype or target in _GIVE_INT64
     for value in () if is_wide or target in _COMPARISONS else given:
         if value.kind is kinds.INT:
-            flow.call(of_arrays.check_narrow, value)
-    found = again([flow.call(of_arrays.widened, v) if _is_int32(v.kind) else v for v in given])
-    if is_wide or not arrays.is_among(found):
+            flow.call(numpy_reductions.check_narrow, value)
+    found = again(
+        [flow.call(numpy_reductions.widened, v) if _is_int32(v.kind) else v for v in given]
+    )
+    if is_wide or not arrays.any_is_numpy(found):
         return found
-    return flow.each([found], lambda one: flow.call(of_arrays.narrowed, one))
+    return flow.each([found], lambda one: flow.call(numpy_reductions.narrowed, one))

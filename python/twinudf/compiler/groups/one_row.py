@@ -17,7 +17,7 @@ from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.groups import results
 from twinudf.compiler.groups.group import group_of
-from twinudf.compiler.library.groups.parts import Held
+from twinudf.compiler.library.groups.storage import Held
 from twinudf.compiler.lower import containers, functions, kinds, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
@@ -117,7 +117,7 @@ class _Prover:
             self._refuse(node)
         elif (callee := self._named(node.func)) is sys.modules["pandas"].DataFrame:
             self._constructor(node)
-        elif objects.is_written(callee):
+        elif objects.has_source(callee):
             prove(self.flow, callee, self.proof)
         else:
             self._refuse(node)

@@ -13,9 +13,9 @@ from twinudf.compiler.lower import arrays, containers, kinds, records, results, 
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError, WrongResultError
-from twinudf.spark_types import BITS
+from twinudf.spark_types import INTEGER_BITS
 
-_NUMBERS = (*BITS, "float", "double")
+_NUMBERS = (*INTEGER_BITS, "float", "double")
 _TAKES: dict[kinds.Kind, tuple[str, ...]] = {
     kinds.INT: _NUMBERS,
     kinds.FLOAT: _NUMBERS,
@@ -85,9 +85,9 @@ def _of_one(
 def _of_a_number(
     flow: Flow, value: Value, column: ColumnType, is_an_item: bool, is_mixed: bool
 ) -> Value:
-    if column.name == "string" or (is_an_item and column.name in BITS):
+    if column.name == "string" or (is_an_item and column.name in INTEGER_BITS):
         return _mismatched(flow, value, column, is_mixed or column.name != "string")
-    if column.name in BITS:
+    if column.name in INTEGER_BITS:
         value = flow.call(in_library.as_integer, value, constant(group_of(flow).truncates))
     return results.conformed(flow, value, column, True)
 

@@ -11,9 +11,9 @@ from types import MappingProxyType
 from typing import Any, TypeAlias, TypeVar
 
 from twinudf.compiler.groups import calls, frames, one_row
-from twinudf.compiler.groups.group import class_of, is_among
-from twinudf.compiler.library.groups import parts
-from twinudf.compiler.lower import assignment, displays, expressions, kinds, statements
+from twinudf.compiler.groups.group import any_is_pandas, class_of
+from twinudf.compiler.library.groups import storage
+from twinudf.compiler.lower import assignment, expressions, kinds, literal_collections, statements
 from twinudf.compiler.lower.lowerer import Lowerer
 from twinudf.compiler.lower.values import Scope, Value, constant
 from twinudf.compiler.refusal import NotCompiledError, function_behind
@@ -62,7 +62,7 @@ class GroupLowerer(Lowerer):
 
     def iterate(self, source: Value, body: Callable[[Value], object]) -> None:
         usual = super().iterate
-        if is_among(source):
+        if any_is_pandas(source):
             self.each([source], lambda one: usual(calls.iterator(self, one), body))
         else:
             usual(source, body)
@@ -75,7 +75,7 @@ def _with(flow: GroupLowerer, lowered: Mapping[Any, Value], usual: Usual) -> Any
 
 def _operand(flow: GroupLowerer, node: ast.expr) -> Value:
     """A list of constants, such as of columns' names, stays a constant."""
-    return flow.simple(displays.lower_looped(flow, node))
+    return flow.simple(literal_collections.lower_looped(flow, node))
 
 
 def _proof(flow: GroupLowerer) -> one_row.Proof | None:
@@ -114,11 +114,11 @@ def _(node: ast.Compare, flow: GroupLowerer, usual: Usual) -> Any:
         return usual()
     sides = node.left, node.comparators[0]
     operands = [flow.simple(flow.lower(side)) for side in sides]
-    if not is_among(*operands) or len(node.ops) > 1:
+    if not any_is_pandas(*operands) or len(node.ops) > 1:
         return _with(flow, dict(zip(sides, operands, strict=True)), usual)
 
     def compared(*pair: Value) -> Value:
-        if not (owner := next(filter(is_among, pair), None)):
+        if not (owner := next(filter(any_is_pandas, pair), None)):
             return _with(flow, dict(zip(sides, pair, strict=True)), usual)  # type: ignore[no-any-return]
         return calls.method(flow, owner, f"__{name}__", pair, {})
 
@@ -130,14 +130,14 @@ def _(node: ast.Attribute, flow: GroupLowerer, usual: Usual) -> Any:
     def of_one(one: Value) -> Any:
         if not class_of(one.kind):
             return _with(flow, {node.value: one}, usual)
-        if f"{one.kind.name}.{node.attr}" in parts.PROPERTIES:
+        if f"{one.kind.name}.{node.attr}" in storage.PROPERTIES:
             return calls.method(flow, one, node.attr, [one], {})
         if found := frames.attribute(flow, one, node.attr):
             return found
         raise calls.refusal(f"{one.kind.name}.{node.attr}")
 
     holder = flow.lower(node.value)
-    if not is_among(holder):
+    if not any_is_pandas(holder):
         return calls.of_a_module(holder, node.attr) or of_one(holder)
     return flow.each([holder], of_one)
 
@@ -160,10 +160,10 @@ def _(node: ast.Call, flow: GroupLowerer, usual: Usual) -> Any:
     def of_one(one: Value) -> Any:
         if not class_of(one.kind):
             return _with(flow, {method.value: one}, usual)
-        if f"{one.kind.name}.{method.attr}" in parts.PROPERTIES:
+        if f"{one.kind.name}.{method.attr}" in storage.PROPERTIES:
             flow.fail(TypeError)
         written = [*node.args, *(keyword.value for keyword in node.keywords)]
-        lists = {x: t for x in written if (t := displays.as_table(flow, x))}
+        lists = {x: t for x in written if (t := literal_collections.as_table(flow, x))}
         with flow.having(lists):
             given, named = _arguments(flow, node)
         return calls.method(flow, one, method.attr, [one, *given], named)
@@ -171,7 +171,7 @@ def _(node: ast.Call, flow: GroupLowerer, usual: Usual) -> Any:
     holder = flow.lower(method.value)
     if callee := calls.of_a_module(holder, method.attr):
         return flow.call_value(callee, *_arguments(flow, node))
-    return flow.each([holder], of_one) if is_among(holder) else of_one(holder)
+    return flow.each([holder], of_one) if any_is_pandas(holder) else of_one(holder)
 
 
 def _arguments(flow: GroupLowerer, node: ast.Call) -> tuple[list[Value], dict[str, Value]]:
@@ -221,7 +221,7 @@ def _check_has_one_name(flow: GroupLowerer, name: str) -> None:
     ]
     held = [kind for other in others for kind in (*other.members, *kinds.within(other))]
     may_hide_it = any(isinstance(k, kinds.Conflict) or k.name == "Method" for k in held)
-    if not is_outermost or may_hide_it or any(class_of(k) is parts.DataFrame for k in held):
+    if not is_outermost or may_hide_it or any(class_of(k) is storage.DataFrame for k in held):
         raise NotCompiledError(
             "a change to a DataFrame that may have another name", "Use df = df.assign(...)."
         )

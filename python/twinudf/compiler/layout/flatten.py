@@ -11,10 +11,10 @@ from twinudf.compiler.ir import nodes, types
 from twinudf.compiler.ir.nodes import Expression, Function, Operation, Statement, Variable
 from twinudf.compiler.ir.operations import effects_of
 from twinudf.compiler.ir.types import ANY, BOOL, INT, ITEMS, MEMORY, NONE, Record, Tuple, Type
+from twinudf.compiler.layout.constant_pool import Pool
 from twinudf.compiler.layout.conversion import Emitter, Slots, field, number, tag_of
-from twinudf.compiler.layout.pool import Pool
 from twinudf.compiler.layout.representation import is_flat, slots_of, width_of
-from twinudf.compiler.layout.steps import count_steps_locally
+from twinudf.compiler.layout.step_counting import count_steps_locally
 from twinudf.compiler.layout.storage import Storage
 from twinudf.compiler.passes.pipeline import tidy
 

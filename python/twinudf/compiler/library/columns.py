@@ -7,8 +7,8 @@ from typing import Any
 
 from twinudf.compiler.library import encoding
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library.dates import datetimes, timedeltas
 from twinudf.compiler.library.dates import days as dates
-from twinudf.compiler.library.dates import moments, spans
 from twinudf.compiler.library.dates.zones import NAIVE
 from twinudf.compiler.library.registry import inline
 
@@ -61,13 +61,13 @@ def to_date(days: int) -> Any:
 
 
 def _to_moment(microseconds: int) -> Any:
-    to_date(spans.floor(microseconds, spans.DAY))
-    return moments.made(microseconds, 0, NAIVE, b"")
+    to_date(timedeltas.floor(microseconds, timedeltas.DAY))
+    return datetimes.made(microseconds, 0, NAIVE, b"")
 
 
 def _to_local(microseconds: int, local: bytes, is_arrow: bool) -> Any:
     try:
-        moment = moments.local_of(moments.wall_of(_to_moment(microseconds)), local)
+        moment = datetimes.local_of(datetimes.wall_of(_to_moment(microseconds)), local)
     except ValueError:
         raise p.HandOver("a timestamp is outside the years 1 to 9999") from None
     return moment.replace(fold=0) if is_arrow and moment.fold else moment
@@ -83,7 +83,7 @@ def to_datetime(microseconds: int, has_zone: bool, is_arrow: bool) -> Any:
 @inline
 def from_datetime(moment: datetime, has_zone: bool, is_arrow: bool) -> int:
     if has_zone:
-        return moments.stored(moment, p.local_zone().rules, is_arrow)
-    if is_arrow and not moments.is_naive(moment):
+        return datetimes.stored(moment, p.local_zone().rules, is_arrow)
+    if is_arrow and not datetimes.is_naive(moment):
         raise p.HandOver("the result has a time zone where timestamp_ntz is declared")
-    return moments.wall_of(moment)
+    return datetimes.wall_of(moment)

@@ -7,11 +7,11 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from twinudf.compiler.library import hashed, nested
+from twinudf.compiler.library import hash_tables, nested
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.comparing import same
+from twinudf.compiler.library.comparisons import same
 from twinudf.compiler.library.hash_index import KEYS, VALUES
-from twinudf.compiler.library.hints import OMITTED, Callback, Lookup, Omitted
+from twinudf.compiler.library.hints import OMITTED, Callback, CapturedDict, Omitted
 from twinudf.compiler.library.registry import Function, folded, implements, inline
 from twinudf.compiler.library.tables import hashable
 from twinudf.compiler.refusal import NotCompiledError
@@ -23,7 +23,7 @@ def _method(name: str) -> Callable[[Function], Function]:
 
 def add(table: dict[Any, Any], key: Any, value: Any) -> None:
     """Of a hashable key that is not there."""
-    hashed.append(table, key)
+    hash_tables.append(table, key)
     p.part(table, VALUES).append(value)
     p.mixes_types(p.part(table, VALUES))
 
@@ -33,7 +33,7 @@ def add(table: dict[Any, Any], key: Any, value: Any) -> None:
 def put(table: dict[Any, Any], key: Any, value: Any, /) -> None:
     """The lookup is the caller's, where an earlier one may stand in for it."""
     key = hashable(key)
-    _put_at(table, hashed.position(table, key), key, value)
+    _put_at(table, hash_tables.position(table, key), key, value)
 
 
 def _put_at(table: dict[Any, Any], at: int, key: Any, value: Any) -> None:
@@ -61,7 +61,7 @@ def _only(factories: Collection[Any]) -> Any:
 @implements(operator.getitem, fallback=True)
 @inline
 def look_up(table: dict[Any, Any], key: Any, /) -> Any:
-    at = hashed.find(table, key)
+    at = hash_tables.find(table, key)
     if at >= 0:
         return p.part(table, VALUES)[at]
     if isinstance(table, Counter):
@@ -76,14 +76,14 @@ def look_up(table: dict[Any, Any], key: Any, /) -> Any:
 @implements(dict.get, fallback=True)
 @inline
 def get(table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
-    at = hashed.find(table, key)
+    at = hash_tables.find(table, key)
     return default if at < 0 else p.part(table, VALUES)[at]
 
 
 @_method("setdefault")
 @inline
 def set_default(table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
-    at = hashed.find(table, key)
+    at = hash_tables.find(table, key)
     if at < 0:
         put(table, key, default)
     return default if at < 0 else p.part(table, VALUES)[at]
@@ -92,21 +92,21 @@ def set_default(table: dict[Any, Any], key: Any, default: Any = None, /) -> Any:
 @_method("pop")
 @inline
 def pop(table: dict[Any, Any], key: Any, default: Any = OMITTED, /) -> Any:
-    at = hashed.find(table, key) if table or isinstance(table, OrderedDict) else -1
+    at = hash_tables.find(table, key) if table or isinstance(table, OrderedDict) else -1
     if at < 0:
         if isinstance(default, Omitted):
             raise KeyError
         return default
     value = p.part(table, VALUES)[at]
-    hashed.remove_at(table, at)
+    hash_tables.remove_at(table, at)
     return value
 
 
 @implements(operator.delitem)
 def delete(table: dict[Any, Any], key: Any, /) -> None:
-    at = hashed.find(table, key)
+    at = hash_tables.find(table, key)
     if at >= 0:
-        hashed.remove_at(table, at)
+        hash_tables.remove_at(table, at)
     elif not isinstance(table, Counter):
         raise KeyError
 
@@ -117,13 +117,13 @@ def pop_last(table: dict[Any, Any], /) -> tuple[Any, Any]:
         raise KeyError
     last = p.count(p.part(table, KEYS)) - 1
     item = p.part(table, KEYS)[last], p.part(table, VALUES)[last]
-    hashed.remove_at(table, last)
+    hash_tables.remove_at(table, last)
     return item
 
 
 @_method("clear")
 def clear(table: dict[Any, Any], /) -> None:
-    hashed.clear(table)
+    hash_tables.clear(table)
 
 
 def _view(name: str) -> None:
@@ -132,7 +132,7 @@ def _view(name: str) -> None:
     @_method(name)
     @inline
     def of(table: dict[Any, Any], /) -> Any:
-        return p.viewed(table, kind)
+        return p.as_class(table, kind)
 
 
 for _name in ("keys", "values", "items"):
@@ -149,7 +149,7 @@ def _pair(item: object) -> Any:
 
 @_method("update")
 @inline
-def update(table: dict[Any, Any], more: Lookup | Iterable[Any] = (), /) -> None:
+def update(table: dict[Any, Any], more: CapturedDict | Iterable[Any] = (), /) -> None:
     for item in more.items() if isinstance(more, dict) else more:
         key, value = item if isinstance(item, tuple) and len(item) == 2 else _pair(item)
         put(table, key, value)
@@ -163,7 +163,7 @@ def _filled(table: dict[Any, Any], items: Any) -> Any:
 
 @implements(operator.ior)
 @inline
-def updated(table: dict[Any, Any], more: Lookup | Iterable[Any], /) -> Any:
+def updated(table: dict[Any, Any], more: CapturedDict | Iterable[Any], /) -> Any:
     if isinstance(table, Counter):
         p.refuse("`|=` on a Counter", "Write it as a loop.")
     return _filled(table, more)
@@ -172,8 +172,8 @@ def updated(table: dict[Any, Any], more: Lookup | Iterable[Any], /) -> Any:
 def _class(kind: Any) -> None:
     @implements(kind, kind.copy)
     @inline
-    def made(items: Lookup | Iterable[Any] = (), /, **named: Any) -> Any:
-        table = _filled(hashed.new(kind, []), items)
+    def made(items: CapturedDict | Iterable[Any] = (), /, **named: Any) -> Any:
+        table = _filled(hash_tables.new(kind, []), items)
         for name, value in p.unrolled(named):
             put(table, name, value)
         return table
@@ -181,7 +181,7 @@ def _class(kind: Any) -> None:
     @implements(kind.fromkeys)
     @inline
     def from_keys(keys: Iterable[Any], value: Any = None, /) -> Any:
-        table = hashed.new(kind, [])
+        table = hash_tables.new(kind, [])
         for key in keys:
             put(table, key, value)
         return table
@@ -192,7 +192,7 @@ _class(OrderedDict)
 
 
 @implements(operator.or_)
-def merged(a: Lookup | dict[Any, Any], b: Lookup | dict[Any, Any], /) -> Any:
+def merged(a: CapturedDict | dict[Any, Any], b: CapturedDict | dict[Any, Any], /) -> Any:
     if type(a) is not dict or type(b) is not dict:
         p.refuse("`|` on a subclass of dict", "Use update.")
     return _filled(dict(a), b)
@@ -202,12 +202,12 @@ def merged(a: Lookup | dict[Any, Any], b: Lookup | dict[Any, Any], /) -> Any:
 def equal(a: dict[Any, Any], b: dict[Any, Any], /) -> bool:
     if type(a) is type(b) and isinstance(a, (Counter, OrderedDict)):
         p.refuse("`==` between Counters or OrderedDicts", "Compare dict(a) with dict(b).")
-    if p.holds_itself(a) and p.holds_itself(b):
-        return nested.equal(p.erased(a), p.erased(b))
+    if p.is_recursive(a) and p.is_recursive(b):
+        return nested.equal(p.box(a), p.box(b))
     if len(a) != len(b):
         return False
     for key, value in a.items():
-        at = hashed.position(b, key)
+        at = hash_tables.position(b, key)
         if at < 0 or not same(value, p.part(b, VALUES)[at]):
             return False
     return True
@@ -217,22 +217,22 @@ def equal(a: dict[Any, Any], b: dict[Any, Any], /) -> bool:
 def show(table: dict[Any, Any], /) -> str:
     if type(table) is not dict:
         p.refuse("the text of a subclass of dict", "Wrap it in dict(...).")
-    if p.holds_itself(table):
-        return nested.show(p.erased(table))
+    if p.is_recursive(table):
+        return nested.show(p.box(table))
     return "{" + ", ".join([f"{key!r}: {value!r}" for key, value in table.items()]) + "}"
 
 
 @implements(defaultdict)
 @inline
-def with_default(factory: Callback, items: Lookup | Iterable[Any] = (), /) -> Any:
-    return _filled(hashed.new(defaultdict, [], factory), items)
+def with_default(factory: Callback, items: CapturedDict | Iterable[Any] = (), /) -> Any:
+    return _filled(hash_tables.new(defaultdict, [], factory), items)
 
 
 @inline
 def _tally(counts: Counter[Any], items: Any, change: Any) -> None:
     for item in items.items() if isinstance(items, dict) else items:
         key, amount = item if isinstance(items, dict) else (item, 1)
-        at, values = hashed.find(counts, key), p.part(counts, VALUES)
+        at, values = hash_tables.find(counts, key), p.part(counts, VALUES)
         if at < 0:
             add(counts, hashable(key), change(0, amount))
         else:
@@ -241,7 +241,7 @@ def _tally(counts: Counter[Any], items: Any, change: Any) -> None:
 
 @implements(Counter.update)
 @inline
-def count_in(counts: Counter[Any], items: Lookup | Iterable[Any] | None = None, /) -> None:
+def count_in(counts: Counter[Any], items: CapturedDict | Iterable[Any] | None = None, /) -> None:
     if isinstance(items, dict) and not counts:
         update(counts, items)
     elif items is not None:
@@ -250,15 +250,15 @@ def count_in(counts: Counter[Any], items: Lookup | Iterable[Any] | None = None, 
 
 @implements(Counter.subtract)
 @inline
-def count_out(counts: Counter[Any], items: Lookup | Iterable[Any] | None = None, /) -> None:
+def count_out(counts: Counter[Any], items: CapturedDict | Iterable[Any] | None = None, /) -> None:
     if items is not None:
         _tally(counts, items, operator.sub)
 
 
 @implements(Counter, Counter.copy)
 @inline
-def counted(items: Lookup | Iterable[Any] | None = None, /) -> Any:
-    counts = hashed.new(Counter, [])
+def counted(items: CapturedDict | Iterable[Any] | None = None, /) -> Any:
+    counts = hash_tables.new(Counter, [])
     count_in(counts, items)
     return counts
 

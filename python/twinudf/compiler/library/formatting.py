@@ -96,8 +96,8 @@ def _quoted(text: Text, only_ascii: bool) -> str:
 
 @implements(repr)
 def show_items(items: list[Any] | tuple[Any, ...], /) -> str:
-    if p.holds_itself(items):
-        return nested.show(p.erased(items))
+    if p.is_recursive(items):
+        return nested.show(p.box(items))
     inner = ", ".join([repr(item) for item in items])
     if isinstance(items, list):
         return f"[{inner}]"

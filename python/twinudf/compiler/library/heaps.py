@@ -19,7 +19,7 @@ def _few(target: Any, reverse: bool) -> None:
         if n <= 0:
             return []
         try:
-            return sorted(p.counted_over(iterable), key=key, reverse=reverse)[:n]
+            return sorted(p.in_visible_order(iterable), key=key, reverse=reverse)[:n]
         except Exception:  # Python makes fewer comparisons, and in between the keys
             raise p.HandOver(_UNORDERED) from None
 
@@ -46,7 +46,7 @@ def _move_up(heap: list[Any], top: int, at: int) -> None:
 
 def _move_down(heap: list[Any], top: int) -> None:
     """All the way to a leaf and then back up, as Python does."""
-    p.will_change(heap)
+    p.mark_mutated(heap)
     item, at = heap[top], top
     while (child := 2 * at + 1) < len(heap):
         if child + 1 < len(heap) and not _is_less(heap[child], heap[child + 1]):

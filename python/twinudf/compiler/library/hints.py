@@ -19,18 +19,18 @@ Items: TypeAlias = Any
 RowList: TypeAlias = Any
 """A list that exists at run time. `list` also takes a captured one, which is copied to fit."""
 CapturedList: TypeAlias = Any
-Table: TypeAlias = Any
+CapturedCollection: TypeAlias = Any
 """Any captured collection."""
-Listed: TypeAlias = Any
+CapturedSequence: TypeAlias = Any
 """A captured list, tuple or range."""
-Lookup: TypeAlias = Any
+CapturedDict: TypeAlias = Any
 """A captured dict. `dict` and `set` are those of a row, and a captured one is copied to fit."""
-Hashed: TypeAlias = Any
+HashTable: TypeAlias = Any
 """A row's dict, set, or view of a dict."""
 SetLike: TypeAlias = Any
 """A set, a frozenset or a dict's keys, captured or not."""
 Callback: TypeAlias = Any
-Split: TypeAlias = Any
+UrlParts: TypeAlias = Any
 """What urlsplit or urlparse gives."""
 Boxed: TypeAlias = Any
 """A value whose type the compiler does not follow."""

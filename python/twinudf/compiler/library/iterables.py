@@ -10,8 +10,8 @@ from typing import Any
 
 from twinudf.compiler.library import arithmetic, text
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays.parts import SCALARS
-from twinudf.compiler.library.hints import OMITTED, Items, Listed, Omitted, Text
+from twinudf.compiler.library.arrays.storage import SCALARS
+from twinudf.compiler.library.hints import OMITTED, CapturedSequence, Items, Omitted, Text
 from twinudf.compiler.library.registry import implements, inline
 
 _COMPENSATES = sys.version_info >= (3, 12)
@@ -59,13 +59,13 @@ def numbered(iterable: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Any
 
 def _numbered(items: Iterable[Any], start: int) -> Iterator[tuple[int, Any]]:
     done = 0
-    for item in p.counted_over(items):
+    for item in p.in_visible_order(items):
         yield done if p.is_known(start) and start == 0 else arithmetic.add(start, done), item
         done += 1  # noqa: SIM113
 
 
 @implements(reversed)
-def backwards(items: Items | Listed, /) -> Iterator[Any]:
+def backwards(items: Items | CapturedSequence, /) -> Iterator[Any]:
     for at in range(len(items) - 1, -1, -1):
         if at >= len(items):
             break
@@ -112,10 +112,10 @@ def _indexable(items: Any) -> Any:
 
 
 @implements(zip)
-def pairs(a: Iterable[Any], b: Items | Listed | Text, /) -> Iterator[tuple[Any, Any]]:
+def pairs(a: Iterable[Any], b: Items | CapturedSequence | Text, /) -> Iterator[tuple[Any, Any]]:
     if isinstance(b, str):
         at = 0
-        for first in p.counted_over(a):
+        for first in p.in_visible_order(a):
             if at == p.size(b):
                 break
             start, at = at, at + text.width_at(b, at)
@@ -129,10 +129,12 @@ def pairs(a: Iterable[Any], b: Items | Listed | Text, /) -> Iterator[tuple[Any, 
 
 
 @implements(zip, fallback=True)
-def pairs_with_iterator(a: Items | Listed | Text, b: Iterable[Any], /) -> Iterator[tuple[Any, Any]]:
+def pairs_with_iterator(
+    a: Items | CapturedSequence | Text, b: Iterable[Any], /
+) -> Iterator[tuple[Any, Any]]:
     first, at = _indexable(a), 0
     if len(first) > 0:
-        for second in p.counted_over(b):
+        for second in p.in_visible_order(b):
             yield first[at], second
             at += 1
             if at >= len(first):
@@ -141,7 +143,7 @@ def pairs_with_iterator(a: Items | Listed | Text, b: Iterable[Any], /) -> Iterat
 
 @implements(zip)
 def triples(
-    a: Iterable[Any], b: Items | Listed | Text, c: Items | Listed | Text, /
+    a: Iterable[Any], b: Items | CapturedSequence | Text, c: Items | CapturedSequence | Text, /
 ) -> Iterator[tuple[Any, Any, Any]]:
     for (first, second), third in pairs(pairs(a, b), c):
         yield first, second, third

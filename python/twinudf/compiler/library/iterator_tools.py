@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.hints import OMITTED, Items, Listed, Omitted, Text
+from twinudf.compiler.library.hints import OMITTED, CapturedSequence, Items, Omitted, Text
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -22,7 +22,7 @@ def reduce(function: Any, items: Iterable[Any], initial: Any = OMITTED, /) -> An
     found = not isinstance(initial, Omitted)
     if not isinstance(initial, Omitted):
         result = initial
-    for item in p.counted_over(items):
+    for item in p.in_visible_order(items):
         result = function(result, item) if found else item
         found = True
     if not found:
@@ -72,7 +72,7 @@ def _sliced(items: Iterable[Any], first: int, end: int, step: int) -> Iterator[A
     """It takes no item past the end, since making that one might raise."""
     at = 0
     if end != 0:
-        for item in p.counted_over(items):
+        for item in p.in_visible_order(items):
             if at >= first and (at - first) % step == 0:
                 yield item
             at += 1
@@ -99,7 +99,7 @@ def repeat(object: Any, times: int | Omitted = OMITTED) -> Iterator[Any]:
 @implements(itertools.cycle)
 def cycle(items: Iterable[Any], /) -> Iterator[Any]:
     seen = []
-    for item in p.counted_over(items):
+    for item in p.in_visible_order(items):
         seen.append(item)
         yield item
     while seen:
@@ -112,7 +112,7 @@ def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None
     if initial is not None:
         total = initial
         yield total
-    for item in p.counted_over(iterable):
+    for item in p.in_visible_order(iterable):
         if found:
             total = operator.add(total, item) if func is None else func(total, item)
         else:
@@ -123,7 +123,7 @@ def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None
 @implements(itertools.pairwise)
 def pairwise(items: Iterable[Any], /) -> Iterator[Any]:
     found = False
-    for item in p.counted_over(items):
+    for item in p.in_visible_order(items):
         if found:
             yield last, item  # type: ignore[has-type]  # noqa: F821
         found, last = True, item  # noqa: F841
@@ -131,7 +131,7 @@ def pairwise(items: Iterable[Any], /) -> Iterator[Any]:
 
 @implements(itertools.takewhile)
 def take_while(test: Any, items: Iterable[Any], /) -> Iterator[Any]:
-    for item in p.counted_over(items):
+    for item in p.in_visible_order(items):
         if not test(item):
             break
         yield item
@@ -140,7 +140,7 @@ def take_while(test: Any, items: Iterable[Any], /) -> Iterator[Any]:
 @implements(itertools.dropwhile)
 def drop_while(test: Any, items: Iterable[Any], /) -> Iterator[Any]:
     drops = True
-    for item in p.counted_over(items):
+    for item in p.in_visible_order(items):
         if not drops or not test(item):
             drops = False
             yield item
@@ -168,7 +168,11 @@ def star_map(function: Any, items: Iterable[Any], /) -> Iterator[Any]:
 
 @implements(itertools.zip_longest)
 def zip_longest(
-    a: Items | Listed | Text, b: Items | Listed | Text, /, *, fillvalue: Any = None
+    a: Items | CapturedSequence | Text,
+    b: Items | CapturedSequence | Text,
+    /,
+    *,
+    fillvalue: Any = None,
 ) -> Iterator[Any]:
     first = a if isinstance(a, (list, tuple)) else list(a)
     second = b if isinstance(b, (list, tuple)) else list(b)
@@ -212,14 +216,14 @@ def _are_distinct(chosen: list[int]) -> bool:
 def _tuples(pool: list[Any], places: Any, gap: int | None, distinct: bool) -> Iterator[Any]:
     for chosen in _in_turn(len(pool), len(places), gap):
         if not distinct or _are_distinct(chosen):
-            yield p.mapped(lambda at: pool[chosen[at]], places)  # noqa: B023
+            yield p.map_tuple(lambda at: pool[chosen[at]], places)  # noqa: B023
 
 
 def _choices(target: Any, gap: int | None, distinct: bool) -> None:
     @implements(target)
     @inline
     def chosen(iterable: Iterable[Any], r: int) -> Iterator[Any]:
-        return _tuples(list(p.counted_over(iterable)), _places(r), gap, distinct)
+        return _tuples(list(p.in_visible_order(iterable)), _places(r), gap, distinct)
 
 
 _choices(itertools.combinations, 1, False)
@@ -232,13 +236,13 @@ _choices(itertools.permutations, None, True)
 def power(items: Iterable[Any], /, *, repeat: int = 1) -> Iterator[Any]:
     if len(_places(repeat)) == 0:
         p.refuse("a product of nothing", "Write [()].")
-    return _tuples(list(p.counted_over(items)), _places(repeat), None, False)
+    return _tuples(list(p.in_visible_order(items)), _places(repeat), None, False)
 
 
 @implements(itertools.product)
 @inline
 def product_of_two(a: Iterable[Any], b: Iterable[Any], /) -> Iterator[Any]:
-    return _pairs(list(p.counted_over(a)), list(p.counted_over(b)))
+    return _pairs(list(p.in_visible_order(a)), list(p.in_visible_order(b)))
 
 
 def _pairs(first: list[Any], second: list[Any]) -> Iterator[Any]:
@@ -250,7 +254,9 @@ def _pairs(first: list[Any], second: list[Any]) -> Iterator[Any]:
 @implements(itertools.product)
 @inline
 def product_of_three(a: Iterable[Any], b: Iterable[Any], c: Iterable[Any], /) -> Iterator[Any]:
-    return _triples(list(p.counted_over(a)), list(p.counted_over(b)), list(p.counted_over(c)))
+    return _triples(
+        list(p.in_visible_order(a)), list(p.in_visible_order(b)), list(p.in_visible_order(c))
+    )
 
 
 def _triples(first: list[Any], second: list[Any], third: list[Any]) -> Iterator[Any]:

@@ -8,14 +8,14 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import slices
-from twinudf.compiler.library.comparing import same
-from twinudf.compiler.library.hints import CapturedList, Items, RowList, Table
+from twinudf.compiler.library.comparisons import same
+from twinudf.compiler.library.hints import CapturedCollection, CapturedList, Items, RowList
 from twinudf.compiler.library.registry import implements, inline, slice_of
 
 
 @implements(len)
 @inline
-def length(items: Items | Table, /) -> int:
+def length(items: Items | CapturedCollection, /) -> int:
     return p.count(items)
 
 
@@ -48,7 +48,7 @@ def item(items: Items, index: int, /) -> Any:
 
 @implements(operator.setitem)
 def set_item(items: list[Any], index: int, value: Any, /) -> None:
-    p.will_change(items)
+    p.mark_mutated(items)
     items[place(items, index)] = value
 
 
@@ -58,7 +58,7 @@ def delete_item(items: list[Any], index: int, /) -> None:
 
 
 def _remove_at(items: list[Any], at: int) -> None:
-    p.will_change(items)
+    p.mark_mutated(items)
     for i in range(at + 1, p.count(items)):
         items[i - 1] = items[i]
     p.shrink(items, p.count(items) - 1)
@@ -82,14 +82,14 @@ def collect(items: Iterable[Any] = (), /) -> list[Any]:
 @implements(list.append)
 @inline
 def append(items: list[Any], value: Any, /) -> None:
-    p.will_change(items)
+    p.mark_mutated(items)
     p.push(items, value)
 
 
 @implements(list.extend)
 @inline
 def extend(items: list[Any], more: Iterable[Any], /) -> None:
-    p.will_change(items)
+    p.mark_mutated(items)
     for value in list(more) if isinstance(more, list) else more:  # it may be `items` itself
         p.push(items, value)
 
@@ -136,7 +136,7 @@ def repeat_in_place(items: list[Any], times: int, /) -> list[Any]:
 
 @implements(list.clear)
 def clear(items: list[Any], /) -> None:
-    p.will_change(items)
+    p.mark_mutated(items)
     p.shrink(items, 0)
 
 
@@ -159,7 +159,7 @@ def pop(items: list[Any], index: int = -1, /) -> Any:
 
 @implements(list.reverse)
 def reverse(items: list[Any], /) -> None:
-    p.will_change(items)
+    p.mark_mutated(items)
     last = p.count(items) - 1
     for at in range(p.count(items) // 2):
         items[at], items[last - at] = items[last - at], items[at]

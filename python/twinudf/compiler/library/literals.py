@@ -11,7 +11,7 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.hints import Boxed
-from twinudf.compiler.library.json import reading
+from twinudf.compiler.library.json import decoder
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import implements, inline
 
@@ -83,7 +83,7 @@ def _parsed(text: str) -> Boxed:
     if _NAME.fullmatch(text) and text not in _KEYWORDS:
         raise ValueError
     try:
-        return reading.parsed(_in_json(p.as_bytes(text)))
+        return decoder.parsed(_in_json(p.as_bytes(text)))
     except JSONDecodeError:
         raise p.HandOver(_UNLIKE_JSON) from None
 

@@ -24,11 +24,11 @@ def check_depth(stack: list[Any]) -> None:
 
 def _gapless(boxed: Boxed) -> Boxed:
     """Itself or, for a dict that keys were removed from, a copy to be read by position."""
-    table = p.opened(boxed)
+    table = p.unbox(boxed)
     if not isinstance(table, dict) or hash_index.gaps(index := p.part(table, INDEX)) == 0:
         return boxed
     keys = hash_index.without_gaps(p.as_items(p.part(table, KEYS)), index)
-    return p.erased(
+    return p.box(
         p.record(dict, keys, hash_index.without_gaps(p.part(table, VALUES), index), b"", 0)
     )
 
@@ -40,7 +40,7 @@ def walk(whole: Boxed, arranged: Any) -> Iterator[tuple[int, Boxed, int, int, bo
     places.clear()
     current, place, is_keyed, key, closes = whole, 0, False, whole, False
     while True:
-        value = p.opened(current)
+        value = p.unbox(current)
         what = CLOSE if closes else OPEN if isinstance(value, (list, tuple, dict)) else LEAF
         yield what, current, p.count(stack), place, is_keyed, key
         if what == OPEN:
@@ -52,7 +52,7 @@ def walk(whole: Boxed, arranged: Any) -> Iterator[tuple[int, Boxed, int, int, bo
             return
         top = p.count(stack) - 1
         current, place = stack[top], places[top]
-        holder = p.opened(current)
+        holder = p.unbox(current)
         is_keyed = isinstance(holder, dict)
         if isinstance(holder, (list, tuple, dict)):
             items = p.part(holder, VALUES) if isinstance(holder, dict) else p.as_items(holder)
@@ -66,7 +66,7 @@ def walk(whole: Boxed, arranged: Any) -> Iterator[tuple[int, Boxed, int, int, bo
 
 
 def _shown_leaf(boxed: Boxed) -> str:
-    leaf = p.opened(boxed)
+    leaf = p.unbox(boxed)
     if leaf is None or isinstance(leaf, (int, float, str)):
         return repr(leaf)
     raise p.HandOver("str() met a date, tuple or bytes that was added to a value from JSON")
@@ -75,7 +75,7 @@ def _shown_leaf(boxed: Boxed) -> str:
 def show(whole: Boxed) -> str:
     parts = []
     for what, boxed, _, place, is_keyed, key in walk(whole, lambda same: same):
-        value = p.opened(boxed)
+        value = p.unbox(boxed)
         if what != CLOSE and place > 0:
             parts.append(", ")
         if what != CLOSE and is_keyed:
@@ -89,7 +89,7 @@ def show(whole: Boxed) -> str:
 
 
 def _is_same_leaf(first: Boxed, second: Boxed) -> bool:
-    a, b = p.opened(first), p.opened(second)
+    a, b = p.unbox(first), p.unbox(second)
     if isinstance(a, (list, dict)) or isinstance(b, (list, dict)):
         return False
     if (a is None or isinstance(a, (int, float, str))) and (
@@ -106,7 +106,7 @@ def equal(first: Boxed, second: Boxed) -> bool:
     while pending:
         p.check_steps()
         second, first = pending.pop(), pending.pop()
-        a, b = p.opened(_gapless(first)), p.opened(_gapless(second))
+        a, b = p.unbox(_gapless(first)), p.unbox(_gapless(second))
         if isinstance(a, list) and isinstance(b, list):
             if p.count(a) != p.count(b):
                 return False
@@ -118,12 +118,12 @@ def equal(first: Boxed, second: Boxed) -> bool:
                 return False
             keys, places = p.part(b, KEYS), {}
             for at in range(len(b) if len(b) > _FEW_KEYS else 0):
-                if isinstance(name := p.opened(keys[at]), str):
+                if isinstance(name := p.unbox(keys[at]), str):
                     places[name] = at
             for at in range(len(a)):
                 key = p.part(a, KEYS)[at]
                 other = at if _is_same_leaf(key, keys[at]) else 0
-                if isinstance(name := p.opened(key), str):
+                if isinstance(name := p.unbox(key), str):
                     other = places.get(name, other)
                 while other < len(b) and not _is_same_leaf(key, keys[other]):
                     other += 1

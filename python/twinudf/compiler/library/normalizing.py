@@ -8,8 +8,8 @@ from itertools import groupby
 
 import numpy as np
 
-from twinudf.compiler.library import building, unicode
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import string_builder, unicode
 from twinudf.compiler.library.lazy_constants import lazy
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.library.text import codes, store_code
@@ -100,7 +100,9 @@ def _normal(text: str, decompositions: dict[int, str], composes: bool) -> str:
     words, count = p.buffer(4 * p.size(text)), 0
     for code in codes(text):
         parts = "" if code < 128 else decompositions.get(code, "")
-        words = building.with_room(words, 4 * count, 4 * max(p.size(parts), 3 if code > 127 else 1))
+        words = string_builder.with_room(
+            words, 4 * count, 4 * max(p.size(parts), 3 if code > 127 else 1)
+        )
         if 0 <= (index := code - _SYLLABLE) < _SYLLABLES:
             count = _enter(words, count, _LEAD + index // (_VOWELS * _TAILS))
             count = _enter(words, count, _VOWEL + index // _TAILS % _VOWELS)
@@ -113,7 +115,7 @@ def _normal(text: str, decompositions: dict[int, str], composes: bool) -> str:
     used = 0
     for at in range(_compose(words, count) if composes else count):  # UTF-8 is never longer
         used = store_code(words, used, p.word32(words, at) & 0xFFFFFF)
-    return building.finished(text, words, used)  # type: ignore[no-any-return]
+    return string_builder.finished(text, words, used)  # type: ignore[no-any-return]
 
 
 @implements(unicodedata.normalize)

@@ -10,7 +10,7 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.entropy import below, random_word
-from twinudf.compiler.library.hints import Items, Listed, Real, Text
+from twinudf.compiler.library.hints import CapturedSequence, Items, Real, Text
 from twinudf.compiler.library.registry import implements, inline
 
 _FEW = 32
@@ -72,7 +72,7 @@ def exponential(lambd: Real) -> float:
 
 @implements(random.choice)
 @inline
-def choice(seq: Items | Listed | Text) -> Any:
+def choice(seq: Items | CapturedSequence | Text) -> Any:
     if len(seq) == 0:
         raise IndexError
     return seq[below(len(seq))]
@@ -97,7 +97,10 @@ def _weighted_place(sums: list[Any]) -> int:
 @implements(random.choices)
 @inline
 def choices(
-    population: Items | Listed | Text, weights: Items | Listed | None = None, *, k: int = 1
+    population: Items | CapturedSequence | Text,
+    weights: Items | CapturedSequence | None = None,
+    *,
+    k: int = 1,
 ) -> list[Any]:
     if weights is None:
         return [choice(population) for _ in range(k)]
@@ -109,7 +112,7 @@ def choices(
 
 @implements(random.shuffle)
 def shuffle(x: list[Any]) -> None:
-    p.will_change(x)
+    p.mark_mutated(x)
     for at in range(len(x) - 1, 0, -1):
         other = below(at + 1)
         x[at], x[other] = x[other], x[at]
@@ -131,7 +134,7 @@ def _distinct_places(size: int, count: int) -> list[int]:
 
 @implements(random.sample)
 @inline
-def sample(population: Items | Listed | Text, k: int) -> list[Any]:
+def sample(population: Items | CapturedSequence | Text, k: int) -> list[Any]:
     return [population[at] for at in _distinct_places(len(population), k)]
 
 

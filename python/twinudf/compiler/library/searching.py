@@ -7,7 +7,7 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import scanning
-from twinudf.compiler.library.hints import Lookup, Text
+from twinudf.compiler.library.hints import CapturedDict, Text
 from twinudf.compiler.library.registry import implements, inline, text_method
 from twinudf.compiler.library.text import byte_of, index_at, length, matches_at, offset, width_at
 
@@ -186,7 +186,7 @@ def replace(text: Text, old: Text, new: Text, most: int = -1, /) -> Text:
 
 @implements(str.translate)
 @inline
-def translate(text: str, table: Lookup | dict[int, Any], /) -> str:
+def translate(text: str, table: CapturedDict | dict[int, Any], /) -> str:
     return "".join([_translated(table.get(ord(c), c)) for c in text])
 
 

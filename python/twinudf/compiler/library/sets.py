@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from twinudf.compiler.library import hashed, set_order
+from twinudf.compiler.library import hash_tables, set_order
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.hints import SetLike
 from twinudf.compiler.library.registry import BUILDS_A_SET, ORDER_FREE, Function, implements, inline
@@ -35,8 +35,8 @@ def _forget_order(items: Any) -> None:
 @inline
 def _add(items: Any, item: Any) -> None:
     item = hashable(item)
-    if hashed.position(items, item) < 0:
-        hashed.append(items, item)
+    if hash_tables.position(items, item) < 0:
+        hash_tables.append(items, item)
         if p.orders_sets() and not set_order.has_a_table(items):
             _forget_order(items)
 
@@ -57,7 +57,7 @@ def _add_all(items: Any, more: Iterable[Any]) -> None:
 
 @inline
 def _made(kind: type, items: Iterable[Any]) -> Any:
-    made = hashed.new(kind, set_order.NEW if p.orders_sets() else None)
+    made = hash_tables.new(kind, set_order.NEW if p.orders_sets() else None)
     _add_all(made, items)
     return made
 
@@ -71,7 +71,7 @@ def _like(model: Any, items: Iterable[Any]) -> Any:
 
 
 @inline
-def displayed(items: Iterable[Any], has_constants: bool) -> Any:
+def from_literal(items: Iterable[Any], has_constants: bool) -> Any:
     """CPython makes a display of constants from a frozenset, whose order its compiler chose."""
     made = _made(set, items)
     if has_constants:
@@ -82,10 +82,10 @@ def displayed(items: Iterable[Any], has_constants: bool) -> Any:
 def _keep_order(items: Any) -> None:
     """Before a removal, which moves no other key."""
     if set_order.has_a_table(items):
-        keys = [hashed.item_at(items, at) for at in set_order.places(items)]
-        hashed.clear(items)
+        keys = [hash_tables.item_at(items, at) for at in set_order.places(items)]
+        hash_tables.clear(items)
         for key in keys:
-            hashed.append(items, key)
+            hash_tables.append(items, key)
         set_order.mark(items, set_order.AS_ARRIVED)
 
 
@@ -132,9 +132,9 @@ def update(items: set[Any], more: Iterable[Any], /) -> None:
 def discard(items: set[Any], item: Any, /) -> None:
     if p.orders_sets() and item in items:
         _keep_order(items)
-    at = hashed.find(items, item)
+    at = hash_tables.find(items, item)
     if at >= 0:
-        hashed.remove_at(items, at)
+        hash_tables.remove_at(items, at)
 
 
 @_implements("remove")
@@ -146,7 +146,7 @@ def remove(items: set[Any], item: Any, /) -> None:
 
 @_implements("clear")
 def clear(items: set[Any], /) -> None:
-    hashed.clear(items)
+    hash_tables.clear(items)
     _forget_order(items)
 
 
@@ -242,7 +242,7 @@ def _operator(target: Any, function: Any, *, builds: bool = False) -> None:
 @inline
 def keep_only(a: set[Any], b: Iterable[Any], /) -> None:
     kept = intersection(a, b)
-    hashed.clear(a)
+    hash_tables.clear(a)
     _forget_order(a)
     update(a, kept)
 

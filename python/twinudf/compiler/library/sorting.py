@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.hints import Listed
+from twinudf.compiler.library.hints import CapturedSequence
 from twinudf.compiler.library.registry import implements, inline
 
 
 def _has_nan(key: Any) -> bool:
-    if isinstance(key, (list, tuple)) and not p.holds_itself(key):
+    if isinstance(key, (list, tuple)) and not p.is_recursive(key):
         return any(_has_nan(part) for part in key)
     key = p.part(key, 0) if isinstance(key, np.float64) else key
     return isinstance(key, float) and key != key
@@ -80,7 +80,7 @@ def sort(items: list[Any], /, *, key: Any = None, reverse: int = 0) -> None:
 
 def _bisect(target: Any, before: Any) -> None:
     @implements(target)
-    def place(a: Listed | list[Any] | tuple[Any, ...], x: Any) -> int:
+    def place(a: CapturedSequence | list[Any] | tuple[Any, ...], x: Any) -> int:
         low, high = 0, len(a)
         while low < high:
             middle = (low + high) // 2

@@ -6,8 +6,8 @@ import string
 from collections.abc import Iterable
 from typing import Any
 
-from twinudf.compiler.library import building, scanning, unicode
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import scanning, string_builder, unicode
 from twinudf.compiler.library.hints import OMITTED, Omitted, Text
 from twinudf.compiler.library.registry import implements, inline, text_method
 from twinudf.compiler.library.searching import search, search_back
@@ -165,11 +165,11 @@ def join(sep: Text, parts: Iterable[Any], /) -> Text:
     """Python takes all the parts before it looks at one, so a wrong one is reported last."""
     made, used, count, ascii_only = b"", 0, 0, p.is_ascii(sep)
     is_wrong = False
-    for part in p.counted_over(parts):
+    for part in p.in_visible_order(parts):
         if not isinstance(part, type(sep)):
             is_wrong = True
         else:
-            made = building.with_room(made, used, p.size(sep) + p.size(part))
+            made = string_builder.with_room(made, used, p.size(sep) + p.size(part))
             if sep and count > 0:
                 used = p.copy(made, used, sep)
             used, ascii_only = p.copy(made, used, part), ascii_only and p.is_ascii(part)

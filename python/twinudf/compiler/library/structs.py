@@ -94,7 +94,7 @@ def _read(data: bytes, code: str, start: int, size: int, is_big: bool) -> Any:
 def unpack(format: str, buffer: bytes, /) -> Any:
     if p.size(buffer) != _size(format):
         raise error
-    return p.mapped(lambda field: _read(buffer, *field[1:]), _fields(format))
+    return p.map_tuple(lambda field: _read(buffer, *field[1:]), _fields(format))
 
 
 @implements(struct.unpack_from)

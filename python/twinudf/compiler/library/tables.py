@@ -10,10 +10,10 @@ from typing import Any
 
 from twinudf.compiler.library import lists
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays.parts import plain
-from twinudf.compiler.library.comparing import same
+from twinudf.compiler.library.arrays.storage import plain
+from twinudf.compiler.library.comparisons import same
 from twinudf.compiler.library.hash_index import MIXER
-from twinudf.compiler.library.hints import Listed, Lookup, Table
+from twinudf.compiler.library.hints import CapturedCollection, CapturedDict, CapturedSequence
 from twinudf.compiler.library.registry import implements, inline
 
 _ALL = 0xFFFFFFFF
@@ -87,7 +87,7 @@ def hashable(key: Any) -> Any:
     return key
 
 
-def _position(table: Table, key: Any) -> int:
+def _position(table: CapturedCollection, key: Any) -> int:
     """Or -1."""
     key = hashable(key)
     index = p.hash_index(table)
@@ -101,7 +101,7 @@ def _position(table: Table, key: Any) -> int:
 
 @implements(operator.contains, fallback=True)
 @inline
-def contains(table: Table, key: Any, /) -> bool:
+def contains(table: CapturedCollection, key: Any, /) -> bool:
     if not isinstance(table, _HASHED) and isinstance(key, (list, tuple, dict, set)):
         return any(same(p.entry(table, at), key) for at in range(len(table)))
     return _position(table, key) >= 0
@@ -109,14 +109,14 @@ def contains(table: Table, key: Any, /) -> bool:
 
 @implements(dict.get)
 @inline
-def get(table: Lookup, key: Any, default: Any = None, /) -> Any:
+def get(table: CapturedDict, key: Any, default: Any = None, /) -> Any:
     position = _position(table, key)
     return default if position < 0 else p.value_entry(table, position)
 
 
 @implements(operator.getitem)
 @inline
-def look_up(table: Lookup, key: Any, /) -> Any:
+def look_up(table: CapturedDict, key: Any, /) -> Any:
     position = _position(table, key)
     if position < 0:
         raise KeyError
@@ -124,12 +124,12 @@ def look_up(table: Lookup, key: Any, /) -> Any:
 
 
 @implements(operator.getitem)
-def item(table: Listed, index: int, /) -> Any:
+def item(table: CapturedSequence, index: int, /) -> Any:
     return p.entry(table, lists.place(table, index))
 
 
 @implements(iter)
-def each(table: Table, /) -> Iterator[Any]:
+def each(table: CapturedCollection, /) -> Iterator[Any]:
     if isinstance(table, (set, frozenset)) and p.needs_order(table):
         table = p.in_workers_order(table)
     for at in range(len(table)):

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from twinudf.compiler.library import positions, slices
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import slices, utf8_offsets
 from twinudf.compiler.library.hints import Text
 from twinudf.compiler.library.python_versions import raises
 from twinudf.compiler.library.registry import implements, inline, slice_of
@@ -78,19 +78,19 @@ def codes(text: Text) -> Iterator[int]:
 
 @implements(len)
 def length(text: Text, /) -> int:
-    return p.size(text) if is_narrow(text) else positions.length(p.as_bytes(text))
+    return p.size(text) if is_narrow(text) else utf8_offsets.length(p.as_bytes(text))
 
 
 def offset(text: Text, index: int) -> int:
     """Of an index, which may count from the end. Outside the text it is -1, or past the size."""
     if is_narrow(text):
         return index if index >= 0 else max(index + p.size(text), -1)
-    return positions.offset(p.as_bytes(text), index)
+    return utf8_offsets.offset(p.as_bytes(text), index)
 
 
 def index_at(text: Text, at: int) -> int:
     """Of the item that starts at that byte, or -1 for -1."""
-    return at if at <= 0 or is_narrow(text) else positions.index_at(p.as_bytes(text), at)
+    return at if at <= 0 or is_narrow(text) else utf8_offsets.index_at(p.as_bytes(text), at)
 
 
 @implements(operator.getitem)
@@ -124,7 +124,7 @@ def strided(text: Text, start: int | None, stop: int | None, step: int, /) -> Te
     at = offset(text, index) if count > 0 else 0
     for taken in range(count):
         if taken > 0:
-            at = at + step if is_narrow(text) else positions.walked(p.as_bytes(text), at, step)
+            at = at + step if is_narrow(text) else utf8_offsets.walked(p.as_bytes(text), at, step)
         used = p.copy(made, used, p.view(text, at, at + width_at(text, at)))
     return p.like(text, p.view(made, 0, used), p.is_ascii(text))
 

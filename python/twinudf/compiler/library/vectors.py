@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays import parts, reductions, sequences
-from twinudf.compiler.library.arrays.parts import Floats, Indices, Vector, at, length, scalar
+from twinudf.compiler.library.arrays import reductions, sequences, storage
+from twinudf.compiler.library.arrays.storage import Floats, Indices, Vector, at, length, scalar
 from twinudf.compiler.library.hints import ArrayLike, Real
 from twinudf.compiler.library.registry import implements, inline
 
@@ -22,16 +22,16 @@ def dense(values: Any) -> Any:
 
 @inline
 def sparse(size: int, indices: Any, values: Any) -> Any:
-    return p.record(Vector, size, True, p.viewed(indices, Indices), values)
+    return p.record(Vector, size, True, p.as_class(indices, Indices), values)
 
 
 @inline
 def of_fields(size: Any, indices: Any, values: list[float]) -> Any:
     """VectorUDT's, after its first. A dense vector has only the last."""
-    held = parts.of_list(values, Floats, False)
+    held = storage.of_list(values, Floats, False)
     if size is None or indices is None:
         return dense(held)
-    return sparse(size, parts.of_list(indices, parts.Ints, False), held)
+    return sparse(size, storage.of_list(indices, storage.Ints, False), held)
 
 
 @inline
@@ -95,7 +95,7 @@ def each(vector: Vector, /) -> Iterator[Any]:
 @implements(Vector.toArray)
 @inline
 def to_array(vector: Vector, /) -> Any:
-    return parts.of_vector(vector)
+    return storage.of_vector(vector)
 
 
 @implements(Vector.tolist)
@@ -124,7 +124,7 @@ def _as_a_vector(vector: Any, other: Any) -> Any:
         raise AssertionError
     if isinstance(other, Vector):
         return other
-    return dense(parts.converted(parts.operand(other), Floats))
+    return dense(storage.converted(storage.operand(other), Floats))
 
 
 @implements(Vector.dot)

@@ -12,9 +12,9 @@ from twinudf.compiler.library.decimals import columns as decimals
 from twinudf.compiler.lower import containers, kinds, records, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
-from twinudf.spark_types import BITS, DATED
+from twinudf.spark_types import DATETIME_TYPES, INTEGER_BITS
 
-KINDS: dict[str, kinds.Kind] = dict.fromkeys(BITS, kinds.INT) | {
+KINDS: dict[str, kinds.Kind] = dict.fromkeys(INTEGER_BITS, kinds.INT) | {
     "boolean": kinds.BOOL,
     "float": kinds.FLOAT,
     "double": kinds.FLOAT,
@@ -43,14 +43,16 @@ def read_all(
     found, node = [], 0
     for at, column in enumerate(given):
         # Spark passes a repeated column as one object.
-        reader = _Reader(flow, arrow, is_shared=given.count(column) > 1, makes_dicts=makes_dicts)
+        reader = ColumnReader(
+            flow, arrow, is_shared=given.count(column) > 1, makes_dicts=makes_dicts
+        )
         found.append(reader.field(holder, row, at, node, column, (at,)))
         node += len(list(column.nodes()))
     return found
 
 
 @dataclass
-class _Reader:
+class ColumnReader:
     flow: Flow
     arrow: bool
     is_shared: bool
@@ -67,9 +69,11 @@ class _Reader:
     ) -> Value:
         """`place` tells the lists of different fields apart."""
         position = operation(kinds.INT, "position", at, constant(index))
-        return self._read(_child(holder, node), position, column, place)
+        return self.read_value(child_node(holder, node), position, column, place)
 
-    def _read(self, source: Value, at: Value, column: ColumnType, place: tuple[int, ...]) -> Value:
+    def read_value(
+        self, source: Value, at: Value, column: ColumnType, place: tuple[int, ...]
+    ) -> Value:
         flow = self.flow
         if column.name == "void":
             return values.NONE
@@ -103,7 +107,9 @@ class _Reader:
             made = self._listed(
                 at,
                 holder,
-                lambda i: self._read(_child(holder, 1), i, column.children[0], (*place, 0)),
+                lambda i: self.read_value(
+                    child_node(holder, 1), i, column.children[0], (*place, 0)
+                ),
             )
             assert isinstance(made.kind, kinds.List)
             made.kind.mark(*["shared"] * self.is_shared)
@@ -118,7 +124,7 @@ class _Reader:
             flow.call(columns.check_text, value)
         elif column.name == "date":
             return flow.call(columns.to_date, value)
-        elif column.name in DATED:
+        elif column.name in DATETIME_TYPES:
             options = map(constant, (column.name == "timestamp", self.arrow))
             return flow.call(columns.to_datetime, value, *options)
         return value
@@ -157,8 +163,10 @@ class _Reader:
         )
 
         def pair(index: Value) -> Value:
-            first = self._read(_child(keys, 2), index, key, (*place, 0))
-            return values.tuple_of(first, self._read(_child(others, 3), index, held, (*place, 1)))
+            first = self.read_value(child_node(keys, 2), index, key, (*place, 0))
+            return values.tuple_of(
+                first, self.read_value(child_node(others, 3), index, held, (*place, 1))
+            )
 
         pairs = self._listed(at, keys, pair)
         if not self.makes_dicts:
@@ -170,5 +178,5 @@ class _Reader:
         return records.read_only(flow, made, "shared") if self.is_shared else made
 
 
-def _child(holder: Value, node: int) -> Value:
+def child_node(holder: Value, node: int) -> Value:
     return operation(COLUMN, "child", holder, constant(node))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from twinudf.compiler.library import registry, vectors
-from twinudf.compiler.library.arrays import parts
+from twinudf.compiler.library.arrays import storage
 from twinudf.compiler.lower import kinds
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant
@@ -24,18 +24,18 @@ _TAKE_AN_INDEX = (operator.getitem, operator.setitem)
 
 
 def is_scalar(kind: kinds.Kind) -> bool:
-    return isinstance(kind, kinds.Record) and kind.python in parts.SCALARS
+    return isinstance(kind, kinds.Record) and kind.python in storage.SCALARS
 
 
 def is_array(kind: kinds.Kind) -> bool:
-    return isinstance(kind, kinds.Record) and issubclass(kind.python, parts.Array)
+    return isinstance(kind, kinds.Record) and issubclass(kind.python, storage.Array)
 
 
 def is_vector(kind: kinds.Kind) -> bool:
-    return isinstance(kind, kinds.Record) and kind.python is parts.Vector
+    return isinstance(kind, kinds.Record) and kind.python is storage.Vector
 
 
-def is_among(*operands: Value) -> bool:
+def any_is_numpy(*operands: Value) -> bool:
     return any(is_scalar(k) or is_array(k) for value in operands for k in value.kind.members)
 
 
@@ -43,7 +43,7 @@ def plain(flow: Flow, value: Value) -> Value:
     """With Python's own number in the place of a scalar."""
     if not any(map(is_scalar, value.kind.members)):
         return value
-    return flow.each([value], lambda one: flow.call(parts.plain, one))
+    return flow.each([value], lambda one: flow.call(storage.plain, one))
 
 
 def may_change(flow: Flow, node: ast.expr, value: Value) -> bool:

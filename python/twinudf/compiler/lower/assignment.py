@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from functools import partial
 
-from twinudf.compiler.library.arrays import changes
+from twinudf.compiler.library.arrays import mutation
 from twinudf.compiler.library.language import slices
 from twinudf.compiler.lower import arrays, choices, containers, objects, values
 from twinudf.compiler.lower.flow import Flow
@@ -35,7 +35,7 @@ def set_attribute(flow: Flow, holder: Value, name: str, value: Value) -> None:
 
 def set_item(flow: Flow, target: ast.Subscript, holder: Value, index: Value, value: Value) -> None:
     if arrays.may_change(flow, target.value, holder):
-        flow.each([index, value], partial(flow.call, changes.set_item, holder))
+        flow.each([index, value], partial(flow.call, mutation.set_item, holder))
     else:
         containers.set_item(flow, holder, index, value)
 

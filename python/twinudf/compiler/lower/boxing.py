@@ -14,7 +14,7 @@ _DATETIME = kinds.Record((kinds.INT, kinds.INT, kinds.BYTES), datetime)
 
 
 def _dict_of(keys: kinds.Kind, held: kinds.Kind) -> kinds.Record:
-    """As library/hashed.py lays it out."""
+    """As library/hash_tables.py lays it out."""
     return kinds.Record((keys, held, kinds.BYTES, kinds.INT), dict)
 
 

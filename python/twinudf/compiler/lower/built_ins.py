@@ -71,7 +71,7 @@ def _comparison(function: Hashable, op: ast.cmpop) -> None:
 
 
 for _op in (ast.Eq(), ast.Lt(), ast.LtE(), ast.Gt(), ast.GtE()):
-    _comparison(operators.meaning(_op)[0], _op)
+    _comparison(operators.operator_function(_op)[0], _op)
 
 
 @handles(str.maketrans)
@@ -98,9 +98,11 @@ HANDLERS[str.format] = formats.method
 
 @handles(type)
 def _(flow: Flow, value: Value, /) -> Value:
-    if choices.is_among(value):
+    if choices.any_is_choice(value):
         return choices.each(flow, [value], lambda one: flow.call(type, one))
-    has_one = all(kinds.python_type(k) and not kinds.is_varying(k) for k in value.kind.members)
+    has_one = all(
+        kinds.python_type(k) and not kinds.is_variable_tuple(k) for k in value.kind.members
+    )
     has_one &= not any(arrays.is_array(k) or arrays.is_vector(k) for k in value.kind.members)
     if not has_one or values.is_inlined(value):
         raise NotCompiledError(f"the type of {value.kind.name}", "Use isinstance.")

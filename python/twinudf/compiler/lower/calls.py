@@ -33,16 +33,18 @@ from twinudf.compiler.lower import (
 )
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.functions import Arguments, bind, defaults_of, definition_of, invoke
-from twinudf.compiler.lower.paths import Ended
+from twinudf.compiler.lower.paths import PathEnded
 from twinudf.compiler.lower.values import Closure, Value, constant
 from twinudf.compiler.refusal import NeedsConstantError, NotCompiledError, function_behind
 
 
 def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: Arguments) -> Value:
-    if choices.is_among(callee):
+    if choices.any_is_choice(callee):
         return choices.each(flow, [callee], lambda one: call_value(flow, one, arguments, keywords))
     if objects.class_of(callee.kind):
-        return call_value(flow, objects.special(flow, callee, "__call__"), arguments, keywords)
+        return call_value(
+            flow, objects.special_method(flow, callee, "__call__"), arguments, keywords
+        )
     if not isinstance(callee.kind, kinds.Static):
         raise NotCompiledError(
             f"a call of a value of type {callee.kind.name}", "Call a function by its own name."
@@ -50,7 +52,7 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     target = callee.known
     if not flow.in_library:
         flow.unit.reads.note(target)
-    if inner := stood_for(target):
+    if inner := underlying_call(target):
         return call_value(
             flow, inner.callee, [*inner.first, *arguments], {**inner.named, **keywords}
         )
@@ -61,7 +63,7 @@ def call_value(flow: Flow, callee: Value, arguments: Sequence[Value], keywords: 
     return flow.unit.sets.in_a_call(target, flow.origin, "key" in keywords, flow.in_library, call)
 
 
-def stood_for(target: object) -> values.Method | None:
+def underlying_call(target: object) -> values.Method | None:
     """The call that a method or a `partial` makes."""
     if type(target) is partial:
         named = {name: constant(value) for name, value in target.keywords.items()}
@@ -96,7 +98,7 @@ def _call_target(flow: Flow, target: Any, arguments: Sequence[Value], keywords: 
             return _folded(flow, target, arguments)
     if classes.is_class(target):
         return construction.construct(flow, target, arguments, keywords)
-    if isinstance(target, classes.CACHED) and classes.is_written(function_behind(target)):
+    if isinstance(target, classes.CACHED) and classes.has_source(function_behind(target)):
         return _cached(flow, target, arguments, keywords)
     if isinstance(target, FunctionType) and not environment.is_foreign(target):
         call = partial(_call_helper, flow, target, arguments, keywords)
@@ -115,7 +117,7 @@ def _of_the_language(
         return found
     if flow.in_library:
         return None
-    if getattr(target, "__module__", None) == "re" and choices.is_among(*arguments[:1]):
+    if getattr(target, "__module__", None) == "re" and choices.any_is_choice(*arguments[:1]):
         first, *rest = arguments  # each pattern has a table of its own
         return choices.each(
             flow, [first], lambda one: flow.call_value(constant(target), [one, *rest], keywords)
@@ -165,7 +167,7 @@ def _call_helper(
 def _or_as_a_whole(flow: Flow, helper: FunctionType, call: Callable[[], Value]) -> Value:
     """An installed package's function that cannot return, or that keeps state of its own, is one
     construct that the compiler lacks."""
-    with suppress(Ended, NotCompiledError), flow.undone_on(Ended, NotCompiledError):
+    with suppress(PathEnded, NotCompiledError), flow.undone_on(PathEnded, NotCompiledError):
         result = call()
         flow.unit.entered.add(helper)
         return result

@@ -38,7 +38,7 @@ def options(kind: kinds.Kind) -> list[object]:
     return [kind.value] if isinstance(kind, kinds.Static) else []
 
 
-def is_among(*operands: Value) -> bool:
+def any_is_choice(*operands: Value) -> bool:
     return any(isinstance(kind, kinds.Choice) for value in operands for kind in value.kind.members)
 
 

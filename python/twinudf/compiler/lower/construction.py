@@ -32,7 +32,7 @@ def construct(flow: Flow, kind: type, arguments: Sequence[Value], keywords: Argu
     if issubclass(kind, Enum):
         return _member(flow, kind, arguments, keywords)
     if issubclass(kind, tuple):
-        if classes.is_written(next(classes.functions_in(lookup(kind, "__new__")))):
+        if classes.has_source(next(classes.functions_in(lookup(kind, "__new__")))):
             _refuse(kind, "defines __new__")
         given = _bound(kind, lookup(kind, "__new__").__func__, arguments, keywords, defaults=True)
         return named_tuple(flow, kind, list(given.values()))
@@ -64,7 +64,7 @@ def named_tuple(flow: Flow, kind: type, items: list[Value]) -> Value:
     """Compiled code takes it for a tuple, so the class may only change how it is shown."""
     for name, member in (pair for base in kind.__mro__ for pair in vars(base).items()):
         is_special = name.startswith("__") and name not in _OF_A_TUPLE
-        if is_special and any(map(classes.is_written, classes.functions_in(member))):
+        if is_special and any(map(classes.has_source, classes.functions_in(member))):
             _refuse(kind, f"defines {name}")
     return containers.new_tuple(flow, items, lookup(kind, "_fields"), kind)
 
@@ -78,7 +78,7 @@ def _member(flow: Flow, kind: Any, arguments: Sequence[Value], keywords: Argumen
         _refuse(kind, "is given a list or a dict")
     own = next(classes.functions_in(lookup(kind, "_missing_")))
     missing = objects.attribute(flow, constant(kind), "_missing_")
-    missing = missing if classes.is_written(own) else values.NONE
+    missing = missing if classes.has_source(own) else values.NONE
     return flow.call(in_library.member_of, constant(kind), constant(by_value), missing, *arguments)
 
 
@@ -88,7 +88,7 @@ def inherited_call(
     """Of a method that has no source: a dataclass's, a named tuple's or `object`'s."""
     kind = objects.class_of(arguments[0].kind) if arguments else None
     name = getattr(target, "__name__", None) if kind and inspect.isroutine(target) else None
-    if not kind or not name or classes.is_written(target):
+    if not kind or not name or classes.has_source(target):
         return None
     holder, *rest = arguments
     if name == "__init__" and isinstance(target, FunctionType) and classes.is_generated(target):
@@ -138,10 +138,10 @@ def _fields(
     for field in fields:
         if field.name in given:
             found[field.name] = given[field.name]
-        elif classes.is_given(field.default_factory):
+        elif classes.has_default(field.default_factory):
             with flow.inside(path=(*flow.context.path, field.name)):
                 found[field.name] = flow.simple(flow.call(field.default_factory))
-        elif classes.is_given(field.default) and (field.init or "__slots__" in vars(owner)):
+        elif classes.has_default(field.default) and (field.init or "__slots__" in vars(owner)):
             found[field.name] = constant(field.default)
     return found
 
@@ -187,7 +187,7 @@ def _dataclass_of(value: Value) -> tuple[type, list[Field[Any]]]:
 
 def as_a_struct(flow: Flow, value: Value, fields: Sequence[str]) -> Value | None:
     """Spark reads a result's fields from its `__dict__`, unless it is a tuple."""
-    if kinds.is_varying(value.kind):
+    if kinds.is_variable_tuple(value.kind):
         items = flow.call(tuples.of_length, value, constant(len(fields)))
         places = map(constant, range(len(fields)))
         return values.tuple_of(*(containers.unchecked_item(flow, items, at) for at in places))
@@ -199,7 +199,7 @@ def as_a_struct(flow: Flow, value: Value, fields: Sequence[str]) -> Value | None
     has_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
     if has_slots or issubclass(kind, Enum) or not objects.has_a_dict(kind):
         return None
-    found = [objects.own(flow, value, name, lambda: values.NONE) for name in fields]
+    found = [objects.instance_attribute(flow, value, name, lambda: values.NONE) for name in fields]
     return values.tuple_of(*map(flow.simple, found))
 
 

@@ -76,7 +76,7 @@ def items_of(flow: Flow, whole: Value) -> list[Value]:
     """Of a tuple, or of a captured collection."""
     if isinstance(whole.kind, kinds.Static):
         return list(map(constant, whole.known))
-    if kinds.is_varying(whole.kind):
+    if kinds.is_variable_tuple(whole.kind):
         raise NotCompiledError("a tuple of any length here", "Write its items out, as in (a, b).")
     assert isinstance(whole.kind, kinds.Tuple)
     return [

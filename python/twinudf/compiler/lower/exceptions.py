@@ -7,11 +7,11 @@ from collections.abc import Callable
 from types import WrapperDescriptorType
 from typing import NoReturn
 
-from twinudf.compiler.capture.objects import is_written, lookup
+from twinudf.compiler.capture.objects import has_source, lookup
 from twinudf.compiler.library.primitives import HandOver
 from twinudf.compiler.lower import construction, kinds, objects, values
 from twinudf.compiler.lower.flow import Flow, number_of
-from twinudf.compiler.lower.paths import Caught, Junction
+from twinudf.compiler.lower.paths import Caught, JoinPoint
 from twinudf.compiler.lower.values import constant, operation
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -37,7 +37,7 @@ def lower_raise(flow: Flow, node: ast.Raise) -> NoReturn:
         flow.hand_over(flow.lower(call.args[0]).known)
     if flow.in_library:
         flow.fail(kind)
-    is_made = any(is_written(vars(base).get("__init__")) for base in kind.__mro__)
+    is_made = any(has_source(vars(base).get("__init__")) for base in kind.__mro__)
     special = (
         UnicodeError,
         SyntaxError,
@@ -74,7 +74,7 @@ def _fail_with_its_own(flow: Flow, kind: type[BaseException], call: ast.Call) ->
     listed = [flow.lower(part) for part in call.args]
     named = {str(keyword.arg): flow.lower(keyword.value) for keyword in call.keywords}
     made = construction.construct(flow, kind, listed, named)
-    message = objects.own(flow, made, construction.MESSAGE, lambda: constant(""))
+    message = objects.instance_attribute(flow, made, construction.MESSAGE, lambda: constant(""))
     flow.fail(kind, message if _shows_its_message(kind) else None)
 
 
@@ -176,10 +176,10 @@ def _guard(
 ) -> None:
     """`afterwards` follows a body that raised nothing, and is not guarded."""
 
-    def whole(done: Junction) -> None:
-        handlers: list[Junction] = []
+    def whole(done: JoinPoint) -> None:
+        handlers: list[JoinPoint] = []
 
-        def attempt(handler: Junction) -> NoReturn:
+        def attempt(handler: JoinPoint) -> NoReturn:
             handlers.append(handler)
             with flow.inside(handler=handler):
                 body()

@@ -12,20 +12,20 @@ from twinudf.compiler.capture import environment
 from twinudf.compiler.capture.source import Names
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.library import dicts, registry, sets
-from twinudf.compiler.library.language import spread
+from twinudf.compiler.library.language import unpacking
 from twinudf.compiler.lower import (
     assignment,
     attributes,
     choices,
     containers,
-    displays,
     formats,
     functions,
     iteration,
     kinds,
+    literal_collections,
     log_calls,
     operators,
-    spreading,
+    star_arguments,
     values,
 )
 from twinudf.compiler.lower.flow import Flow
@@ -213,9 +213,9 @@ def _(node: ast.List, flow: Flow) -> Value:
 @lower.register
 def _(node: ast.Set, flow: Flow) -> Value:
     items = [flow.simple(item) for item in lower_all(flow, node.elts)]
-    table = displays.as_hashed(flow, node, items, None)
+    table = literal_collections.as_hashed(flow, node, items, None)
     has_constants = len(items) > 1 and all(item.is_known for item in items)
-    return table or flow.call(sets.displayed, values.unrolled(items), constant(has_constants))
+    return table or flow.call(sets.from_literal, values.unrolled(items), constant(has_constants))
 
 
 @lower.register
@@ -225,7 +225,7 @@ def _(node: ast.Dict, flow: Flow) -> Value:
         for key, value in zip(node.keys, node.values, strict=True)
     ]
     keys, held = [key for key, _ in pairs if key], [value for _, value in pairs]
-    if len(keys) == len(held) and (table := displays.as_hashed(flow, node, keys, held)):
+    if len(keys) == len(held) and (table := literal_collections.as_hashed(flow, node, keys, held)):
         return table
     made = flow.call(dict)
     are_distinct = all(key.is_constant for key in keys) and len({k.known for k in keys}) == len(
@@ -286,8 +286,8 @@ def _(node: ast.Call, flow: Flow) -> Value:
             and callee.is_known
             and callee.known is zip
         ):
-            return flow.call(spread.transposed, flow.call(list, source))
-        return spreading.by_length(flow, source, call) if source else call([])
+            return flow.call(unpacking.transposed, flow.call(list, source))
+        return star_arguments.by_length(flow, source, call) if source else call([])
 
     if not isinstance(method := node.func, ast.Attribute):
         return with_arguments(flow.lower(node.func))
@@ -310,7 +310,7 @@ def _keywords(
             more = {name: constant(held) for name, held in known.items()}
         else:
             named = [other.arg for other in keywords if other is not keyword]
-            more = spreading.by_name(flow, value, callee, listed, named)
+            more = star_arguments.by_name(flow, value, callee, listed, named)
         if more.keys() & found.keys():
             flow.fail(TypeError)
         found |= more
@@ -365,7 +365,9 @@ def _(node: ast.ListComp, flow: Flow) -> Value:
 def _generator(
     flow: Flow, node: ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp, item: ast.expr
 ) -> Value:
-    outermost = iteration.iterable(flow, displays.lower_looped(flow, node.generators[0].iter))
+    outermost = iteration.iterable(
+        flow, literal_collections.lower_looped(flow, node.generators[0].iter)
+    )
     context = flow.context
     targets = (part for clause in node.generators for part in ast.walk(clause.target))
     bound = frozenset(part.id for part in targets if isinstance(part, ast.Name))
@@ -383,7 +385,9 @@ def _generator(
             if tests:
                 flow.when(test(flow, tests[0]), lambda: filters(at, tests[1:]))
             elif at + 1 < len(node.generators):
-                clauses(at + 1, displays.lower_looped(flow, node.generators[at + 1].iter))
+                clauses(
+                    at + 1, literal_collections.lower_looped(flow, node.generators[at + 1].iter)
+                )
             else:
                 consumer(flow.lower(item))
 

@@ -20,8 +20,8 @@ from twinudf.compiler.lower.paths import (
     Classes,
     Context,
     Edge,
-    Ended,
-    Junction,
+    JoinPoint,
+    PathEnded,
     Phis,
     is_same,
     merge,
@@ -109,7 +109,7 @@ class Flow(ABC):
 
     def end(self, statement: nodes.Statement) -> NoReturn:
         self.emit(statement)
-        raise Ended
+        raise PathEnded
 
     def do(self, name: str, *operands: Value, attribute: object = None) -> None:
         self.compute(kinds.NONE, name, *operands, attribute=attribute)
@@ -157,7 +157,7 @@ class Flow(ABC):
         before = self.statements, self.bindings
         self.statements, self.bindings = [], dict(self.bindings)
         try:
-            with suppress(Ended):
+            with suppress(PathEnded):
                 fill()
             return self.statements
         finally:
@@ -181,20 +181,20 @@ class Flow(ABC):
             return plain()
         return otherwise()
 
-    def arrive(self, junction: Junction, value: Value = values.NONE) -> NoReturn:
+    def arrive(self, junction: JoinPoint, value: Value = values.NONE) -> NoReturn:
         if value.items is not None and not value.is_known:
             value = self.stored(value)
         self.emit(patch := nodes.Block(None, []))
         junction.edges.append(Edge(patch.body, dict(self.bindings), value))
         self.end(nodes.Jump(junction.label))
 
-    def meet(self, fill: Callable[[Junction], Value | None]) -> Value:
+    def meet(self, fill: Callable[[JoinPoint], Value | None]) -> Value:
         """Goes on where all of `fill`'s paths arrive, its own end among them."""
-        junction = Junction()
+        junction = JoinPoint()
         body = self.block(lambda: self.arrive(junction, fill(junction) or values.NONE))
         self.emit(nodes.Block(junction.label, body))
         if not junction.edges:
-            raise Ended
+            raise PathEnded
         phis: Phis = {}
         self.bindings = merge([edge.bindings for edge in junction.edges], junction.number, phis)
         result = replace(junction.edges[0].value, if_true={}, if_false={})
@@ -207,7 +207,7 @@ class Flow(ABC):
             self._patch(edge, self.bindings)
         return result
 
-    def settle(self, junction: Junction) -> tuple[Kind, list[Value]]:
+    def settle(self, junction: JoinPoint) -> tuple[Kind, list[Value]]:
         """The kind of the values that arrive, and each of them in a form that can be stored."""
         arriving = [self._stored_on(edge, edge.value) for edge in junction.edges]
         kind = kinds.join_all(value.kind for value in arriving)
@@ -246,7 +246,7 @@ class Flow(ABC):
         if test.is_constant:
             return (then() if test.known else otherwise()) or values.NONE
 
-        def fill(junction: Junction) -> NoReturn:
+        def fill(junction: JoinPoint) -> NoReturn:
             def side(facts: Facts, run: Callable[[], Value | None]) -> NoReturn:
                 self.assume(facts)
                 self.arrive(junction, run() or values.NONE)
@@ -297,7 +297,7 @@ class Flow(ABC):
         entry, site = Edge(before.body, dict(self.bindings), values.NONE), self.context.site
         phis: Phis = {}
 
-        def one_round(again: Junction) -> NoReturn:
+        def one_round(again: JoinPoint) -> NoReturn:
             self.do("spend", constant(_STEPS_OF_A_USERS_ROUND if site else 1))
             if site:
                 self.do("check_steps")
@@ -305,7 +305,7 @@ class Flow(ABC):
             self.arrive(again)
 
         for _ in range(_MOST_ROUNDS):
-            again, head = Junction(), self.bindings
+            again, head = JoinPoint(), self.bindings
             body = self.block(lambda: one_round(again))  # noqa: B023
             self.bindings = merge([head, *(e.bindings for e in again.edges)], again.number, phis)
             if all(is_same(v, head.get(key, values.UNBOUND)) for key, v in self.bindings.items()):

@@ -174,7 +174,7 @@ def percent(flow: Flow, template: Value, operand: Value) -> Value:
     if isinstance(operand.kind, kinds.Static) or (operand.kind.tag == "hashed" and "%(" in text):
         raise refusal
     is_chosen = any(isinstance(option, tuple) for option in choices.options(operand.kind))
-    if is_chosen or kinds.is_varying(operand.kind):
+    if is_chosen or kinds.is_variable_tuple(operand.kind):
         raise refusal
     pending = containers.items_of(flow, operand) if is_tuple else [operand]
     fields = [match for match in _PERCENT.finditer(text) if match[0] != "%%"]

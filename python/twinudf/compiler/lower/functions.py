@@ -15,7 +15,7 @@ from twinudf.compiler.library.registry import CACHED_LOOKUPS, INLINED
 from twinudf.compiler.lower import kinds, values
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.kinds import Kind
-from twinudf.compiler.lower.paths import Classes, Context, Exit, Junction
+from twinudf.compiler.lower.paths import Classes, Context, Exit, JoinPoint
 from twinudf.compiler.lower.unit import Unit
 from twinudf.compiler.lower.values import Closure, Scope, Value, constant
 from twinudf.compiler.refusal import NotCompiledError, Site
@@ -233,7 +233,7 @@ def inline(
 ) -> Value:
     outer = flow.context
 
-    def whole(done: Junction) -> None:
+    def whole(done: JoinPoint) -> None:
         scope = Scope(definition, definition.names, parent)
         inner = Context(scope, Exit(done, 0), path, outer.site, outer.handler, consumer=consumer)
         inner = inner._replace(is_for_none=outer.is_for_none and definition.in_library)
@@ -274,7 +274,7 @@ def _lower_function(
         else values.member(Value(kind, variables.get(name)), kind)
         for name, kind in given.items()
     }
-    definition, done = callee.definition, Junction()
+    definition, done = callee.definition, JoinPoint()
     flow = flow_class(
         unit, lists, Context(Scope(definition, definition.names), Exit(done, 0), path)
     )

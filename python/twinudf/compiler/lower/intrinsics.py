@@ -102,7 +102,7 @@ def _(flow: Flow, items: Value) -> Value:
         return constant(len(items.kind.items))
     if isinstance(items.kind, kinds.Static):
         return constant(len(items.known))
-    if kinds.is_varying(items.kind):
+    if kinds.is_variable_tuple(items.kind):
         return flow.call(len, items)
     return flow.compute(kinds.INT, "count", items)
 
@@ -113,7 +113,7 @@ def _(flow: Flow, items: Value, item: Value) -> Value:
     return values.NONE
 
 
-@handles(primitives.will_change)
+@handles(primitives.mark_mutated)
 def _(flow: Flow, items: Value) -> Value:
     assert isinstance(items.kind, kinds.List)
     items.kind.mark("changed")
@@ -151,13 +151,13 @@ def _(flow: Flow, record: Value) -> Value:
     return constant(flow.unit.once(kind.notes, lambda: kind.notes))
 
 
-@handles(primitives.viewed)
+@handles(primitives.as_class)
 def _(flow: Flow, record: Value, python: Value) -> Value:
     assert isinstance(record.kind, kinds.Record)
     return values.cast(kinds.Record(record.kind.items, python.known), record)
 
 
-@handles(primitives.named)
+@handles(primitives.as_named_tuple)
 def _(flow: Flow, python: Value, items: Value, fields: Value = values.NONE) -> Value:
     made, kind = flow.stored(items), python.known
     assert isinstance(made.kind, kinds.Tuple)
@@ -166,7 +166,7 @@ def _(flow: Flow, python: Value, items: Value, fields: Value = values.NONE) -> V
     )
 
 
-@handles(primitives.mapped)
+@handles(primitives.map_tuple)
 def _(flow: Flow, function: Value, items: Value) -> Value:
     found = (flow.call_value(function, [item], {}) for item in containers.items_of(flow, items))
     return values.tuple_of(*map(flow.simple, found))
@@ -182,12 +182,12 @@ def _(flow: Flow, parts: Value) -> Value:
     return formats.concatenated(flow, containers.items_of(flow, parts))
 
 
-@handles(primitives.erased)
+@handles(primitives.box)
 def _(flow: Flow, value: Value) -> Value:
     return boxing.box(flow, value)
 
 
-@handles(primitives.opened)
+@handles(primitives.unbox)
 def _(flow: Flow, boxed: Value) -> Value:
     return boxing.unbox(flow, boxed)
 
@@ -208,9 +208,9 @@ def _(flow: Flow, items: Value, classes: Value) -> Value:
     return constant(any(kinds.python_type(k) in classes.known for k in items.kind.read().members))
 
 
-@handles(primitives.holds_itself)
+@handles(primitives.is_recursive)
 def _(flow: Flow, value: Value) -> Value:
-    return constant(kinds.holds_itself(value.kind))
+    return constant(kinds.is_recursive(value.kind))
 
 
 @handles(primitives.mixes_types)
@@ -249,7 +249,7 @@ def _(flow: Flow) -> Value:
     return constant(flow.unit.worker.hash_key)
 
 
-@handles(primitives.counted_over)
+@handles(primitives.in_visible_order)
 def _(flow: Flow, items: Value) -> Value:
     def run(consume: Callable[[Value], None]) -> None:
         with flow.unit.sets.ignoring_order(False):

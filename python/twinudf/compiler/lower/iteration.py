@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from twinudf.compiler.capture import environment
-from twinudf.compiler.library import hashed
+from twinudf.compiler.library import hash_tables
 from twinudf.compiler.lower import (
     choices,
     containers,
@@ -46,7 +46,7 @@ def iterate(flow: Flow, source: Value, body: Callable[[Value], object]) -> None:
 
     def run(one: Value) -> None:
         if overloads.has_its_own_loop(one):
-            one = flow.call_value(objects.special(flow, one, "__iter__"), [], {})
+            one = flow.call_value(objects.special_method(flow, one, "__iter__"), [], {})
         if isinstance(one.kind, kinds.Static) and overloads.is_a_sequence(one.known):
             one = objects.plain(flow, one)
 
@@ -61,7 +61,7 @@ def iterate(flow: Flow, source: Value, body: Callable[[Value], object]) -> None:
         else:
             loop(one)
 
-    source = flow.call(hashed.each_of_json, source) if _is_json(source) else source
+    source = flow.call(hash_tables.each_of_json, source) if _is_json(source) else source
     choices.each(flow, [source], run)
 
 
@@ -72,7 +72,7 @@ def _is_json(value: Value) -> bool:
         if kind.tag in ("str", "bytes", "list", "tuple", "hashed", "record")
     ]
     names = {kind.name for kind in iterable}
-    return names == {"str", "list", "dict"} and any(map(kinds.holds_itself, iterable))
+    return names == {"str", "list", "dict"} and any(map(kinds.is_recursive, iterable))
 
 
 def _holds_objects(items: Any, depth: int = 0) -> bool:

@@ -68,7 +68,7 @@ ANY_LIST = Plain("list", "list", list, types.List(ANY))
 ANY_TUPLE = Plain("tuple", "tuple", tuple, ANY_LIST.stored_as)
 
 DECIMAL = Record((BOOL, INT, BYTES, INT), Decimal)
-"""As library/decimals/parts.py lays it out."""
+"""As library/decimals/storage.py lays it out."""
 CAUGHT = Plain("Exception", "str", stored_as=STR)
 
 
@@ -139,7 +139,7 @@ def storable(kind: Kind) -> Kind:
     return kind
 
 
-def is_varying(kind: Kind) -> bool:
+def is_variable_tuple(kind: Kind) -> bool:
     """Whether it is a tuple whose length only a row knows."""
     return isinstance(kind, Record) and kind.python is VaryingTuple
 
@@ -316,7 +316,7 @@ def within(kind: Kind) -> Iterator[Kind]:
         pending += inner
 
 
-def holds_itself(kind: Kind) -> bool:
+def is_recursive(kind: Kind) -> bool:
     """As the lists and dicts of JSON do."""
     return isinstance(kind, List | Record) and kind in within(kind)
 

@@ -66,7 +66,7 @@ def _is_always_shown(flow: Flow, kind: kinds.Kind) -> bool:
     """Whether `str` and `repr` of it run none of the user's code."""
     if kind is kinds.CAUGHT and flow.context.caught:
         names, classes = ("__str__", "__repr__"), flow.context.caught.classes
-        return not any(objects.is_written(objects.lookup(c, n)) for c in classes for n in names)
+        return not any(objects.has_source(objects.lookup(c, n)) for c in classes for n in names)
     inside = (*kind.members, *kinds.within(kind))
     return all(
         one.tag

@@ -75,10 +75,10 @@ def attribute(flow: Flow, holder: Value, name: str, after: type | None = None) -
             flow.fail(AttributeError)
         return flow.call(fallback, holder, constant(name))
 
-    return inherited() if after else own(flow, holder, name, inherited)
+    return inherited() if after else instance_attribute(flow, holder, name, inherited)
 
 
-def special(flow: Flow, holder: Value, name: str) -> Value:
+def special_method(flow: Flow, holder: Value, name: str) -> Value:
     """A method that Python looks up on the class alone."""
     kind = class_of(holder.kind)
     assert kind
@@ -88,7 +88,9 @@ def special(flow: Flow, holder: Value, name: str) -> Value:
     return _bound(flow, flow.simple(holder), kind, name, found)
 
 
-def own(flow: Flow, holder: Value, name: str, otherwise: Callable[[], Value]) -> Value:
+def instance_attribute(
+    flow: Flow, holder: Value, name: str, otherwise: Callable[[], Value]
+) -> Value:
     """What the object itself holds under this name, or else `otherwise()`."""
     kind, found = holder.kind, None
     if isinstance(kind, kinds.Static):
@@ -105,7 +107,7 @@ def own(flow: Flow, holder: Value, name: str, otherwise: Callable[[], Value]) ->
 def _of_a_property(flow: Flow, holder: Value, name: str, found: Any) -> Value:
     kind = class_of(holder.kind)
     assert kind
-    if issubclass(kind, Enum) and name in ("name", "value") and not classes.is_written(found.fget):
+    if issubclass(kind, Enum) and name in ("name", "value") and not classes.has_source(found.fget):
         return constant(vars(holder.known)[f"_{name}_"])
     # A property that raises AttributeError falls back on `__getattr__`.
     if type(found) is not property or not found.fget or lookup(kind, "__getattr__") is not MISSING:

@@ -15,7 +15,7 @@ from typing import Any
 
 from twinudf.compiler.capture import environment
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.library import comparing
+from twinudf.compiler.library import comparisons
 from twinudf.compiler.lower import (
     arrays,
     choices,
@@ -76,7 +76,7 @@ _FAMILIES = (
 )
 
 
-def meaning(op: ast.AST) -> tuple[Callable[..., Any], str]:
+def operator_function(op: ast.AST) -> tuple[Callable[..., Any], str]:
     name, symbol = _OPERATORS[type(op)]
     return getattr(operator, name), symbol
 
@@ -95,7 +95,7 @@ def _folded(op: ast.AST, *operands: Value) -> Value | None:
     if grows and (isinstance(op, ast.Mod) or any(_size(x) > _LARGEST_FOLDED for x in known)):
         return None
     with suppress(ArithmeticError, TypeError, ValueError):
-        if (result := constant(meaning(op)[0](*known))).is_constant:
+        if (result := constant(operator_function(op)[0](*known))).is_constant:
             return result
     return None
 
@@ -107,7 +107,7 @@ def _size(value: Any) -> float:
 
 
 def unary(flow: Flow, op: ast.unaryop, operand: Value) -> Value:
-    function, symbol = meaning(op)
+    function, symbol = operator_function(op)
 
     def one(value: Value) -> Value:
         unchecked = value.kind is INT and (flow.in_library or symbol != "-")
@@ -134,7 +134,7 @@ def _for_each_pair(
 
 
 def binary(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
-    function, may_be_a_number = meaning(op)[0], INT in left.kind.members
+    function, may_be_a_number = operator_function(op)[0], INT in left.kind.members
 
     def one(flow: Flow, a: Value, b: Value) -> Value:
         if isinstance(op, ast.Mod) and a.kind is kinds.STR and may_be_a_number:
@@ -145,22 +145,22 @@ def binary(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
 
 
 def in_place(flow: Flow, op: ast.operator, left: Value, right: Value) -> Value:
-    function = getattr(operator, "i" + meaning(op)[0].__name__.rstrip("_"))
+    function = getattr(operator, "i" + operator_function(op)[0].__name__.rstrip("_"))
     return _for_each_pair(
         flow, function.__name__, left, right, lambda flow, a, b: _binary(flow, op, a, b, function)
     )
 
 
 def _binary(flow: Flow, op: ast.operator, a: Value, b: Value, function: object) -> Value:
-    symbol = meaning(op)[1]
+    symbol = operator_function(op)[1]
     if folded := _folded(op, a, b):
         return folded
-    if function is operator.iadd and kinds.python_type(a.kind) is list and arrays.is_among(b):
+    if function is operator.iadd and kinds.python_type(a.kind) is list and arrays.any_is_numpy(b):
         raise NotCompiledError("`+=` of a list and an array, which adds by item", "Use extend.")
     if isinstance(op, ast.BitOr) and all(_is_class(value) for value in (a, b)) and a is not b:
         return constant(a.known | b.known)
     if all(isinstance(v.kind, kinds.Static) and type(v.known) is re.RegexFlag for v in (a, b)):
-        return constant(meaning(op)[0](a.known, b.known))
+        return constant(operator_function(op)[0](a.known, b.known))
     if isinstance(op, ast.Mod) and a.kind in (kinds.STR, kinds.BYTES):
         return formats.percent(flow, a, b)
     if _is_number(a) and _is_number(b) and symbol:
@@ -186,7 +186,7 @@ def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
         )
     if isinstance(op, ast.In):
         return contains(flow, right, left)
-    if isinstance(op, ast.NotEq) and arrays.is_among(left, right):
+    if isinstance(op, ast.NotEq) and arrays.any_is_numpy(left, right):
         return _for_each_pair(flow, "ne", left, right, _differ)
     if isinstance(op, ast.NotEq) and not (_is_number(left) and _is_number(right)):
         return negated(compare(flow, ast.Eq(), left, right))
@@ -200,37 +200,37 @@ def compare(flow: Flow, op: ast.cmpop, left: Value, right: Value) -> Value:
     with_none = isinstance(op, ast.Eq) and kinds.NONE in (left.kind, right.kind)
     if isinstance(op, ast.Is) or (with_none and _is_plain(left) and _is_plain(right)):
         return _identical(flow, left, right)
-    name = meaning(op)[0].__name__
+    name = operator_function(op)[0].__name__
     return _for_each_pair(flow, name, left, right, lambda flow, a, b: _compare(flow, op, a, b))
 
 
 def _differ(flow: Flow, a: Value, b: Value) -> Value:
-    if not arrays.is_among(a, b):
+    if not arrays.any_is_numpy(a, b):
         return compare(flow, ast.NotEq(), a, b)
     return values.TRUE if _are_unlike(a, b) else flow.call(operator.ne, a, b)
 
 
 def _is_plain(value: Value) -> bool:
     return (
-        not protocols.is_among(value)
-        and not arrays.is_among(value)
+        not protocols.any_is_user_object(value)
+        and not arrays.any_is_numpy(value)
         and all(kinds.python_type(kind) or kind.name == "Row" for kind in value.kind.members)
     )
 
 
 def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
-    function, symbol = meaning(op)
+    function, symbol = operator_function(op)
     if folded := _folded(op, a, b):
         return folded
     if isinstance(op, ast.Eq) and all(v.is_known and isinstance(v.known, type) for v in (a, b)):
         return constant(a.known is b.known)
-    if isinstance(op, ast.Eq) and not protocols.is_among(a, b) and _are_unlike(a, b):
+    if isinstance(op, ast.Eq) and not protocols.any_is_user_object(a, b) and _are_unlike(a, b):
         return values.FALSE
     if not (_is_number(a) and _is_number(b)):
         return flow.call(function, a, b)
     kind = FLOAT if FLOAT in (a.kind, b.kind) else INT
     if kind is FLOAT and not (_fits_a_float(a) and _fits_a_float(b)):
-        difference = flow.call(comparing.difference, *((a, b) if b.kind is FLOAT else (b, a)))
+        difference = flow.call(comparisons.difference, *((a, b) if b.kind is FLOAT else (b, a)))
         a, b = (difference, constant(0.0)) if b.kind is FLOAT else (constant(0.0), difference)
     return operation(BOOL, symbol, as_number(a, kind), as_number(b, kind))
 
@@ -238,7 +238,7 @@ def _compare(flow: Flow, op: ast.cmpop, a: Value, b: Value) -> Value:
 def _are_unlike(*operands: Value) -> bool:
     """Whether their types alone make them unequal."""
     classes = [kinds.python_type(value.kind) or object for value in operands]
-    if arrays.is_among(*operands):  # a scalar and a list are compared item by item
+    if arrays.any_is_numpy(*operands):  # a scalar and a list are compared item by item
         is_scalar = any(arrays.is_scalar(value.kind) for value in operands)
         return is_scalar and any(python in (NoneType, str) for python in classes)
     first, second = (next((f for f in _FAMILIES if issubclass(c, f)), None) for c in classes)
@@ -283,7 +283,7 @@ def _is_always_true(kind: kinds.Kind) -> bool:
     if isinstance(kind, kinds.Static):
         is_code = inspect.isroutine(kind.value) or environment.is_logger(kind.value)
         return is_code or (environment.has_methods(kind.value) and bool(kind.value))
-    if kinds.is_varying(kind) or arrays.is_vector(kind):
+    if kinds.is_variable_tuple(kind) or arrays.is_vector(kind):
         return False
     if isinstance(kind, kinds.Record) and hasattr(kind.python, "__bool__"):
         return False
@@ -312,7 +312,7 @@ def truth(flow: Flow, value: Value) -> Value:
         return constant(bool(value.known))
     if _is_always_true(kind):
         return values.TRUE
-    if kind.tag == "hashed" or kinds.is_varying(kind) or arrays.is_vector(kind):
+    if kind.tag == "hashed" or kinds.is_variable_tuple(kind) or arrays.is_vector(kind):
         return truth(flow, flow.call(len, value))
     if arrays.is_scalar(kind):
         return truth(flow, arrays.plain(flow, value))
@@ -349,7 +349,7 @@ def contains(flow: Flow, holder: Value, wanted: Value) -> Value:
         if isinstance(items[0].kind, kinds.Static) and isinstance(items[0].known, type):
             same = compare(flow, ast.Eq(), wanted, items[0])
         else:
-            same = flow.call(comparing.same, items[0], wanted)
+            same = flow.call(comparisons.same, items[0], wanted)
         return flow.choose(same, lambda: values.TRUE, lambda: among(items[1:]))
 
     return among(holder.items)

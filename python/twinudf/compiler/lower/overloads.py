@@ -56,13 +56,15 @@ def has_its_own_loop(value: Value) -> bool:
     """Whether it is an object of the user's whose `__iter__` is a generator function."""
     kind: Any = kinds.python_type(value.kind)
     method = objects.lookup(kind, "__iter__") if objects.is_class(kind) else None
-    return objects.is_written(method) and inspect.isgeneratorfunction(method)
+    return objects.has_source(method) and inspect.isgeneratorfunction(method)
 
 
 def is_iterable(value: Value) -> bool:
     sized = value.kind.tag in _SIZED and value.kind is not kinds.CAUGHT
     sized |= (
-        kinds.is_varying(value.kind) or arrays.is_array(value.kind) or arrays.is_vector(value.kind)
+        kinds.is_variable_tuple(value.kind)
+        or arrays.is_array(value.kind)
+        or arrays.is_vector(value.kind)
     )
     known = choices.options(value.kind)
     if known and all(map(is_a_sequence, known)):
@@ -94,20 +96,20 @@ _TESTS: dict[str, Callable[[Value], bool]] = {
     "Iterable": is_iterable,
     "Iterator": lambda v: values.is_iterator(v) and not v.known.bounds,
     "range": lambda v: values.is_iterator(v) and bool(v.known.bounds),
-    "Table": lambda v: _static(v, *environment.COLLECTIONS),
-    "Listed": lambda v: _static(v, list, tuple, range),
-    "Lookup": lambda v: _static(v, dict),
+    "CapturedCollection": lambda v: _static(v, *environment.COLLECTIONS),
+    "CapturedSequence": lambda v: _static(v, list, tuple, range),
+    "CapturedDict": lambda v: _static(v, dict),
     "dict": _is_a(dict),
     "set": _is_a(set),
     "SetLike": _is_a(set, frozenset, _KEYS),
-    "Hashed": lambda v: v.kind.tag == "hashed",
+    "HashTable": lambda v: v.kind.tag == "hashed",
     "CalendarNames": lambda v: _static(v, type(calendar.month_name), type(calendar.day_name)),
     "CapturedNetwork": lambda v: _static(v, IPv4Network, IPv6Network),
     "Pattern": lambda v: _static(v, re.Pattern) or _is_named(v, "Pattern"),
     "Callback": lambda v: (
         v.is_known and (callable(v.known) or _static(v, values.Closure, values.Method))
     ),
-    "Split": lambda v: v.kind.name in ("SplitResult", "ParseResult"),
+    "UrlParts": lambda v: v.kind.name in ("SplitResult", "ParseResult"),
     "datetime": _is_a(datetime),
     "time": _is_a(time),
     "tzinfo": _is_a(tzinfo, timezone, ZoneInfo),
@@ -181,7 +183,7 @@ def call(
     given = (*arguments, *keywords.values())
     if union := next((v for v in given if isinstance(v.kind, kinds.Union)), None):
         return _split(flow, target, arguments, keywords, union)
-    if choices.is_among(*given):
+    if choices.any_is_choice(*given):
 
         def with_known(*known: Value) -> Value:
             named = dict(zip(keywords, known[len(arguments) :], strict=True))

@@ -18,7 +18,7 @@ Phis: TypeAlias = dict[tuple[Scope, str, kinds.Kind], nodes.Variable]
 """The variables that the paths to one place assign."""
 
 
-class Ended(Exception):
+class PathEnded(Exception):
     """The path that was being lowered has jumped or returned."""
 
 
@@ -30,7 +30,7 @@ class Edge(NamedTuple):
 
 
 @dataclass(eq=False)
-class Junction:
+class JoinPoint:
     """A place where paths meet."""
 
     label: nodes.Label = field(default_factory=nodes.Label)
@@ -42,7 +42,7 @@ class Junction:
 
 
 class Exit(NamedTuple):
-    junction: Junction
+    junction: JoinPoint
     finalizers: int
     """How many of the enclosing `finally` clauses a jump to it stays inside."""
 
@@ -61,7 +61,7 @@ class Context(NamedTuple):
     """The calls that led here."""
     site: Site | None = None
     """The user's line, also inside library code that is inlined there."""
-    handler: Junction | None = None
+    handler: JoinPoint | None = None
     breaks: Exit | None = None
     continues: Exit | None = None
     finalizers: tuple[tuple[Context, list[ast.stmt]], ...] = ()

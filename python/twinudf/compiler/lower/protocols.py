@@ -40,7 +40,7 @@ _OF_THE_FIRST: dict[Any, tuple[str, kinds.Kind | None]] = {
 _SHOWING = ("__str__", "__repr__", "__format__")
 
 
-def is_among(*operands: Value) -> bool:
+def any_is_user_object(*operands: Value) -> bool:
     """Whether one of them may be an object of the user's, or an enum."""
     return any(_is_special(kind) for value in operands for kind in value.kind.members)
 
@@ -58,15 +58,15 @@ def classes_of(kind: kinds.Kind) -> set[type]:
 def call(flow: Flow, target: Any, arguments: Sequence[Value]) -> Value | None:
     """None leaves the call to the library."""
     is_binary = target in _BINARY or target in _IN_PLACE
-    if is_binary and len(arguments) == 2 and is_among(*arguments):
+    if is_binary and len(arguments) == 2 and any_is_user_object(*arguments):
         return flow.each(arguments, partial(_binary, flow, target))
     lower = _of_the_first if target in _OF_THE_FIRST else _HANDLERS.get(target)
     takes_more = target in (format, operator.getitem, operator.setitem, operator.contains)
-    if not lower or not is_among(*arguments[:1]) or (len(arguments) > 1) != takes_more:
+    if not lower or not any_is_user_object(*arguments[:1]) or (len(arguments) > 1) != takes_more:
         return None
 
     def one(first: Value) -> Value:
-        if not is_among(first):
+        if not any_is_user_object(first):
             return flow.call(target, first, *arguments[1:])
         flow.unit.reads.note(objects.class_of(first.kind))
         return lower(flow, target, first, *arguments[1:])
@@ -76,7 +76,7 @@ def call(flow: Flow, target: Any, arguments: Sequence[Value]) -> Value | None:
 
 
 def _binary(flow: Flow, target: Any, a: Value, b: Value) -> Value:
-    if not is_among(a, b):
+    if not any_is_user_object(a, b):
         return flow.call(target, a, b)
     both = classes_of(a.kind) | classes_of(b.kind)
     for kind in both:
@@ -133,7 +133,7 @@ def _by_methods(flow: Flow, target: Any, a: Value, b: Value) -> Value:
         if classes.is_generated(method) and left is right:
             compared = [_compared(flow, value, method) for value in (holder, other)]
             return flow.call(getattr(operator, name), *compared)
-        if classes.is_written(method):
+        if classes.has_source(method):
             result = flow.call(method, holder, other)
             if not (result.is_known and result.known is NotImplemented):
                 is_a_test = target.__name__ in _MIRRORS
@@ -155,7 +155,7 @@ def _by_methods(flow: Flow, target: Any, a: Value, b: Value) -> Value:
 
 def _leaves_it_to_the_other(value: Value) -> bool:
     """As a built-in does with an object of the user's, and as NumPy does not."""
-    if arrays.is_among(value) or arrays.is_vector(value.kind):
+    if arrays.any_is_numpy(value) or arrays.is_vector(value.kind):
         return False
     if isinstance(value.kind, kinds.Static):
         return classes.is_object(value.known) or environment.has_methods(value.known)
@@ -182,7 +182,7 @@ def _of_the_first(flow: Flow, target: Any, holder: Value, *rest: Value) -> Value
     kind = _class_of(holder)
     if classes.behaves_as_its_mixin(kind, name):
         return flow.call(target, objects.plain(flow, holder), *rest)
-    if not classes.is_written(method := lookup(kind, name)):
+    if not classes.has_source(method := lookup(kind, name)):
         _refuse(target, holder)
     result = _of_kind(flow.call(method, holder, *rest), wanted, name)
     if target is len:
@@ -194,7 +194,7 @@ def truth(flow: Flow, value: Value) -> Value:
     """Of one of the user's objects."""
     kind = _class_of(value)
     flow.unit.reads.note(kind)
-    if classes.is_written(method := lookup(kind, "__bool__")):
+    if classes.has_source(method := lookup(kind, "__bool__")):
         return _of_kind(flow.call(method, value), kinds.BOOL, "__bool__")
     if classes.behaves_as_its_mixin(kind, "__bool__", "__len__"):
         return flow.call(bool, objects.plain(flow, value))
@@ -210,9 +210,9 @@ def _shown(flow: Flow, target: Any, value: Value, spec: Value | None = None) -> 
         _refuse(target, value)
     kind, name = _class_of(value), f"__{target.__name__}__"
     method, rest = lookup(kind, name), [spec] if spec else []
-    if classes.is_written(method):
+    if classes.has_source(method):
         return _of_kind(flow.call(method, value, *rest), kinds.STR, name)
-    is_changed = any(classes.is_written(lookup(kind, other)) for other in _SHOWING)
+    is_changed = any(classes.has_source(lookup(kind, other)) for other in _SHOWING)
     if issubclass(kind, Enum) and not is_changed and all(v.is_constant for v in rest):
         try:  # each version of Python has a way of its own
             return constant(target(value.known, *(v.known for v in rest)))
@@ -226,7 +226,7 @@ def _shown(flow: Flow, target: Any, value: Value, spec: Value | None = None) -> 
         return flow.call(repr, value)
     if target is repr and issubclass(kind, tuple):
         return with_fields(flow, kind.__name__, _read(flow, value, lookup(kind, "_fields")))
-    if target is repr and classes.is_generated(method) and not kinds.holds_itself(value.kind):
+    if target is repr and classes.is_generated(method) and not kinds.is_recursive(value.kind):
         names = [
             field.name for field in classes.fields_of(classes.owner_of(kind, method)) if field.repr
         ]

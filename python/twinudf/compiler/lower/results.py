@@ -19,14 +19,18 @@ from twinudf.compiler.lower.arguments import KINDS, STORED_AS, VECTOR
 from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value, constant, operation
 from twinudf.compiler.refusal import WrongResultError
-from twinudf.spark_types import BITS, DATED
+from twinudf.spark_types import DATETIME_TYPES, INTEGER_BITS
 
 _EXACT_BITS = {"float": 24, "double": 53}
 _SHOWN_BY_ARROW = (
     *("float", "Decimal", "bytes", "list", "dict"),
     *("date", "datetime", "time", "timedelta", "UUID"),
 )
-_TAKEN_BY_ARROW = {"float64": ("double", "float"), "int64": tuple(BITS), "bool_": ("boolean",)}
+_TAKEN_BY_ARROW = {
+    "float64": ("double", "float"),
+    "int64": tuple(INTEGER_BITS),
+    "bool_": ("boolean",),
+}
 """Spark cannot unpickle NumPy's values."""
 _JSON = ("bool", "int", "float", "str", "list", "dict")
 
@@ -39,7 +43,7 @@ def _fits(kind: kinds.Kind, column: ColumnType) -> bool:
         return column.nullable
     if isinstance(kind, kinds.List):
         return column.name == "array" and _fits(kind.read(), column.children[0])
-    is_whole = BITS.get(column.name, 64) == 64 and column.name not in DATED
+    is_whole = INTEGER_BITS.get(column.name, 64) == 64 and column.name not in DATETIME_TYPES
     return kind is KINDS.get(column.name) and is_whole
 
 
@@ -64,11 +68,13 @@ def _coerced(flow: Flow, column: ColumnType, arrow: bool, is_mixed: bool, value:
         construct = f"a result that is {kind.name} where {column.name} is declared"
         site = flow.unit.returned_at.get(kind.name) or flow.unit.site
         flow.hand_over(WrongResultError(construct, _suggestion(kind, column), site))
-    if arrow and kind is kinds.FLOAT and column.name in BITS:
+    if arrow and kind is kinds.FLOAT and column.name in INTEGER_BITS:
         return conformed(flow, flow.call(columns.truncated, value), column, arrow)
     if not arrow and kind is kinds.FLOAT and column.name == "string":
         return flow.call(columns.as_java_shows, value)
-    is_converted = any(node.name in ("struct", "vector", *DATED) for node in column.nodes())
+    is_converted = any(
+        node.name in ("struct", "vector", *DATETIME_TYPES) for node in column.nodes()
+    )
     if arrow or is_converted or column.name in ("string", "binary") or kind.name not in _JSON:
         flow.hand_over(f"the result is {kind.name} where {column.name} is declared")
     return conformed(flow, values.NONE, column, arrow)
@@ -93,8 +99,8 @@ def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
         return flow.call(vectors.to_fields, value)
     if arrow and column.name in _TAKEN_BY_ARROW.get(kind.tag, ()):
         return conformed(flow, arrays.plain(flow, value), column, arrow)
-    if kind is kinds.INT and column.name in BITS:
-        options = map(constant, (BITS[column.name], not arrow))
+    if kind is kinds.INT and column.name in INTEGER_BITS:
+        options = map(constant, (INTEGER_BITS[column.name], not arrow))
         return flow.call(columns.within, value, *options)
     if kind is kinds.INT and column.name in _EXACT_BITS:
         if not arrow:
@@ -115,7 +121,7 @@ def _scalar(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
         return flow.call(str, value)
     if column.name == "date" and python in (date, datetime):
         return flow.call(days.number_of, flow.stored(value))
-    if column.name in DATED and python is datetime:
+    if column.name in DATETIME_TYPES and python is datetime:
         options = map(constant, (column.name == "timestamp", arrow))
         return flow.call(columns.from_datetime, flow.stored(value), *options)
     return None
@@ -155,7 +161,9 @@ def _nested(flow: Flow, value: Value, column: ColumnType, arrow: bool) -> Value 
 def _is_listed(value: Value, arrow: bool) -> bool:
     """Spark unpickles a tuple as an array, and refuses one with Arrow."""
     python = kinds.python_type(value.kind)
-    return python is list or (not arrow and (python is tuple or kinds.is_varying(value.kind)))
+    return python is list or (
+        not arrow and (python is tuple or kinds.is_variable_tuple(value.kind))
+    )
 
 
 def written(flow: Flow, value: Value, column: ColumnType) -> Value:

@@ -10,22 +10,22 @@ from importlib.util import resolve_name
 from typing import NoReturn
 
 from twinudf.compiler.capture import environment, suggestions
-from twinudf.compiler.library.arrays import changes
+from twinudf.compiler.library.arrays import mutation
 from twinudf.compiler.lower import (
     arrays,
     assignment,
     attributes,
     choices,
     containers,
-    displays,
     exceptions,
     functions,
+    literal_collections,
     operators,
     values,
 )
 from twinudf.compiler.lower.assignment import assign, bind, refuse_an_iterator, subscripted
 from twinudf.compiler.lower.flow import Flow
-from twinudf.compiler.lower.paths import Exit, Junction
+from twinudf.compiler.lower.paths import Exit, JoinPoint
 from twinudf.compiler.lower.values import Value, constant
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -60,7 +60,7 @@ def _(node: ast.Expr, flow: Flow) -> None:
 def _(node: ast.Assign, flow: Flow) -> None:
     names = [getattr(target, "id", "") for target in node.targets]
     is_looped = flow.context.scope.definition.only_looped.issuperset(names)
-    value = (is_looped and displays.as_table(flow, node.value)) or flow.lower(node.value)
+    value = (is_looped and literal_collections.as_table(flow, node.value)) or flow.lower(node.value)
     value = flow.simple(value) if len(node.targets) > 1 else value
     if any(map(arrays.is_array, value.kind.members)):
         value = flow.each([value], partial(_unshared, flow, node.targets[0]))
@@ -69,7 +69,7 @@ def _(node: ast.Assign, flow: Flow) -> None:
 
 
 def _unshared(flow: Flow, target: ast.expr, value: Value) -> Value:
-    return flow.call(changes.own_copy, value) if arrays.may_change(flow, target, value) else value
+    return flow.call(mutation.own_copy, value) if arrays.may_change(flow, target, value) else value
 
 
 @lower.register
@@ -94,7 +94,7 @@ def _(node: ast.AugAssign, flow: Flow) -> None:
         assignment.set_attribute(flow, holder, name, updated(old))
     elif arrays.may_change(flow, node.target, old := flow.lower(node.target)):
         new = operators.binary(flow, node.op, old, flow.lower(node.value))
-        assign(flow, node.target, flow.call(changes.in_place_of, old, new))
+        assign(flow, node.target, flow.call(mutation.in_place_of, old, new))
     else:
         assign(flow, node.target, updated(old))
 
@@ -129,7 +129,7 @@ def _(node: ast.If, flow: Flow) -> None:
 @lower.register
 def _(node: ast.While, flow: Flow) -> None:
     def rounds(body: Callable[[], None]) -> None:
-        def one(finished: Junction) -> None:
+        def one(finished: JoinPoint) -> None:
             flow.choose(flow.test(node.test), body, lambda: flow.arrive(finished))
 
         flow.meet(lambda finished: flow.repeat(lambda: one(finished)))
@@ -144,7 +144,7 @@ def _(node: ast.For, flow: Flow) -> None:
             assign(flow, node.target, item)
             body()
 
-        flow.iterate(displays.lower_looped(flow, node.iter), one)
+        flow.iterate(literal_collections.lower_looped(flow, node.iter), one)
 
     _loop(flow, node, rounds)
 
@@ -154,8 +154,8 @@ def _loop(
 ) -> None:
     depth = len(flow.context.finalizers)
 
-    def whole(broken: Junction) -> None:
-        def once(next_round: Junction) -> None:
+    def whole(broken: JoinPoint) -> None:
+        def once(next_round: JoinPoint) -> None:
             with flow.inside(breaks=Exit(broken, depth), continues=Exit(next_round, depth)):
                 flow.lower_body(node.body)
 
@@ -254,7 +254,7 @@ def _(node: ast.ImportFrom, flow: Flow) -> None:
 def _(node: ast.Match, flow: Flow) -> None:
     subject = flow.simple(flow.lower(node.subject))
 
-    def whole(done: Junction) -> None:
+    def whole(done: JoinPoint) -> None:
         for case in node.cases:
 
             def chosen(case: ast.match_case = case) -> NoReturn:

@@ -22,11 +22,11 @@ class Unit:
         functions: Sequence[FunctionType],
         worker: Worker,
         sets: SetLoops,
-        builds_displays: bool,
+        builds_literals: bool,
     ) -> None:
         self.functions, self.site = functions, site_of(functions[-1])
         self.worker, self.sets = worker, sets
-        self.builds_displays, self.has_displays = builds_displays, False
+        self.builds_literals, self.has_shared_literals = builds_literals, False
         """Whether each row builds `{1: 2}`, and whether one was taken for a captured table."""
         self.mixes_types = False
         """Whether only the data can say which of several types a value has, as in JSON."""

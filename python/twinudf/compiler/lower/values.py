@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 from twinudf.compiler.capture.source import Definition, Names
 from twinudf.compiler.ir import nodes
-from twinudf.compiler.library.arrays import parts as arrays
-from twinudf.compiler.library.decimals import parts as decimals
+from twinudf.compiler.library.arrays import storage as arrays
+from twinudf.compiler.library.decimals import storage as decimals
 from twinudf.compiler.lower import kinds
 from twinudf.compiler.lower.kinds import Kind
 from twinudf.compiler.refusal import NotCompiledError

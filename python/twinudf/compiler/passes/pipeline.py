@@ -8,13 +8,13 @@ from weakref import WeakSet
 from twinudf.compiler.ir import nodes
 from twinudf.compiler.ir.nodes import Function
 from twinudf.compiler.ir.verify import verify
+from twinudf.compiler.passes.common_subexpressions import reuse_calls
 from twinudf.compiler.passes.constant_folding import fold_constants
 from twinudf.compiler.passes.control_flow import simplify_control_flow
 from twinudf.compiler.passes.dead_code import remove_dead_code
 from twinudf.compiler.passes.hand_overs import hand_over_wide_integers
 from twinudf.compiler.passes.inlining import inline_helpers, inline_producers
 from twinudf.compiler.passes.loop_fusion import fuse_loops
-from twinudf.compiler.passes.repeated_calls import reuse_calls
 from twinudf.compiler.passes.scalar_replacement import replace_lists
 from twinudf.compiler.passes.temporaries import remove_temporaries
 from twinudf.compiler.passes.wide_integers import keep_low_bits, take_remainders_early

@@ -22,6 +22,7 @@ import pyarrow as pa
 from twinudf.compiler.refusal import function_behind
 from twinudf.compute.rows.types import is_time
 from twinudf.opting_out import has_opted_out, keep_python
+from twinudf.spark_types import INTEGER_BITS, SQL_NAMES
 
 FILE = "<twinudf row "
 """How the name of a wrapper's source starts."""
@@ -210,5 +211,5 @@ def _shown(kind: pa.DataType | None) -> str:
     """By Spark's name, where it has one."""
     if kind is not None and pa.types.is_list(kind):
         return f"array<{_shown(kind.value_type)}>"
-    names = {"int8": "tinyint", "int16": "smallint", "int32": "int", "int64": "bigint"}
+    names = {f"int{bits}": SQL_NAMES[name] for name, bits in INTEGER_BITS.items()}
     return names.get(str(kind), str(kind))

@@ -77,7 +77,7 @@ def _chunked(array: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _values(array: pa.Array) -> list[Any]:
-    array = containers.mended(array)
+    array = containers.with_valid_utf8(array)
     if types.is_time(array.type) and array.type.unit == "ns":
         is_moment = pa.types.is_timestamp(array.type)
         with suppress(pa.ArrowInvalid):  # only pandas' own classes hold nanoseconds

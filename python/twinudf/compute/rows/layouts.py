@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.compute.signatures import STRING_TYPES
-from twinudf.native.abi import Node as _Node
+from twinudf.native.abi import Node
 from twinudf.native.column import Buffer, Column
 from twinudf.native.memory import Memory
 from twinudf.native.programs import Batch
@@ -31,9 +31,9 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
         held.append(buffer)
         return buffer.address + skipped
 
-    def nodes(column: Column) -> Iterator[_Node]:
+    def nodes(column: Column) -> Iterator[Node]:
         column = memory.narrow(column) if column.rows else column
-        node = _Node(validity=address(_validity(column, memory)), children=bool(column.child))
+        node = Node(validity=address(_validity(column, memory)), children=bool(column.child))
         if pa.types.is_fixed_size_list(column.type):
             places = arrays.arange(column.offset, column.offset + column.rows + 1, dtype=np.int32)
             node.offsets = address(memory.buffer(places * column.type.list_size))
@@ -51,7 +51,7 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
             yield from nodes(column.child)
 
     listed = [node for column in columns for node in nodes(column)]
-    described: Any = (_Node * len(listed))(*listed)
+    described: Any = (Node * len(listed))(*listed)
     return Batch(columns[0].rows, described, dict(enumerate(held)))
 
 

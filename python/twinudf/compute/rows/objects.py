@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute import containers
+from twinudf.interop import containers, libraries
 
 _SEQUENCES = (list, tuple, set)
 _PLAIN = {np.float64: float, np.int64: int, np.str_: str, np.bool_: bool}
@@ -19,7 +19,7 @@ _PLAIN = {np.float64: float, np.int64: int, np.str_: str, np.bool_: bool}
 def column_of(given: Any, what: str) -> tuple[pa.ChunkedArray, list[Any] | None]:
     """With its values too, if Arrow has had to change some of them to hold all in one type."""
     column = containers.to_chunks(given, what)
-    is_series = containers.library_of(given) == "pandas"
+    is_series = libraries.library_of(given) == "pandas"
     if not isinstance(given, list | tuple):
         is_held = is_series or isinstance(given, np.ndarray)
         if not is_held or given.dtype != object or given.ndim != 1:

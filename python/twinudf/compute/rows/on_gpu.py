@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from twinudf.compute import gpus
 from twinudf.compute import on_gpu as gpu_columns
-from twinudf.compute.pieces import in_halves
 from twinudf.compute.rows import in_python, layouts
 from twinudf.compute.rows.plans import Call, plan_of
-from twinudf.interop import containers
+from twinudf.compute.splitting import in_halves
+from twinudf.interop import containers, libraries
 from twinudf.native.column import Column
 from twinudf.native.gpu import GPU
 from twinudf.native.programs import Kernel
@@ -37,7 +37,7 @@ def evaluate(call: Call, arguments: Sequence[Any]) -> Any:
         raise ValueError(f"{call.name}: the columns must be on one GPU.")
     plan = plan_of(call, [_type_of(*pair) for pair in zip(sources, columns, strict=True)])
     call = call._replace(result=plan.result) if plan else call
-    gives_cupy = containers.library_of(sources[0]) == "cupy"
+    gives_cupy = libraries.library_of(sources[0]) == "cupy"
     if gives_cupy and call.result is not None:
         _check_cupy_holds(call.name, call.result)
 
@@ -54,7 +54,7 @@ def evaluate(call: Call, arguments: Sequence[Any]) -> Any:
             _check_cupy_holds(call.name, kind)
             return _as_cupy(call.name, pieces, patch)
         column = _as_pylibcudf(pieces, patch)
-        return _as_series(model, column, kind) if containers.library_of(model) == "cudf" else column
+        return _as_series(model, column, kind) if libraries.library_of(model) == "cudf" else column
 
 
 def _run(kernel: Kernel, columns: Sequence[Column], kind: pa.DataType) -> tuple[list[Column], Any]:
@@ -74,7 +74,7 @@ def _run(kernel: Kernel, columns: Sequence[Column], kind: pa.DataType) -> tuple[
 
 
 def _series_or_array(value: Any) -> Any:
-    library = containers.library_of(value)
+    library = libraries.library_of(value)
     if library == "cudf":
         categories = getattr(value.dtype, "categories", None)
         # A copy starts at its first row, and cuDF may not heed the offset of a slice's NULLs here.
@@ -106,7 +106,7 @@ def _type_of(source: Any, column: Column) -> pa.DataType:
 
 def _to_host(source: Any, rows: Any) -> Any:
     is_whole = len(rows) == len(source)
-    if containers.library_of(source) == "cupy":
+    if libraries.library_of(source) == "cupy":
         return containers.to_chunks((source if is_whole else source[rows]).get(), "an argument")
     cupy.cuda.get_current_stream().synchronize()  # cuDF reads on a stream of its own
     return (source if is_whole else source.take(rows)).to_arrow()

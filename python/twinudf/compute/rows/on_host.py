@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.compute import costs, gpus
-from twinudf.compute.pieces import in_halves
 from twinudf.compute.rows import host_build, in_python, layouts, objects, types
 from twinudf.compute.rows.plans import Call, Plan, plan_of
+from twinudf.compute.splitting import in_halves
 from twinudf.errors import ResultTooLargeError, SetupError
 from twinudf.interop import containers
 from twinudf.native.memory import HOST, MAX_SIZE, Memory

@@ -66,13 +66,13 @@ class Plan:
         self._state = self._worker.state()
 
     def _compile(self, call: Call, given: Sequence[pa.DataType]) -> None:
-        from twinudf.compute.rows import survey  # it imports the compiler's stages
+        from twinudf.compute.rows import type_inference  # it imports the compiler's stages
 
         def row(result: pa.DataType | None) -> Callable[..., Any]:
             return adapted(call.function, result, given, skip_nulls=call.skip_nulls, raw=True)
 
         layouts, worker = [types.of_argument(kind) for kind in given], self._worker
-        inferred = survey.result_of(row(None), layouts, worker, worker.names)
+        inferred = type_inference.result_of(row(None), layouts, worker, worker.names)
         if seeding.KEY in worker.reads:
             what = "`random`, since this process may have seeded it"
             fix = "Pass a column of random numbers as an argument."

@@ -6,21 +6,19 @@ from typing import Any
 
 import pyarrow as pa
 
-from twinudf.compiler import declared
+from twinudf.compiler import declared_types
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.refusal import NotCompiledError
 from twinudf.compute.signatures import STRING_TYPES, is_list
 from twinudf.native.programs import arrow_type
+from twinudf.spark_types import INTEGER_BITS, arrow_types
 
 _SPARK_NAMES = {
-    pa.bool_(): "boolean",
-    pa.float32(): "float",
-    pa.float64(): "double",
-    pa.date32(): "date",
+    **{arrow_types()[name]: name for name in ("boolean", "float", "double", "date")},
     **dict.fromkeys(STRING_TYPES, "string"),
     **dict.fromkeys((pa.binary(), pa.large_binary(), pa.binary_view()), "binary"),
 }
-_INTEGERS = {8: "byte", 16: "short", 32: "integer", 64: "long"}
+_INTEGERS = {bits: name for name, bits in INTEGER_BITS.items()}
 _DIGITS = {4: 9, 8: 18, 16: 38}
 _RESULTS = (
     "a number, string, binary, boolean, date, timestamp or decimal(p,s), or an array or a struct of"
@@ -43,7 +41,7 @@ def of_argument(kind: pa.DataType, *, in_list: bool = False) -> Any:
     if pa.types.is_decimal(kind) and kind.byte_width in _DIGITS and kind.scale >= 0:
         return f"decimal({_DIGITS[kind.byte_width]},{kind.scale})"
     if is_list(kind):
-        return declared.array_of(of_argument(kind.value_type, in_list=True))
+        return declared_types.array_of(of_argument(kind.value_type, in_list=True))
     name = "struct" if pa.types.is_struct(kind) else kind
     raise NotCompiledError(
         f"an argument of {'lists of ' * in_list}{name}",
@@ -60,9 +58,9 @@ def of_result(kind: pa.DataType) -> Any:
     if pa.types.is_decimal128(kind) and kind.scale >= 0:
         return f"decimal({kind.precision},{kind.scale})"
     if pa.types.is_list(kind):
-        return declared.array_of(of_result(kind.value_type))
+        return declared_types.array_of(of_result(kind.value_type))
     if pa.types.is_struct(kind) and kind.num_fields:
-        return declared.struct_of((field.name, of_result(field.type)) for field in kind)
+        return declared_types.struct_of((field.name, of_result(field.type)) for field in kind)
     raise ValueError(f"the return type must be {_RESULTS}, got {kind}.")
 
 
@@ -73,13 +71,13 @@ def returned(name: Any) -> pa.DataType:
         return _plain(name)
     if not isinstance(name, str) and (isinstance(name, type) or not hasattr(name, "jsonValue")):
         raise TypeError(f'the return type must be a name such as "double", got {name!r}.')
-    return _of_spark(declared.of_type(name))
+    return _of_spark(declared_types.of_type(name))
 
 
 def hint_of(function: Any) -> str | None:
     """Spark's name for the function's return hint, if a result can have that type."""
-    hint = declared.hints_of(function).get("return")
-    name = declared.to_ddl(hint) if hint else None
+    hint = declared_types.hints_of(function).get("return")
+    name = declared_types.to_ddl(hint) if hint else None
     return None if name is None or "map<" in name else name
 
 

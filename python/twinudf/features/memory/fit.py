@@ -22,7 +22,7 @@ from twinudf.features.memory.program import Program
 from twinudf.features.memory.records import records_of
 from twinudf.features.memory.tallies import Record
 from twinudf.features.profile import Binning
-from twinudf.features.storage.given import column_of, names_of
+from twinudf.features.storage.inputs import column_of, names_of
 from twinudf.features.storage.tables import Table
 
 

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twinudf.compute.containers import library_of
 from twinudf.features import arrays, fold_samples, folds
 from twinudf.features.datatypes import DOUBLE, LONG, Type
 from twinudf.features.fitted import Fitted
@@ -19,8 +18,9 @@ from twinudf.features.graph import Step
 from twinudf.features.memory.frames import Inputs
 from twinudf.features.memory.tallies import Record, take
 from twinudf.features.plan import value_inputs
-from twinudf.features.storage.given import names_of
+from twinudf.features.storage.inputs import names_of
 from twinudf.features.storage.tables import Table
+from twinudf.interop.libraries import library_of
 
 
 class Identities(NamedTuple):

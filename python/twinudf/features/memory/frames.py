@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,9 +12,10 @@ from twinudf.features import arrays
 from twinudf.features.datatypes import LONG, Type, element, is_list, shaped_like, sql_name
 from twinudf.features.plan import conform
 from twinudf.features.schema import check_present
-from twinudf.features.storage.given import column_of, names_of
-from twinudf.interop.containers import dense, nullable_integers
+from twinudf.features.storage.inputs import column_of, names_of
+from twinudf.interop.containers import dense
 from twinudf.interop.libraries import library_of
+from twinudf.interop.tables import table_like, to_pandas
 
 _BATCH_ROWS = 1 << 16
 _ARROW = pa.Array, pa.ChunkedArray
@@ -156,12 +156,4 @@ def like(data: Any, names: Sequence[str], batches: Sequence[Sequence[pa.Array]],
         if rows is None:
             return to_pandas(table, range(len(table)))
         return to_pandas(table, data.index if len(rows) == len(data) else data.index[rows])
-    return sys.modules["polars"].from_arrow(table) if library_of(data) == "polars" else table
-
-
-def to_pandas(table: pa.Table, index: Any) -> Any:
-    frame = table.to_pandas()
-    for name, column in zip(table.column_names, table, strict=True):
-        if pa.types.is_integer(column.type) and column.null_count:
-            frame[name] = nullable_integers(column)
-    return frame.set_axis(index)
+    return table_like(data, table)

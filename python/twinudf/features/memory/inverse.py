@@ -10,10 +10,11 @@ import pyarrow as pa
 
 from twinudf.features import arrays
 from twinudf.features.datatypes import LONG, element, shaped_like, sql_name
-from twinudf.features.memory.frames import like, read, to_pandas
+from twinudf.features.memory.frames import like, read
 from twinudf.features.schema import Encoding, Schema
-from twinudf.features.storage.given import column_of
+from twinudf.features.storage.inputs import column_of
 from twinudf.interop.libraries import library_of
+from twinudf.interop.tables import to_pandas
 
 
 def inverse_transform(schema: Schema, data: Any, names: Sequence[str]) -> Any:

@@ -18,7 +18,7 @@ from twinudf.features.memory.folds import identify
 from twinudf.features.memory.frames import Inputs, like
 from twinudf.features.plan import Plan, value_inputs
 from twinudf.features.schema import Field
-from twinudf.features.storage.given import names_of
+from twinudf.features.storage.inputs import names_of
 from twinudf.features.work import Work
 
 # Up to here a call costs more than its rows do, so equal steps share one.

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import to_chunks
 from twinudf.features import arrays
 from twinudf.features.datatypes import LONG, from_arrow
 from twinudf.features.graph import Columns, Feature, Operator, Step
@@ -24,6 +23,7 @@ from twinudf.features.ops.categories import (
 )
 from twinudf.features.ops.single_table import SingleTable
 from twinudf.features.storage.tables import Table
+from twinudf.interop.containers import to_chunks
 
 
 @dataclass(frozen=True)

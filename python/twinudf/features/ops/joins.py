@@ -15,7 +15,7 @@ from twinudf.features.ops import options
 from twinudf.features.ops.filters import Dropna, filtered
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.storage import given
+from twinudf.features.storage import inputs
 from twinudf.features.storage.tables import Table
 from twinudf.features.work import State, Work
 
@@ -47,9 +47,9 @@ class JoinExternal(Operator):
         keys = ours if on_ext is None else options.listed(on_ext)
         if not keys or len(keys) != len(ours):
             raise ValueError("JoinExternal: on and on_ext must name as many columns, and some.")
-        wanted = given.names_of(df_ext) if columns_ext is None else options.listed(columns_ext)
+        wanted = inputs.names_of(df_ext) if columns_ext is None else options.listed(columns_ext)
         self._names = [name for name in wanted if name not in keys]
-        self._table = given.keyed_table(
+        self._table = inputs.keyed_table(
             df_ext, keys, self._names, "JoinExternal's table", distinct=drop_duplicates_ext
         )
 

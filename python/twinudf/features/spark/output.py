@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from twinudf.features.ops import options
-from twinudf.features.storage.given import in_spark
 from twinudf.features.storage.locations import Location
+from twinudf.interop.libraries import is_spark_frame
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -29,7 +29,7 @@ def write_parquet(
     `files` gives the same files for a `seed` however `df` is partitioned. None does not shuffle.
     `mode` is Spark's: "error", "overwrite", "append" or "ignore".
     """
-    if not in_spark(df):
+    if not is_spark_frame(df):
         raise TypeError(f"write_parquet takes a Spark DataFrame, got {type(df).__name__}.")
     from pyspark.sql import functions as F
 

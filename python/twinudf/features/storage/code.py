@@ -21,7 +21,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from twinudf.compiler.capture import finding
+from twinudf.compiler.capture import source_lookup
 from twinudf.compiler.refusal import NoSourceError
 from twinudf.features.ops.expressions import SqlText
 from twinudf.features.storage import constants
@@ -161,7 +161,7 @@ class _Encoder:
     def _definition(self, function: FunctionType) -> dict[str, Any]:
         name = function.__code__.co_name
         try:
-            node = _without_surroundings(finding.node_of(function))
+            node = _without_surroundings(source_lookup.node_of(function))
             if any(isinstance(part, ast.Global) for part in ast.walk(node)):
                 raise SyntaxError("it has a `global` statement")
             compile(text := ast.unparse(node), name, "exec")  # which refuses a `nonlocal`
@@ -206,7 +206,7 @@ class _Encoder:
         )
 
 
-def _without_surroundings(node: finding.FunctionNode) -> finding.FunctionNode:
+def _without_surroundings(node: source_lookup.FunctionNode) -> source_lookup.FunctionNode:
     """Its decorators, hints and defaults were worked out where it was defined."""
     node = copy.deepcopy(node)
     arguments = node.args

@@ -19,12 +19,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from twinudf.compute.containers import to_chunks
 from twinudf.compute.rows import types
 from twinudf.features import datatypes
 from twinudf.features.datatypes import DOUBLE, Type, element, is_list, shaped_like
 from twinudf.features.udfs import on_arrow, on_pandas, on_values, samples, source
 from twinudf.features.udfs.udf import ARROW, PANDAS, TIMESTAMP, TIMESTAMP_NTZ, VALUES, Udf
+from twinudf.interop.containers import to_chunks
 
 _UTC = timezone.utc  # no type depends on the zone
 _DECIMAL = pa.decimal128(38, 18)

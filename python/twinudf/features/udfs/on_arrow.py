@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from twinudf.compute.containers import to_chunks
 from twinudf.features import datatypes
 from twinudf.features.udfs.udf import Udf
+from twinudf.interop.containers import to_chunks
 
 
 def call(udf: Udf, inputs: Sequence[pa.Array]) -> Any:

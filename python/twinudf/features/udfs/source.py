@@ -12,7 +12,7 @@ from contextlib import suppress
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from twinudf.compiler.capture import finding
+from twinudf.compiler.capture import source_lookup
 from twinudf.compiler.refusal import NoSourceError, function_behind
 from twinudf.opting_out import has_opted_out, keep_python
 
@@ -43,7 +43,7 @@ def _nodes(function: Callable[..., Any]) -> list[ast.AST]:
     if not isinstance(behind := function_behind(function), FunctionType):
         return []
     try:
-        return list(ast.walk(finding.node_of(behind)))
+        return list(ast.walk(source_lookup.node_of(behind)))
     except NoSourceError:
         return []
 
@@ -107,7 +107,7 @@ def tested_for_null(function: Callable[..., Any]) -> set[tuple[str, ...]]:
 def captured(function: FunctionType) -> dict[str, Any]:
     """The globals and the enclosed variables that it reads."""
     code, namespace = function.__code__, function.__globals__
-    steps = finding.instructions(code)
+    steps = source_lookup.instructions(code)
     names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     found = {name: namespace[name] for name in sorted(names) if name in namespace}

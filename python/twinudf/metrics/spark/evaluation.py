@@ -14,7 +14,8 @@ from twinudf.metrics.request import Family, Metric, Request
 from twinudf.metrics.spark import areas, blocks, buckets, columns, lists, top_k
 from twinudf.metrics.spark.columns import column_named, exact_sum
 from twinudf.spark import jar
-from twinudf.spark.registration import ensure_registered, reach_jar
+from twinudf.spark.jar import reach_jar
+from twinudf.spark.registration import ensure_registered
 from twinudf.spark.state import is_connect
 
 require("twinudf.metrics in Spark", "pandas")  # for mapInArrow

@@ -60,7 +60,7 @@ def is_parquet(source: Source) -> bool:
 def lines(source: Source) -> DataFrame:
     """The column `value`, for each line that is not blank."""
     found = text.lines(listing(source), source.encoding)
-    text.survey(found)
+    text.summarize(found)
     return found.select("value")
 
 

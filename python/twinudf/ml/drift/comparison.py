@@ -12,7 +12,7 @@ from twinudf.features.datatypes import DOUBLE, shaped_like
 from twinudf.features.ops import options
 from twinudf.features.profile import NUMBERS
 from twinudf.features.schema import check_present
-from twinudf.features.storage.given import names_of
+from twinudf.features.storage.inputs import names_of
 from twinudf.ml.drift import counting
 from twinudf.ml.drift.measures import Thresholds, measure
 from twinudf.ml.drift.report import Report

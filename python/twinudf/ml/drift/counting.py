@@ -13,9 +13,9 @@ import pyarrow as pa
 from twinudf.features import arrays
 from twinudf.features.memory.frames import Inputs
 from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile, digests, tail_of
-from twinudf.features.storage.given import in_spark
 from twinudf.features.storage.tables import Table
 from twinudf.features.workflow import Workflow
+from twinudf.interop.libraries import is_spark_frame
 
 if TYPE_CHECKING:
     from twinudf.features.spark.workspace import Workspace
@@ -42,7 +42,7 @@ def reference(profile: ColumnProfile) -> Counts:
 
 def count(workflow: Workflow, data: Any, names: Sequence[str]) -> list[Counts]:
     profiles, fitted = {name: workflow.profile[name] for name in names}, workflow._need_fit()
-    if not in_spark(data):
+    if not is_spark_frame(data):
         columns = Inputs(data, [p.column for p in profiles.values()], fitted.types, fitted.zone)
         totals = [_zeros(profile) for profile in profiles.values()]
         for _, batch in columns.batches():

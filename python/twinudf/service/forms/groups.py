@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from twinudf.compiler.columns import ColumnType
-from twinudf.compiler.declared import array_of
+from twinudf.compiler.declared_types import array_of
 from twinudf.compiler.program import Program, compile_with
 from twinudf.compiler.refusal import NotCompiledError
 from twinudf.service import conversion
@@ -58,7 +58,7 @@ def spark_aggregate(call: Call) -> str:
 
 def _group_of(call: Call) -> Group:
     from twinudf.compiler.groups.group import Group
-    from twinudf.compiler.library.groups.parts import Workers
+    from twinudf.compiler.library.groups.storage import Workers
 
     facts, is_arrow = call.facts, call.facts["evalType"] in (ARROW_AGGREGATE, ARROW_WINDOW)
     runtime = conversion.runtime_of(facts, call.worker, is_arrow=is_arrow)

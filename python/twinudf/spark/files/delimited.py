@@ -38,7 +38,7 @@ def parts(files: Listing, delimiter: str | None, encoding: str, *, header: bool)
     layout = F.col("value") if header else F.regexp_replace("value", "[^,;|\t]", "")
     facts = {"layout": text.of_first(F.xxhash64(layout)), "spans_lines": may_be_open}
     groups = defaultdict(list)
-    for row in text.survey(text.lines(files, encoding), **facts):
+    for row in text.summarize(text.lines(files, encoding), **facts):
         groups[row.layout, suffix_of(row.file), row.spans_lines].append(row.file)
 
     for (_, suffix, spans_lines), uris in groups.items():

@@ -17,7 +17,7 @@ _CASE_SENSITIVE = "spark.sql.caseSensitive"
 def parts(files: Listing) -> Iterator[DataFrame]:
     # Spark ignores whatever follows a first value. Inside brackets, it has to parse all of it.
     is_one = F.expr("size(from_json('[' || ltrim('\ufeff', value) || ']', 'array<string>')) <=> 1")
-    found = text.survey(
+    found = text.summarize(
         text.lines(files).withColumn("is_one", is_one),
         by_line=text.of_first(F.col("is_one")),
         faults=F.count_if(~F.col("is_one")),

@@ -32,7 +32,7 @@ def of_first(fact: Column) -> Column:
     return F.min_by(fact, "place")
 
 
-def survey(text: DataFrame, **facts: Column) -> list[Row]:
+def summarize(text: DataFrame, **facts: Column) -> list[Row]:
     """Of each file that has `lines`: its `file`, and those aggregates. Its bytes are checked."""
     # A regular expression sees U+FFFD for invalid bytes, and `contains` sees the bytes.
     is_invalid = F.col("value").rlike("\ufffd") & ~F.col("value").contains("\ufffd")

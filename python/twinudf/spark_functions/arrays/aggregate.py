@@ -25,7 +25,9 @@ def aggregate(expression: Expression) -> RowFunction:
         if items is None:
             return None
         # A lambda makes a struct as a plain tuple, and the two must be of one type.
-        state = p.mapped(lambda field: field, start) if is_struct and start is not None else start
+        state = (
+            p.map_tuple(lambda field: field, start) if is_struct and start is not None else start
+        )
         for item in items:
             state = merge(columns, (state, item))
         return finish(columns, (state,))

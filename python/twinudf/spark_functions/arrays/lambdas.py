@@ -136,7 +136,9 @@ def _coalesce(first: Part, *others: Part) -> Part:
 
 def _struct(*names_and_parts: Part) -> Part:
     parts = names_and_parts[1::2]
-    return inline(lambda columns, variables: p.mapped(lambda part: part(columns, variables), parts))
+    return inline(
+        lambda columns, variables: p.map_tuple(lambda part: part(columns, variables), parts)
+    )
 
 
 _OF_ANY_VALUES: dict[str, Callable[..., Part]] = {

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import operator
 
-from twinudf.compiler.columns import BITS, DATED
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.batches.numbers import to_single
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction
+from twinudf.spark_types import DATETIME_TYPES, INTEGER_BITS
 
 _FLOATS = "float", "double"
-_ORDERED = *BITS, *DATED, *_FLOATS, "string", "boolean", "decimal"
+_ORDERED = *INTEGER_BITS, *DATETIME_TYPES, *_FLOATS, "string", "boolean", "decimal"
 _FAILS = "a lambda overflows, or divides by zero"
 _COMPARISONS = {
     "EqualTo": operator.eq,
@@ -35,8 +35,8 @@ def operation_of(node: Expression) -> RowFunction:
         found = _comparison(_COMPARISONS[node.name], given)
     elif node.name == "Cast":
         found = _cast(node, given, node.type.name)
-    elif given in BITS:
-        found = _of_integers(node, BITS[given])
+    elif given in INTEGER_BITS:
+        found = _of_integers(node, INTEGER_BITS[given])
     elif given in _FLOATS:
         found = _of_floats(node, given == "float")
     elif node.name == "GetStructField":
@@ -132,14 +132,14 @@ def _truncated(x: float, bits: int) -> int:
 
 
 def _cast(node: Expression, given: str, wanted: str) -> RowFunction | None:
-    bits, wraps = BITS.get(wanted, 0), _is_legacy(node)
-    if given in BITS and bits:
+    bits, wraps = INTEGER_BITS.get(wanted, 0), _is_legacy(node)
+    if given in INTEGER_BITS and bits:
         return inline(lambda a: _fitted(a, bits, wraps))
     if given in _FLOATS and bits:
         return inline(lambda x: _truncated(x, bits))
     if given in _FLOATS and wanted in _FLOATS:
         return to_single if wanted == "float" else float
-    if given in BITS:
+    if given in INTEGER_BITS:
         return {"double": p.to_float, "string": str}.get(wanted)
     return int if given == "boolean" and bits else None
 

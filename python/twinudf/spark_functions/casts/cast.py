@@ -1,14 +1,14 @@
 from __future__ import annotations
 
-from twinudf.compiler.columns import BITS
 from twinudf.compiler.library import primitives as p
 from twinudf.spark_functions.casts import booleans, datetimes, decimals, floats, integers
 from twinudf.spark_functions.dates.errors import invalid
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
+from twinudf.spark_types import INTEGER_BITS
 
 _PARSERS = {
-    **dict.fromkeys(BITS, integers.parser),
+    **dict.fromkeys(INTEGER_BITS, integers.parser),
     **dict.fromkeys(("float", "double"), floats.parser),
     "decimal": decimals.parser,
     "boolean": booleans.parser,

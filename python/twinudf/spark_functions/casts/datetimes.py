@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals.parts import ten_to
+from twinudf.compiler.library.decimals.storage import ten_to
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.casts import zone_ids

@@ -3,8 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import parts, rounding
-from twinudf.compiler.library.decimals.parts import NARROW_DIGITS, WIDE
+from twinudf.compiler.library.decimals import rounding, storage
+from twinudf.compiler.library.decimals.storage import NARROW_DIGITS, WIDE
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.casts import numerals
@@ -43,15 +43,15 @@ def _parsed(text: bytes, precision: int, scale: int) -> Any:
     if count + exponent > precision - scale if count > 0 else 1 + exponent > _MOST_PRECISION:
         return None
     if count <= NARROW_DIGITS:
-        number = parts.narrow(is_negative, leading, exponent)
+        number = storage.narrow(is_negative, leading, exponent)
     else:
-        number = parts.made(is_negative, numerals.significant_digits(text, count), exponent)
+        number = storage.made(is_negative, numerals.significant_digits(text, count), exponent)
     number = rounding.rescaled(number, -scale, rounding.HALF_UP)
     return number if _fits(number, precision) else None
 
 
 def _fits(number: Any, precision: int) -> bool:
-    coefficient: int = parts.coefficient_of(number)
+    coefficient: int = storage.coefficient_of(number)
     if coefficient == WIDE:
-        return p.size(parts.digits_of(number)) <= precision
-    return precision >= NARROW_DIGITS or coefficient < parts.ten_to(precision)
+        return p.size(storage.digits_of(number)) <= precision
+    return precision >= NARROW_DIGITS or coefficient < storage.ten_to(precision)

@@ -6,7 +6,7 @@ from math import inf, nan
 
 from twinudf.compiler.library import float_digits
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals.parts import NARROW_DIGITS
+from twinudf.compiler.library.decimals.storage import NARROW_DIGITS
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.casts import numerals, powers_of_ten

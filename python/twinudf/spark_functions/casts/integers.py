@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from twinudf.compiler.columns import BITS
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import LEAST
 from twinudf.compiler.library.float_digits import ZERO
@@ -11,12 +10,13 @@ from twinudf.spark_functions.dates import scanning
 from twinudf.spark_functions.dates.scanning import MINUS, PLUS, POINT
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction
+from twinudf.spark_types import INTEGER_BITS
 
 _LEAST_TENTH = -(2**63 // 10)
 
 
 def parser(expression: Expression) -> RowFunction:
-    least = -(2 ** (BITS[expression.type.name] - 1))
+    least = -(2 ** (INTEGER_BITS[expression.type.name] - 1))
     drops_a_fraction = expression.fields["evalMode"] == "LEGACY"
 
     @inline

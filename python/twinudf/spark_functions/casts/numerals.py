@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals.parts import NARROW_DIGITS
+from twinudf.compiler.library.decimals.storage import NARROW_DIGITS
 from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.parsing import peek
 from twinudf.spark_functions.dates import scanning

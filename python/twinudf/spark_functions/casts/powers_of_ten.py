@@ -10,7 +10,7 @@ import struct
 from fractions import Fraction
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import lazy
+from twinudf.compiler.library.lazy_constants import lazy
 
 _FARTHEST = 290  # so that any result is a normal double
 _EXACT = struct.pack("<23d", *(float(10**n) for n in range(23)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from twinudf.compiler.library.dates.spans import SECOND, floor
+from twinudf.compiler.library.dates.timedeltas import SECOND, floor
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
 

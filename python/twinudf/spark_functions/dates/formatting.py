@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates.spans import SECOND, floor
+from twinudf.compiler.library.dates.timedeltas import SECOND, floor
 from twinudf.compiler.library.float_digits import ZERO
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.dates import gregorian, offsets, patterns, zones

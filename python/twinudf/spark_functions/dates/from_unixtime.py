@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates.spans import SECOND
+from twinudf.compiler.library.dates.timedeltas import SECOND
 from twinudf.spark_functions.dates import formatting, patterns
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces

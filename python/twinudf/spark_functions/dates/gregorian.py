@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates import days, writing
-from twinudf.compiler.library.dates.spans import SECOND, floor, rest
+from twinudf.compiler.library.dates import days, strftime
+from twinudf.compiler.library.dates.timedeltas import SECOND, floor, rest
 from twinudf.compiler.library.registry import inline
 
-MONTHS, WEEKDAYS = tuple(writing.MONTHS.split()), tuple(writing.WEEKDAYS.split())
+MONTHS, WEEKDAYS = tuple(strftime.MONTHS.split()), tuple(strftime.WEEKDAYS.split())
 SHORT_MONTHS = tuple(name[:3] for name in MONTHS)
 SHORT_WEEKDAYS = tuple(name[:3] for name in WEEKDAYS)
 SECONDS_A_DAY = 86_400

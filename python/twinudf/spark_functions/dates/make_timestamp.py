@@ -3,8 +3,8 @@ from __future__ import annotations
 from decimal import Decimal
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates.spans import MINUTE, SECOND
-from twinudf.compiler.library.decimals import parts
+from twinudf.compiler.library.dates.timedeltas import MINUTE, SECOND
+from twinudf.compiler.library.decimals import storage
 from twinudf.spark_functions.dates import gregorian, zones
 from twinudf.spark_functions.dates.errors import invalid
 from twinudf.spark_functions.expression import Expression
@@ -52,8 +52,8 @@ def make_timestamp(expression: Expression) -> RowFunction | None:
 
 def _microseconds(seconds: Decimal) -> int:
     """Spark cuts the seconds to 32 bits in generated code, and the microseconds elsewhere."""
-    size: int = parts.coefficient_at(seconds, -6)
-    micros = -size if parts.is_negative(seconds) else size
+    size: int = storage.coefficient_at(seconds, -6)
+    micros = -size if storage.is_negative(seconds) else size
     if size >= 2**31 * SECOND or (size > MINUTE and micros & 0xFFFFFFFF <= MINUTE):
         raise p.HandOver("the seconds of a timestamp overflow")
     return micros

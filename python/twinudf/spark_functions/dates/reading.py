@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals.parts import ten_to
+from twinudf.compiler.library.decimals.storage import ten_to
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.dates import offsets, scanning
@@ -105,7 +105,7 @@ def _reader(piece: Piece, field: int) -> Reader:
 def read(text: bytes, layout: Layout) -> tuple[int, Fields]:
     """Where the pattern ends in the text, or MISMATCH or ABORTED, and the fields."""
     end, found = _read(text, 0, layout.readers, (*layout.unread,))
-    return end, p.mapped(lambda place: ABSENT if place < 0 else found[place], layout.places)
+    return end, p.map_tuple(lambda place: ABSENT if place < 0 else found[place], layout.places)
 
 
 @inline

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates.spans import SECOND, floor, rest
+from twinudf.compiler.library.dates.timedeltas import SECOND, floor, rest
 from twinudf.spark_functions.dates import gregorian, units, zones
 from twinudf.spark_functions.dates.gregorian import SECONDS_A_DAY
 from twinudf.spark_functions.expression import Expression

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates.spans import DAY, floor, rest
+from twinudf.compiler.library.dates.timedeltas import DAY, floor, rest
 from twinudf.spark_functions.dates import gregorian, units, zones
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces

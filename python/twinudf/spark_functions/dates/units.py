@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from twinudf.compiler.library.dates.spans import HOUR, MINUTE, SECOND
+from twinudf.compiler.library.dates.timedeltas import HOUR, MINUTE, SECOND
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 
 _UNITS = {

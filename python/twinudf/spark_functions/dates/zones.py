@@ -11,7 +11,7 @@ from operator import add
 from twinudf.compiler.capture.zones import REPEATS_FROM
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates.days import CYCLE
-from twinudf.compiler.library.dates.spans import SECOND, floor
+from twinudf.compiler.library.dates.timedeltas import SECOND, floor
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.dates.gregorian import SECONDS_A_DAY
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments

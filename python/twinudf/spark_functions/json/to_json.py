@@ -8,14 +8,15 @@ from dataclasses import replace
 from math import inf
 from typing import Any, TypeAlias
 
-from twinudf.compiler.columns import BITS, ColumnType
-from twinudf.compiler.library import building
+from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import string_builder
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.dates import formatting, patterns, zones
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.numbers import float_text
 from twinudf.spark_functions.table import RowFunction, replaces
+from twinudf.spark_types import INTEGER_BITS
 
 Writer: TypeAlias = Callable[[bytes, int, Any], tuple[bytes, int]]
 """It adds a value to a buffer, of which so much is used, and gives the same two."""
@@ -31,7 +32,7 @@ _SECONDS_OF_AN_OFFSET = "spark.sql.files.supportSecondOffsetFormat"
 
 def _add(made: bytes, used: int, text: str, spare: int) -> tuple[bytes, int]:
     """It leaves `spare` bytes, which hold all names and punctuation up to the next value."""
-    made = building.with_room(made, used, p.size(text) + spare)
+    made = string_builder.with_room(made, used, p.size(text) + spare)
     return made, p.copy(made, used, text)
 
 
@@ -39,7 +40,7 @@ def _add_quoted(made: bytes, used: int, text: str, spare: int) -> tuple[bytes, i
     data, extra = p.as_bytes(text), 0
     for byte in data:
         extra += 5 * (_ESCAPES[byte] != 0)
-    made = building.with_room(made, used, p.size(data) + extra + 2 + spare)
+    made = string_builder.with_room(made, used, p.size(data) + extra + 2 + spare)
     used = p.copy(made, used, '"')
     if extra == 0:
         return made, p.copy(made, p.copy(made, used, data), '"')
@@ -136,7 +137,7 @@ class _Writers:
         def write(made: bytes, used: int, items: Any) -> tuple[bytes, int]:
             used = _mark(made, used, ord("["))
             for item in items:
-                made = building.with_room(made, used, spare)
+                made = string_builder.with_room(made, used, spare)
                 made, used = _item(made, used, item, write_item)
             return _close(made, used, ord("]"))
 
@@ -144,7 +145,7 @@ class _Writers:
 
     def _of_a_map(self, column: ColumnType) -> Writer:
         key, held = column.children[0].children
-        if key.name not in (*BITS, "string", "boolean", "date", "timestamp"):
+        if key.name not in (*INTEGER_BITS, "string", "boolean", "date", "timestamp"):
             raise UnsupportedArguments(f"a map whose keys are of {key.name}")
         text, write_value = _flag if key.name == "boolean" else str, self.of(held)
         spare = self.spare
@@ -160,7 +161,7 @@ class _Writers:
         return write
 
 
-_BARE = (*BITS, "boolean", "decimal", "void")
+_BARE = (*INTEGER_BITS, "boolean", "decimal", "void")
 
 
 @inline

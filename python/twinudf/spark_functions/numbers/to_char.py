@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import parts
+from twinudf.compiler.library.decimals import storage
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.numbers import formats
@@ -15,14 +15,14 @@ _TOO_LARGE = -1
 
 def _unscaled(x: Any, whole_digits: int, places: int) -> int:
     """Its magnitude times 10**places, if that is whole and fits the format."""
-    number: int = parts.coefficient_of(x)
-    shift = places + parts.exponent_of(x)
-    if number == parts.WIDE:
+    number: int = storage.coefficient_of(x)
+    shift = places + storage.exponent_of(x)
+    if number == storage.WIDE:
         raise p.HandOver("a number has over 18 digits")
     while shift < 0 and number % 10 == 0:
         number, shift = number // 10, shift + 1
-    fits = shift >= 0 and number < parts.ten_to(whole_digits + places - shift)
-    return number * parts.ten_to(shift) if fits else _TOO_LARGE
+    fits = shift >= 0 and number < storage.ten_to(whole_digits + places - shift)
+    return number * storage.ten_to(shift) if fits else _TOO_LARGE
 
 
 def _pad(made: bytes, used: int) -> int:
@@ -76,7 +76,7 @@ def to_char(expression: Expression) -> RowFunction:
 
     def row(x: Any, _: str) -> str:
         number = _unscaled(x, whole_digits, places)
-        negative = parts.is_negative(x) and number != 0
+        negative = storage.is_negative(x) and number != 0
         digits, rest, first = p.buffer(whole_digits + places), max(number, 0), whole_digits
         for at in range(whole_digits + places - 1, -1, -1):
             first = min(first, at) if rest > 0 or number == _TOO_LARGE else first

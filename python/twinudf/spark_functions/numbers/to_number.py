@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import columns, parts
+from twinudf.compiler.library.decimals import columns, storage
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.numbers import formats
@@ -80,7 +80,7 @@ def _reader(format: formats.Format) -> RowFunction:
             if size > 0 and not is_past_the_point:
                 raise p.HandOver("a number has no point before its fraction")
             number, scale, count = (
-                number * parts.ten_to(size) + fraction,
+                number * storage.ten_to(size) + fraction,
                 places - size,
                 count + size,
             )
@@ -91,7 +91,7 @@ def _reader(format: formats.Format) -> RowFunction:
             return None
         if count == 0:
             return _NO_DIGITS
-        return (-number if negative != flips else number) * parts.ten_to(scale)
+        return (-number if negative != flips else number) * storage.ten_to(scale)
 
     return read
 

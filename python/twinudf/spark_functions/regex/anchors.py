@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import unicode
-from twinudf.compiler.library.registry import lazy
+from twinudf.compiler.library.lazy_constants import lazy
 from twinudf.compiler.library.text import before, code_at, width_at
 from twinudf.spark_functions.regex import categories, properties, sets
 

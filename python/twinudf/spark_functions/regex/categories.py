@@ -14,7 +14,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from twinudf.compiler.library.regex.classes import Edges
+from twinudf.compiler.library.regex.character_classes import Edges
 from twinudf.spark_functions.regex import sets
 
 NAMES = (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import string
 from typing import NamedTuple
 
-from twinudf.compiler.library.regex.classes import Edges
+from twinudf.compiler.library.regex.character_classes import Edges
 from twinudf.spark_functions.expression import UnsupportedArguments
 from twinudf.spark_functions.regex import categories, sets
 from twinudf.spark_functions.regex.sets import of_ranges

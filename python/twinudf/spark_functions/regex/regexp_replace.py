@@ -2,8 +2,8 @@ from __future__ import annotations
 
 import re
 
-from twinudf.compiler.library import building
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import string_builder
 from twinudf.compiler.library.regex.matches import end_of, start_of, text_of
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.regex import anchors, matcher, preparing, surrogates
@@ -70,11 +70,11 @@ def regexp_replace(expression: Expression) -> RowFunction:
         for slots in matcher.each(regex, region):
             gap = p.view(text, max(done, 0), start + start_of(slots, 0))
             done = start + end_of(slots, 0)
-            made = building.with_room(made, used, p.size(gap) + size - done)
+            made = string_builder.with_room(made, used, p.size(gap) + size - done)
             used = p.copy(made, used, gap)
             for piece in p.unrolled(pieces if is_constant else (_literal(replacement),)):
                 new = text_of(region, slots, piece) if isinstance(piece, int) else piece
-                made = building.with_room(made, used, p.size(new) + size - done)
+                made = string_builder.with_room(made, used, p.size(new) + size - done)
                 used = p.copy(made, used, new)
         if done < 0:
             return text

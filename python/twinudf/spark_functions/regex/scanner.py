@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from twinudf.compiler.library.regex.classes import Edges
+from twinudf.compiler.library.regex.character_classes import Edges
 from twinudf.spark_functions.expression import UnsupportedArguments
 from twinudf.spark_functions.regex import categories, properties, sets
 

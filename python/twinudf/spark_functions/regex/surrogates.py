@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from twinudf.compiler.library.regex.classes import Edges
+from twinudf.compiler.library.regex.character_classes import Edges
 from twinudf.spark_functions.regex import anchors, sets, tree
 from twinudf.spark_functions.regex.syntax import Pattern
 from twinudf.spark_functions.regex.tree import Node

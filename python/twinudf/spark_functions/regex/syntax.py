@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from twinudf.compiler.library.regex.classes import Edges
+from twinudf.compiler.library.regex.character_classes import Edges
 from twinudf.spark_functions.expression import UnsupportedArguments
 from twinudf.spark_functions.regex import anchors, properties, sets, tree
 from twinudf.spark_functions.regex.scanner import Scanner

@@ -9,7 +9,7 @@ from itertools import islice, product
 from typing import Any
 
 from twinudf.compiler.library.regex import automaton
-from twinudf.compiler.library.regex.classes import Members, parser
+from twinudf.compiler.library.regex.character_classes import Members, parser
 from twinudf.spark_functions.expression import UnsupportedArguments
 from twinudf.spark_functions.regex import anchors, properties, sets, surrogates, tree
 from twinudf.spark_functions.regex.syntax import Pattern

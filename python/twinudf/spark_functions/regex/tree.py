@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from twinudf.compiler.library.regex.classes import Edges
+from twinudf.compiler.library.regex.character_classes import Edges
 
 ENDLESS = 2**31 - 1
 

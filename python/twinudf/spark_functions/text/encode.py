@@ -3,7 +3,8 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import inline
 from twinudf.compiler.library.text import codes
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces

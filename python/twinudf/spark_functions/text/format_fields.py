@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from twinudf.compiler.library import float_digits, formatting
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import parts, rounding
-from twinudf.compiler.library.registry import Text, inline
+from twinudf.compiler.library.decimals import rounding, storage
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.numbers import float_text
 from twinudf.spark_functions.text import utf16
 
@@ -118,7 +119,7 @@ def _rounded(x: float, places: int) -> Text:
         whole = p.c_floor(x * scale)
         return p.as_bytes(formatting.digits_of(p.to_int(whole) + (x >= (whole + 0.5) / scale), 10))
     rounded = rounding.rescaled(Decimal(float_text.shown(x, False)), -places, rounding.HALF_UP)
-    return parts.digits_of(rounded)
+    return storage.digits_of(rounded)
 
 
 @inline

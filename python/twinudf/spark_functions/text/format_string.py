@@ -3,11 +3,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from twinudf.compiler.columns import BITS
 from twinudf.compiler.library import primitives as p
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction, replaces
 from twinudf.spark_functions.text import format_fields
+from twinudf.spark_types import INTEGER_BITS
 
 _FIELD = re.compile(
     r"%(?:([1-9][0-9]{0,3})\$)?([-#+ 0,(<]*)([1-9][0-9]{0,3})?(?:\.([0-9]{1,3}))?(.?)", re.DOTALL
@@ -15,10 +15,12 @@ _FIELD = re.compile(
 _PLAIN = {"%%": "%", "%n": "\n"}
 # For each conversion: the flags that Java allows, and the types that are matched.
 _CONVERSIONS = {
-    **dict.fromkeys("sb", ("-", (*BITS, "string", "boolean", "decimal", "float", "double"))),
-    "d": ("-+ 0,(", (*BITS,)),
+    **dict.fromkeys(
+        "sb", ("-", (*INTEGER_BITS, "string", "boolean", "decimal", "float", "double"))
+    ),
+    "d": ("-+ 0,(", (*INTEGER_BITS,)),
     "f": ("-+ 0,(", ("float", "double")),
-    **dict.fromkeys("xXo", ("-#0", (*BITS,))),
+    **dict.fromkeys("xXo", ("-#0", (*INTEGER_BITS,))),
 }
 _BASES = {"x": "0x", "X": "0X", "o": "0"}
 
@@ -51,7 +53,7 @@ def _field(found: re.Match[str], number: int, expression: Expression) -> format_
         is_grouped="," in used,
         opening=_BASES[conversion] if "#" in used else "".join(used & {"+", " "}),
         has_parentheses="(" in used,
-        bits=32 if kind == "float" else BITS.get(kind, 64),
+        bits=32 if kind == "float" else INTEGER_BITS.get(kind, 64),
     )
 
 
@@ -84,7 +86,7 @@ def format_string(expression: Expression) -> RowFunction:
 
     def row(_format: str, *values: Any) -> str:
         return p.concatenated(
-            p.mapped(
+            p.map_tuple(
                 lambda piece: (
                     piece
                     if isinstance(piece, str)

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.columns import within
-from twinudf.compiler.library.registry import Text
+from twinudf.compiler.library.hints import Text
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
 

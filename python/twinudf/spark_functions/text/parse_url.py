@@ -3,7 +3,8 @@ from __future__ import annotations
 import re
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction, replaces
 from twinudf.spark_functions.text import uri

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text
+from twinudf.compiler.library.hints import Text
 from twinudf.compiler.library.searching import search
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces

@@ -11,15 +11,9 @@ import pyarrow as pa
 
 from twinudf.commands.bench.udfs.cases import OF_SALES, Udf
 from twinudf.commands.bench.udfs.rows import TABLES
+from twinudf.spark_types import arrow_types
 
-ARROW_TYPES = {
-    "integer": pa.int32(),
-    "long": pa.int64(),
-    "double": pa.float64(),
-    "decimal(12,2)": pa.decimal128(12, 2),
-    "string": pa.string(),
-    "timestamp": pa.timestamp("us", "UTC"),
-}
+ARROW_TYPES = arrow_types() | {"decimal(12,2)": pa.decimal128(12, 2)}
 _TEXT_BYTES_FOR_A_SALE = 1e9 / 65e6
 _FEWEST_ROWS = 8
 

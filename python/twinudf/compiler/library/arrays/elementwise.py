@@ -14,8 +14,8 @@ import numpy as np
 from twinudf.compiler.library import arithmetic, float_digits
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
-from twinudf.compiler.library.arrays import parts, sequences
-from twinudf.compiler.library.arrays.parts import (
+from twinudf.compiler.library.arrays import sequences, storage
+from twinudf.compiler.library.arrays.storage import (
     Array,
     Flags,
     Floats,
@@ -63,8 +63,8 @@ def apply(function: Any, given: Any, result: Any, a: Any, b: Any) -> Any:
     """`function` takes two numbers of the kind `given`, and gives one of the kind `result`."""
     if not isinstance(a, Array) and not isinstance(b, Array):
         x, y = as_kind(given, at(a, 0)), as_kind(given, at(b, 0))
-        return parts.scalar(_checked(function(x, y), x, y))
-    made = parts.new(result, _count(a, b))
+        return storage.scalar(_checked(function(x, y), x, y))
+    made = storage.new(result, _count(a, b))
     for index in range(length(made)):
         x, y = as_kind(given, _broadcast(a, index)), as_kind(given, _broadcast(b, index))
         put(made, index, _checked(function(x, y), x, y))
@@ -104,23 +104,23 @@ def _logic(function: Any, a: Any, b: Any) -> Any:
     return apply(function, Flags, Flags, a, b)
 
 
-def _divide(x: float, y: float) -> float:
+def true_divide(x: float, y: float) -> float:
     return x / y
 
 
-def _floor_divide(x: Any, y: Any) -> Any:
+def floor_quotient(x: Any, y: Any) -> Any:
     if y == 0 or not is_finite(float(x)) or not is_finite(float(y)):
         raise p.HandOver(WARNS)
     return operator.floordiv(x, y)
 
 
-def _modulo(x: Any, y: Any) -> Any:
+def floor_remainder(x: Any, y: Any) -> Any:
     if y == 0 or not is_finite(float(x)) or not is_finite(float(y)):
         raise p.HandOver(WARNS)
     return operator.mod(x, y)
 
 
-def _power(x: Any, y: Any) -> Any:
+def raised_to(x: Any, y: Any) -> Any:
     if isinstance(x, int):
         if y < 0:
             raise p.HandOver("NumPy raised an integer to a negative power")
@@ -148,15 +148,15 @@ def smaller(x: Any, y: Any) -> Any:
     return x if x < y or x != x else y
 
 
-def _differ(x: Any, y: Any) -> Any:
+def not_equal(x: Any, y: Any) -> Any:
     return x != y
 
 
-def _both(x: bool, y: bool) -> bool:
+def bitwise_and(x: bool, y: bool) -> bool:
     return x and y
 
 
-def _either(x: bool, y: bool) -> bool:
+def bitwise_or(x: bool, y: bool) -> bool:
     return x or y
 
 
@@ -196,22 +196,22 @@ def _binary(rule: Any, function: Any, ufunc: Any, *operators: Any) -> None:
 _binary(_arithmetic, operator.add, np.add, operator.add, operator.iadd)
 _binary(_arithmetic, operator.sub, np.subtract, operator.sub, operator.isub)
 _binary(_arithmetic, operator.mul, np.multiply, operator.mul, operator.imul)
-_binary(_in_floats, _divide, np.divide, operator.truediv, operator.itruediv)
-_binary(_arithmetic, _floor_divide, np.floor_divide, operator.floordiv, operator.ifloordiv)
-_binary(_arithmetic, _modulo, np.mod, operator.mod, operator.imod)
-_binary(_of_numbers, _power, np.power, operator.pow, operator.ipow)
+_binary(_in_floats, true_divide, np.divide, operator.truediv, operator.itruediv)
+_binary(_arithmetic, floor_quotient, np.floor_divide, operator.floordiv, operator.ifloordiv)
+_binary(_arithmetic, floor_remainder, np.mod, operator.mod, operator.imod)
+_binary(_of_numbers, raised_to, np.power, operator.pow, operator.ipow)
 _binary(_arithmetic, larger, np.maximum)
 _binary(_arithmetic, smaller, np.minimum)
 _binary(_in_floats, math.atan2, np.arctan2)
 _binary(_in_floats, p.c_hypot, np.hypot)
 _binary(_test, operator.eq, np.equal, operator.eq)
-_binary(_test, _differ, np.not_equal, operator.ne)
+_binary(_test, not_equal, np.not_equal, operator.ne)
 _binary(_test, operator.lt, np.less, operator.lt)
 _binary(_test, operator.le, np.less_equal, operator.le)
 _binary(_test, operator.gt, np.greater, operator.gt)
 _binary(_test, operator.ge, np.greater_equal, operator.ge)
-_binary(_logic, _both, np.logical_and, operator.and_, operator.iand)
-_binary(_logic, _either, np.logical_or, operator.or_, operator.ior)
+_binary(_logic, bitwise_and, np.logical_and, operator.and_, operator.iand)
+_binary(_logic, bitwise_or, np.logical_or, operator.or_, operator.ior)
 
 
 def _unary(rule: Any, function: Any, ufunc: Any, *operators: Any) -> None:
@@ -304,7 +304,7 @@ def rounded(a: Number | ArrayLike, decimals: int = 0) -> Any:
         return apply(_rounded, Floats, Floats, given, decimals)
     if decimals < 0 or kind_of(given) is Flags:
         raise p.HandOver("NumPy rounded integers to tens, or bools")
-    return given if isinstance(given, Array) else parts.scalar(at(given, 0))
+    return given if isinstance(given, Array) else storage.scalar(at(given, 0))
 
 
 @implements(round)
@@ -337,7 +337,7 @@ def where(condition: ArrayLike, a: Number | ArrayLike, b: Number | ArrayLike, /)
 def _where(tests: Any, a: Any, b: Any) -> Any:
     if _count(tests, a) != length(tests) or _count(tests, b) != length(tests):
         raise p.HandOver("NumPy's where was given one condition for several items")
-    made = parts.new(common_kind(a, b), length(tests))
+    made = storage.new(common_kind(a, b), length(tests))
     for index in range(length(made)):
         if at(tests, index):
             put(made, index, _broadcast(a, index))

@@ -13,8 +13,8 @@ import numpy as np
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import sorting
 from twinudf.compiler.library.arithmetic import is_finite
-from twinudf.compiler.library.arrays import elementwise, parts, reductions, sequences
-from twinudf.compiler.library.arrays.parts import Flags, Floats, Ints, at, length, operand, scalar
+from twinudf.compiler.library.arrays import elementwise, reductions, sequences, storage
+from twinudf.compiler.library.arrays.storage import Flags, Floats, Ints, at, length, operand, scalar
 from twinudf.compiler.library.hints import ArrayLike, Real
 from twinudf.compiler.library.registry import implements, inline
 
@@ -68,9 +68,9 @@ _extreme(
 
 
 def _stable_order(items: Any) -> Any:
-    order, made = sorting.order_of(items.tolist()), parts.new(Ints, length(items))
+    order, made = sorting.order_of(items.tolist()), storage.new(Ints, length(items))
     for index in range(length(items)):
-        parts.put(made, index, p.word32(order, index))
+        storage.put(made, index, p.word32(order, index))
     return made
 
 
@@ -124,9 +124,9 @@ def _quantile(items: Any, share: float) -> float:
 def _quantiles(items: Any, shares: Any) -> Any:
     if not isinstance(shares, Floats):
         return scalar(_quantile(items, at(shares, 0)))
-    made = parts.new(Floats, length(shares))
+    made = storage.new(Floats, length(shares))
     for index in range(length(shares)):
-        parts.put(made, index, _quantile(items, at(shares, index)))
+        storage.put(made, index, _quantile(items, at(shares, index)))
     return made
 
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
-from twinudf.compiler.library.arrays import elementwise, parts, sequences
-from twinudf.compiler.library.arrays.parts import Flags, Floats, at, length, operand, scalar
+from twinudf.compiler.library.arrays import elementwise, sequences, storage
+from twinudf.compiler.library.arrays.storage import Flags, Floats, at, length, operand, scalar
 from twinudf.compiler.library.hints import ArrayLike, Real, ndarray
 from twinudf.compiler.library.registry import implements, inline
 
 _LANES, _BLOCK = 8, 128
-_BUFFERED = 8192
+BUFFERED = 8192
 """NumPy converts this many items at a time, and sums each such part apart."""
 _COUNTS_IN_AN_INT = not isinstance(np.count_nonzero([1]), np.generic)
 
@@ -64,7 +64,7 @@ def _by_halves(term: Any, a: Any, b: Any) -> float:
     return sums[0]
 
 
-def _pairwise(term: Any, a: Any, b: Any) -> float:
+def pairwise_sum(term: Any, a: Any, b: Any) -> float:
     found = _block(term, a, b, 0, length(a)) if length(a) <= _BLOCK else _by_halves(term, a, b)
     if not is_finite(found) and not any(at(a, i) != at(a, i) for i in range(length(a))):
         raise p.HandOver(elementwise.WARNS)
@@ -72,7 +72,7 @@ def _pairwise(term: Any, a: Any, b: Any) -> float:
 
 
 def _check_is_one_buffer(items: Any) -> None:
-    if length(items) > _BUFFERED:
+    if length(items) > BUFFERED:
         raise p.HandOver("NumPy's versions add so many numbers in different orders")
 
 
@@ -82,7 +82,7 @@ def total(a: ArrayLike, /) -> Any:
     items = operand(a)
     if isinstance(items, Floats):
         _check_is_one_buffer(items)
-        return scalar(_pairwise(_item, items, 0.0))
+        return scalar(pairwise_sum(_item, items, 0.0))
     return scalar(sum(at(items, index) for index in range(length(items))))
 
 
@@ -90,7 +90,7 @@ def _mean(items: Any) -> float:
     if length(items) == 0:
         raise p.HandOver("NumPy averaged no numbers")
     _check_is_one_buffer(items)
-    return _pairwise(_item, parts.converted(items, Floats), 0.0) / length(items)
+    return pairwise_sum(_item, storage.converted(items, Floats), 0.0) / length(items)
 
 
 @implements(np.mean, np.ndarray.mean, np.average)
@@ -102,7 +102,7 @@ def mean(a: ArrayLike, /) -> Any:
 def _variance(items: Any, ddof: int) -> float:
     if not 0 <= ddof < length(items):
         raise p.HandOver(elementwise.WARNS)
-    squares = _pairwise(_squared_gap, parts.converted(items, Floats), _mean(items))
+    squares = pairwise_sum(_squared_gap, storage.converted(items, Floats), _mean(items))
     return squares / (length(items) - ddof)
 
 
@@ -122,9 +122,9 @@ def inner(a: Any, b: Any) -> Any:
     """BLAS sums floats in an order that depends on the processor. This is that of `sum`."""
     if length(a) != length(b):
         raise ValueError
-    if parts.common_kind(a, b) is Floats:
-        return _pairwise(_product, parts.converted(a, Floats), parts.converted(b, Floats))
-    if parts.common_kind(a, b) is Flags:
+    if storage.common_kind(a, b) is Floats:
+        return pairwise_sum(_product, storage.converted(a, Floats), storage.converted(b, Floats))
+    if storage.common_kind(a, b) is Flags:
         return p.refuse("the product of two arrays of bools", "Use astype(int).")
     return sum(operator.mul(at(a, index), at(b, index)) for index in range(length(a)))
 
@@ -144,7 +144,7 @@ def product(a: ndarray, b: ndarray | list[Any], /) -> Any:
 @implements(np.linalg.norm)
 @inline
 def norm(x: ArrayLike, ord: Real | None = None) -> Any:
-    items = parts.converted(operand(x), Floats)
+    items = storage.converted(operand(x), Floats)
     if ord is None or ord == 2:
         return scalar(p.c_sqrt(inner(items, items)))
     if ord == 1:
@@ -158,10 +158,10 @@ def norm(x: ArrayLike, ord: Real | None = None) -> Any:
 @inline
 def running_totals(a: ArrayLike, /) -> Any:
     items = operand(a)
-    made = parts.new(parts.common_kind(items, 0), length(items))
+    made = storage.new(storage.common_kind(items, 0), length(items))
     for index in range(length(items)):
         x = at(items, index)
-        parts.put(made, index, at(np.add(at(made, index - 1), x), 0) if index > 0 else x)
+        storage.put(made, index, at(np.add(at(made, index - 1), x), 0) if index > 0 else x)
     return made
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import EXACT
-from twinudf.compiler.library.arrays.parts import SCALARS, plain, scalar
+from twinudf.compiler.library.arrays.storage import SCALARS, plain, scalar
 from twinudf.compiler.library.hints import NumpyScalar, Real
 from twinudf.compiler.library.registry import implements, inline
 

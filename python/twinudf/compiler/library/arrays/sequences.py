@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays import parts
-from twinudf.compiler.library.arrays.parts import Flags, Floats, Indices, Ints, at, length, put
+from twinudf.compiler.library.arrays import storage
+from twinudf.compiler.library.arrays.storage import Flags, Floats, Indices, Ints, at, length, put
 from twinudf.compiler.library.hints import ArrayLike, NumpyScalar, Vector, ndarray
 from twinudf.compiler.library.registry import folded, implements, inline, slice_of
 from twinudf.compiler.refusal import NotCompiledError
@@ -34,8 +34,8 @@ def _kind_of(dtype: object) -> type:
 @inline
 def array(items: ArrayLike, /, dtype: Any = None) -> Any:
     if dtype is None:
-        return parts.operand(items)
-    return parts.converted(parts.operand(items, _kind_of(dtype)), _kind_of(dtype))
+        return storage.operand(items)
+    return storage.converted(storage.operand(items, _kind_of(dtype)), _kind_of(dtype))
 
 
 @implements(np.ndarray.copy, np.ndarray.flatten, np.ndarray.ravel)
@@ -50,7 +50,7 @@ def _filled_with(target: Any, value: int) -> None:
     def filled(shape: int, dtype: Any = float) -> Any:
         if shape < 0:
             raise ValueError
-        made = parts.new(_kind_of(dtype), shape)
+        made = storage.new(_kind_of(dtype), shape)
         for index in range(shape):
             put(made, index, value)
         return made
@@ -73,15 +73,15 @@ def shape(items: ndarray, /) -> tuple[int]:
 
 
 @inline
-def _item(items: Any, index: int) -> Any:
+def item_at(items: Any, index: int) -> Any:
     x = at(items, index)
-    return p.record(np.int32, x) if isinstance(items, Indices) else parts.scalar(x)
+    return p.record(np.int32, x) if isinstance(items, Indices) else storage.scalar(x)
 
 
 @implements(iter)
 def each(items: ndarray, /) -> Iterator[Any]:
     for index in range(length(items)):
-        yield _item(items, index)
+        yield item_at(items, index)
 
 
 @implements(zip)
@@ -106,15 +106,15 @@ def place(count: int, index: int) -> int:
 @implements(operator.getitem)
 @inline
 def item(items: ndarray, index: bool | int | NumpyScalar, /) -> Any:
-    if parts.kind_of(index) is not Ints:
+    if storage.kind_of(index) is not Ints:
         return p.refuse("a float or a bool as an array's index", "Wrap it in int(...).")
-    return _item(items, place(length(items), parts.plain(index)))
+    return item_at(items, place(length(items), storage.plain(index)))
 
 
 @implements(operator.getitem)
 @inline
 def chosen(items: ndarray, by: ndarray | list[Any], /) -> Any:
-    places = parts.converted(by, Ints) if isinstance(by, Indices) else parts.operand(by)
+    places = storage.converted(by, Ints) if isinstance(by, Indices) else storage.operand(by)
     if isinstance(places, Floats):
         raise p.HandOver("an array was indexed by floats")
     if isinstance(places, Flags):
@@ -125,7 +125,7 @@ def chosen(items: ndarray, by: ndarray | list[Any], /) -> Any:
 
 
 def nonzero(items: Any) -> Any:
-    made, used = parts.new(Ints, length(items)), 0
+    made, used = storage.new(Ints, length(items)), 0
     for index in range(length(items)):
         put(made, used, index)
         used += bool(at(items, index))
@@ -134,18 +134,18 @@ def nonzero(items: Any) -> Any:
 
 @inline
 def _own_kind(items: Any) -> Any:
-    return Indices if isinstance(items, Indices) else parts.kind_of(items)
+    return Indices if isinstance(items, Indices) else storage.kind_of(items)
 
 
 def taken(items: Any, places: Any) -> Any:
-    made = parts.new(_own_kind(items), length(places))
+    made = storage.new(_own_kind(items), length(places))
     for index in range(length(places)):
         put(made, index, at(items, place(length(items), at(places, index))))
     return made
 
 
 @inline
-def _bound(count: int, index: int) -> int:
+def slice_bound(count: int, index: int) -> int:
     return max(index + count, 0) if index < 0 else min(index, count)
 
 
@@ -154,7 +154,7 @@ def _bound(count: int, index: int) -> int:
 def part(items: ndarray, start: int | None, stop: int | None, step: int | None, /) -> Any:
     count = length(items)
     if step is not None:
-        return taken(items, parts.of_list(list(range(count))[start:stop:step], Ints, False))
-    first = 0 if start is None else _bound(count, start)
-    last = count if stop is None else max(_bound(count, stop), first)
+        return taken(items, storage.of_list(list(range(count))[start:stop:step], Ints, False))
+    first = 0 if start is None else slice_bound(count, start)
+    last = count if stop is None else max(slice_bound(count, stop), first)
     return p.record(_own_kind(items), p.view(p.part(items, 0), 8 * first, 8 * last))

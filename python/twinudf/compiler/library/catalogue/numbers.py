@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals.parts import PRECISION
+from twinudf.compiler.library.decimals.storage import PRECISION
 from twinudf.compiler.library.registry import catalogue_function, implements, inline
 from twinudf.errors import BadRowError
 
@@ -32,7 +32,7 @@ def _each_row(of_one: Any, first: list[Any], *rest: Any) -> list[Any]:
         raise p.HandOver("twinudf's functions of numbers were given an empty list")
     rows = len(first)
     return [
-        of_one(*p.mapped(lambda column: _number(column, row, rows), (first, *rest)))  # noqa: B023
+        of_one(*p.map_tuple(lambda column: _number(column, row, rows), (first, *rest)))  # noqa: B023
         for row in range(rows)
     ]
 

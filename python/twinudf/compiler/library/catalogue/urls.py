@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from twinudf.compiler.library import encoding, unicode, urls
+from twinudf.compiler.library import encoding, unicode, url_quoting
 from twinudf.compiler.library.catalogue.calls import each_text, for_texts
 from twinudf.compiler.library.parsing import digit_value
 from twinudf.compiler.library.registry import catalogue_function, implements
@@ -21,11 +21,11 @@ def _word_count(text: str) -> int:
 
 
 def _url_encode(text: str) -> str:
-    return urls.quoted(text.encode(), b"-._*", b"", True)
+    return url_quoting.quoted(text.encode(), b"-._*", b"", True)
 
 
 def _url_quote(text: str) -> str:
-    return urls.quoted(text.encode(), urls.UNRESERVED, b"", False)
+    return url_quoting.quoted(text.encode(), url_quoting.UNRESERVED, b"", False)
 
 
 def _java_digit(code: int) -> int:

@@ -7,8 +7,8 @@ import operator
 from typing import Any, TypeAlias
 
 from twinudf.compiler.library import arithmetic
-from twinudf.compiler.library.dates import days, writing
-from twinudf.compiler.library.dates.spans import floor
+from twinudf.compiler.library.dates import days, strftime
+from twinudf.compiler.library.dates.timedeltas import floor
 from twinudf.compiler.library.registry import folded, implements
 
 CalendarNames: TypeAlias = Any
@@ -17,7 +17,7 @@ CalendarNames: TypeAlias = Any
 
 @folded("a table of the calendar's names")
 def _listed(names: Any) -> list[str]:
-    whole = ["", *writing.MONTHS.split()] if len(names) > 7 else writing.WEEKDAYS.split()
+    whole = ["", *strftime.MONTHS.split()] if len(names) > 7 else strftime.WEEKDAYS.split()
     is_short = names.format in ("%a", "%b", "%Ob")
     return [name[:3] if is_short else name for name in whole]
 

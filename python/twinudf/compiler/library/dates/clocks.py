@@ -7,7 +7,7 @@ from datetime import date, datetime, tzinfo
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates import moments
+from twinudf.compiler.library.dates import datetimes
 from twinudf.compiler.library.dates.zones import NAIVE
 from twinudf.compiler.library.registry import implements, inline
 
@@ -24,15 +24,15 @@ def seconds() -> float:
 
 @implements(datetime.utcnow)
 def in_utc() -> Any:
-    return moments.made(p.clock() // 1000, 0, NAIVE, b"")
+    return datetimes.made(p.clock() // 1000, 0, NAIVE, b"")
 
 
 @implements(datetime.now)
 @inline
 def now(tz: tzinfo | None = None) -> Any:
     if tz is None:
-        return moments.local_of(p.clock() // 1000, p.local_zone().rules)
-    return moments.seen_from(p.clock() // 1000, tz)
+        return datetimes.local_of(p.clock() // 1000, p.local_zone().rules)
+    return datetimes.seen_from(p.clock() // 1000, tz)
 
 
 @implements(datetime.today)

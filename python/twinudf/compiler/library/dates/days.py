@@ -9,7 +9,7 @@ from typing import Any
 
 from twinudf.compiler.library import arithmetic
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.dates.spans import DAY, floor, micros, rest, span_of
+from twinudf.compiler.library.dates.timedeltas import DAY, floor, micros, rest, span_of
 from twinudf.compiler.library.hints import OMITTED, Omitted
 from twinudf.compiler.library.registry import implements, inline
 
@@ -131,7 +131,7 @@ def day_in_year(day: date | datetime) -> int:
 def iso_calendar(day: date | datetime, /) -> Any:
     thursday = date_of(number_of(day) - weekday(day) + 3)
     found = year_of(thursday), (day_in_year(thursday) + 6) // 7, iso_weekday(day)
-    return p.named(_IsoCalendarDate, found, ("year", "week", "weekday"))
+    return p.as_named_tuple(_IsoCalendarDate, found, ("year", "week", "weekday"))
 
 
 @inline

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from twinudf.compiler.capture.zones import COUNT, FIELDS, NAME, OFFSET, PERIODS, REPEATS_FROM, START
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.dates.days import CYCLE
-from twinudf.compiler.library.dates.spans import DAY, SECOND, floor, micros
+from twinudf.compiler.library.dates.timedeltas import DAY, SECOND, floor, micros
 from twinudf.compiler.library.registry import folded, implements, inline
 from twinudf.compiler.refusal import NotCompiledError
 

@@ -7,8 +7,9 @@ from decimal import Decimal, DivisionByZero, InvalidOperation
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import conversion, naturals, parts
-from twinudf.compiler.library.decimals.parts import (
+from twinudf.compiler.library.decimals import big_integers, conversion, storage
+from twinudf.compiler.library.decimals.rounding import in_context, rounded
+from twinudf.compiler.library.decimals.storage import (
     NARROW,
     PRECISION,
     WIDE,
@@ -17,7 +18,6 @@ from twinudf.compiler.library.decimals.parts import (
     is_negative,
     operand,
 )
-from twinudf.compiler.library.decimals.rounding import in_context, rounded
 from twinudf.compiler.library.float_digits import ZERO
 from twinudf.compiler.library.registry import implements, inline
 
@@ -26,20 +26,20 @@ _LARGEST_POWER = 100_000
 
 def add(a: Any, b: Any) -> Any:
     exponent = min(exponent_of(a), exponent_of(b))
-    x, y = parts.coefficient_at(a, exponent), parts.coefficient_at(b, exponent)
+    x, y = storage.coefficient_at(a, exponent), storage.coefficient_at(b, exponent)
     if x == WIDE or y == WIDE or x + y >= NARROW:
         return _add_wide(a, b, exponent)
     if is_negative(a) == is_negative(b):
-        return parts.narrow(is_negative(a), x + y, exponent)
-    return parts.narrow(x != y and is_negative(a) == (x > y), x - y if x > y else y - x, exponent)
+        return storage.narrow(is_negative(a), x + y, exponent)
+    return storage.narrow(x != y and is_negative(a) == (x > y), x - y if x > y else y - x, exponent)
 
 
 def _add_wide(a: Any, b: Any, exponent: int) -> Any:
-    x, y = parts.digits_at(a, exponent), parts.digits_at(b, exponent)
+    x, y = storage.digits_at(a, exponent), storage.digits_at(b, exponent)
     if is_negative(a) == is_negative(b):
-        return rounded(is_negative(a), naturals.add(x, y, 1), exponent, PRECISION)
-    order = naturals.order(x, y)
-    gap = naturals.add(x, y, -1) if order > 0 else naturals.add(y, x, -1)
+        return rounded(is_negative(a), big_integers.add(x, y, 1), exponent, PRECISION)
+    order = big_integers.order(x, y)
+    gap = big_integers.add(x, y, -1) if order > 0 else big_integers.add(y, x, -1)
     return rounded(order != 0 and is_negative(a) == (order > 0), gap, exponent, PRECISION)
 
 
@@ -52,8 +52,8 @@ def multiply(a: Any, b: Any, precision: int = PRECISION) -> Any:
     negative, exponent = is_negative(a) != is_negative(b), exponent_of(a) + exponent_of(b)
     x, y = coefficient_of(a), coefficient_of(b)
     if x != WIDE and y != WIDE and p.high_product(x, y) == 0 and 0 <= p.wrapping_mul(x, y) < NARROW:
-        return parts.narrow(negative, x * y, exponent)
-    digits = naturals.multiply(parts.digits_of(a), parts.digits_of(b))
+        return storage.narrow(negative, x * y, exponent)
+    digits = big_integers.multiply(storage.digits_of(a), storage.digits_of(b))
     return rounded(negative, digits, exponent, precision)
 
 
@@ -75,13 +75,13 @@ def divide(a: Any, b: Any, precision: int = PRECISION) -> Any:
         while x % y != 0 and x < NARROW // 10:
             x, exponent = 10 * x, exponent - 1
         if x % y == 0:
-            return parts.narrow(negative, x // y, exponent)
-    return _divide_wide(negative, parts.digits_of(a), parts.digits_of(b), ideal, precision)
+            return storage.narrow(negative, x // y, exponent)
+    return _divide_wide(negative, storage.digits_of(a), storage.digits_of(b), ideal, precision)
 
 
 def _divide_wide(negative: bool, x: bytes, y: bytes, ideal: int, precision: int) -> Any:
     zeros = max(precision + p.size(y) - p.size(x) + 1, 0) if x else 0
-    digits, rest = naturals.divide(naturals.shifted(x, zeros), y)
+    digits, rest = big_integers.divide(big_integers.shifted(x, zeros), y)
     if rest:  # one more digit keeps it from looking like a tie
         return rounded(negative, digits + b"1", ideal - zeros - 1, precision)
     while zeros > 0 and digits[p.size(digits) - 1] == ZERO:
@@ -94,13 +94,15 @@ def divide_whole(a: Any, b: Any) -> tuple[Any, Any]:
     if is_zero(b):
         raise InvalidOperation
     negative, exponent = is_negative(a) != is_negative(b), min(exponent_of(a), exponent_of(b))
-    x, y = parts.coefficient_at(a, exponent), parts.coefficient_at(b, exponent)
+    x, y = storage.coefficient_at(a, exponent), storage.coefficient_at(b, exponent)
     if x != WIDE and y != WIDE:
-        return parts.narrow(negative, x // y, 0), parts.narrow(is_negative(a), x % y, exponent)
-    whole, rest = naturals.divide(parts.digits_at(a, exponent), parts.digits_at(b, exponent))
+        return storage.narrow(negative, x // y, 0), storage.narrow(is_negative(a), x % y, exponent)
+    whole, rest = big_integers.divide(
+        storage.digits_at(a, exponent), storage.digits_at(b, exponent)
+    )
     if p.size(whole) > PRECISION:
         raise InvalidOperation
-    return parts.made(negative, whole, 0), rounded(is_negative(a), rest, exponent, PRECISION)
+    return storage.made(negative, whole, 0), rounded(is_negative(a), rest, exponent, PRECISION)
 
 
 @inline
@@ -124,18 +126,18 @@ def _both(a: Any, b: Any) -> Any:
 def power(a: Any, b: Any) -> Any:
     """As libmpdec, whose answer is not always the nearest: it squares with a few more digits."""
     n = conversion.truncated(b)
-    if order(b, parts.of_int(n)) != 0 or not -_LARGEST_POWER < n < _LARGEST_POWER:
+    if order(b, storage.of_int(n)) != 0 or not -_LARGEST_POWER < n < _LARGEST_POWER:
         raise p.HandOver("a Decimal has a power that is large, or not whole")
     if is_zero(a) and n > 0:
-        return parts.narrow(is_negative(a) and n & 1 == 1, 0, 0)
+        return storage.narrow(is_negative(a) and n & 1 == 1, 0, 0)
     if is_zero(a):
         raise p.HandOver("a Decimal of zero has a power that is not positive")
     if n == 0:
-        return parts.of_int(1)
+        return storage.of_int(1)
     times, base = abs(n), a
-    precision = PRECISION + p.size(naturals.of_int(n)) + 2 + (n < 0)
+    precision = PRECISION + p.size(big_integers.of_int(n)) + 2 + (n < 0)
     if n < 0:
-        base = divide(parts.of_int(1), a, precision)
+        base = divide(storage.of_int(1), a, precision)
     found = base
     for bit in range(times.bit_length() - 2, -1, -1):
         found = multiply(found, found, precision)
@@ -149,10 +151,10 @@ def order(a: Any, b: Any) -> int:
     if is_negative(a) != is_negative(b):
         return 0 if is_zero(a) and is_zero(b) else -1 if is_negative(a) else 1
     exponent = min(exponent_of(a), exponent_of(b))
-    x, y = parts.coefficient_at(a, exponent), parts.coefficient_at(b, exponent)
+    x, y = storage.coefficient_at(a, exponent), storage.coefficient_at(b, exponent)
     gap = x - y
     if x == WIDE or y == WIDE:
-        gap = naturals.order(parts.digits_at(a, exponent), parts.digits_at(b, exponent))
+        gap = big_integers.order(storage.digits_at(a, exponent), storage.digits_at(b, exponent))
     return -gap if is_negative(a) else gap
 
 
@@ -232,13 +234,13 @@ def is_special(x: Decimal, /) -> bool:
 @implements(Decimal.copy_negate)
 @inline
 def copy_negate(x: Decimal, /) -> Any:
-    return parts.with_sign(x, not is_negative(x))
+    return storage.with_sign(x, not is_negative(x))
 
 
 @implements(Decimal.copy_abs)
 @inline
 def copy_abs(x: Decimal, /) -> Any:
-    return parts.with_sign(x, False)
+    return storage.with_sign(x, False)
 
 
 @implements(abs)
@@ -248,7 +250,7 @@ def magnitude(x: Decimal, /) -> Any:
 
 @implements(operator.pos)
 def plus(x: Decimal, /) -> Any:
-    return in_context(parts.with_sign(x, is_negative(x) and not is_zero(x)))
+    return in_context(storage.with_sign(x, is_negative(x) and not is_zero(x)))
 
 
 @implements(operator.neg)
@@ -258,6 +260,6 @@ def minus(x: Decimal, /) -> Any:
 
 @implements(Decimal.scaleb)
 def scaleb(x: Decimal, /, other: int) -> Any:
-    if not -parts.MOST_DIGITS <= other <= parts.MOST_DIGITS:
-        raise p.HandOver(parts.TOO_LONG)
-    return rounded(is_negative(x), parts.digits_of(x), exponent_of(x) + other, PRECISION)
+    if not -storage.MOST_DIGITS <= other <= storage.MOST_DIGITS:
+        raise p.HandOver(storage.TOO_LONG)
+    return rounded(is_negative(x), storage.digits_of(x), exponent_of(x) + other, PRECISION)

@@ -8,8 +8,8 @@ from typing import Any
 
 from twinudf.compiler.library import arithmetic, float_digits
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import naturals, parts, rounding
-from twinudf.compiler.library.decimals.parts import WIDE, coefficient_of, exponent_of, is_negative
+from twinudf.compiler.library.decimals import big_integers, rounding, storage
+from twinudf.compiler.library.decimals.storage import WIDE, coefficient_of, exponent_of, is_negative
 from twinudf.compiler.library.float_digits import ZERO
 from twinudf.compiler.library.registry import implements, inline
 
@@ -17,26 +17,26 @@ from twinudf.compiler.library.registry import implements, inline
 @implements(Decimal)
 @inline
 def of_whole(value: Decimal | int = 0) -> Any:
-    return parts.operand(value)
+    return storage.operand(value)
 
 
 @implements(Decimal)
 def of_float(value: float) -> Any:
     if not arithmetic.is_finite(value):
-        raise p.HandOver(parts.NOT_FINITE)
+        raise p.HandOver(storage.NOT_FINITE)
     digits, point = float_digits.exactly(abs(value))
     exponent = point - p.size(digits)
-    digits = naturals.shifted(digits, max(exponent, 0))
-    return parts.made(p.to_bits(value) < 0, digits, min(exponent, 0))
+    digits = big_integers.shifted(digits, max(exponent, 0))
+    return storage.made(p.to_bits(value) < 0, digits, min(exponent, 0))
 
 
 @implements(float)
 def to_float(x: Decimal, /) -> float:
     coefficient, exponent = coefficient_of(x), exponent_of(x)
-    if 0 <= coefficient <= arithmetic.EXACT and -parts.NARROW_DIGITS <= exponent <= 0:
-        size = p.to_float(coefficient) / p.to_float(parts.ten_to(-exponent))
+    if 0 <= coefficient <= arithmetic.EXACT and -storage.NARROW_DIGITS <= exponent <= 0:
+        size = p.to_float(coefficient) / p.to_float(storage.ten_to(-exponent))
     else:
-        digits = parts.digits_of(x)
+        digits = storage.digits_of(x)
         size = float_digits.to_float(digits, p.size(digits) + exponent)
     return -size if is_negative(x) else size
 
@@ -46,7 +46,7 @@ def _to_int(x: Any, mode: int) -> int:
     size: int = coefficient_of(whole)
     if size == WIDE:
         size = 0
-        for byte in parts.digits_of(whole):
+        for byte in storage.digits_of(whole):
             size = p.checked_add(p.checked_mul(size, 10), byte - ZERO)
     return -size if is_negative(x) else size
 

@@ -7,8 +7,8 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import naturals, parts
-from twinudf.compiler.library.decimals.parts import WIDE, coefficient_of, exponent_of, is_negative
+from twinudf.compiler.library.decimals import big_integers, storage
+from twinudf.compiler.library.decimals.storage import WIDE, coefficient_of, exponent_of, is_negative
 from twinudf.compiler.library.float_digits import ZERO
 from twinudf.compiler.library.registry import implements, inline
 
@@ -46,14 +46,14 @@ def _without(negative: bool, digits: bytes, dropped: int, mode: int) -> bytes:
     """Rounds that many of the last digits away."""
     keep = max(p.size(digits) - dropped, 0)
     kept: bytes = p.view(digits, 0, keep)
-    rest = naturals.trimmed(p.view(digits, keep, p.size(digits)))
+    rest = big_integers.trimmed(p.view(digits, keep, p.size(digits)))
     if p.size(rest) == 0:
         return kept
     past_half = -1 if p.size(rest) < dropped else rest[0] - (ZERO + 5)
     if past_half == 0:
-        past_half = p.size(naturals.trimmed(p.view(rest, 1, p.size(rest))))
-    if _goes_up(mode, negative, naturals.digit(kept, 0), past_half):
-        return naturals.add(kept, b"1", 1)
+        past_half = p.size(big_integers.trimmed(p.view(rest, 1, p.size(rest))))
+    if _goes_up(mode, negative, big_integers.digit(kept, 0), past_half):
+        return big_integers.add(kept, b"1", 1)
     return kept
 
 
@@ -61,22 +61,22 @@ def rounded(negative: bool, digits: bytes, exponent: int, precision: int) -> Any
     while p.size(digits) > precision:  # twice where nines carry
         dropped = p.size(digits) - precision
         digits, exponent = _without(negative, digits, dropped, HALF_EVEN), exponent + dropped
-    return parts.made(negative, digits, exponent)
+    return storage.made(negative, digits, exponent)
 
 
 def in_context(x: Any) -> Any:
     if coefficient_of(x) != WIDE:
         return x
-    return rounded(is_negative(x), parts.digits_of(x), exponent_of(x), parts.PRECISION)
+    return rounded(is_negative(x), storage.digits_of(x), exponent_of(x), storage.PRECISION)
 
 
 def rescaled(x: Any, exponent: int, mode: int) -> Any:
     """With as many digits as that takes."""
     dropped, coefficient = exponent - exponent_of(x), coefficient_of(x)
     if dropped <= 0:
-        coefficient = parts.scaled(coefficient, -dropped)
-    elif coefficient != WIDE and dropped <= parts.NARROW_DIGITS:
-        unit = parts.ten_to(dropped)
+        coefficient = storage.scaled(coefficient, -dropped)
+    elif coefficient != WIDE and dropped <= storage.NARROW_DIGITS:
+        unit = storage.ten_to(dropped)
         kept = coefficient // unit
         rest = coefficient - kept * unit
         coefficient = kept + (rest != 0 and _goes_up(mode, is_negative(x), kept, 2 * rest - unit))
@@ -84,20 +84,20 @@ def rescaled(x: Any, exponent: int, mode: int) -> Any:
         coefficient = WIDE
     if coefficient == WIDE:
         return _rescaled_wide(x, exponent, mode)
-    return parts.narrow(is_negative(x), coefficient, exponent)
+    return storage.narrow(is_negative(x), coefficient, exponent)
 
 
 def _rescaled_wide(x: Any, exponent: int, mode: int) -> Any:
     if exponent <= exponent_of(x):
-        return parts.made(is_negative(x), parts.digits_at(x, exponent), exponent)
-    digits = _without(is_negative(x), parts.digits_of(x), exponent - exponent_of(x), mode)
-    return parts.made(is_negative(x), digits, exponent)
+        return storage.made(is_negative(x), storage.digits_at(x, exponent), exponent)
+    digits = _without(is_negative(x), storage.digits_of(x), exponent - exponent_of(x), mode)
+    return storage.made(is_negative(x), digits, exponent)
 
 
 @inline
 def _quantized(x: Any, exponent: int, mode: int) -> Any:
     found = rescaled(x, exponent, mode)
-    if coefficient_of(found) == WIDE and p.size(parts.digits_of(found)) > parts.PRECISION:
+    if coefficient_of(found) == WIDE and p.size(storage.digits_of(found)) > storage.PRECISION:
         raise InvalidOperation
     return found
 
@@ -105,13 +105,13 @@ def _quantized(x: Any, exponent: int, mode: int) -> Any:
 @implements(Decimal.quantize)
 @inline
 def quantize(x: Decimal, /, exp: Decimal | int, rounding: str | None = None) -> Any:
-    return _quantized(x, exponent_of(parts.operand(exp)), _mode(rounding))
+    return _quantized(x, exponent_of(storage.operand(exp)), _mode(rounding))
 
 
 @implements(round)
 def round_to(number: Decimal, ndigits: int) -> Any:
-    if not -parts.MOST_DIGITS <= ndigits <= parts.MOST_DIGITS:
-        raise p.HandOver(parts.TOO_LONG)
+    if not -storage.MOST_DIGITS <= ndigits <= storage.MOST_DIGITS:
+        raise p.HandOver(storage.TOO_LONG)
     return _quantized(number, -ndigits, HALF_EVEN)
 
 
@@ -124,7 +124,7 @@ def to_integral(x: Decimal, /, rounding: str | None = None) -> Any:
 @implements(Decimal.normalize)
 def normalize(x: Decimal, /) -> Any:
     x = in_context(x)
-    digits = parts.digits_of(x)
+    digits = storage.digits_of(x)
     kept = digits.rstrip(b"0")
     exponent = exponent_of(x) + p.size(digits) - p.size(kept) if kept else 0
-    return parts.made(is_negative(x), kept, exponent)
+    return storage.made(is_negative(x), kept, exponent)

@@ -7,8 +7,8 @@ from typing import Any
 
 from twinudf.compiler.library import formatting, parsing
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.decimals import naturals, parts, rounding
-from twinudf.compiler.library.decimals.parts import exponent_of, is_negative
+from twinudf.compiler.library.decimals import big_integers, rounding, storage
+from twinudf.compiler.library.decimals.storage import exponent_of, is_negative
 from twinudf.compiler.library.float_digits import NINE, ZERO
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import implements, inline
@@ -30,7 +30,7 @@ def parse(value: str) -> Any:
         at, used = parsing.copy_digits(plain, at + 1, digits, point)
     if used == 0:
         if p.view(plain, start, p.size(plain)).lower().startswith((b"inf", b"nan", b"snan")):
-            raise p.HandOver(parts.NOT_FINITE)
+            raise p.HandOver(storage.NOT_FINITE)
         raise InvalidOperation
     if peek(plain, at) | _LOWER == _E:
         downward = peek(plain, at + 1) == _MINUS
@@ -42,11 +42,13 @@ def parse(value: str) -> Any:
         exponent = -exponent if downward else exponent
     if at < p.size(plain):
         raise InvalidOperation
-    return parts.made(negative, naturals.trimmed(p.view(digits, 0, used)), exponent + point - used)
+    return storage.made(
+        negative, big_integers.trimmed(p.view(digits, 0, used)), exponent + point - used
+    )
 
 
 def _magnitude(x: Any) -> str:
-    digits, exponent = parts.digits_of(x), exponent_of(x)
+    digits, exponent = storage.digits_of(x), exponent_of(x)
     point = max(p.size(digits), 1) + exponent
     if exponent <= 0 and point > -6:
         return formatting.positional(digits, point, -exponent)
@@ -65,14 +67,14 @@ def show_quoted(x: Decimal, /) -> str:
 
 @implements(Decimal.as_tuple)
 def as_tuple(x: Decimal, /) -> Any:
-    digits = tuple([digit - ZERO for digit in parts.digits_of(x) or b"0"])
-    return p.named(DecimalTuple, (int(is_negative(x)), digits, exponent_of(x)))
+    digits = tuple([digit - ZERO for digit in storage.digits_of(x) or b"0"])
+    return p.as_named_tuple(DecimalTuple, (int(is_negative(x)), digits, exponent_of(x)))
 
 
 def _fixed(x: Any, shift: int, precision: int) -> str:
     """Of x * 10**shift. With no precision it has the places that it needs."""
     places = precision if precision >= 0 else max(-exponent_of(x) - shift, 0)
-    digits = parts.digits_of(rounding.rescaled(x, -places - shift, rounding.HALF_EVEN))
+    digits = storage.digits_of(rounding.rescaled(x, -places - shift, rounding.HALF_EVEN))
     return formatting.positional(digits, p.size(digits) - places, places)
 
 

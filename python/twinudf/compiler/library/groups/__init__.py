@@ -7,10 +7,10 @@ from twinudf.compiler.library.groups import (  # noqa: F401
     aggregates,
     arrow,
     counting,
+    cumulative,
     elementwise,
-    of_arrays,
+    numpy_reductions,
     ordering,
     reductions,
-    running,
     selecting,
 )

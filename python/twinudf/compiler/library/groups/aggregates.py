@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.groups.parts import Held, attribute, method
+from twinudf.compiler.library.groups.storage import Held, attribute, method
 
 
 class Unread(Held):

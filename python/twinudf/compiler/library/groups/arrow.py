@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays import parts as arrays
+from twinudf.compiler.library.arrays import storage as arrays
 from twinudf.compiler.library.groups import reductions
-from twinudf.compiler.library.groups.parts import Function, Held, attribute, method, values_of
+from twinudf.compiler.library.groups.storage import Function, Held, attribute, method, values_of
 from twinudf.compiler.library.registry import inline
 
 _BLOCK = 16

@@ -7,10 +7,10 @@ from typing import Any
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays import elementwise
-from twinudf.compiler.library.arrays import parts as arrays
-from twinudf.compiler.library.arrays.parts import Flags, Floats, Ints, at, length, put
-from twinudf.compiler.library.groups import ordering, parts, reductions, selecting
-from twinudf.compiler.library.groups.parts import (
+from twinudf.compiler.library.arrays import storage as arrays
+from twinudf.compiler.library.arrays.storage import Flags, Floats, Ints, at, length, put
+from twinudf.compiler.library.groups import ordering, reductions, selecting, storage
+from twinudf.compiler.library.groups.storage import (
     ALL,
     Series,
     SeriesGroupBy,
@@ -69,12 +69,12 @@ def _first_places(values: Any) -> Any:
         elif x not in seen:
             seen.add(x)
             used += 1
-    return parts.first_of(made, used)
+    return storage.first_of(made, used)
 
 
 @method("unique")
 def distinct(s: Series, /) -> Any:
-    return selecting.as_array(parts.gathered(values_of(s), _first_places(values_of(s))))
+    return selecting.as_array(storage.gathered(values_of(s), _first_places(values_of(s))))
 
 
 @method("drop_duplicates")
@@ -95,12 +95,12 @@ def modes(s: Series, /) -> Any:
     counts = _counts(values_of(s))
     most = max(counts.values(), default=0)
     best = sorted(x for x, count in counts.items() if count == most)
-    return parts.numbered(parts.like(values_of(s), best))
+    return storage.numbered(storage.like(values_of(s), best))
 
 
 @inline
 def _by_label(labels: Any, values: Any) -> Any:
-    return p.record(Series, values, parts.new_index(labels, 0, ALL, size(values)))
+    return p.record(Series, values, storage.new_index(labels, 0, ALL, size(values)))
 
 
 @method("value_counts")
@@ -111,7 +111,7 @@ def value_counts(s: Series, /, normalize: bool = False, *, ascending: bool = Fal
     _check_one_zero(values_of(s))
     counts = _counts(values_of(s))
     found = _by_label(
-        parts.like(values_of(s), list(counts)), arrays.of_list(list(counts.values()), Ints, False)
+        storage.like(values_of(s), list(counts)), arrays.of_list(list(counts.values()), Ints, False)
     )
     kind = "stable" if workers().is_pandas_3 else "quicksort"
     ordered = ordering.sort_values(found, ascending=ascending, kind=kind)
@@ -122,7 +122,7 @@ def value_counts(s: Series, /, normalize: bool = False, *, ascending: bool = Fal
 def grouped(s: Series, by: Series, /) -> Any:
     if not isinstance(values_of(by), Ints):
         return p.refuse("groupby on anything but int64", "Write it with a dict and a loop.")
-    parts.check_aligned(index_of(s), index_of(by))
+    storage.check_aligned(index_of(s), index_of(by))
     return p.record(SeriesGroupBy, s, values_of(by))
 
 
@@ -169,9 +169,9 @@ _total_by_group("sum", int)
 
 @method("cumsum", of="SeriesGroupBy")
 def running_totals(groups: SeriesGroupBy, /) -> Any:
-    return parts.with_values(p.part(groups, 0), _totals_of(int, groups)[2])
+    return storage.with_values(p.part(groups, 0), _totals_of(int, groups)[2])
 
 
 @method("cumcount", of="SeriesGroupBy")
 def running_counts(groups: SeriesGroupBy, /) -> Any:
-    return parts.with_values(p.part(groups, 0), _totals_of(_one, groups)[2] - 1)
+    return storage.with_values(p.part(groups, 0), _totals_of(_one, groups)[2] - 1)

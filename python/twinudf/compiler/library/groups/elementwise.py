@@ -11,8 +11,8 @@ import numpy as np
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arrays import elementwise, sequences
-from twinudf.compiler.library.arrays import parts as arrays
-from twinudf.compiler.library.arrays.parts import (
+from twinudf.compiler.library.arrays import storage as arrays
+from twinudf.compiler.library.arrays.storage import (
     Array,
     Flags,
     Floats,
@@ -25,8 +25,8 @@ from twinudf.compiler.library.arrays.parts import (
     plain,
     put,
 )
-from twinudf.compiler.library.groups import parts, selecting
-from twinudf.compiler.library.groups.parts import (
+from twinudf.compiler.library.groups import selecting, storage
+from twinudf.compiler.library.groups.storage import (
     Series,
     get,
     index_of,
@@ -60,7 +60,7 @@ def _leading(a: Any, b: Any) -> Any:
     """The Series whose labels the result has."""
     s = a if isinstance(a, Series) else b
     if isinstance(a, Series) and isinstance(b, Series):
-        parts.check_aligned(index_of(a), index_of(b))
+        storage.check_aligned(index_of(a), index_of(b))
     if workers().has_numexpr and size(values_of(s)) > _MOST_WITHOUT_NUMEXPR:
         raise p.HandOver("pandas left a large Series to numexpr")
     return s
@@ -134,13 +134,13 @@ def _binary(rule: Any, function: Any, *names: str) -> None:
 _binary(_arithmetic, operator.add, "__add__", "add")
 _binary(_arithmetic, operator.sub, "__sub__", "sub", "subtract")
 _binary(_arithmetic, operator.mul, "__mul__", "mul", "multiply")
-_binary(_in_floats, elementwise._divide, "__truediv__", "div", "divide", "truediv")
-_binary(_of_numbers, _passing_nan(elementwise._floor_divide), "__floordiv__", "floordiv")
-_binary(_of_numbers, _passing_nan(elementwise._modulo), "__mod__", "mod")
-_binary(_of_numbers, _passing_nan(elementwise._power), "__pow__", "pow")
-_binary(_logic, elementwise._both, "__and__")
-_binary(_logic, elementwise._either, "__or__")
-_binary(_logic, elementwise._differ, "__xor__")
+_binary(_in_floats, elementwise.true_divide, "__truediv__", "div", "divide", "truediv")
+_binary(_of_numbers, _passing_nan(elementwise.floor_quotient), "__floordiv__", "floordiv")
+_binary(_of_numbers, _passing_nan(elementwise.floor_remainder), "__mod__", "mod")
+_binary(_of_numbers, _passing_nan(elementwise.raised_to), "__pow__", "pow")
+_binary(_logic, elementwise.bitwise_and, "__and__")
+_binary(_logic, elementwise.bitwise_or, "__or__")
+_binary(_logic, elementwise.not_equal, "__xor__")
 
 
 @inline
@@ -157,7 +157,7 @@ def _objects_compared(function: Any, a: Any, b: Any, count: int) -> Any:
         x = get(a, place) if isinstance(a, (list, Array)) else a
         y = get(b, place) if isinstance(b, (list, Array)) else b
         if x is None or y is None:
-            put(made, place, function is elementwise._differ)
+            put(made, place, function is elementwise.not_equal)
         else:
             put(made, place, function(x, y))
     return made
@@ -183,7 +183,7 @@ def _comparison(function: Any, name: str) -> None:
         return p.refuse("a comparison of a Series with another type", "Compare like with like.")
 
 
-_comparison(elementwise._differ, "ne")
+_comparison(elementwise.not_equal, "ne")
 for _name in ("eq", "lt", "le", "gt", "ge"):
     _comparison(getattr(operator, _name), _name)
 
@@ -267,12 +267,12 @@ def among(s: Series, /, values: list[Any] | tuple[Any, ...] | SetLike) -> Any:
 def _replaced(values: Any, keeps: Any, other: Any) -> Any:
     if not isinstance(values, Array):
         return [values[place] if at(keeps, place) else other for place in range(len(values))]
-    made = arrays.new(parts.own_kind(values), size(values))
+    made = arrays.new(storage.own_kind(values), size(values))
     for place in range(size(values)):
         if at(keeps, place):
             put(made, place, at(values, place))
         else:
-            put(made, place, within(parts.own_kind(values), at(other, place)))
+            put(made, place, within(storage.own_kind(values), at(other, place)))
     return made
 
 
@@ -320,12 +320,12 @@ def _clipped(values: Any, lower: Any, upper: Any) -> Any:
         raise p.HandOver("clip was given NaN")
     if lower is not None and upper is not None and lower > upper:
         raise p.HandOver("clip was given its bounds the wrong way round")
-    made = arrays.new(parts.own_kind(values), size(values))
+    made = arrays.new(storage.own_kind(values), size(values))
     for place in range(size(values)):
         x = at(values, place)
         x = lower if lower is not None and x < lower else x
         x = upper if upper is not None and x > upper else x
-        put(made, place, within(parts.own_kind(values), x))
+        put(made, place, within(storage.own_kind(values), x))
     return made
 
 

@@ -9,10 +9,10 @@ from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library import sorting
 from twinudf.compiler.library.arithmetic import is_finite
 from twinudf.compiler.library.arrays import elementwise
-from twinudf.compiler.library.arrays import parts as arrays
-from twinudf.compiler.library.arrays.parts import Flags, Floats, Indices, Ints, at, length, put
-from twinudf.compiler.library.groups import parts, reductions, selecting
-from twinudf.compiler.library.groups.parts import (
+from twinudf.compiler.library.arrays import storage as arrays
+from twinudf.compiler.library.arrays.storage import Flags, Floats, Indices, Ints, at, length, put
+from twinudf.compiler.library.groups import reductions, selecting, storage
+from twinudf.compiler.library.groups.storage import (
     ALL,
     Series,
     attribute,
@@ -37,7 +37,7 @@ def present_floats(values: Any) -> Any:
     for place in range(length(values)):
         put(made, used, at(values, place))
         used += not is_missing(at(values, place))
-    return parts.first_of(made, used)
+    return storage.first_of(made, used)
 
 
 def _pair_at(floats: Any, wanted: int) -> tuple[float, float]:
@@ -109,7 +109,7 @@ def median(s: Series, /) -> Any:
 @inline
 def _as_passed(q: Any) -> Any:
     """pandas 2 gives NumPy percents, which rounds some shares."""
-    return q if parts.workers().is_pandas_3 else q * 100.0 / 100.0
+    return q if storage.workers().is_pandas_3 else q * 100.0 / 100.0
 
 
 @method("quantile")
@@ -120,7 +120,7 @@ def quantile(s: Series, /, q: Real = 0.5) -> Any:
 @method("quantile")
 def quantiles(s: Series, /, q: list[Any]) -> Any:
     shares = arrays.operand(q, Floats)
-    index = parts.new_index(shares, 0, ALL, length(shares))
+    index = storage.new_index(shares, 0, ALL, length(shares))
     return p.record(Series, quantiles_of(numbers_of(s), _as_passed(shares)), index)
 
 
@@ -185,9 +185,9 @@ def sort_values(
     order = order_by(values_of(s), all_places(size(values_of(s))), ascending)
     made, tie = selecting.taken(s, order), first_tie(values_of(s), order)
     if ignore_index:
-        return parts.numbered(values_of(made))
+        return storage.numbered(values_of(made))
     sure = min(p.part(index_of(made), 2), ALL if is_stable(kind) else tie)
-    index = parts.new_index(p.part(index_of(made), 0), 0, sure, length(order))
+    index = storage.new_index(p.part(index_of(made), 0), 0, sure, length(order))
     return p.record(Series, values_of(made), index)
 
 

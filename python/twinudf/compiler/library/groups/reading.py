@@ -6,9 +6,9 @@ from math import nan
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays import parts as arrays
-from twinudf.compiler.library.arrays.parts import Floats
-from twinudf.compiler.library.groups import parts
+from twinudf.compiler.library.arrays import storage as arrays
+from twinudf.compiler.library.arrays.storage import Floats
+from twinudf.compiler.library.groups import storage
 from twinudf.compiler.library.registry import inline
 
 
@@ -27,4 +27,4 @@ def array_of(kind: Any, count: int, items: Any) -> Any:
 
 @inline
 def index_of(count: int, is_a_frame: bool) -> Any:
-    return parts.counting_up(count, parts.Offsets if is_a_frame else arrays.Ints)
+    return storage.counting_up(count, storage.Offsets if is_a_frame else arrays.Ints)

@@ -12,9 +12,9 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.arithmetic import is_finite
 from twinudf.compiler.library.arrays import elementwise, reductions
-from twinudf.compiler.library.arrays.parts import Array, Floats, at, length, scalar
-from twinudf.compiler.library.groups import parts
-from twinudf.compiler.library.groups.parts import (
+from twinudf.compiler.library.arrays.storage import Array, Floats, at, length, scalar
+from twinudf.compiler.library.groups import storage
+from twinudf.compiler.library.groups.storage import (
     Series,
     get,
     is_missing,
@@ -26,7 +26,7 @@ from twinudf.compiler.library.groups.parts import (
 )
 from twinudf.compiler.library.registry import inline
 
-CHUNK = reductions._BUFFERED
+CHUNK = reductions.BUFFERED
 
 
 def as_it_is(values: Any, _: float, place: int) -> float:
@@ -47,7 +47,7 @@ def summed(term: Any, values: Any, mean: float, in_chunks: bool) -> float:
     found, step = 0.0, CHUNK if in_chunks else length(values)
     start = 0
     while start < length(values):
-        found += reductions._pairwise(term, values[start : start + step], mean)
+        found += reductions.pairwise_sum(term, values[start : start + step], mean)
         start += step
     if start > step and not is_finite(found):
         raise p.HandOver(elementwise.WARNS)
@@ -193,7 +193,7 @@ def extreme_of(beats: Any, values: Any) -> Any:
         raise p.HandOver("pandas compared objects, some of which are missing")
     place = best_place(beats, values, True)
     if place >= 0:
-        return parts.item(values, place)
+        return storage.item(values, place)
     return scalar(nan) if isinstance(values, Floats) and size(values) > 0 else nan
 
 
@@ -219,7 +219,7 @@ def _extreme(name: str, beats: Any) -> None:
 
     @method(f"idx{name}")
     def label(s: Series, /) -> Any:
-        return parts.label(parts.index_of(s), place_in(s))
+        return storage.label(storage.index_of(s), place_in(s))
 
 
 _extreme("max", operator.gt)

@@ -9,11 +9,20 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.arrays import parts as arrays
 from twinudf.compiler.library.arrays import sequences
-from twinudf.compiler.library.arrays.parts import Array, Flags, Floats, Ints, at, length, plain, put
-from twinudf.compiler.library.groups import parts
-from twinudf.compiler.library.groups.parts import (
+from twinudf.compiler.library.arrays import storage as arrays
+from twinudf.compiler.library.arrays.storage import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    at,
+    length,
+    plain,
+    put,
+)
+from twinudf.compiler.library.groups import storage
+from twinudf.compiler.library.groups.storage import (
     DataFrame,
     Function,
     Index,
@@ -41,15 +50,15 @@ def _of_both(register: Any, *names: str) -> Callable[[Function], Function]:
 
 @inline
 def _named_as(frame: Any, columns: Any) -> Any:
-    return p.named(parts.Columns, columns, parts.names_of(frame))
+    return p.as_named_tuple(storage.Columns, columns, storage.names_of(frame))
 
 
 @inline
 def taken(held: Any, places: Any) -> Any:
-    index = parts.index_at(index_of(held), places)
+    index = storage.index_at(index_of(held), places)
     if isinstance(held, Series):
-        return p.record(Series, parts.gathered(values_of(held), places), index)
-    columns = p.mapped(lambda values: parts.gathered(values, places), values_of(held))
+        return p.record(Series, storage.gathered(values_of(held), places), index)
+    columns = p.map_tuple(lambda values: storage.gathered(values, places), values_of(held))
     return p.record(DataFrame, _named_as(held, columns), index)
 
 
@@ -92,7 +101,7 @@ def copy(held: Series | DataFrame, /) -> Any:
 def reset_index(held: Series | DataFrame, /, *, drop: bool) -> Any:
     if not p.is_known(drop) or not drop:
         return p.refuse("reset_index that keeps the labels", "Pass drop=True.")
-    return _with_index(held, parts.counting_up(rows_in(held)))
+    return _with_index(held, storage.counting_up(rows_in(held)))
 
 
 @inline
@@ -108,12 +117,12 @@ def array_of(s: Series, /) -> Any:
 
 @method("to_numpy")
 def converted(s: Series, /, dtype: Any) -> Any:
-    return sequences.array(parts.numbers_of(s), dtype)
+    return sequences.array(storage.numbers_of(s), dtype)
 
 
 def _each(values: Any) -> Iterator[Any]:
     for place in range(size(values)):
-        yield parts.shown(values, place)
+        yield storage.shown(values, place)
 
 
 @method("__iter__")
@@ -124,7 +133,7 @@ def each(held: Series | ObjectArray, /) -> Any:
 
 def _each_label(labels: Any) -> Iterator[Any]:
     for place in range(count_of(labels)):
-        yield plain(parts.label(labels, place))
+        yield plain(storage.label(labels, place))
 
 
 @method("__iter__", of="Index")
@@ -145,7 +154,7 @@ def labels_as_list(labels: Index, /) -> list[Any]:
 
 def _pairs(s: Any) -> Iterator[Any]:
     for place in range(rows_in(s)):
-        yield plain(parts.label(index_of(s), place)), parts.shown(values_of(s), place)
+        yield plain(storage.label(index_of(s), place)), storage.shown(values_of(s), place)
 
 
 @method("items")
@@ -176,12 +185,12 @@ def place_in(count: int, place: Any) -> int:
 
 @method("__getitem__", of="Index")
 def label_at(labels: Index, place: Number, /) -> Any:
-    return parts.label(labels, place_in(count_of(labels), place))
+    return storage.label(labels, place_in(count_of(labels), place))
 
 
 @method("__getitem__", of="ObjectArray")
 def object_at(held: ObjectArray, place: Number, /) -> Any:
-    return parts.shown(values_of(held), place_in(size(values_of(held)), place))
+    return storage.shown(values_of(held), place_in(size(values_of(held)), place))
 
 
 @_of_both(attribute, "iloc")
@@ -197,8 +206,8 @@ def by_label(held: Series | DataFrame, /) -> Any:
 @inline
 def _row_at(held: Any, place: int) -> Any:
     if isinstance(held, DataFrame):
-        return p.record(parts.DataFrameRow, held, place)
-    return parts.item(values_of(held), place)
+        return p.record(storage.DataFrameRow, held, place)
+    return storage.item(values_of(held), place)
 
 
 @method("__getitem__", of="iloc")
@@ -210,29 +219,29 @@ def item_at(indexer: iloc, place: Number, /) -> Any:
 def only_item(s: Series, /) -> Any:
     if rows_in(s) != 1:
         raise ValueError
-    return parts.shown(values_of(s), 0)
+    return storage.shown(values_of(s), 0)
 
 
 @inline
 def _between(values: Any, first: int, last: int) -> Any:
     if not isinstance(values, Array):
         return values[first:last]
-    return p.record(parts.own_kind(values), p.view(p.part(values, 0), 8 * first, 8 * last))
+    return p.record(storage.own_kind(values), p.view(p.part(values, 0), 8 * first, 8 * last))
 
 
 @inline
 def _rows_between(held: Any, start: Any, stop: Any) -> Any:
     """Its numbers are not copied."""
     old, count = index_of(held), rows_in(held)
-    first = 0 if start is None else sequences._bound(count, start)
-    last = count if stop is None else max(sequences._bound(count, stop), first)
+    first = 0 if start is None else sequences.slice_bound(count, start)
+    last = count if stop is None else max(sequences.slice_bound(count, stop), first)
     labels = p.part(old, 0)
     kept = labels if size(labels) == 0 else _between(labels, first, last)
     sure = max(p.part(old, 2) - first, 0)
-    made = parts.new_index(kept, p.part(old, 1) + first, sure, last - first)
+    made = storage.new_index(kept, p.part(old, 1) + first, sure, last - first)
     if isinstance(held, Series):
         return p.record(Series, _between(values_of(held), first, last), made)
-    columns = p.mapped(lambda values: _between(values, first, last), values_of(held))
+    columns = p.map_tuple(lambda values: _between(values, first, last), values_of(held))
     return p.record(DataFrame, _named_as(held, columns), made)
 
 
@@ -265,7 +274,7 @@ def flags_of(held: Any, mask: Any) -> Any:
     if not isinstance(flags, Flags):
         return p.refuse("a choice of rows by anything but bools", "Use a mask, or a loop.")
     if isinstance(mask, Series):
-        parts.check_aligned(index_of(held), index_of(mask))
+        storage.check_aligned(index_of(held), index_of(mask))
     elif length(flags) != rows_in(held):
         raise p.HandOver("a mask has another length than its Series")
     return flags
@@ -286,12 +295,12 @@ def masked_labels(labels: Index, mask: Series | ndarray, /) -> Any:
 
 def _place_of(labels: Any, wanted: Any) -> int:
     """Or else -1."""
-    if parts.has_places(labels) and isinstance(wanted, int) and size(p.part(labels, 0)) == 0:
+    if storage.has_places(labels) and isinstance(wanted, int) and size(p.part(labels, 0)) == 0:
         is_inside = p.part(labels, 1) <= wanted < p.part(labels, 1) + count_of(labels)
         return wanted - p.part(labels, 1) if is_inside else -1
     found = -1
     for place in range(count_of(labels)):
-        if parts.raw_label(labels, place) == wanted:
+        if storage.raw_label(labels, place) == wanted:
             if found >= 0:
                 raise p.HandOver("a label is there twice")
             found = place
@@ -312,7 +321,7 @@ def _lookup(s: Any, wanted: Any) -> int:
     if not is_alike:
         raise p.HandOver("a label is of another type than the Series has")
     place = _place_of(index_of(s), key)
-    parts.check_sure(index_of(s), place + 1 if place >= 0 else rows_in(s))
+    storage.check_sure(index_of(s), place + 1 if place >= 0 else rows_in(s))
     return place
 
 
@@ -331,7 +340,7 @@ def _places_of(labels: Any, wanted: Any) -> Any:
     if size(p.part(labels, 0)) > 0 or min(p.part(labels, 2), p.part(wanted, 2)) < length(made):
         raise p.HandOver("labels were looked up among some that were filtered or sorted")
     for turn in range(length(made)):
-        put(made, turn, _place_of(labels, parts.raw_label(wanted, turn)))
+        put(made, turn, _place_of(labels, storage.raw_label(wanted, turn)))
         if at(made, turn) < 0:
             raise KeyError
     return made
@@ -343,7 +352,7 @@ def all_labelled(of: Series | loc, wanted: Index, /) -> Any:
     held = p.part(of, 0) if isinstance(of, loc) else of
     own, others = p.part(index_of(held), 0), p.part(wanted, 0)
     are_places = isinstance(own, Ints) and isinstance(others, Ints)
-    if not are_places or parts.own_kind(own) is not parts.own_kind(others):
+    if not are_places or storage.own_kind(own) is not storage.own_kind(others):
         return p.refuse("labels of another kind than the Series has", "Use a mask.")
     return taken(held, _places_of(index_of(held), wanted))
 
@@ -351,7 +360,7 @@ def all_labelled(of: Series | loc, wanted: Index, /) -> Any:
 @method("get")
 def labelled_or(s: Series, key: Number | str, /, default: Any = None) -> Any:
     place = _lookup(s, key)
-    return default if place < 0 else parts.item(values_of(s), place)
+    return default if place < 0 else storage.item(values_of(s), place)
 
 
 def present_places(values: Any, places: Any) -> Any:
@@ -362,14 +371,14 @@ def present_places(values: Any, places: Any) -> Any:
         place = turn if places is None else at(places, turn)
         put(made, used, place)
         used += not is_missing(get(values, place))
-    return parts.first_of(made, used)
+    return storage.first_of(made, used)
 
 
 @method("dropna")
 def without_missing(s: Series, /) -> Any:
     values = values_of(s)
     if not isinstance(values, Array):
-        index = parts.index_at(index_of(s), present_places(values, None))
+        index = storage.index_at(index_of(s), present_places(values, None))
         return p.record(Series, [x for x in values if x is not None], index)
     if not isinstance(values, Floats) or not has_missing(s):
         return s
@@ -380,7 +389,7 @@ def without_missing(s: Series, /) -> Any:
 def string_methods(s: Series, /) -> Any:
     if isinstance(values_of(s), Array) or not p.may_hold(values_of(s), (str,)):
         return p.refuse("`str` of a Series that holds no strings", "Use astype(str) first.")
-    return p.record(parts.StringMethods, values_of(s))
+    return p.record(storage.StringMethods, values_of(s))
 
 
 @method("cat", of="StringMethods")

@@ -10,8 +10,8 @@ from twinudf.compiler.library.hints import Boxed
 
 
 # fmt: off
-def erased(value: Any) -> Boxed: ...
-def opened(boxed: Boxed) -> Any: """To be read only. The items of its containers are Boxed."""
+def box(value: Any) -> Boxed: ...
+def unbox(boxed: Boxed) -> Any: """To be read only. The items of its containers are Boxed."""
 def as_items(items: Any) -> Any: """An unboxed list or tuple, as a list."""
 def as_json(boxed: Boxed) -> Any: ...
 # fmt: on

@@ -13,5 +13,5 @@ def is_known(value: Any) -> bool: """Whether it is a constant."""
 def prefer_a_constant() -> None: """Has a helper inlined or a loop unrolled, if one can be."""
 def type_name(value: Any) -> str: ...
 def may_hold(items: list[Any], classes: tuple[type, ...]) -> bool: """Of these very classes."""
-def holds_itself(value: Any) -> bool: """Whether its kind does, so that it may nest to any depth."""
+def is_recursive(value: Any) -> bool: """Whether its kind does, so that it may nest to any depth."""
 # fmt: on

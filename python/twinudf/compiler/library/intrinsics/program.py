@@ -13,6 +13,6 @@ def needs_order(items: Any) -> bool: """For a loop over this set: whether its or
 def orders_sets() -> bool: """Whether the program shows the order of any set."""
 def in_workers_order(table: Any) -> Any: """A captured set, as a captured list."""
 def hash_key() -> tuple[int, int]: """With which Spark's Python workers hash texts."""
-def counted_over(items: Any) -> Any: """For a loop in which their order shows."""
+def in_visible_order(items: Any) -> Any: """For a loop in which their order shows."""
 def local_zone() -> Any: """That of Spark's Python workers."""
 # fmt: on

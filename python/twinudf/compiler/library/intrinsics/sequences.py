@@ -15,10 +15,10 @@ def items_of(items: list[Any]) -> Any: """The iterator of a list."""
 def row_cache() -> list[Any]: """The same list throughout a row. One function may use it."""
 def count(items: Any) -> int: ...
 def push(items: list[Any], item: Any) -> None: ...
-def will_change(items: list[Any]) -> None: """Refuses a captured list."""
-def named(kind: type, items: tuple[Any, ...], fields: Any = None) -> Any:
+def mark_mutated(items: list[Any]) -> None: """Refuses a captured list."""
+def as_named_tuple(kind: type, items: tuple[Any, ...], fields: Any = None) -> Any:
     """The same items, as an object of that class."""
-def mapped(function: Any, items: Any) -> tuple[Any, ...]: """Of a tuple, with no loop."""
+def map_tuple(function: Any, items: Any) -> tuple[Any, ...]: """Of a tuple, with no loop."""
 def unrolled(items: Any) -> Any: """A loop over this has a body for each item."""
 def as_bytes(text: Text) -> bytes: ...
 def like(model: Text, text: Text, ascii_only: bool) -> Text: """`text` as the type of `model`."""

@@ -1,5 +1,5 @@
 """`json`."""
 
-from twinudf.compiler.library.json import reading, writing
+from twinudf.compiler.library.json import decoder, encoder
 
-__all__ = ["reading", "writing"]
+__all__ = ["decoder", "encoder"]

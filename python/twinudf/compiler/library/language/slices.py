@@ -19,7 +19,7 @@ def assign_slice(whole: Any, start: Any, stop: Any, items: Any) -> None:
 def replace_part(
     whole: list[Any], start: int | None, stop: int | None, items: Iterable[Any], /
 ) -> None:
-    p.will_change(whole)
+    p.mark_mutated(whole)
     rest = list(items)  # first, since it may read `whole`
     first, count = slices.resolve(p.count(whole), start, stop, 1)
     for at in range(first + count, p.count(whole)):

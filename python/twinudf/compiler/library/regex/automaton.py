@@ -17,9 +17,9 @@ from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 from twinudf.compiler.library import unicode
-from twinudf.compiler.library.regex import classes
+from twinudf.compiler.library.regex import character_classes
 from twinudf.compiler.library.regex import machine as m
-from twinudf.compiler.library.regex.classes import Edges, parser
+from twinudf.compiler.library.regex.character_classes import Edges, parser
 from twinudf.compiler.refusal import NotCompiledError
 
 _MOST_STEPS = 20_000
@@ -90,7 +90,7 @@ class _Builder:
     def _members(self, item: Any, flags: int) -> Edges:
         if flags & re.LOCALE:
             raise NotCompiledError("re.LOCALE", "Leave it out.")
-        return classes.edges_of(item, flags, self.of_bytes)
+        return character_classes.edges_of(item, flags, self.of_bytes)
 
     def _part(self, item: Any, flags: int) -> Part:
         op, argument = item
@@ -228,9 +228,9 @@ class _Table:
     def _starts_of(self, number: int) -> int:
         """The bytes at which this step and those after it may succeed."""
         step = self._steps[number]
-        own = classes.first_bytes(step.members, self._of_bytes)
+        own = character_classes.first_bytes(step.members, self._of_bytes)
         if step.op in (m.MATCH, m.LOOKED, *_REFERENCES):
-            return classes.any_start(self._of_bytes)
+            return character_classes.any_start(self._of_bytes)
         if step.op in (m.LOOK, m.LOOK_NOT):
             is_ahead = step.op == m.LOOK and step.b == 0
             return self._starts(step.a) & (self._starts(step.next) if is_ahead else -1)
@@ -259,7 +259,7 @@ class _Table:
     def packed(self, entry: int, groups: int) -> bytes:
         choices = 0
         for number, step in enumerate(self._steps):
-            own = classes.first_bytes(step.members, self._of_bytes)
+            own = character_classes.first_bytes(step.members, self._of_bytes)
             row = {m.OP: step.op, m.NEXT: self._place(step.next), m.A: step.a, m.B: step.b}
             if step.op == m.SPLIT:
                 row |= {m.A: self._place(step.a), m.B: self._set(self._starts(step.a))}
@@ -276,7 +276,7 @@ class _Table:
                 choices += 1
             for field, word in row.items():
                 self._words[self._place(number) + field] = word
-        anything = classes.edges_of(_ANYTHING, re.DOTALL, self._of_bytes)
+        anything = character_classes.edges_of(_ANYTHING, re.DOTALL, self._of_bytes)
         only_at_start = self._steps[entry]._replace(next=0) == _Step(m.BEHIND, 0, anything)
         starts = self._set(self._starts(entry))
         header = [self._place(entry), starts, m.slot(groups + 1), choices, only_at_start]

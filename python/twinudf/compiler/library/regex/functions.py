@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from re import Pattern
 from typing import Any
 
-from twinudf.compiler.library import building
 from twinudf.compiler.library import primitives as p
+from twinudf.compiler.library import string_builder
 from twinudf.compiler.library.hints import Callback, Text
-from twinudf.compiler.library.regex import automaton, machine, of_a_row
+from twinudf.compiler.library.regex import automaton, dynamic_patterns, machine
 from twinudf.compiler.library.regex.matches import (
     OF_A_ROW,
     end_of,
@@ -52,7 +52,7 @@ def _pattern(pattern: Any, flags: Any) -> Any:
         p.refuse("this pattern, which is not a constant", "Pass a str, or call its own method.")
     if not isinstance(pattern, str):
         raise p.HandOver("a pattern is not a string")
-    return p.record(Pattern, pattern, of_a_row.flags_of(flags))
+    return p.record(Pattern, pattern, dynamic_patterns.flags_of(flags))
 
 
 @implements(re.compile)
@@ -82,7 +82,7 @@ def _table(pattern: Pattern[Any], text: Text) -> bytes:
     if not p.is_known(pattern):
         if not isinstance(text, str):
             raise p.HandOver("a pattern of str met bytes")
-        return of_a_row.table_of(p.part(pattern, 0), p.part(pattern, 1), text)
+        return dynamic_patterns.table_of(p.part(pattern, 0), p.part(pattern, 1), text)
     if isinstance(text, str) != isinstance(pattern.pattern, str):
         raise TypeError
     return table_of(pattern)
@@ -177,7 +177,7 @@ def _found(pattern: Pattern[Any], string: Text, start: int) -> list[Any]:
     return [
         text_of(string, slots, pattern.groups)
         if pattern.groups < 2
-        else p.mapped(lambda at: text_of(string, slots, at), numbers_to(pattern.groups))  # noqa: B023
+        else p.map_tuple(lambda at: text_of(string, slots, at), numbers_to(pattern.groups))  # noqa: B023
         for slots in _each(table_of(pattern), string, 0, start)
     ]
 
@@ -229,12 +229,14 @@ def subn(pattern: Pattern[Any], /, repl: Text | Callback, string: Text, count: i
         gap = p.view(string, done, start_of(slots, 0))
         new = _replacement(pattern, table, repl, string, slots)
         done, times = end_of(slots, 0), times + 1
-        made = building.with_room(made, used, p.size(gap) + p.size(new) + p.size(string) - done)
+        made = string_builder.with_room(
+            made, used, p.size(gap) + p.size(new) + p.size(string) - done
+        )
         used = p.copy(made, p.copy(made, used, gap), new)
     if times == 0:
         return string, 0
     used = p.copy(made, used, p.view(string, done, p.size(string)))
-    return building.finished(string, made, used), times
+    return string_builder.finished(string, made, used), times
 
 
 @implements(Pattern.sub)

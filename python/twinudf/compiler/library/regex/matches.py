@@ -120,7 +120,7 @@ def group(match: Match[Any], key: int | str | None = 0, /) -> Any:
 @implements(Match.group)
 @inline
 def several(match: Match[Any], first: Any, second: Any, /, *more: Any) -> Any:
-    return p.mapped(lambda key: match[key], (first, second, *more))
+    return p.map_tuple(lambda key: match[key], (first, second, *more))
 
 
 @implements(Match.groups)
@@ -128,7 +128,7 @@ def several(match: Match[Any], first: Any, second: Any, /, *more: Any) -> Any:
 def groups(match: Match[Any], /, default: Any = None) -> Any:
     if _is_of_a_row(p.notes(match)):
         return tuple([_text(match, at, default) for at in range(1, p.size(p.part(match, 1)) >> 3)])
-    return p.mapped(lambda at: _text(match, at, default), numbers_to(_count(p.notes(match))))
+    return p.map_tuple(lambda at: _text(match, at, default), numbers_to(_count(p.notes(match))))
 
 
 @implements(Match.groupdict)
@@ -204,7 +204,7 @@ def template_of(patterns: Patterns, template: Any) -> Any:
 
 @inline
 def expanded(text: Text, slots: bytes, pieces: Any) -> Text:
-    parts = p.mapped(lambda x: text_of(text, slots, x) if isinstance(x, int) else x, pieces)
+    parts = p.map_tuple(lambda x: text_of(text, slots, x) if isinstance(x, int) else x, pieces)
     return p.concatenated(parts) if isinstance(text, str) else b"".join(parts)
 
 

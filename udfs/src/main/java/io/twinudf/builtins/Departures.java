@@ -11,7 +11,7 @@ import io.twinudf.report.Listener;
 import io.twinudf.report.Obstacle;
 import io.twinudf.report.PythonUse;
 import io.twinudf.service.Message;
-import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CpuFallbackRule;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +91,7 @@ public final class Departures {
   /** A query may have run, or a table been cached, under other settings. */
   static boolean wasOfferedToThePlugin(SparkPlan plan) {
     return plan.getClass().getSimpleName().startsWith("Gpu")
-        || plan.getTagValue(new TreeNodeTag<>(AfterThePlugin.REFUSALS)).isDefined()
+        || plan.getTagValue(new TreeNodeTag<>(CpuFallbackRule.REFUSALS)).isDefined()
         || Listener.inputsOf(plan).stream().anyMatch(Departures::wasOfferedToThePlugin);
   }
 
@@ -110,7 +110,7 @@ public final class Departures {
         add(use.name(), "python", operator, "Its columns are copied to a Python worker and back.");
       }
     } else if (!DOES_NO_WORK.matcher(name).matches()) {
-      var tag = plan.getTagValue(new TreeNodeTag<Object>(AfterThePlugin.REFUSALS));
+      var tag = plan.getTagValue(new TreeNodeTag<Object>(CpuFallbackRule.REFUSALS));
       Set<String> reasons =
           new TreeSet<>(tag.isEmpty() ? List.of() : Reflection.<String>fromScala(tag.get()));
       int before = found.size();

@@ -6,7 +6,7 @@ import io.twinudf.catalyst.Settings;
 import io.twinudf.compiled.Program;
 import io.twinudf.report.BuiltInEntry;
 import io.twinudf.report.Ledger;
-import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CpuFallbackRule;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.InputSize;
 import io.twinudf.udf.Options;
@@ -156,7 +156,7 @@ public final class Replacer {
     BuiltInEntry entry = ledger.builtIn(identity, Table.functionOf(part));
     Program program = entry.program();
     if (program != null) {
-      AfterThePlugin.addRule(session, new Restoring(), false);
+      CpuFallbackRule.addRule(session, new Restoring(), false);
       return CallSite.ofBuiltIn(
           entry.name(), identity, program, new SparksOwn(described.bound), described.columns, part);
     }

@@ -1,7 +1,7 @@
 package io.twinudf.builtins;
 
 import io.twinudf.catalyst.Reflection;
-import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CpuFallbackRule;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ColumnarRule;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -16,7 +16,7 @@ final class Restoring extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return AfterThePlugin.isExplaining()
+        return CpuFallbackRule.isExplaining()
             ? plan
             : plan.transformUp(Reflection.total(Restoring::restored));
       }

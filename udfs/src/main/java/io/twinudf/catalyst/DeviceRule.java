@@ -2,7 +2,7 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Call;
 import io.twinudf.builtins.Replacer;
-import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CpuFallbackRule;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +26,7 @@ final class DeviceRule extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     boolean gpu = Settings.usesGpuTwins();
     if (gpu) {
-      AfterThePlugin.addRule(SparkSession.active(), new Guards(), true);
+      CpuFallbackRule.addRule(SparkSession.active(), new Guards(), true);
     }
     LogicalPlan fitted =
         (gpu ? Replacer.replaced(plan) : plan)

@@ -2,9 +2,9 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Resolver;
 import io.twinudf.Twin;
-import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CpuFallbackRule;
 import io.twinudf.udf.CallSite;
-import io.twinudf.udf.Known;
+import io.twinudf.udf.FunctionState;
 import io.twinudf.udf.Verdict;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -102,7 +102,7 @@ public final class Placements {
   public List<Use> planned(QueryExecution query) {
     boolean explains = explainsOnly((SparkSession) Reflection.call(query, "sparkSession"));
     return search(
-        settledPlan(query, explains ? Map.of(AfterThePlugin.EXPLAINING, "true") : Map.of()));
+        settledPlan(query, explains ? Map.of(CpuFallbackRule.EXPLAINING, "true") : Map.of()));
   }
 
   public static boolean explainsOnly(SparkSession session) {
@@ -179,7 +179,7 @@ public final class Placements {
 
   private static Verdict verdictOf(Object value) {
     if (value instanceof PythonFunction) {
-      return Known.latest((PythonFunction) value);
+      return FunctionState.latest((PythonFunction) value);
     }
     return value instanceof CallSite ? ((CallSite) value).verdict : null;
   }

@@ -7,7 +7,7 @@ import org.apache.spark.TaskContext;
  * A row's memory and its limits. Buffers are cut from a chunk, which the next row uses again. A row
  * that outgrows it takes further chunks, and the collector frees those that nothing refers to.
  */
-public abstract class Memory extends Spans {
+public abstract class Memory extends StringViews {
   private static final long MOST_STEPS = 1L << 28;
   private static final long MOST_BYTES = 1L << 28;
   private static final long STEPS_BETWEEN_CHECKS = 1 << 20;

@@ -1,6 +1,6 @@
 package io.twinudf.compiled;
 
-/** The primitives on numbers, under the names that ir/primitives.py declares. */
+/** The primitives on numbers, under the names that ir/primitives/ declares. */
 public abstract class Numbers {
   public static long wrapping_shl(long a, long bits) {
     return bits < 64 ? a << bits : 0;

@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
 /** Runs a function that is {@link InBatches} on the very batches that Python would get. */
-public final class BatchRows extends Units {
+public final class BatchRows extends GroupEvaluator {
   private final UnsafeProjection ofAnyBatch, ofIntegers;
 
   /** Or else the result is a struct that takes the row's place, or NULL to drop it. */

@@ -22,14 +22,14 @@ import scala.collection.immutable.Seq;
 public final class CompiledGroupsExec extends UnaryOperatorExec {
   private static final long serialVersionUID = 1;
 
-  private final Twins twins;
+  private final GroupPrograms twins;
 
   /**
    * @param columns a Seq of the calls, for {@code explain}
    */
   public CompiledGroupsExec(Object columns, Object twins, SparkPlan child) {
     super(columns, twins, child);
-    this.twins = (Twins) twins;
+    this.twins = (GroupPrograms) twins;
   }
 
   private SparkPlan python() {
@@ -72,12 +72,12 @@ public final class CompiledGroupsExec extends UnaryOperatorExec {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    Twins taken = twins;
+    GroupPrograms taken = twins;
     List<Attribute> input = Reflection.output(child);
     StructType output = schema();
     SparkSession session = (SparkSession) Reflection.call(this, "session");
     SparkOperator python = new SparkOperator(session, twins.python, input);
-    return mapPartitions(rows -> new Turns(rows, taken, python, input, output));
+    return mapPartitions(rows -> new GroupsTask(rows, taken, python, input, output));
   }
 
   @Override

@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
 /** For a function of data frames that works on each row alone: it gives one row or none for it. */
-public final class FrameRows extends Units {
+public final class FrameRows extends GroupEvaluator {
   /** Null if they are the input's columns as they are. */
   private final UnsafeProjection arguments;
 

@@ -22,7 +22,7 @@ final class GroupColumns {
   private final WritableColumnVector[] columns;
 
   GroupColumns(List<Expression> arguments, List<Attribute> input) {
-    projection = Units.projection(arguments, input);
+    projection = GroupEvaluator.projection(arguments, input);
     StructType type = Calls.typeOf(arguments);
     converter = new RowToColumnConverter(type);
     columns = OnHeapColumnVector.allocateColumns(FIRST_CAPACITY, type);

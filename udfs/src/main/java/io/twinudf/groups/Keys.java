@@ -27,7 +27,7 @@ final class Keys implements Predicate<InternalRow> {
    * @param comparesFloatsByValue as Spark does for groups, and not for a window's partitions
    */
   Keys(List<Expression> keys, List<Attribute> input, boolean comparesFloatsByValue) {
-    projection = Units.projection(keys, input);
+    projection = GroupEvaluator.projection(keys, input);
     List<DataType> types = keys.stream().map(Expression::dataType).collect(toList());
     String loose = comparesFloatsByValue ? "(?s).*(collate|float|double).*" : "(?s).*collate.*";
     ordering =

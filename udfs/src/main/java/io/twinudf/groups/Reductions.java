@@ -13,7 +13,7 @@ import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 
 /** Gives one row for each group. */
-public final class Reductions extends Units {
+public final class Reductions extends GroupEvaluator {
   private final List<GroupColumns> arguments;
 
   /** Null if the one result is a struct, which is the whole row. */

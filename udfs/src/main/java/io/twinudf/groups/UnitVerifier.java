@@ -2,7 +2,7 @@ package io.twinudf.groups;
 
 import static java.util.stream.Collectors.joining;
 
-import io.twinudf.udf.Agreement;
+import io.twinudf.udf.ResultComparison;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.Verifier;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class UnitVerifier {
       return;
     }
     String names = sites.stream().map(site -> site.name).collect(joining(" or "));
-    Agreement.inPython(names, () -> compare(names));
+    ResultComparison.inPython(names, () -> compare(names));
     sites.forEach(site -> site.program.counts.verified.add(calls));
     given.clear();
     found.clear();
@@ -67,10 +67,10 @@ final class UnitVerifier {
     while (theirs.hasNext() || ours.hasNext()) {
       InternalRow one = ours.hasNext() ? ours.next() : null;
       InternalRow other = theirs.hasNext() ? theirs.next() : null;
-      if (!Agreement.holds(one, other, type)) {
+      if (!ResultComparison.holds(one, other, type)) {
         String how = "It gives the row %s, and Python gives %s.";
-        throw Agreement.difference(
-            names, String.format(how, Agreement.shown(one, type), Agreement.shown(other, type)));
+        throw ResultComparison.difference(
+            names, String.format(how, ResultComparison.shown(one, type), ResultComparison.shown(other, type)));
       }
     }
   }

@@ -17,7 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 
 /** Gives each row of a partition, and after it each twin's result for the row's window. */
-public final class Windows extends Units {
+public final class Windows extends GroupEvaluator {
   /** Over frames of more rows than this on average, NumPy's loops make up for Python's calls. */
   private static final long WIDE_FRAME = 20_000;
 

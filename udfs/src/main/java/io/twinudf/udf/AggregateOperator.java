@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
 import io.twinudf.groups.Reductions;
-import io.twinudf.groups.Units;
+import io.twinudf.groups.GroupEvaluator;
 import io.twinudf.report.Obstacle;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -135,7 +135,7 @@ final class AggregateOperator extends PythonOperator {
       Planning planning, SparkPlan python, List<NamedExpression> keys, List<Planning.Call> calls) {
     List<Attribute> output = keys.stream().map(NamedExpression::toAttribute).collect(toList());
     calls.forEach(call -> output.add(call.result));
-    Units.Maker units =
+    GroupEvaluator.Maker units =
         Reductions.afterTheKeys(
             Reflection.cast(keys),
             calls.stream().map(call -> call.chain.arguments()).collect(toList()));

@@ -125,7 +125,7 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
 
   /**
    * For the plugin's CPU bridge, which has only a row at a time. Where the plugin leaves the whole
-   * operator on the CPU, {@link AfterThePlugin} sees to it that this is not called.
+   * operator on the CPU, {@link CpuFallbackRule} sees to it that this is not called.
    */
   @Override
   public Object apply(Object struct) {

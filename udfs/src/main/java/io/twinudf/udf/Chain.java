@@ -98,8 +98,8 @@ final class Chain {
     return links.stream().map(PythonUDF::func).collect(toList());
   }
 
-  List<Known> known() {
-    return functions().stream().map(Known::of).collect(toList());
+  List<FunctionState> known() {
+    return functions().stream().map(FunctionState::of).collect(toList());
   }
 
   boolean isExplicit() {

@@ -27,7 +27,7 @@ public final class CompiledUdfExec extends UnaryOperatorExec implements CodegenS
   private static final long serialVersionUID = 1;
 
   /** Or null. */
-  private final InOrder inOrder;
+  private final InOrderRunner inOrder;
 
   private transient CodegenSupport parent;
   private transient StageCode code;
@@ -37,11 +37,11 @@ public final class CompiledUdfExec extends UnaryOperatorExec implements CodegenS
    */
   public CompiledUdfExec(Object columns, Object inOrder, SparkPlan child) {
     super(columns, inOrder, child);
-    this.inOrder = (InOrder) inOrder;
+    this.inOrder = (InOrderRunner) inOrder;
   }
 
-  private Shape shape() {
-    return Shape.of(Reflection.fromScala(columns), Reflection.output(child));
+  private RowLayout shape() {
+    return RowLayout.of(Reflection.fromScala(columns), Reflection.output(child));
   }
 
   @Override
@@ -62,8 +62,8 @@ public final class CompiledUdfExec extends UnaryOperatorExec implements CodegenS
 
   @Override
   public RDD<InternalRow> doExecute() {
-    Shape shape = shape();
-    InOrder way = inOrder;
+    RowLayout shape = shape();
+    InOrderRunner way = inOrder;
     return mapPartitions(rows -> way == null ? new Rows(shape, rows) : way.rows(shape, rows));
   }
 

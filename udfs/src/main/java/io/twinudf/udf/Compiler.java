@@ -24,7 +24,7 @@ public final class Compiler {
    * For {@code twinudf.udf}: it is compiled whatever the session's settings and its input's size.
    */
   public void want(UserDefinedPythonFunction udf, boolean strict) {
-    Known known = Known.of(udf.func());
+    FunctionState known = FunctionState.of(udf.func());
     known.isExplicit = true;
     known.isStrict = strict;
   }

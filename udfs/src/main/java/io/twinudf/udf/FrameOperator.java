@@ -8,7 +8,7 @@ import io.twinudf.groups.BatchRows;
 import io.twinudf.groups.FrameRows;
 import io.twinudf.groups.Reductions;
 import io.twinudf.groups.SparkOperator;
-import io.twinudf.groups.Units;
+import io.twinudf.groups.GroupEvaluator;
 import io.twinudf.report.Obstacle;
 import java.util.Iterator;
 import java.util.List;
@@ -93,7 +93,7 @@ final class FrameOperator extends PythonOperator {
         : planning.inPlaceOf(python, List.of(call), unitsOf(call));
   }
 
-  private Units.Maker unitsOf(Planning.Call call) {
+  private GroupEvaluator.Maker unitsOf(Planning.Call call) {
     List<Expression> keys = keysOf(plan()), columns = call.chain.arguments();
     if (call.verdict.has(Verdict.Trait.REDUCES)) {
       return Reductions.toStructs(keys, columns);

@@ -60,12 +60,12 @@ public final class Planner extends SparkStrategy {
 
   /** Spark shows a strategy the whole query first, so all of its UDFs are compiled together. */
   private void prepare(List<LogicalPlan> nodes, Options options) {
-    nodes.forEach(EarlyStops::markBelow);
+    nodes.forEach(LimitAnalysis::markBelow);
     Collections.reverse(nodes); // the report lists them as they run
     List<PythonOperator> operators =
         nodes.stream().flatMap(node -> PythonOperator.of(node).stream()).collect(toList());
     Compiler.prepare(session, options, operators);
-    Bookkeeping books = new Bookkeeping(Ledger.of(session), options);
+    LedgerRecorder books = new LedgerRecorder(Ledger.of(session), options);
     for (PythonOperator operator : operators) {
       List<Verdict> verdicts = Compiler.verdicts(session, options, operator);
       for (int call = 0; call < verdicts.size(); call++) {

@@ -6,8 +6,8 @@ import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
 import io.twinudf.groups.BatchRows;
 import io.twinudf.groups.CompiledGroupsExec;
-import io.twinudf.groups.Twins;
-import io.twinudf.groups.Units;
+import io.twinudf.groups.GroupPrograms;
+import io.twinudf.groups.GroupEvaluator;
 import io.twinudf.report.Ledger;
 import io.twinudf.report.Listener;
 import io.twinudf.report.Obstacle;
@@ -168,23 +168,23 @@ final class Planning {
     }
     SparkPlan source = inputs.plan();
     if (place == Place.GPU) {
-      AfterThePlugin.addTo(session);
+      CpuFallbackRule.addTo(session);
       return project(columns, source);
     }
-    InOrder inOrder =
+    InOrderRunner inOrder =
         place == Place.IN_ORDER
-            ? new InOrder(python.apply(chains), !any(calls, Verdict.Trait.KEEPS_STATE))
+            ? new InOrderRunner(python.apply(chains), !any(calls, Verdict.Trait.KEEPS_STATE))
             : null;
     return new CompiledUdfExec(Reflection.toScala(columns), inOrder, source);
   }
 
   /** An operator that takes the place of Spark's own, {@code python}, on the CPU. */
-  SparkPlan inPlaceOf(SparkPlan python, List<Call> calls, Units.Maker units) {
+  SparkPlan inPlaceOf(SparkPlan python, List<Call> calls, GroupEvaluator.Maker units) {
     return inPlaceOf(python, calls, units, input);
   }
 
   private SparkPlan inPlaceOf(
-      SparkPlan python, List<Call> calls, Units.Maker units, SparkPlan child) {
+      SparkPlan python, List<Call> calls, GroupEvaluator.Maker units, SparkPlan child) {
     List<NamedExpression> columns = new ArrayList<>();
     List<CallSite> sites = new ArrayList<>();
     for (Call call : calls) {
@@ -192,19 +192,19 @@ final class Planning {
       sites.add(site);
       columns.add(site.as(call.result, call.chain.arguments()));
     }
-    Twins twins = new Twins(python, sites, units, handing(calls));
+    GroupPrograms twins = new GroupPrograms(python, sites, units, handing(calls));
     return new CompiledGroupsExec(Reflection.toScala(columns), twins, child);
   }
 
-  private Twins.Handing handing(List<Call> calls) {
+  private GroupPrograms.Handing handing(List<Call> calls) {
     if (any(calls, Verdict.Trait.KEEPS_STATE)) {
-      return Twins.Handing.THE_REST;
+      return GroupPrograms.Handing.THE_REST;
     }
     return operator.mayStop()
             || any(calls, Verdict.Trait.DROPS_ROWS)
             || any(calls, Verdict.Trait.DROPS_ROWS_BY_BATCH)
-        ? Twins.Handing.IN_TURNS
-        : Twins.Handing.GATHERED;
+        ? GroupPrograms.Handing.IN_TURNS
+        : GroupPrograms.Handing.GATHERED;
   }
 
   private static boolean any(List<Call> calls, Verdict.Trait trait) {

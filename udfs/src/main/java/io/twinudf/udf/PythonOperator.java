@@ -115,7 +115,7 @@ abstract class PythonOperator {
   }
 
   final boolean mayStop() {
-    return EarlyStops.mayStop(plan);
+    return LimitAnalysis.mayStop(plan);
   }
 
   final boolean isForTheGpu() {

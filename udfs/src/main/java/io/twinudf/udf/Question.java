@@ -60,7 +60,7 @@ final class Question implements Request.Item {
 
   /** Or null. */
   Verdict verdict() {
-    return Known.of(chain.last().func()).verdicts.get(key());
+    return FunctionState.of(chain.last().func()).verdicts.get(key());
   }
 
   @Override
@@ -85,14 +85,14 @@ final class Question implements Request.Item {
 
   @Override
   public void answer(Verdict verdict) {
-    Known.of(chain.last().func()).verdicts.put(key(), verdict);
+    FunctionState.of(chain.last().func()).verdicts.put(key(), verdict);
   }
 
   /** The failure may pass. */
   @Override
   public void fail(String cause, String fix) {
     answer(Verdict.unseen(chain, cause, fix));
-    Map<Object, Verdict> verdicts = Known.of(chain.last().func()).verdicts;
+    Map<Object, Verdict> verdicts = FunctionState.of(chain.last().func()).verdicts;
     Object key = key();
     CompletableFuture.delayedExecutor(RETRY_MINUTES, TimeUnit.MINUTES)
         .execute(() -> verdicts.remove(key));

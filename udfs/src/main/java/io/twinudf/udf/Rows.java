@@ -23,12 +23,12 @@ final class Rows implements Iterator<InternalRow> {
   private final JoinedRow joined = new JoinedRow();
   private UnsafeRow next;
 
-  Rows(Shape shape, Iterator<InternalRow> input) {
+  Rows(RowLayout shape, Iterator<InternalRow> input) {
     this.input = input;
     backlog = shape.get();
     twins = IntStream.range(0, shape.sites().size()).mapToObj(backlog).collect(toList());
-    arguments = shape.arguments().stream().map(Shape::projection).collect(toList());
-    joiner = Shape.projection(shape.output());
+    arguments = shape.arguments().stream().map(RowLayout::projection).collect(toList());
+    joiner = RowLayout.projection(shape.output());
     copier = UnsafeProjection.create(shape.types());
     results = new GenericInternalRow(twins.size());
   }

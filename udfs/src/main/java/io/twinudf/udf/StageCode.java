@@ -28,7 +28,7 @@ final class StageCode {
 
   private final CodegenContext context;
   private final StageClass stage;
-  private final Shape shape;
+  private final RowLayout shape;
 
   /** The input's columns, and then the results. */
   private final StageRow row;
@@ -36,7 +36,7 @@ final class StageCode {
   private final List<BoundReference> input = new ArrayList<>(), output;
   private final String backlog, isDone, emit, drain, compute;
 
-  StageCode(CodegenContext context, CompiledUdfExec operator, List<Attribute> given, Shape shape) {
+  StageCode(CodegenContext context, CompiledUdfExec operator, List<Attribute> given, RowLayout shape) {
     this.context = context;
     this.shape = shape;
     stage = new StageClass(context);

@@ -87,7 +87,7 @@ final class TableOperator extends PythonOperator {
         Planning.fields(row, Reflection.fromScala(Reflection.call(plan(), "resultAttrs"))));
     SparkPlan columns = Planning.project(output, rows);
     if (mayStop()) { // the plugin would read a whole batch, and meet errors that the limit hides
-      List.of(rows, columns).forEach(plan -> AfterThePlugin.keepOnTheCpu(plan, whyOnTheCpu()));
+      List.of(rows, columns).forEach(plan -> CpuFallbackRule.keepOnTheCpu(plan, whyOnTheCpu()));
     }
     return columns;
   }

@@ -65,7 +65,7 @@ public final class Verifier {
     if (arguments.isEmpty()) {
       return;
     }
-    Agreement.inPython(site.name, this::compare);
+    ResultComparison.inPython(site.name, this::compare);
     site.program.counts.verified.add((long) arguments.size());
     arguments.clear();
     results.clear();
@@ -75,16 +75,16 @@ public final class Verifier {
   private void compare() {
     int row = 0;
     for (var answers = site.python.answers(arguments.iterator()); answers.hasNext(); row++) {
-      Object ours = Agreement.at(results.get(row), 0, site.result),
-          python = Agreement.at(answers.next(), 0, site.result);
-      if (!Agreement.holds(ours, python, site.result)) {
-        throw Agreement.difference(
+      Object ours = ResultComparison.at(results.get(row), 0, site.result),
+          python = ResultComparison.at(answers.next(), 0, site.result);
+      if (!ResultComparison.holds(ours, python, site.result)) {
+        throw ResultComparison.difference(
             site.name,
             String.format(
                 "For the arguments %s it gives %s, and Python gives %s.",
-                Agreement.shown(arguments.get(row), site.arguments),
-                Agreement.shown(ours, site.result),
-                Agreement.shown(python, site.result)));
+                ResultComparison.shown(arguments.get(row), site.arguments),
+                ResultComparison.shown(ours, site.result),
+                ResultComparison.shown(python, site.result)));
       }
     }
   }

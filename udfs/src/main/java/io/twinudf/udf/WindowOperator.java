@@ -3,7 +3,7 @@ package io.twinudf.udf;
 import static java.util.stream.Collectors.toList;
 
 import io.twinudf.catalyst.Reflection;
-import io.twinudf.groups.Units;
+import io.twinudf.groups.GroupEvaluator;
 import io.twinudf.groups.WindowFrame;
 import io.twinudf.groups.Windows;
 import io.twinudf.report.Obstacle;
@@ -81,7 +81,7 @@ final class WindowOperator extends PythonOperator {
     for (int i = 0; i < verdicts.size(); i++) {
       calls.add(new Planning.Call(chains().get(i), verdicts.get(i), columns.get(i).toAttribute()));
     }
-    Units.Maker units =
+    GroupEvaluator.Maker units =
         Windows.of(
             field("partitionSpec"),
             field("orderSpec"),

@@ -22,7 +22,7 @@ public final class ProgramBatch {
     if (kernel.failure != null) {
       site.program.counts.didNotLoad(kernel.failure);
       site.program.counts.onCpu.add((long) rows);
-      return OddRows.inJava(site, rows, arguments);
+      return HandedOverRows.inJava(site, rows, arguments);
     }
     try (Launch launch = launched(kernel, site, rows, arguments)) {
       site.program.counts.onGpu.add((long) rows);
@@ -71,7 +71,7 @@ public final class ProgramBatch {
     try (Scalar zero = Scalar.fromInt(0);
         ColumnVector isHandedOver = causes.greaterOrEqualTo(zero);
         HostRows odd = HostRows.chosen(isHandedOver, arguments, causes);
-        ColumnVector answers = odd.count() == 0 ? null : OddRows.answers(site, odd)) {
+        ColumnVector answers = odd.count() == 0 ? null : HandedOverRows.answers(site, odd)) {
       return answers == null ? result.incRefCount() : odd.scatter(answers, result);
     }
   }
