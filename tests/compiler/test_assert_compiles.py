@@ -9,7 +9,6 @@ from pyspark.sql import functions as F
 import twinudf
 from support.programs import defined
 from twinudf import testing
-from twinudf.spark.state import version_of
 from twinudf.testing import assert_compiles
 
 
@@ -59,8 +58,6 @@ def test_what_would_check_nothing():
 
 
 def test_a_pandas_udf(spark):
-    if version_of(spark) in ((4, 0), (4, 1)):
-        pytest.skip("the conversions of Spark 4.0 and 4.1 are not matched")
     assert_compiles(F.pandas_udf(lambda n: n + 1, "bigint"), [1, None], "n bigint", spark=spark)
     centred = F.pandas_udf(lambda x: x - x.mean(), "double")
     with pytest.raises(AssertionError, match="other rows of the batch"):

@@ -189,5 +189,5 @@ def _contest(
     start = time.perf_counter()
     check(checksum() == expected, name)
     in_python = time.perf_counter() - start
-    target = None if udf.place == "python" else case.targets[device]  # the same operator ran twice
-    yield Result(suite, label, size, times["compiled"], peer, in_python, target, extra)
+    wanted = None if udf.place == "python" else case.targets[device]  # the same operator ran twice
+    yield Result(suite, label, size, times["compiled"], peer, in_python, wanted, extra)

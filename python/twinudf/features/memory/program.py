@@ -20,6 +20,7 @@ from twinudf.features.plan import Plan, value_inputs
 from twinudf.features.schema import Field
 from twinudf.features.storage.inputs import names_of
 from twinudf.features.work import Work
+from twinudf.interop.libraries import library_of
 
 # Up to here a call costs more than its rows do, so equal steps share one.
 _FEW_ROWS = 1024

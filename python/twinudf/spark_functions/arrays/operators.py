@@ -21,7 +21,7 @@ _COMPARISONS = {
     "GreaterThan": operator.gt,
     "GreaterThanOrEqual": operator.ge,
 }
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, tuple[RowFunction, RowFunction, RowFunction]] = {
     "Add": (p.checked_add, p.wrapping_add, lambda a, b: a + b),
     "Subtract": (p.checked_sub, p.wrapping_sub, lambda a, b: a - b),
     "Multiply": (p.checked_mul, p.wrapping_mul, lambda a, b: a * b),
@@ -140,7 +140,7 @@ def _cast(node: Expression, given: str, wanted: str) -> RowFunction | None:
     if given in _FLOATS and wanted in _FLOATS:
         return to_single if wanted == "float" else float
     if given in INTEGER_BITS:
-        return {"double": p.to_float, "string": str}.get(wanted)
+        return p.to_float if wanted == "double" else str if wanted == "string" else None
     return int if given == "boolean" and bits else None
 
 

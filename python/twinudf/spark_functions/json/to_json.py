@@ -99,7 +99,9 @@ class _Writers:
             return self._of_a_time(column.name)
         if column.name == "timestamp_ntz":
             raise UnsupportedArguments("a timestamp_ntz")
-        return {"boolean": _flag, "binary": _in_base64}.get(column.name, str)
+        if column.name == "binary":
+            return _in_base64
+        return _flag if column.name == "boolean" else str
 
     def _of_a_time(self, kind: str) -> RowFunction:
         expression, zone = self._expression, zones.of(self._expression)

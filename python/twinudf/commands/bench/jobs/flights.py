@@ -68,8 +68,8 @@ class _Launcher:
         process = subprocess.run(command, env=environment, capture_output=True, text=True)
         seconds = time.perf_counter() - start
         if process.returncode:
-            output = process.stderr[-4000:] + process.stdout[-4000:]
-            raise SetupError(f"{job.name} failed on the {self.device}:\n{output}")
+            printed = process.stderr[-4000:] + process.stdout[-4000:]
+            raise SetupError(f"{job.name} failed on the {self.device}:\n{printed}")
         print(f"{job.name} took {seconds:.1f} s.", file=sys.stderr, flush=True)
         with output.open(encoding="utf-8", newline="") as file:
             return _Run(seconds, list(csv.DictReader(file)))

@@ -2,8 +2,8 @@ package io.twinudf.catalyst;
 
 import io.twinudf.Resolver;
 import io.twinudf.Twin;
-import io.twinudf.udf.CpuFallbackRule;
 import io.twinudf.udf.CallSite;
+import io.twinudf.udf.CpuFallbackRule;
 import io.twinudf.udf.FunctionState;
 import io.twinudf.udf.Verdict;
 import java.lang.reflect.Field;

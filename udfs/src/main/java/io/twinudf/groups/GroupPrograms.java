@@ -31,7 +31,8 @@ public final class GroupPrograms implements Serializable {
     THE_REST
   }
 
-  public GroupPrograms(SparkPlan python, List<CallSite> sites, GroupEvaluator.Maker units, Handing handing) {
+  public GroupPrograms(
+      SparkPlan python, List<CallSite> sites, GroupEvaluator.Maker units, Handing handing) {
     this.python = python;
     output = Reflection.output(python);
     this.sites = sites;

@@ -19,9 +19,9 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * One task of a {@link CompiledGroupsExec}. A call of a worker costs tens of milliseconds, so the
- * units that the twins hand over are {@link PendingRows}. Where they cannot be, Spark's own operator
- * takes a turn: it has that unit and those after it. Each turn is twice as long as the one before,
- * so a task makes few calls.
+ * units that the twins hand over are {@link PendingRows}. Where they cannot be, Spark's own
+ * operator takes a turn: it has that unit and those after it. Each turn is twice as long as the one
+ * before, so a task makes few calls.
  */
 final class GroupsTask implements Iterator<InternalRow> {
   private static final long ROWS_OF_THE_FIRST_TURN = 2000;
@@ -69,7 +69,8 @@ final class GroupsTask implements Iterator<InternalRow> {
             columns, sites.stream().map(site -> site.program.code().newRow()).collect(toList()));
     copier = UnsafeProjection.create(output);
     gathers = twins.handing == GroupPrograms.Handing.GATHERED;
-    rowsOfATurn = twins.handing == GroupPrograms.Handing.THE_REST ? Long.MAX_VALUE : ROWS_OF_THE_FIRST_TURN;
+    rowsOfATurn =
+        twins.handing == GroupPrograms.Handing.THE_REST ? Long.MAX_VALUE : ROWS_OF_THE_FIRST_TURN;
     boolean verifies = sites.stream().allMatch(site -> site.verifies) && !units.varies();
     verifier = verifies ? new UnitVerifier(sites, python, output) : null;
   }

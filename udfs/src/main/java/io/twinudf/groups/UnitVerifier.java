@@ -2,8 +2,8 @@ package io.twinudf.groups;
 
 import static java.util.stream.Collectors.joining;
 
-import io.twinudf.udf.ResultComparison;
 import io.twinudf.udf.CallSite;
+import io.twinudf.udf.ResultComparison;
 import io.twinudf.udf.Verifier;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -70,7 +70,9 @@ final class UnitVerifier {
       if (!ResultComparison.holds(one, other, type)) {
         String how = "It gives the row %s, and Python gives %s.";
         throw ResultComparison.difference(
-            names, String.format(how, ResultComparison.shown(one, type), ResultComparison.shown(other, type)));
+            names,
+            String.format(
+                how, ResultComparison.shown(one, type), ResultComparison.shown(other, type)));
       }
     }
   }

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toList;
 
 import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
-import io.twinudf.groups.Reductions;
 import io.twinudf.groups.GroupEvaluator;
+import io.twinudf.groups.Reductions;
 import io.twinudf.report.Obstacle;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

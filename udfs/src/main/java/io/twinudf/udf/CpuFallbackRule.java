@@ -56,7 +56,9 @@ public final class CpuFallbackRule extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return isExplaining() ? plan : plan.transformUp(Reflection.total(CpuFallbackRule::onTheCpu));
+        return isExplaining()
+            ? plan
+            : plan.transformUp(Reflection.total(CpuFallbackRule::onTheCpu));
       }
     };
   }

@@ -26,7 +26,9 @@ public final class FunctionState {
 
   volatile Verdict latest;
 
-  /** A Connect client marks a function at the end of its pickle: see service/connect_metadata.py. */
+  /**
+   * A Connect client marks a function at the end of its pickle: see service/connect_metadata.py.
+   */
   private FunctionState(PythonFunction function) {
     byte[] command = Python.commandOf(function);
     int start = Math.max(0, command.length - 16);

@@ -54,7 +54,8 @@ final class RowLayout implements Supplier<Backlog>, Serializable {
   }
 
   static RowLayout of(List<Expression> columns, List<Attribute> input) {
-    RowLayout shape = new RowLayout(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), input.size());
+    RowLayout shape =
+        new RowLayout(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), input.size());
     for (Expression column : columns) {
       if (column instanceof Attribute) {
         shape.kept.add(bound(column, input));

@@ -36,7 +36,8 @@ final class StageCode {
   private final List<BoundReference> input = new ArrayList<>(), output;
   private final String backlog, isDone, emit, drain, compute;
 
-  StageCode(CodegenContext context, CompiledUdfExec operator, List<Attribute> given, RowLayout shape) {
+  StageCode(
+      CodegenContext context, CompiledUdfExec operator, List<Attribute> given, RowLayout shape) {
     this.context = context;
     this.shape = shape;
     stage = new StageClass(context);

@@ -32,7 +32,8 @@ final class HandedOverRows {
   /** Or null. */
   private final Verifier verifier;
 
-  private HandedOverRows(CallSite site, HostValues arguments, IntUnaryOperator causes, boolean verifies) {
+  private HandedOverRows(
+      CallSite site, HostValues arguments, IntUnaryOperator causes, boolean verifies) {
     this.site = site;
     this.arguments = arguments;
     this.causes = causes;
@@ -51,13 +52,15 @@ final class HandedOverRows {
           // A kernel counts all that a row has allocated, and Java only what it still holds.
           return cause == HandOver.MEMORY ? UNTRIED : cause;
         };
-    return new HandedOverRows(site, argumentsIn(odd.column(0), site), causes, false).column(odd.count());
+    return new HandedOverRows(site, argumentsIn(odd.column(0), site), causes, false)
+        .column(odd.count());
   }
 
   /** Of a whole batch, whose {@code arguments} are a struct. */
   static ColumnVector inJava(CallSite site, int rows, ColumnVector arguments) {
     try (HostColumnVector host = arguments.copyToHost()) {
-      return new HandedOverRows(site, argumentsIn(host, site), row -> UNTRIED, site.verifies).column(rows);
+      return new HandedOverRows(site, argumentsIn(host, site), row -> UNTRIED, site.verifies)
+          .column(rows);
     }
   }
 
