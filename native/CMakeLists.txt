@@ -13,7 +13,6 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${TWIN_WERROR})
 
 set(core core/abi.cpp cpu/device.cpp cpu/programs.cpp)
-include_directories(../python/twinudf/compiler) # device/frame.hpp
 
 add_library(twinudf SHARED ${core} host/index.cpp host/scatter.cpp)
 set_target_properties(twinudf PROPERTIES SUFFIX ".so") # one file name on every system
@@ -54,6 +53,8 @@ endif()
 if(TWIN_FUZZ)
   add_executable(twin_fuzz fuzz/fuzz.cpp ${core} cpu/no_cuda.cpp)
   target_include_directories(twin_fuzz PRIVATE . include)
+  # Inlining each kernel once for each instruction set would be two thirds of this build.
+  target_compile_definitions(twin_fuzz PRIVATE flatten=)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(twin_fuzz PRIVATE -O1 -g1 -Wall -Wextra -ffp-contract=off ${sanitizers})
   target_link_options(twin_fuzz PRIVATE ${sanitizers})

@@ -77,13 +77,14 @@ def test_format_string(numbers):
         "format_string('%s %<12s|%<-9.8s|%s %s %5s %<b %1$b %5$s', s, l, m, n > 0, NULL)",
         "format_string('%f %<.0f %<.2f %<,(012.1f %<+-9.3f|%.2f', x, float(x))",
     )
+    numbers.check("format_string('%s %<.15f %<.24f %12s', x, float(x))", handed_over=0.3)
 
 
 @pytest.mark.parametrize(
     ("call", "phrase"),
     [
         ("format_string(s, n)", "a format that is not a constant"),
-        ("format_string('%s', x)", "`%s` of a double"),
+        ("format_string('%s', binary(s))", "`%s` of a binary"),
         ("format_string('%d', s)", "`%d` of a string"),
         ("format_string('%e', x)", "`%e`"),
         ("format_string('%-d', n)", "`%-d`"),
@@ -165,7 +166,10 @@ def random_urls(count):
 def test_parse_url(frame):
     rows = Rows(frame, {"s": random_urls(3000)})
     calls = [f"parse_url(s, '{part}')" for part in URL_PARTS] + ["parse_url(s, 'QUERY', 'q')"]
-    counts = rows.check(*calls, settings={ANSI: "false"})
+    # In Spark 4 it is a call of a method, which the plugin's own parser would take for some parts.
+    counts = rows.check(
+        *calls, settings={ANSI: "false", "spark.rapids.sql.expression.Invoke": "false"}
+    )
     assert all(count["equal"] > 20 and count["null"] > 500 for count in counts.values())
     assert rows.check(calls[-2], settings={ANSI: "true"})[calls[-2]]["failed"] > 500
     if rows.spark.version >= "4":

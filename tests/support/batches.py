@@ -16,7 +16,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 
 from support import twins
 from support.programs import defined
-from twinudf.compiler import declared
+from twinudf.compiler import declared_types
 from twinudf.service.forms import frames, series
 from twinudf.service.forms.call import Call
 
@@ -88,20 +88,21 @@ class Case:
         settings = {"spark.sql.session.timeZone": ZONE}
         known = {"evalType": self.kind, "spark": SPARK, "settings": settings, "keywords": []}
         known |= {"names": self.names, "keys": self.keys}
-        given = [declared.of_ddl(COLUMNS[name][0]) for name in self.names]
+        given = [declared_types.of_ddl(COLUMNS[name][0]) for name in self.names]
         chain = self.function if isinstance(self.function, list) else [self.function]
         worker = twins.this_process(chain[0])
-        call = Call(chain, given, declared.of_ddl(self.result), known | facts, worker)
+        call = Call(chain, given, declared_types.of_ddl(self.result), known | facts, worker)
         return (series if self.kind in series.EVAL_TYPES else frames).compile_call(call)
 
-    def in_python(self, rows):
+    def in_python(self, rows, signed=False):
         """For one batch. A function of frames gives fewer results if it drops rows."""
         columns = [*zip(*rows, strict=True)] or [()] * len(self.names)
         arrays = [*map(pa.array, columns, (_in_arrow(COLUMNS[name][0]) for name in self.names))]
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                return _plain(self._run(arrays, _type_of(self.result)).to_pylist())
+                found = self._run(arrays, _type_of(self.result)).to_pylist()
+                return found if signed else _plain(found)
             except Exception as error:
                 self.error = error
                 return twins.RAISED
@@ -124,7 +125,7 @@ class Case:
 
 
 def _type_of(ddl):
-    return T._parse_datatype_json_string(json.dumps(declared.of_ddl(ddl)))
+    return T._parse_datatype_json_string(json.dumps(declared_types.of_ddl(ddl)))
 
 
 def _in_arrow(ddl):
@@ -134,12 +135,14 @@ def _in_arrow(ddl):
 def _serializer(df_for_struct):
     from pyspark.sql.pandas.serializers import ArrowStreamPandasUDFSerializer
 
-    return ArrowStreamPandasUDFSerializer(ZONE, False, True, df_for_struct)
+    more = {"arrow_cast": True} if SPARK == [4, 1] else {}
+    return ArrowStreamPandasUDFSerializer(ZONE, False, True, df_for_struct, **more)
 
 
 def _to_pandas(arrays, df_for_struct):
-    if SPARK < [4, 0]:
-        return [*map(_serializer(df_for_struct).arrow_to_pandas, arrays)]
+    if SPARK < [4, 2]:
+        places = [range(len(arrays))] if SPARK == [4, 1] else []
+        return [*map(_serializer(df_for_struct).arrow_to_pandas, arrays, *places)]
     from pyspark.sql.conversion import ArrowBatchTransformer
 
     batch = pa.RecordBatch.from_arrays(arrays, [f"_{at}" for at in range(len(arrays))])
@@ -147,7 +150,7 @@ def _to_pandas(arrays, df_for_struct):
 
 
 def _from_pandas(found, result):
-    if SPARK < [4, 0]:
+    if SPARK < [4, 2]:
         return _serializer(True)._create_batch((found, to_arrow_type(result))).column(0)
     from pyspark.sql.conversion import PandasToArrowConversion
 
@@ -211,8 +214,13 @@ def assert_agrees(case, run):
     return len(results) - len(handed_over)
 
 
-def in_java(program, rows):
+def arguments_of(program, rows, has_no_floats=False):
+    return [(*row, has_no_floats) for row in rows] if program.by_batch else rows
+
+
+def in_java(program, rows, has_no_floats=False):
     """Its harness takes and gives the numbers by which Spark stores dates and times."""
+    rows = arguments_of(program, rows, has_no_floats)
     found = twins.in_java(program, [[*map(_stored, row)] for row in rows])
     return [_loaded(value, program.result) for value in found]
 

@@ -12,7 +12,7 @@ from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.types import StructField, StructType, _parse_datatype_json_value
 
 from support import programs, twins
-from twinudf.compiler.declared import of_ddl
+from twinudf.compiler.declared_types import of_ddl
 from twinudf.service.forms import groups
 from twinudf.service.forms.call import Call
 
@@ -35,6 +35,7 @@ import pyarrow.compute as pc
 
 def call_of(function, given, result, eval_type=groups.AGGREGATE, **facts):
     usual = {"evalType": eval_type, "keywords": [], "settings": {SAFELY: "true"}, "spark": SPARK}
+    usual["mayBeNull"] = False
     types = [of_ddl(kind) for kind in given]
     return Call([function], types, of_ddl(result), usual | facts, twins.this_process(function))
 
@@ -116,7 +117,9 @@ def series_of(call, columns):
 def _serializer(call):
     from pyspark.sql.pandas.serializers import ArrowStreamPandasUDFSerializer
 
-    return ArrowStreamPandasUDFSerializer("UTC", call.facts["settings"][SAFELY] == "true", True)
+    is_safe = call.facts["settings"][SAFELY] == "true"
+    more = {"arrow_cast": True} if SPARK == [4, 1] else {}
+    return ArrowStreamPandasUDFSerializer("UTC", is_safe, True, **more)
 
 
 def _stored(call, found):

@@ -17,7 +17,7 @@ from twinudf.compiler.capture.state import State, state_of
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes, operations, printing
-from twinudf.compiler.ir.causes import Cause
+from twinudf.compiler.ir.causes import OF_EVERY_PROGRAM, Cause
 from twinudf.compiler.layout.flatten import lay_out
 from twinudf.compiler.library import third_party
 from twinudf.compiler.lower import entry
@@ -48,6 +48,10 @@ class Program:
     mistyped: bool
     """Whether a value other than None is sure to meet an operation that its type lacks."""
     _optimized: nodes.Function = field(repr=False, compare=False)
+    drops_rows: bool = False
+    """Whether it is of a function of data frames, and may give NULL for a row to drop it."""
+    by_batch: bool = False
+    """Whether it must run on whole batches: see batches/integers.py."""
 
     @property
     def ir(self) -> str:
@@ -102,21 +106,26 @@ def compile_with(
     *,
     nullable: bool = True,
     worker: Worker | None = None,
+    first_cause: Cause | None = None,
 ) -> Program:
-    """`lower` gives a row's entry, for a unit and the ColumnTypes `given` and `result`."""
+    """`lower` gives a row's entry, for a unit and the ColumnTypes `given` and `result`.
+    `first_cause` gets the number after those of every program."""
     for one in functions:
         if not isinstance(function_behind(one), FunctionType):
             raise NotCompiledError(f"a {type(one).__name__} object", "Write a plain function.")
-    with _compiling, _blamed_on(functions[-1]):
-        third_party.register_loaded()
+    with compiling(functions[-1]):
         try:
             given = tuple(ColumnType.of(argument, nullable) for argument in arguments)
             returned = _result_type(result)
         except NotCompiledError as refusal:
             raise refusal.among(entry.obstacles_of(functions)) from None
         lower = partial(lower, given=given, result=returned)
-        unit, main = _with_room(partial(_optimized, functions, worker or Worker(functions), lower))
+        unit, main = _with_room(
+            partial(lower_and_optimize, functions, worker or Worker(functions), lower)
+        )
         causes = hand_overs.causes_of(main)
+        if first_cause:
+            causes = (*dict.fromkeys((*OF_EVERY_PROGRAM, first_cause, *causes)),)
         obstacles = _obstacles(causes)
         state = state_of(functions, unit.entered) if obstacles else State()
         if state.change or (obstacles and not hand_overs.can_return(main)):
@@ -131,6 +140,14 @@ def compile_with(
     return Program(given, returned, *sources, *facts, main)
 
 
+@contextmanager
+def compiling(function: FunctionType) -> Iterator[None]:
+    """All lowering runs inside this. Any failure leaves it as a refusal of `function`."""
+    with _compiling, _blamed_on(function):
+        third_party.register_loaded()
+        yield
+
+
 def _result_type(result: Any) -> ColumnType:
     returned = ColumnType.of(result)
     if any(node.name == "void" for node in returned.nodes()):
@@ -138,21 +155,21 @@ def _result_type(result: Any) -> ColumnType:
     return returned
 
 
-def _optimized(
+def lower_and_optimize(
     functions: Sequence[FunctionType], worker: Worker, lower: Callable[[Unit], nodes.Function]
 ) -> tuple[Unit, nodes.Function]:
     """Lowering starts from what is fastest, and starts again if that turns out not to do."""
-    sets, builds_displays = SetLoops(), False
+    sets, builds_literals = SetLoops(), False
     while True:
-        unit = Unit(functions, worker, sets, builds_displays)
+        unit = Unit(functions, worker, sets, builds_literals)
         try:
             main = lower(unit)
             if _has_decimals(main):
                 decimal_context.rely_on(unit.reads)
         except NotCompiledError:
-            if not unit.has_displays:
+            if not unit.has_shared_literals:
                 raise
-            sets, builds_displays = SetLoops(sets), True
+            sets, builds_literals = SetLoops(sets), True
             continue
         finally:
             worker.reads |= unit.reads

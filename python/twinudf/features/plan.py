@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Type, sql_name
-from twinudf.features.graph import Feature, Slot, Step, check_same_grain, sources
-from twinudf.features.ops.work import State
+from twinudf.features.graph import Feature, Slot, Step, check_same_rows, sources
 from twinudf.features.schema import Field, Schema
+from twinudf.features.work import State
 
 States = Mapping[Step, State]
 
@@ -19,7 +20,7 @@ class Plan:
     """What it takes to compute `outputs`, and with `fitting` to fit their steps too."""
 
     def __init__(self, outputs: Sequence[Feature], *, fitting: bool = False) -> None:
-        check_same_grain(outputs)
+        check_same_rows(outputs)
         self.outputs, self.fitting = list(outputs), fitting
         found: dict[Step, None] = {}
         waiting = sources(outputs)
@@ -27,8 +28,8 @@ class Plan:
             if step not in found:
                 found[step] = None
                 waiting += step.parents(fitting=fitting)
-        self.steps = sorted(found, key=_turn)
-        self.waves = [list(wave) for _, wave in groupby(self.steps, _turn)]
+        self.steps = sorted(found, key=_execution_order)
+        self.waves = [list(wave) for _, wave in groupby(self.steps, _execution_order)]
         """The steps of a wave do not depend on each other."""
         read = [*(f for step in self.steps for f in self._read_by(step)), *outputs]
         self.inputs = list(dict.fromkeys(str(f.slot[1]) for f in read if f.slot[0] is None))
@@ -58,6 +59,32 @@ class Plan:
             fields |= {(step, index): field for index, field in enumerate(outputs)}
         return fields
 
+    @cached_property
+    def drops_columns(self) -> bool:
+        return any(step.work.drops_columns for step in self.steps)
+
+    def without_dropped(self, types: Mapping[str, Type], states: States) -> Plan:
+        """Without the outputs that come only from columns which a step drops."""
+        fields, dropped = self.fields(types, states), set[Step | None]()
+        for step in self.steps:
+            is_kept = step.work.keeps(fields[step.inputs[0].slot])
+            if not is_kept or all(feature.slot[0] in dropped for feature in step.inputs):
+                dropped.add(step)
+        if not (kept := [feature for feature in self.outputs if feature.slot[0] not in dropped]):
+            raise ValueError("DropLowCardinality has dropped every column of the workflow.")
+        return Plan(kept)
+
+    def with_context(self, types: Mapping[str, Type], states: States, zone: str) -> States:
+        """The states, with what `Work.needs_context` describes. Only a fit gives `types`."""
+        if not (steps := [step for step in self.steps if step.work.needs_context]):
+            return states
+        fields = self.fields(types, states) if types else None
+
+        def context(step: Step) -> State:
+            return {"zone": fields and zone, "inputs": fields and named(step.inputs, fields)}
+
+        return {**states, **{step: {**states.get(step, {}), **context(step)} for step in steps}}
+
     def schema(self, types: Mapping[str, Type], states: States) -> Schema:
         return Schema(named(self.outputs, self.fields(types, states)))
 
@@ -85,6 +112,6 @@ def conform(name: str, given: Type, fitted: Mapping[str, Type]) -> Type:
     return kind
 
 
-def _turn(step: Step) -> tuple[int, bool, int]:
+def _execution_order(step: Step) -> tuple[int, bool, int]:
     """Rows go as late as they can, so that a step sees all those of its own branch."""
     return len(step.rows), step.work.drops_rows or step.work.merges_rows, step.depth

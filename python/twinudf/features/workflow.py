@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pyarrow as pa
 
 from twinudf.errors import SetupError
-from twinudf.features import labels
+from twinudf.features import fitting, labels, profiling
 from twinudf.features.fitted import Fitted
 from twinudf.features.graph import Columns, Feature, Selection
 from twinudf.features.memory import inverse
+from twinudf.features.memory.fit import MemoryData
 from twinudf.features.memory.program import Program
 from twinudf.features.ops import options
 from twinudf.features.plan import Plan
@@ -25,12 +26,13 @@ from twinudf.features.profile import ColumnProfile
 from twinudf.features.schema import Field, Schema, check_present
 from twinudf.features.storage import codec, saved
 from twinudf.features.storage.copies import Copy
-from twinudf.features.storage.given import in_spark, names_of
+from twinudf.features.storage.inputs import names_of
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
+from twinudf.interop.libraries import is_spark_frame
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import SparkSession
 
     from twinudf.features.spark.workspace import Workspace
 
@@ -44,13 +46,14 @@ class Workflow:
     and never reaches the driver. Tables lie under `work_dir` until the process ends.
     """
 
+    _stage_class: ClassVar[Callable[[bool], type[Workflow]]]
+    """The subclass that is a stage of Spark ML, for a workflow that is fitted or is not. The
+    package sets it, since those classes are built on this one."""
+
     def __new__(cls, *arguments: Any, **options: Any) -> Workflow:
         """Where there is PySpark, a workflow is also its Estimator."""
-        if cls is Workflow and find_spec("pyspark"):
-            from twinudf.features.spark.stages import WorkflowEstimator
-
-            return object.__new__(WorkflowEstimator)
-        return object.__new__(cls)
+        is_stage = cls is Workflow and find_spec("pyspark")
+        return object.__new__(Workflow._stage_class(False) if is_stage else cls)
 
     def __init__(
         self,
@@ -71,10 +74,10 @@ class Workflow:
         self._unlabelled: dict[tuple[frozenset[str], ...], Workflow] = {}
 
     def fit(
-        self, df: DataFrame, params: Any = None, *, profile: bool | str | Sequence[str] = False
+        self, df: Any, params: Any = None, *, profile: bool | str | Sequence[str] = False
     ) -> Workflow:
-        """Fits it afresh, and returns a copy that later fits leave alone. `params` is Spark ML's,
-        and fitting reads none.
+        """Fits it afresh on a Spark DataFrame or, with no Spark, on a table in memory. It returns a
+        copy that later fits leave alone. `params` is Spark ML's, and fitting reads none.
 
         `profile` also keeps a profile of every input column, or of those named, for
         `twinudf.ml.drift`. It reads the data twice more.
@@ -83,28 +86,27 @@ class Workflow:
         names = inputs if profile is True else options.listed(profile or [])
         check_present(names, inputs, "The workflow's input")
         fitted = self._fit_more(df, Fitted(), list(dict.fromkeys(names)))
-        return _made(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
+        return _create(self._plan.outputs, fitted, self._work_dir, self._broadcast_bytes)
 
-    def partial_fit(self, df: DataFrame) -> Workflow:
+    def partial_fit(self, df: Any) -> Workflow:
         """Adds more data. Statistics and the profile cover all of it, and vocabularies grow while
         old ids stay."""
         before = self._fitted or Fitted()
         self._fit_more(df, before, _profiled(before))
         return self
 
-    def _fit_more(self, df: DataFrame, before: Fitted, profiled: Sequence[str]) -> Fitted:
-        if not in_spark(df):
-            raise TypeError(
-                f"A workflow is fitted on a Spark DataFrame, got {type(df).__name__}. "
-                "Pass spark.createDataFrame(table)."
-            )
-        from twinudf.features.spark import profiles
-        from twinudf.features.spark.fit import fit
+    def _fit_more(self, df: Any, before: Fitted, profiled: Sequence[str]) -> Fitted:
+        data: fitting.TrainingData
+        if is_spark_frame(df):
+            from twinudf.features.spark.fit import SparkData
 
-        space, outputs = self._workspace(df.sparkSession), self._plan.outputs
-        fitted = fit(space, outputs, df, before)
+            data = SparkData(self._workspace(df.sparkSession), df)
+        else:
+            data = MemoryData(df)
+            self._read_given_tables()
+        fitted = fitting.fit(self._plan.outputs, data, before)
         if profiled:
-            profile = profiles.take(space, outputs, df, fitted, profiled, before.profile)
+            profile = profiling.take(self._plan.outputs, data, fitted, profiled)
             fitted = replace(fitted, profile=profile)
         self._read_given_tables()
         self._fitted, self._program, self._unlabelled = fitted, None, {}
@@ -118,12 +120,12 @@ class Workflow:
         """
         given = names_of(data)
         workflow = self._without_labels({*self._plan.inputs}.difference(given))
-        if not in_spark(data):
-            return workflow._in_memory().transform(data, training)
+        if not is_spark_frame(data):
+            return workflow._memory_program().transform(data, training)
         from twinudf.features.spark.transform import transform
 
         space = self._workspace(data.sparkSession)
-        return transform(space, workflow._plan, workflow._state(), data, training=training)
+        return transform(space, workflow._output_plan(), workflow._state(), data, training=training)
 
     def _without_labels(self, absent: Collection[str], named: Collection[str] = ()) -> Workflow:
         """One that does not need those of the `absent` columns that are only labels."""
@@ -134,14 +136,14 @@ class Workflow:
             outputs, fitted = labels.without(self._plan.outputs, self._fitted, absent, named)
             if not outputs:
                 return self
-            self._unlabelled[key] = _made(outputs, fitted, self._work_dir, self._broadcast_bytes)
+            self._unlabelled[key] = _create(outputs, fitted, self._work_dir, self._broadcast_bytes)
         return self._unlabelled[key]
 
     def _named_labels(self) -> Collection[str]:
         """Outputs that are known to be labels from outside the workflow."""
         return ()
 
-    def fit_transform(self, df: DataFrame, *, profile: bool | str | Sequence[str] = False) -> Any:
+    def fit_transform(self, df: Any, *, profile: bool | str | Sequence[str] = False) -> Any:
         return self.fit(df, profile=profile).transform(df, training=True)
 
     def inverse_transform(self, data: Any) -> Any:
@@ -155,7 +157,7 @@ class Workflow:
         if not names:
             raise ValueError(f"The data has none of the columns that hold ids: {encoded}.")
         check_present(names, given)
-        if not in_spark(data):
+        if not is_spark_frame(data):
             return inverse.inverse_transform(schema, data, names)
         from twinudf.features.spark.transform import inverse_transform
 
@@ -176,17 +178,25 @@ class Workflow:
     @property
     def input_schema(self) -> Schema:
         """The columns that `transform` needs."""
-        return Schema(Field(name, self._need_fit().types[name]) for name in self._plan.inputs)
+        return Schema(
+            Field(name, self._need_fit().types[name]) for name in self._output_plan().inputs
+        )
 
     @property
     def output_names(self) -> list[str]:
-        """Known before fitting."""
-        return [feature.name for feature in self._plan.outputs]
+        """Known before fitting, except for those that DropLowCardinality then leaves out."""
+        plan = self._output_plan() if self._fitted else self._plan
+        return [feature.name for feature in plan.outputs]
+
+    @property
+    def function_names(self) -> list[str]:
+        """What `load` must be given as `allow_functions`, once this workflow is saved."""
+        return codec.function_names(self._plan.outputs)
 
     @property
     def output_schema(self) -> Schema:
         fitted = self._need_fit()
-        return self._plan.schema(fitted.types, fitted.states)
+        return self._output_plan().schema(fitted.types, fitted.states)
 
     @property
     def profile(self) -> Mapping[str, ColumnProfile]:
@@ -204,7 +214,7 @@ class Workflow:
             profile = {name: p for name, p in fitted.profile.items() if p.column in inputs}
             folds = fitted.folds if any(step.work.needs_identity for step in steps) else None
             fitted = replace(fitted, profile=profile, folds=folds)
-        return _made(kept, fitted, self._work_dir, self._broadcast_bytes)
+        return _create(kept, fitted, self._work_dir, self._broadcast_bytes)
 
     def remove_inputs(self, names: str | Sequence[str]) -> Workflow:
         """A copy with no output that needs these columns, such as the label when serving."""
@@ -231,8 +241,8 @@ class Workflow:
         allow_functions: bool | Collection[str] = False,
         work_dir: str | os.PathLike[str] | None = None,
     ) -> Workflow:
-        """`allow_functions` names the functions of LambdaOp and Filter that may be imported, such
-        as "my_module.clean", or is True for any. The result does not need the folder."""
+        """`allow_functions` names the functions and SQL expressions of LambdaOp and Filter that may
+        run, as `function_names` does, or is True for any. The result does not need the folder."""
         folder = Location.of(path)
         allowed = [allow_functions] if isinstance(allow_functions, str) else allow_functions
         body, tables = saved.load(folder, partial(_own_copy, work_dir))
@@ -240,15 +250,22 @@ class Workflow:
             outputs, fitted = codec.decode(body, tables, allowed)
         except (LookupError, TypeError, ValueError) as error:
             raise saved.damaged(folder, f"a step cannot be read ({error!r})") from error
-        return _made(outputs, fitted, work_dir, body["broadcast_bytes"])
+        return _create(outputs, fitted, work_dir, body["broadcast_bytes"])
 
     def _as(self, kind: type[Workflow]) -> Workflow:
-        return _made(self._plan.outputs, self._fitted, self._work_dir, self._broadcast_bytes, kind)
+        return _create(
+            self._plan.outputs, self._fitted, self._work_dir, self._broadcast_bytes, kind
+        )
 
     def _need_fit(self) -> Fitted:
         if self._fitted is None:
             raise ValueError("This workflow has not been fitted. Call fit first.")
         return self._fitted
+
+    def _output_plan(self) -> Plan:
+        if not self._plan.drops_columns:
+            return self._plan
+        return self._plan.without_dropped(self._need_fit().types, self._need_fit().states)
 
     def _state(self) -> Fitted:
         """A workflow in which nothing learns runs with no fit."""
@@ -256,9 +273,19 @@ class Workflow:
         return self._need_fit() if learns else self._fitted or Fitted()
 
     def _in_memory(self) -> Program:
+        """For a server, whose batches hold any rows that happen to come together."""
+        for step in self._plan.steps:
+            if step.work.needs_other_rows:
+                raise TypeError(
+                    f"{step.work.title} needs the other rows of each group, so it cannot be "
+                    "served. Keep that step in a workflow of its own."
+                )
+        return self._memory_program()
+
+    def _memory_program(self) -> Program:
         if not self._program:
             self._read_given_tables()
-            self._program = Program(self._plan, self._state())
+            self._program = Program(self._output_plan(), self._state())
         return self._program
 
     def _workspace(self, spark: SparkSession) -> Workspace:
@@ -298,7 +325,7 @@ def _profiled(fitted: Fitted) -> list[str]:
     return list(dict.fromkeys(profile.column for profile in fitted.profile.values()))
 
 
-def _made(
+def _create(
     outputs: Sequence[Feature],
     fitted: Fitted | None,
     work_dir: str | os.PathLike[str] | None,
@@ -307,9 +334,7 @@ def _made(
 ) -> Workflow:
     """A process that serves a workflow must not import PySpark for it."""
     if kind is Workflow and sys.modules.get("pyspark"):
-        from twinudf.features.spark import stages
-
-        kind = stages.WorkflowModel if fitted else stages.WorkflowEstimator
+        kind = Workflow._stage_class(fitted is not None)
     workflow = object.__new__(kind)
     columns = Columns(tuple((feature,) for feature in outputs))
     kind.__init__(workflow, columns, work_dir=work_dir, broadcast_bytes=broadcast_bytes)

@@ -11,11 +11,11 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from twinudf.compiler.batches import choices, row_code
+from twinudf.compiler.batches import conditionals, row_code
 from twinudf.compiler.batches.batch import Batch, may_be_none, unsupported
-from twinudf.compiler.batches.likeness import Likeness
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.registry import compiles
-from twinudf.compiler.batches.row_code import Watch
+from twinudf.compiler.batches.row_code import RowChecks
 from twinudf.compiler.batches.values import (
     BOOL,
     FLAG,
@@ -30,8 +30,9 @@ from twinudf.compiler.batches.values import (
     Zipped,
 )
 from twinudf.compiler.library.batches import numbers, strings
+from twinudf.compiler.library.batches.integers import EXACT_BITS
 from twinudf.compiler.lower import arrays, assignment, kinds, values
-from twinudf.compiler.lower.paths import Exit, Junction
+from twinudf.compiler.lower.paths import Exit, JoinPoint
 from twinudf.compiler.lower.values import Scope, Value
 from twinudf.compiler.refusal import NotCompiledError
 
@@ -39,10 +40,11 @@ _NONE: type = type(None)
 _KEPT_AS_OBJECTS = {_NONE, list, tuple, dict, set, bytes, date, Decimal}
 _MIXED = "values of several types, from which pandas infers a dtype for each batch"
 AFTER_A_FILTER = "the results of Python code after a filter, which have no dtype if no row is left"
-_UNSEEN = "the results of a function that is compiled only in part"
+TIMES = "times that Python code has made"
+UNSEEN = "the results of a function that is compiled only in part"
 
 
-def element(batch: Batch, given: Column | Zipped, likeness: Likeness) -> Value:
+def element(batch: Batch, given: Column | Zipped, likeness: Equivalence) -> Value:
     """What a loop over the column, or a function behind `.apply`, is given."""
     if isinstance(given, Zipped):
         return values.tuple_of(*(element(batch, one, likeness) for one in given.columns))
@@ -51,7 +53,7 @@ def element(batch: Batch, given: Column | Zipped, likeness: Likeness) -> Value:
         raise NotCompiledError("a loop over Arrow's scalars or masked values", "Use to_pylist().")
     if is_listed and given.items:
         batch.check(given)
-        if given.dtype.only_returned == _UNSEEN:
+        if given.dtype.only_returned == UNSEEN:
             batch.operand(given.view(form="Series"))
         likeness.of_numbers |= given.dtype.may_hold_either
         return given.items
@@ -96,6 +98,7 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
     if present and present <= {int, float} and not is_narrow:
         dtype = FLOAT if int not in present else WHOLE if len(classes) > 1 else INT
         value = batch.call(numbers.nan_for_none, value)
+        value = batch.whole(value) if dtype is WHOLE else value
         return value, replace(dtype, if_all_missing="object" if has_none else "")
     if present == {bool}:
         return value, FLAG if has_none else BOOL
@@ -109,7 +112,7 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
             "text", missing=missing, if_all_missing=otherwise
         )
     if present == {datetime}:
-        return value, Dtype("datetime", only_returned="times that Python code has made")
+        return value, Dtype("datetime", only_returned=TIMES)
     if present and classes <= _KEPT_AS_OBJECTS:
         lists = [kind for kind in value.kind.members if isinstance(kind, kinds.List)]
         return value, Dtype("words") if present == {list} and lists[
@@ -118,15 +121,17 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
     return value, replace(OBJECT, only_returned=_MIXED)
 
 
-def _results(batch: Batch, found: row_code.Lowered, likeness: Likeness, form: Form) -> list[Column]:
+def _results(
+    batch: Batch, found: row_code.Lowered, likeness: Equivalence, form: Form
+) -> list[Column]:
     columns = []
     for items in found.values:
         value, dtype = inferred(batch, items) if batch.runtime.pandas else (items, OBJECT)
         is_held = dtype.name in ("object", "words")
         if likeness.has_an_array(items.kind) or (is_held and likeness.has_a_number(items.kind)):
-            dtype = replace(dtype, only_returned=_MIXED if not likeness.arrays else _UNSEEN)
+            dtype = replace(dtype, only_returned=_MIXED if not likeness.arrays else UNSEEN)
         if found.obstacles:
-            dtype = replace(dtype, only_returned=_UNSEEN)
+            dtype = replace(dtype, only_returned=UNSEEN)
         elif batch.rows.filters:
             dtype = replace(dtype, only_returned=AFTER_A_FILTER)
         dtype = replace(dtype, may_hold_either=likeness.has_a_number(items.kind))
@@ -138,7 +143,7 @@ def part_of(batch: Batch, rows: Column, items: Value) -> Column:
     """A list of one part of each of these items."""
     value, dtype = inferred(batch, items)
     is_held = dtype.name in ("object", "words") and rows.dtype.may_hold_either
-    if is_held or rows.dtype.only_returned == _UNSEEN:
+    if is_held or rows.dtype.only_returned == UNSEEN:
         dtype = replace(dtype, only_returned=rows.dtype.only_returned)
     return batch.check(rows).copy(value=value, dtype=dtype, form="list", items=items)
 
@@ -152,7 +157,7 @@ def looped(
     form: Form = "list",
 ) -> Column:
     """`[item for target in source]`."""
-    flow, likeness = batch.flow, Likeness()
+    flow, likeness = batch.flow, Equivalence()
     given, local = element(batch, source, likeness), row_code.stored_names([target, item])
 
     def run(_: Scope) -> list[Value]:
@@ -160,7 +165,7 @@ def looped(
             assignment.assign(flow, target, given)
             return [flow.lower(item)]
 
-    found = row_code.lowered(batch, outer, [item], local, Watch(likeness), run)
+    found = row_code.lowered(batch, outer, [item], local, RowChecks(likeness), run)
     return _results(batch, found, likeness, form)[0]
 
 
@@ -168,7 +173,7 @@ def appended(
     batch: Batch, outer: Variables, source: Column | Zipped, loop: ast.For, lists: Sequence[str]
 ) -> list[Column]:
     """What a `for` over the values leaves in these lists, which were empty."""
-    flow, likeness = batch.flow, Likeness()
+    flow, likeness = batch.flow, Equivalence()
     nodes = [node for statement in loop.body for node in ast.walk(statement)]
     appends = [node for node in nodes if list_of(node) in lists]
     if sum(getattr(node, "id", None) in lists for node in nodes) != len(appends):
@@ -177,7 +182,7 @@ def appended(
         raise NotCompiledError("a loop over the values that may end early", row_code.ONCE)
     given = element(batch, source, likeness)
 
-    def one_round(done: Junction) -> None:
+    def one_round(done: JoinPoint) -> None:
         with flow.inside(continues=Exit(done, 0), node=loop):
             assignment.assign(flow, loop.target, given)
             flow.lower_body(loop.body)
@@ -193,7 +198,9 @@ def appended(
         return found
 
     local = row_code.stored_names([loop.target, *loop.body]) | {*lists}
-    found = row_code.lowered(batch, outer, loop.body, local, Watch(likeness, appends=appends), run)
+    found = row_code.lowered(
+        batch, outer, loop.body, local, RowChecks(likeness, appends=appends), run
+    )
     return _results(batch, found, likeness, "list")
 
 
@@ -223,7 +230,7 @@ def called(
     batch: Batch,
     function: Any,
     given: Sequence[Value],
-    likeness: Likeness,
+    likeness: Equivalence,
     more: Sequence[Any] = (),
     named: dict[str, Any] | None = None,
     skips: tuple[Value, Value] = (values.FALSE, values.NONE),
@@ -248,7 +255,7 @@ def called(
             return [flow.choose(skips[0], lambda: skips[1], lambda: flow.lower(call))]
 
     outer = Variables(batch.definition, frozenset(held), None, held)
-    found = row_code.lowered(batch, outer, [call], parameters, Watch(likeness), run)
+    found = row_code.lowered(batch, outer, [call], parameters, RowChecks(likeness), run)
     return _results(batch, found, likeness, "list")[0]
 
 
@@ -266,7 +273,7 @@ def apply(batch: Batch, column: Column, func: Any, /, *, args: Any = (), **named
         raise unsupported("this call of `apply`")
     if type(func).__name__ == "ufunc":
         return batch.follow(func, [column, *args], named)  # type: ignore[no-any-return]
-    likeness = Likeness()
+    likeness = Equivalence()
     given = element(batch, column, likeness)
     return _as_a_series(called(batch, func, [given], likeness, args, named), column)
 
@@ -277,7 +284,7 @@ def mapped(batch: Batch, column: Column, arg: Any, /, na_action: Any = None) -> 
         raise unsupported("this call of `map`")
     if isinstance(arg, dict):
         return _looked_up(batch, column, arg)
-    likeness = Likeness()
+    likeness = Equivalence()
     given = element(batch, column, likeness)
     missing = math.nan if column.dtype.is_number or column.dtype.missing == "NaN" else None
     skips = batch.is_missing(given) if na_action else values.FALSE, values.constant(missing)
@@ -286,7 +293,7 @@ def mapped(batch: Batch, column: Column, arg: Any, /, na_action: Any = None) -> 
 
 def _looked_up(batch: Batch, given: Column, table: dict[Any, Any]) -> Column:
     column, classes = batch.operand(given, inferred=True), {*map(type, table.values())}
-    choices.check_keys("map", column, table)
+    conditionals.check_keys("map", column, table)
     is_one_type = classes in ({str}, {int}, {float}, {int, float}, {bool})
     if type(table) is not dict or not is_one_type:
         raise NotCompiledError("`map` with this dict", "Use `.map(lambda x: table.get(x))`.")
@@ -297,7 +304,10 @@ def _looked_up(batch: Batch, given: Column, table: dict[Any, Any]) -> Column:
     value = batch.unless_none(
         lambda x: batch.call(float, x) if float in classes else x, value, other=math.nan
     )
-    return batch.made(value, FLOAT if float in classes else WHOLE, column)
+    if float in classes:
+        return batch.made(value, FLOAT, column)
+    is_exact = all(abs(number) < 2**EXACT_BITS for number in table.values())
+    return batch.made(batch.whole(value, is_exact=is_exact), WHOLE, column)
 
 
 @compiles("Series.combine")
@@ -307,7 +317,7 @@ def combine(batch: Batch, column: Column, other: Any, func: Any) -> Column:
     if any(one.dtype.name != "text" or one.form != "Series" for one in operands):
         raise NotCompiledError("`combine` of numbers", "Loop over `zip` of the two columns.")
     batch.made(column.value, column.dtype, *operands)
-    likeness = Likeness()
+    likeness = Equivalence()
     found = called(batch, func, [element(batch, one, likeness) for one in operands], likeness)
     if found.dtype.name != "text" and batch.runtime.pandas >= 3:
         raise NotCompiledError("`combine` with this result", "Loop over `zip` of the two columns.")

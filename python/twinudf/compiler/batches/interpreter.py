@@ -8,26 +8,22 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any
 
 from twinudf.compiler.batches import applying, constants, expressions, frames, registry, row_code
-from twinudf.compiler.batches.batch import BY_ROWS, Batch
-from twinudf.compiler.batches.likeness import Likeness
+from twinudf.compiler.batches.batch import BY_ROWS
+from twinudf.compiler.batches.equivalence import Equivalence
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import (
-    Accessor,
     Batches,
     Carried,
     Closure,
     Column,
     Frame,
-    Index,
-    Length,
     Method,
     Variables,
     Zipped,
@@ -37,7 +33,7 @@ from twinudf.compiler.capture import environment, objects
 from twinudf.compiler.capture.source import Definition
 from twinudf.compiler.lower import functions
 from twinudf.compiler.lower.flow import Flow
-from twinudf.compiler.lower.paths import Junction
+from twinudf.compiler.lower.paths import JoinPoint
 from twinudf.compiler.refusal import NotCompiledError, function_behind, quoted
 
 _DEEPEST = 30
@@ -54,38 +50,13 @@ class _Jump(Exception):
     value: Any = None
 
 
-class Interpreter(Batch):
-    def __init__(self, flow: Flow, runtime: Runtime, dropped: Junction | None) -> None:
+class Interpreter(expressions.Evaluator):
+    def __init__(self, flow: Flow, runtime: Runtime, dropped: JoinPoint | None) -> None:
         super().__init__(flow, runtime, dropped)
-        self.variables = Variables(self.definition, frozenset())
         self._results: list[list[Batches]] = []
         """For each call that is being followed: the iterators that it has yielded from."""
         self._yielded: list[Any] | None = None
         """Inside a loop over the batches: what it has yielded."""
-
-    @contextmanager
-    def inside(self, variables: Variables) -> Iterator[None]:
-        before = self.variables, self.definition
-        self.variables, self.definition = variables, variables.definition
-        try:
-            yield
-        finally:
-            self.variables, self.definition = before
-
-    @contextmanager
-    def _at(self, node: ast.expr | ast.stmt) -> Iterator[None]:
-        before, self.line = self.line, node.lineno
-        try:
-            yield
-        except NotCompiledError as refusal:
-            refusal.site = refusal.site or self.definition.site(node.lineno)
-            raise
-        finally:
-            self.line = before
-
-    def evaluate(self, node: ast.expr) -> Any:
-        with self._at(node):
-            return expressions.evaluate(node, self)
 
     def follow(self, callee: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
         if callable(callee) and not _is_a_librarys(callee):
@@ -94,7 +65,7 @@ class Interpreter(Batch):
             return expressions.method(self, callee.holder, callee.name, *arguments, **keywords)
         if type(callee) is partial:
             return self.follow(callee.func, [*callee.args, *arguments], callee.keywords | keywords)
-        if isinstance(callee, MethodType) and objects.is_written(callee.__func__):
+        if isinstance(callee, MethodType) and objects.has_source(callee.__func__):
             return self.follow(callee.__func__, [callee.__self__, *arguments], keywords)
         if isinstance(callee, Closure):
             return self._enter(
@@ -150,18 +121,9 @@ class Interpreter(Batch):
                 self.follow(function, [*given], {})
                 for given in zip(*map(expressions.items_of, sources), strict=False)
             ]
-        likeness = Likeness()
+        likeness = Equivalence()
         given = [applying.element(self, one, likeness) for one in sources]
         return applying.called(self, function, given, likeness).view(form="iterator")
-
-    def length_of(self, holder: Any) -> Length:
-        if isinstance(holder, Frame) and holder.columns:
-            return Length(frames.rows_of(self, holder))
-        if isinstance(holder, Index) or (
-            isinstance(holder, Column) and holder.form not in ("iterator", "key")
-        ):
-            return Length(holder.rows)
-        raise NotCompiledError(f"the length of this {expressions.kind_of(holder)}", BY_ROWS)
 
     def _enter(
         self,
@@ -203,7 +165,7 @@ class Interpreter(Batch):
 
     def _run(self, body: Sequence[ast.stmt]) -> None:
         for node in body:
-            with self._at(node):
+            with self.at(node):
                 self._execute(node)
 
     def _execute(self, node: ast.stmt) -> None:
@@ -289,13 +251,6 @@ class Interpreter(Batch):
                 "Assign to plain names, or to `frame[name]`.",
             )
 
-    def store_item(self, holder: Any, key: Any, value: Any) -> None:
-        if isinstance(holder, Column | Frame | Accessor):
-            expressions.method(self, holder, "__setitem__", key, value)
-        else:
-            self.check_owns(holder)
-            constants.worked_out(lambda plain: holder.__setitem__(plain, value), key)
-
     def _update(self, target: ast.expr, op: ast.operator, operand: ast.expr) -> None:
         place = (
             [self.evaluate(one) for one in (target.value, target.slice)]
@@ -319,7 +274,6 @@ class Interpreter(Batch):
             self.assign(target, found)
 
     def start_batches(self, source: Any) -> Any:
-        """The item of a loop over them. What was made before it is shared by all of its rounds."""
         if not isinstance(source, Batches) or source.is_read:
             raise NotCompiledError("this loop over the batches", _ONE_EACH)
         source.is_read = True

@@ -5,38 +5,36 @@ are unchecked, `//` and `%` truncate, `/` never raises, and indices are trusted.
 `operator.add` and the like give the checked forms. Generators are allowed, and are inlined.
 A function that is marked `folded` is ordinary Python, which the compiler runs on constants.
 
-The first overload that fits is taken, in the order of import. So a module with a catch-all, such as
-`comparing`, must be imported after those with the special cases, such as `text`.
+`registry` says which of several overloads is taken.
 """
 
 from twinudf.compiler.library import (  # noqa: F401
-    addresses,
     arithmetic,
     arrays,
-    averages,
     base64_codec,
-    cases,
     catalogue,
-    comparing,
+    comparisons,
     csv_lines,
     dates,
     decimals,
     dicts,
     digests,
     encoding,
-    expansions,
+    exact_statistics,
+    exact_sums,
     formatting,
-    grouping,
-    hashed,
+    groupby,
+    hash_tables,
     heaps,
     hmacs,
+    html_escaping,
     ip_addresses,
     iterables,
     iterator_tools,
     json,
+    letter_case,
     lists,
     literals,
-    markup,
     maths,
     normalizing,
     parsing,
@@ -51,7 +49,8 @@ from twinudf.compiler.library import (  # noqa: F401
     tables,
     text,
     third_party,
-    urls,
+    url_parsing,
+    url_quoting,
     uuids,
     vectors,
 )

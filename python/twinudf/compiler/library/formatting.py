@@ -7,7 +7,8 @@ from typing import Any
 
 from twinudf.compiler.library import float_digits, nested, unicode
 from twinudf.compiler.library import primitives as p
-from twinudf.compiler.library.registry import Text, implements, inline
+from twinudf.compiler.library.hints import Text
+from twinudf.compiler.library.registry import implements, inline
 from twinudf.compiler.library.text import codes, store_code
 
 DIGITS = b"0123456789abcdef"
@@ -95,8 +96,8 @@ def _quoted(text: Text, only_ascii: bool) -> str:
 
 @implements(repr)
 def show_items(items: list[Any] | tuple[Any, ...], /) -> str:
-    if p.holds_itself(items):
-        return nested.show(p.erased(items))
+    if p.is_recursive(items):
+        return nested.show(p.box(items))
     inner = ", ".join([repr(item) for item in items])
     if isinstance(items, list):
         return f"[{inner}]"

@@ -22,11 +22,11 @@ class Unit:
         functions: Sequence[FunctionType],
         worker: Worker,
         sets: SetLoops,
-        builds_displays: bool,
+        builds_literals: bool,
     ) -> None:
         self.functions, self.site = functions, site_of(functions[-1])
         self.worker, self.sets = worker, sets
-        self.builds_displays, self.has_displays = builds_displays, False
+        self.builds_literals, self.has_shared_literals = builds_literals, False
         """Whether each row builds `{1: 2}`, and whether one was taken for a captured table."""
         self.mixes_types = False
         """Whether only the data can say which of several types a value has, as in JSON."""
@@ -45,11 +45,11 @@ class Unit:
         """Whether one of the user's functions has called itself."""
         self._numbers: dict[Static, int] = {}
         self.obstacles: dict[str, NotCompiledError] = {}
-        """What a survey has found, by its cause."""
+        """What error recovery has found, by its cause."""
         self.gaps = 0
-        """How often a survey has met an obstacle or an unknown value."""
+        """How often error recovery has met an obstacle or an unknown value."""
         self.surveyed: dict[ast.AST, tuple[int, Value]] = {}
-        """When a survey last lowered each expression, and its value."""
+        """When error recovery last lowered each expression, and its value."""
 
     @contextmanager
     def seeking_constants(self) -> Iterator[None]:

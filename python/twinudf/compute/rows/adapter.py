@@ -22,6 +22,7 @@ import pyarrow as pa
 from twinudf.compiler.refusal import function_behind
 from twinudf.compute.rows.types import is_time
 from twinudf.opting_out import has_opted_out, keep_python
+from twinudf.spark_types import INTEGER_BITS, SQL_NAMES
 
 FILE = "<twinudf row "
 """How the name of a wrapper's source starts."""
@@ -145,9 +146,17 @@ class _Source:
             return "({},)".format(", ".join(map("{}({})".format, writers, values)))
 
         by_place = fields([f"x[{at}]" for at in range(len(writers))])
-        by_name = fields([f"x.get({self._held(field.name)})" for field in kind])
+        names = [self._held(field.name) for field in kind]
+        by_name = fields([f"x.get({name})" for name in names])
+        by_attribute = fields([f"getattr(x, {name})" for name in names])
+        tests = ["not isinstance(x, (list, tuple, dict))", *(f"hasattr(x, {n})" for n in names)]
         is_a_row = f"isinstance(x, (list, tuple)) and len(x) == {len(writers)}"
-        return [(is_a_row, by_place), ("isinstance(x, dict)", by_name)]
+        is_an_object = " and ".join(tests)
+        return [
+            (is_a_row, by_place),
+            ("isinstance(x, dict)", by_name),
+            (is_an_object, by_attribute),
+        ]
 
     def _plain(self, kind: pa.DataType) -> Cases:
         if pa.types.is_integer(kind):
@@ -202,5 +211,5 @@ def _shown(kind: pa.DataType | None) -> str:
     """By Spark's name, where it has one."""
     if kind is not None and pa.types.is_list(kind):
         return f"array<{_shown(kind.value_type)}>"
-    names = {"int8": "tinyint", "int16": "smallint", "int32": "int", "int64": "bigint"}
+    names = {f"int{bits}": SQL_NAMES[name] for name, bits in INTEGER_BITS.items()}
     return names.get(str(kind), str(kind))

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.compute.signatures import STRING_TYPES
+from twinudf.native.abi import Node
 from twinudf.native.column import Buffer, Column
 from twinudf.native.memory import Memory
-from twinudf.native.programs import Batch, _Node
+from twinudf.native.programs import Batch
 
 
 def check_lengths(name: str, lengths: Iterable[int]) -> None:
@@ -30,17 +31,17 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
         held.append(buffer)
         return buffer.address + skipped
 
-    def nodes(column: Column) -> Iterator[_Node]:
+    def nodes(column: Column) -> Iterator[Node]:
         column = memory.narrow(column) if column.rows else column
-        node = _Node(validity=address(_validity(column, memory)), children=bool(column.child))
+        node = Node(validity=address(_validity(column, memory)), children=bool(column.child))
         if pa.types.is_fixed_size_list(column.type):
             places = arrays.arange(column.offset, column.offset + column.rows + 1, dtype=np.int32)
             node.offsets = address(memory.buffer(places * column.type.list_size))
         else:
             node.offsets = address(column.offsets, 4 * column.offset)
         if column.child or column.type in (*STRING_TYPES, pa.binary()):
-            start, stop = memory.span(column) if column.rows else (0, 0)
-            node.has_offsets, node.elements, node.width = True, stop - start, not column.child
+            node.has_offsets, node.width = True, not column.child
+            node.elements = _elements(column, node.offsets, memory)
             node.values = address(column.values)
         else:
             node.width = max(column.type.bit_width // 8, 1)
@@ -50,8 +51,17 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
             yield from nodes(column.child)
 
     listed = [node for column in columns for node in nodes(column)]
-    described: Any = (_Node * len(listed))(*listed)
+    described: Any = (Node * len(listed))(*listed)
     return Batch(columns[0].rows, described, dict(enumerate(held)))
+
+
+def _elements(column: Column, offsets: int, memory: Memory) -> int:
+    """It reads single offsets, since CuPy would compile and launch a kernel to take both ends."""
+
+    def offset(row: int) -> int:
+        return int(memory.view(offsets + 4 * row, 1, np.int32).item())
+
+    return offset(column.rows) - offset(0) if column.rows else 0
 
 
 def _validity(column: Column, memory: Memory) -> Buffer | None:

@@ -11,6 +11,7 @@ import tempfile
 import uuid
 from collections.abc import Mapping
 from functools import cache, cached_property
+from typing import Any
 
 from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
 
@@ -20,11 +21,11 @@ from twinudf.features.storage import locations
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, refuse_repeats
 from twinudf.spark import jar
-from twinudf.spark.registration import reach_jar
+from twinudf.spark.jar import reach_jar
 from twinudf.spark.state import is_connect
 
-# Tallies are worked on side by side, since a large one takes jobs of its own.
 THREADS = 8
+"""Tallies are worked on side by side, since a large one takes jobs of its own."""
 
 
 class Workspace:
@@ -56,8 +57,17 @@ class Workspace:
         return (
             not is_connect(spark)
             and reach_jar(spark)
-            and (jar.has_gpu_twins(spark) or not jar.plugin_is_on(spark))
+            and (jar.has_gpu_twins(spark) or not self.uses_gpu)
         )
+
+    @cached_property
+    def uses_gpu(self) -> bool:
+        return jar.plugin_is_on(self.spark)
+
+    @cached_property
+    def lookups(self) -> Any:
+        """The jar's TableLookups. It needs `has_twins`."""
+        return jar.new_instance(self.spark, "io.twinudf.catalyst.TableLookups")
 
     def new_folder(self) -> Location:
         return self._root / uuid.uuid4().hex
@@ -78,6 +88,9 @@ class Workspace:
         """A small table is broadcast, and the driver may hold it."""
         most = self._broadcast_bytes
         return table.is_held_within(most) or self.stored(table).size <= most
+
+    def are_small(self, *tables: Table | None) -> bool:
+        return all(self.is_small(table) for table in tables if table)
 
     def read(self, table: Table, names: Mapping[str, str] | None = None) -> DataFrame:
         """All its columns, or those in `names` under their new names."""

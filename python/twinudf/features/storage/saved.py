@@ -12,11 +12,11 @@ from typing import Any
 
 from twinudf.errors import SavedWorkflowError
 from twinudf.features import datatypes
-from twinudf.features.storage import codec, manifests
+from twinudf.features.storage import manifests, migrations
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table, parse
 
-VERSION = 2
+VERSION = 3
 
 _DRAFT = re.compile(r"draft-[0-9a-f]{32}")
 _FILE = re.compile(r"[\w.-]+\.parquet")
@@ -31,9 +31,9 @@ def save(
     limit = body["broadcast_bytes"]
     names = [uuid.uuid4().hex for _ in tables]
     fresh = [folder / "tables" / name for name in names]
-    draft, sign = (folder / f"draft-{uuid.uuid4().hex}" for _ in range(2))
+    draft, marker = (folder / f"draft-{uuid.uuid4().hex}" for _ in range(2))
     try:
-        sign.write(b"")  # so that `load` can tell a save that is under way from damage
+        marker.write(b"")  # so that `load` can tell a save that is under way from damage
         stored = [_store(*pair, limit, copy_large) for pair in zip(tables, fresh, strict=True)]
         described = [_describe(*pair, limit) for pair in zip(tables, stored, strict=True)]
         content = {**body, "tables": described}
@@ -46,10 +46,10 @@ def save(
             if all(manifest.tables.isdisjoint(names) for manifest in manifests.read(folder)):
                 for leftover in fresh:
                     leftover.delete()
-                sign.delete()
+                marker.delete()
         raise
     manifests.delete_replaced(folder)
-    sign.delete()
+    marker.delete()
 
 
 def _store(
@@ -80,7 +80,7 @@ def load(
         tables = [_open(folder, table) for table in body["tables"]]
         return body, [keep_large(table) if table.stored else table for table in tables]
 
-    return manifests.despite_saves(folder, attempt)
+    return manifests.retry_during_saves(folder, attempt)
 
 
 def _newest(folder: Location) -> manifests.Manifest:
@@ -114,7 +114,7 @@ def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
         raise damaged(folder, f"{name} is not JSON ({error})") from None
     if not isinstance(body, dict) or body.pop("format", None) != manifests.FORMAT:
         raise damaged(folder, f"{name} does not describe a workflow")
-    if (version := body.pop("version", None)) not in (1, VERSION):
+    if (version := body.pop("version", None)) not in range(1, VERSION + 1):
         if not (isinstance(version, int) and version > VERSION):
             raise damaged(folder, f"{name} has no valid version")
         raise SavedWorkflowError(
@@ -123,7 +123,7 @@ def _body(folder: Location, manifest: manifests.Manifest) -> dict[str, Any]:
         )
     if body.pop("checksum", None) != _checksum(body):
         raise damaged(folder, f"{name} has changed since it was saved")
-    return codec.from_version_1(body) if version == 1 else body
+    return migrations.migrated(body, int(version))
 
 
 def _open(root: Location, table: Mapping[str, Any]) -> Table:

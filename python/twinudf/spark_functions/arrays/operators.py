@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import operator
 
-from twinudf.compiler.columns import BITS, DATED
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.batches.numbers import to_single
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction
+from twinudf.spark_types import DATETIME_TYPES, INTEGER_BITS
 
 _FLOATS = "float", "double"
-_ORDERED = *BITS, *DATED, *_FLOATS, "string", "boolean", "decimal"
+_ORDERED = *INTEGER_BITS, *DATETIME_TYPES, *_FLOATS, "string", "boolean", "decimal"
 _FAILS = "a lambda overflows, or divides by zero"
 _COMPARISONS = {
     "EqualTo": operator.eq,
@@ -21,7 +21,7 @@ _COMPARISONS = {
     "GreaterThan": operator.gt,
     "GreaterThanOrEqual": operator.ge,
 }
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, tuple[RowFunction, RowFunction, RowFunction]] = {
     "Add": (p.checked_add, p.wrapping_add, lambda a, b: a + b),
     "Subtract": (p.checked_sub, p.wrapping_sub, lambda a, b: a - b),
     "Multiply": (p.checked_mul, p.wrapping_mul, lambda a, b: a * b),
@@ -35,8 +35,8 @@ def operation_of(node: Expression) -> RowFunction:
         found = _comparison(_COMPARISONS[node.name], given)
     elif node.name == "Cast":
         found = _cast(node, given, node.type.name)
-    elif given in BITS:
-        found = _of_integers(node, BITS[given])
+    elif given in INTEGER_BITS:
+        found = _of_integers(node, INTEGER_BITS[given])
     elif given in _FLOATS:
         found = _of_floats(node, given == "float")
     elif node.name == "GetStructField":
@@ -56,6 +56,12 @@ def _order_of_floats(a: float, b: float) -> int:
 
 def _comparison(holds: RowFunction, given: str) -> RowFunction:
     return inline(lambda a, b: holds(_order_of_floats(a, b), 0)) if given in _FLOATS else holds
+
+
+def equality(value: Expression) -> RowFunction:
+    if value.type.name not in _ORDERED:
+        raise UnsupportedArguments(f"a lambda with IN of {value.type.name}")
+    return _comparison(operator.eq, value.type.name)
 
 
 def extreme(node: Expression) -> RowFunction:
@@ -92,6 +98,9 @@ def _of_integers(node: Expression, bits: int) -> RowFunction | None:
     found: dict[str, RowFunction] = {
         "UnaryMinus": lambda a: _fitted(work(0, a), bits, wraps),
         "Abs": lambda a: _fitted(work(0, a), bits, wraps) if a < 0 else a,
+        "IntegralDivide": lambda a, b: (
+            _by_zero(wraps) if b == 0 else work(0, a) if b == -1 else a // b
+        ),
         "Remainder": lambda a, b: _by_zero(wraps) if b == 0 else 0 if b == -1 else a % b,
     }
     if node.name in _ARITHMETIC:
@@ -123,15 +132,15 @@ def _truncated(x: float, bits: int) -> int:
 
 
 def _cast(node: Expression, given: str, wanted: str) -> RowFunction | None:
-    bits, wraps = BITS.get(wanted, 0), _is_legacy(node)
-    if given in BITS and bits:
+    bits, wraps = INTEGER_BITS.get(wanted, 0), _is_legacy(node)
+    if given in INTEGER_BITS and bits:
         return inline(lambda a: _fitted(a, bits, wraps))
     if given in _FLOATS and bits:
         return inline(lambda x: _truncated(x, bits))
     if given in _FLOATS and wanted in _FLOATS:
         return to_single if wanted == "float" else float
-    if given in BITS:
-        return {"double": p.to_float, "string": str}.get(wanted)
+    if given in INTEGER_BITS:
+        return p.to_float if wanted == "double" else str if wanted == "string" else None
     return int if given == "boolean" and bits else None
 
 

@@ -3,11 +3,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from twinudf.compiler.columns import BITS
 from twinudf.compiler.library import primitives as p
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction, replaces
 from twinudf.spark_functions.text import format_fields
+from twinudf.spark_types import INTEGER_BITS
 
 _FIELD = re.compile(
     r"%(?:([1-9][0-9]{0,3})\$)?([-#+ 0,(<]*)([1-9][0-9]{0,3})?(?:\.([0-9]{1,3}))?(.?)", re.DOTALL
@@ -15,11 +15,12 @@ _FIELD = re.compile(
 _PLAIN = {"%%": "%", "%n": "\n"}
 # For each conversion: the flags that Java allows, and the types that are matched.
 _CONVERSIONS = {
-    "s": ("-", (*BITS, "string", "boolean", "decimal")),
-    "b": ("-", (*BITS, "string", "boolean", "decimal", "float", "double")),
-    "d": ("-+ 0,(", (*BITS,)),
+    **dict.fromkeys(
+        "sb", ("-", (*INTEGER_BITS, "string", "boolean", "decimal", "float", "double"))
+    ),
+    "d": ("-+ 0,(", (*INTEGER_BITS,)),
     "f": ("-+ 0,(", ("float", "double")),
-    **dict.fromkeys("xXo", ("-#0", (*BITS,))),
+    **dict.fromkeys("xXo", ("-#0", (*INTEGER_BITS,))),
 }
 _BASES = {"x": "0x", "X": "0X", "o": "0"}
 
@@ -52,8 +53,7 @@ def _field(found: re.Match[str], number: int, expression: Expression) -> format_
         is_grouped="," in used,
         opening=_BASES[conversion] if "#" in used else "".join(used & {"+", " "}),
         has_parentheses="(" in used,
-        bits=BITS.get(kind, 0),
-        java=expression.java,
+        bits=32 if kind == "float" else INTEGER_BITS.get(kind, 64),
     )
 
 
@@ -78,7 +78,7 @@ def _pieces_of(expression: Expression) -> tuple[str | format_fields.Field, ...]:
     "FormatString",
     examples={name: f"{name}('%s: %05d, %.2f', s, n, x)" for name in ("format_string", "printf")},
     left_to_spark="a format that is a column, conversions other than `%s`, `%b`, `%d`, `%x`, `%o` "
-    "and `%f`, and `%s` of a float, a date or a nested type",
+    "and `%f`, and dates, binaries and nested types",
     takes_nulls=True,
 )
 def format_string(expression: Expression) -> RowFunction:
@@ -86,7 +86,7 @@ def format_string(expression: Expression) -> RowFunction:
 
     def row(_format: str, *values: Any) -> str:
         return p.concatenated(
-            p.mapped(
+            p.map_tuple(
                 lambda piece: (
                     piece
                     if isinstance(piece, str)

@@ -11,7 +11,7 @@ import io.twinudf.report.Listener;
 import io.twinudf.report.Obstacle;
 import io.twinudf.report.PythonUse;
 import io.twinudf.service.Message;
-import io.twinudf.udf.AfterThePlugin;
+import io.twinudf.udf.CpuFallbackRule;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +28,7 @@ import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import scala.runtime.AbstractFunction0;
 
 /** Finds all that leaves the GPU in a plan that the plugin has converted. */
@@ -87,8 +88,19 @@ public final class Departures {
     return departures.found;
   }
 
+  /** A query may have run, or a table been cached, under other settings. */
+  static boolean wasOfferedToThePlugin(SparkPlan plan) {
+    return plan.getClass().getSimpleName().startsWith("Gpu")
+        || plan.getTagValue(new TreeNodeTag<>(CpuFallbackRule.REFUSALS)).isDefined()
+        || Listener.inputsOf(plan).stream().anyMatch(Departures::wasOfferedToThePlugin);
+  }
+
   private void visit(SparkPlan plan) {
-    Listener.inputsOf(plan).forEach(this::visit);
+    for (SparkPlan input : Listener.inputsOf(plan)) {
+      if (!(plan instanceof InMemoryTableScanExec) || wasOfferedToThePlugin(input)) {
+        visit(input);
+      }
+    }
     Reflection.<SparkPlan>fromScala(Reflection.call(plan, "subqueries")).forEach(this::visit);
     String name = plan.getClass().getSimpleName(), operator = name.replaceFirst("Exec$", "");
     List<Expression> expressions = Reflection.fromScala(Reflection.call(plan, "expressions"));
@@ -98,7 +110,7 @@ public final class Departures {
         add(use.name(), "python", operator, "Its columns are copied to a Python worker and back.");
       }
     } else if (!DOES_NO_WORK.matcher(name).matches()) {
-      var tag = plan.getTagValue(new TreeNodeTag<Object>(AfterThePlugin.REFUSALS));
+      var tag = plan.getTagValue(new TreeNodeTag<Object>(CpuFallbackRule.REFUSALS));
       Set<String> reasons =
           new TreeSet<>(tag.isEmpty() ? List.of() : Reflection.<String>fromScala(tag.get()));
       int before = found.size();
@@ -146,7 +158,10 @@ public final class Departures {
               ? ledger.anyBuiltIn(Table.functionOf(part))
               : ledger.existingBuiltIn(new Description(part, key).identity());
       boolean replaces = Settings.isOn(Replacer.SETTING);
-      if (replaces && entry != null && entry.program() != null) {
+      if (replaces
+          && entry != null
+          && entry.program() != null
+          && !Replacer.skipsWhatMayFail(part)) {
         continue; // it was replaced, and only follows another function to the CPU
       }
       Obstacle ours =

@@ -37,7 +37,13 @@ final class Plugin {
   /** Why it would not run a described expression, its lambdas included. Empty if it would. */
   Set<String> refusals(Description described) {
     Set<String> reasons = new TreeSet<>();
-    collect(tagged(Description.filled(described.bound, columnsLike(described.columns))), reasons);
+    Object meta = wrapped(Description.filled(described.bound, columnsLike(described.columns)));
+    try {
+      Reflection.call(meta, "tagForGpu");
+    } catch (IllegalStateException fault) { // as for an aggregate of strings with a condition
+      return Set.of(fault.toString());
+    }
+    collect(meta, reasons);
     return reasons;
   }
 
@@ -52,7 +58,13 @@ final class Plugin {
   /** The parts of an expression that it would not run, each with its reasons. */
   List<Map.Entry<Expression, Set<String>>> refusedParts(Expression whole) {
     List<Map.Entry<Expression, Set<String>>> found = new ArrayList<>();
-    List<Object> pending = new ArrayList<>(List.of(tagged(whole)));
+    List<Object> pending = new ArrayList<>();
+    try {
+      pending.add(tagged(whole));
+    } catch (RuntimeException | AssertionError e) {
+      // It judges some expressions, such as aggregates, only inside their operator.
+      Reflection.<Expression>children(whole).forEach(child -> found.addAll(refusedParts(child)));
+    }
     for (int at = 0; at < pending.size(); at++) {
       Object meta = pending.get(at);
       if (!reasonsOf(meta).isEmpty()) {
@@ -69,8 +81,12 @@ final class Plugin {
         .collect(toList());
   }
 
+  private Object wrapped(Expression expression) {
+    return Reflection.call(overrides, "wrapExpr", expression, conf, Option.empty());
+  }
+
   private Object tagged(Expression expression) {
-    Object meta = Reflection.call(overrides, "wrapExpr", expression, conf, Option.empty());
+    Object meta = wrapped(expression);
     Reflection.call(meta, "tagForGpu");
     return meta;
   }

@@ -2,8 +2,8 @@ package io.twinudf.groups;
 
 import static java.util.stream.Collectors.joining;
 
-import io.twinudf.udf.Agreement;
 import io.twinudf.udf.CallSite;
+import io.twinudf.udf.ResultComparison;
 import io.twinudf.udf.Verifier;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -33,7 +33,9 @@ final class UnitVerifier {
 
   /** It checks the first unit at once, since a limit may end the task at any time. */
   void offer(List<InternalRow> unit, List<InternalRow> rows, int callsOfATwin) {
-    if (!Verifier.samples(offered++)) {
+    boolean isFirst = offered == 0, isSampled = Verifier.samples(offered);
+    offered += callsOfATwin;
+    if (!isSampled) {
       return;
     }
     for (InternalRow row : unit) {
@@ -42,7 +44,7 @@ final class UnitVerifier {
     }
     rows.forEach(row -> found.add(copier.apply(row).copy()));
     calls += callsOfATwin;
-    if (offered == 1 || bytes > MOST_BYTES) {
+    if (isFirst || bytes > MOST_BYTES) {
       check();
     }
   }
@@ -52,7 +54,7 @@ final class UnitVerifier {
       return;
     }
     String names = sites.stream().map(site -> site.name).collect(joining(" or "));
-    Agreement.inPython(names, () -> compare(names));
+    ResultComparison.inPython(names, () -> compare(names));
     sites.forEach(site -> site.program.counts.verified.add(calls));
     given.clear();
     found.clear();
@@ -65,10 +67,12 @@ final class UnitVerifier {
     while (theirs.hasNext() || ours.hasNext()) {
       InternalRow one = ours.hasNext() ? ours.next() : null;
       InternalRow other = theirs.hasNext() ? theirs.next() : null;
-      if (!Agreement.holds(one, other, type)) {
+      if (!ResultComparison.holds(one, other, type)) {
         String how = "It gives the row %s, and Python gives %s.";
-        throw Agreement.difference(
-            names, String.format(how, Agreement.shown(one, type), Agreement.shown(other, type)));
+        throw ResultComparison.difference(
+            names,
+            String.format(
+                how, ResultComparison.shown(one, type), ResultComparison.shown(other, type)));
       }
     }
   }
