@@ -1,4 +1,4 @@
-"""Writes the committed files that follow from the catalogue. --check fails if one is stale."""
+"""Writes the committed files that are derived from others. --check fails if one is stale."""
 
 import subprocess
 import sys
@@ -9,6 +9,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "python"))
+
+import generate_chart  # noqa: E402
+import generate_what_compiles  # noqa: E402
 
 from twinudf.catalogue import FUNCTIONS, Function, Kind  # noqa: E402
 from twinudf.spark_functions import table  # noqa: E402
@@ -127,10 +130,10 @@ def reference() -> str:
     parts = [
         f"<!-- {NOTICE} -->\n# Functions",
         "A NULL argument gives NULL. The CPU and the GPU give the same answer, and fail on the "
-        "same rows. [Using twinudf in Spark](spark.md) shows the ways to call a function.",
+        "same rows. [Ready-made functions in Spark](spark.md) shows the ways to call a function.",
         "Options in square brackets are constants in SQL and keywords in Python; a call by class "
         "name takes their defaults. With no `k` the whole list counts, and "
-        "[Metrics](metrics.md#conventions) explains `convention`. Letters and digits are those "
+        "[Metrics](metrics.md#matching-another-library) explains `convention`. Letters and digits are those "
         "of the JVM, or on the other routes of Python, so the very newest may differ by route.",
     ]
     for family in dict.fromkeys(function.family for function in FUNCTIONS.values()):
@@ -162,7 +165,7 @@ def replaced_reference() -> str:
         "<!-- Generated from python/twinudf/spark_functions by scripts/generate.py. -->\n"
         "# Replaced Spark functions",
         "Under the RAPIDS plugin, twinudf runs these functions of Spark's on the GPU wherever the "
-        "plugin would not. [Keeping a query on the GPU](gpu-plans.md) explains how. A function of "
+        "plugin would not. [Keep a query on the GPU](gpu-plans.md) explains how. A function of "
         "a collated string is always left to Spark.",
     ]
     for title, group in groupby(sorted(table.replacements(), key=family), family):
@@ -173,6 +176,8 @@ def replaced_reference() -> str:
 
 def files() -> dict[str, str]:
     return {
+        "docs/flights.svg": generate_chart.chart((ROOT / "docs/benchmarks.md").read_text("utf-8")),
+        "docs/what-compiles.md": generate_what_compiles.page(),
         "docs/functions.md": reference(),
         "docs/replaced-functions.md": replaced_reference(),
         "udfs/src/main/replaced.tsv": replaced_for_java(),

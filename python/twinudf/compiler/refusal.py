@@ -48,8 +48,7 @@ class NotCompiledError(TypeError):
         self.others: list[NotCompiledError] = []
         """The function's other obstacles."""
         self.suggestion = suggestion or (
-            "Write it with what docs/language.md and docs/standard-library.md list, or do that step"
-            " outside the UDF."
+            "Write it with what docs/what-compiles.md lists, or do that step outside the UDF."
         )
 
     def among(self, obstacles: Iterable[NotCompiledError]) -> NotCompiledError:

@@ -45,7 +45,7 @@ _GROUPS = {
     "copy": "Write list(x) or dict(x), for each level that is changed.",
     "heapq.merge": "Add the lists, and sort the result.",
     "statistics": "Write its formula with sum, len and sorted.",
-    "math": "Write its formula with the functions of math that docs/language.md lists.",
+    "math": "Write its formula with the functions of math that docs/what-compiles.md lists.",
     "decimal": "Use the operators and quantize, under the default context.",
     "fractions": "Count in whole units, such as cents, with int.",
     "numpy scipy": "Write it with lists, loops and math.",
