@@ -99,6 +99,14 @@ def test_no_example_is_overlooked(page):
     assert len(blocks_of(page)) == page.read_text("utf-8").count("```python")
 
 
+def test_the_contributors_guide_imports_what_exists():
+    """Its ```py blocks are source to add, and running them would register their functions."""
+    guide = (ROOT / "docs/contributing.md").read_text("utf-8")
+    imports = re.findall(r"^from twinudf.*", guide, re.MULTILINE)
+    assert imports
+    exec("\n".join(imports), {})
+
+
 def test_every_setting_is_listed():
     patterns = ["python/**/*.py", "udfs/src/**/*.java", "native/**/*.?pp", "scripts/*.*"]
     sources = [path for pattern in patterns for path in ROOT.glob(pattern)]
