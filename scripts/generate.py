@@ -131,10 +131,11 @@ def reference() -> str:
         f"<!-- {NOTICE} -->\n# Functions",
         "A NULL argument gives NULL. The CPU and the GPU give the same answer, and fail on the "
         "same rows. [Ready-made functions in Spark](spark.md) shows the ways to call a function.",
-        "Options in square brackets are constants in SQL and keywords in Python; a call by class "
-        "name takes their defaults. With no `k` the whole list counts, and "
-        "[Metrics](metrics.md#matching-another-library) explains `convention`. Letters and digits are those "
-        "of the JVM, or on the other routes of Python, so the very newest may differ by route.",
+        "Options in square brackets are constants in SQL and keywords in Python. A call by class "
+        "name takes their defaults. With no `k`, a ranking function counts the whole list, and "
+        "[Metrics](metrics.md#matching-another-library) explains `convention`.",
+        "The JVM decides which characters are letters and digits, or Python does on "
+        "[the Python routes](concepts.md#routes). So Unicode's newest may differ by route.",
     ]
     for family in dict.fromkeys(function.family for function in FUNCTIONS.values()):
         parts.append(f"## {family}")

@@ -84,6 +84,8 @@ def test_examples(blocks, tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "__main__", main)
     lines_above = 0
     for block in blocks:
+        if "import xgboost" in block.source:  # the test extra has it only on Linux
+            pytest.importorskip("xgboost")
         code = compile("\n" * lines_above + block.source, str(job), "exec", dont_inherit=True)
         lines_above += block.source.count("\n")
         exec(code, vars(main))
