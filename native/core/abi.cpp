@@ -42,10 +42,9 @@ twin_status twin_load(const twin_program* program, twin_loaded** loaded, twin_er
 
 void twin_unload(twin_loaded* loaded) { delete loaded; }
 
-twin_status twin_run(const twin_request* request, const twin_loaded* loaded,
-                     const twin_node* inputs, int32_t input_count, twin_node* outputs,
+twin_status twin_run(const twin_request* request, const twin_loaded* loaded, twin_column* result,
                      const int32_t** causes, twin_error* error) {
-  return guard(error, [&] { loaded->run(*request, inputs, input_count, outputs, causes); });
+  return guard(error, [&] { loaded->run(*request, *result, causes); });
 }
 
 twin_status twin_check_gpu(twin_error* error) { return guard(error, twin::check_gpu); }

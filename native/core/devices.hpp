@@ -7,8 +7,8 @@
 
 struct twin_loaded {
   virtual ~twin_loaded() = default;
-  virtual void run(const twin_request& request, const twin_node* inputs, int input_count,
-                   twin_node* outputs, const int32_t** causes) const = 0;
+  virtual void run(const twin_request& request, twin_column& result,
+                   const int32_t** causes) const = 0;
 };
 
 namespace twin {

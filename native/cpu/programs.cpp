@@ -40,12 +40,12 @@ struct Host : Call {
 struct OnHost : twin_loaded {
   explicit OnHost(const twin_program& program) : program(program) {}
 
-  void run(const twin_request& request, const twin_node* inputs, int input_count,
-           twin_node* outputs, const int32_t** causes) const override {
+  void run(const twin_request& request, twin_column& result,
+           const int32_t** causes) const override {
     const auto kernel =
         reinterpret_cast<void (*)(const compiled::Frame*, long)>(const_cast<void*>(program.code));
     const auto constants = static_cast<uint8_t*>(const_cast<void*>(program.constants));
-    run_program(Host(request), inputs, input_count, outputs, causes, constants,
+    run_program(Host(request), request, result, causes, constants,
                 [=](const compiled::Frame& frame, int64_t threads) {
                   for (int64_t thread = 0; thread < threads; ++thread) kernel(&frame, thread);
                 });

@@ -77,8 +77,8 @@ class OnGpu : public twin_loaded {
 
   ~OnGpu() override { unload(); }
 
-  void run(const twin_request& request, const twin_node* inputs, int input_count,
-           twin_node* outputs, const int32_t** causes) const override {
+  void run(const twin_request& request, twin_column& result,
+           const int32_t** causes) const override {
     static const auto launch = TWIN_DRIVER(cuLaunchKernel);
     const Gpu gpu(request);
     uint8_t* d_constants = d_constants_;
@@ -86,14 +86,13 @@ class OnGpu : public twin_loaded {
       d_constants = gpu.allocate<uint8_t>(program_.constant_bytes);
       gpu.upload(d_constants, program_.constants, program_.constant_bytes);
     }
-    run_program(gpu, inputs, input_count, outputs, causes, d_constants,
-                [&](compiled::Frame frame, int64_t threads) {
-                  void* arguments[] = {&frame};
-                  const auto blocks =
-                      static_cast<unsigned>(gpu::divide_up(threads, program_threads));
-                  check_driver(launch(kernel_, blocks, 1, 1, program_threads, 1, 1, 0, gpu.handle(),
-                                      arguments, nullptr));
-                });
+    run_program(
+        gpu, request, result, causes, d_constants, [&](compiled::Frame frame, int64_t threads) {
+          void* arguments[] = {&frame};
+          const auto blocks = static_cast<unsigned>(gpu::divide_up(threads, program_threads));
+          check_driver(launch(kernel_, blocks, 1, 1, program_threads, 1, 1, 0, gpu.handle(),
+                              arguments, nullptr));
+        });
   }
 
  private:

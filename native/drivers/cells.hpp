@@ -3,6 +3,7 @@
 
 #include "core/call.hpp"
 #include "core/portable.hpp"
+#include "core/shapes.hpp"
 #include "twinudf_frame.hpp"
 
 namespace twin {
@@ -20,9 +21,9 @@ struct Cells {
   int64_t count;
 };
 
-/// Padded to 64 bytes, as cuDF's are.
+/// Padded to 64 bytes, as cuDF's are. It is null if no row is.
 template <class Device>
-void gather_validity(const Device& device, Cells cells, twin_node& node) {
+const uint8_t* gather_validity(const Device& device, Cells cells) {
   const int64_t bytes = (cells.count / 512 + 1) * 64;
   auto* validity = device.template allocate<uint8_t>(bytes);
   auto* nulls = device.template allocate<uint32_t>(1);
@@ -35,7 +36,7 @@ void gather_validity(const Device& device, Cells cells, twin_node& node) {
     validity[byte] = ~missing;
     if (missing) add_to(nulls, count_bits(missing));
   });
-  node.validity = validity, node.nulls = device.read(nulls);
+  return device.read(nulls) ? validity : nullptr;
 }
 
 template <class T, class Device>
@@ -47,7 +48,7 @@ void* gather_numbers(const Device& device, Cells cells) {
 }
 
 template <class Device>
-const int32_t* gather_offsets(const Device& device, Cells cells, twin_node& node) {
+void gather_offsets(const Device& device, Cells cells, twin_column& column) {
   auto* sums = device.template allocate<int64_t>(cells.count + 1);
   auto* offsets = device.template allocate<int32_t>(cells.count + 1);
   device.for_each(cells.count + 1,
@@ -55,17 +56,16 @@ const int32_t* gather_offsets(const Device& device, Cells cells, twin_node& node
   device.exclusive_sum(sums, cells.count + 1);
   device.for_each(cells.count + 1,
                   [=] TWIN_HD(int64_t i) { offsets[i] = static_cast<int32_t>(sums[i]); });
-  require_string_fits(node.elements = device.read(sums + cells.count));
-  node.offsets = offsets;
-  return offsets;
+  require_string_fits(column.width = device.read(sums + cells.count));
+  column.offsets = offsets;
 }
 
 /// Calls put(place among all the elements, cell, place in it). Longer rows get more threads.
 template <class Device, class Put>
-void for_each_element(const Device& device, Cells cells, const twin_node& node, Put put) {
-  const int64_t mean = node.elements / std::max<int64_t>(cells.count, 1);
+void for_each_element(const Device& device, Cells cells, const twin_column& column, Put put) {
+  const int64_t mean = column.width / std::max<int64_t>(cells.count, 1);
   const int shift = mean < 16 ? 0 : mean < 128 ? 3 : mean < 4096 ? 5 : 8;
-  const auto* offsets = static_cast<const int32_t*>(node.offsets);
+  const int32_t* offsets = column.offsets;
   device.for_each(cells.count << shift, [=] TWIN_HD(int64_t thread) {
     const compiled::Cell cell = cells[thread >> shift];
     const int64_t first = offsets[thread >> shift];
@@ -88,36 +88,44 @@ struct PutPlace {
   const compiled::Cell** places;
 };
 
-/// Fills a node and those below it, and gives the node after them.
+/// A decimal of 128 bits comes as a struct of its two words.
 template <class Device>
-twin_node* gather_column(const Device& device, Cells cells, twin_node* node) {
-  node->rows = node->elements = cells.count;
-  gather_validity(device, cells, *node);
-  if (node->has_offsets) gather_offsets(device, cells, *node);
-  if (node->has_offsets && node->width) {
-    auto* bytes = device.template allocate<uint8_t>(node->elements);
-    for_each_element(device, cells, *node, PutByte{bytes});
-    node->values = bytes;
-  } else if (node->width) {
-    node->values = node->width == 1   ? gather_numbers<int8_t>(device, cells)
-                   : node->width == 2 ? gather_numbers<int16_t>(device, cells)
-                   : node->width == 4 ? gather_numbers<int32_t>(device, cells)
-                                      : gather_numbers<int64_t>(device, cells);
+void* gather_values(const Device& device, Cells cells, int32_t type) {
+  if (type == TWIN_BOOL || type == TWIN_INT8) return gather_numbers<int8_t>(device, cells);
+  if (type == TWIN_INT16) return gather_numbers<int16_t>(device, cells);
+  if (type == TWIN_INT32 || type == TWIN_FLOAT32 || type == TWIN_DECIMAL32)
+    return gather_numbers<int32_t>(device, cells);
+  require(type == TWIN_INT64 || type == TWIN_FLOAT64 || type == TWIN_DECIMAL64,
+          "a compiled UDF gives no result of this type");
+  return gather_numbers<int64_t>(device, cells);
+}
+
+/// Fills a column whose type is given, and its children.
+template <class Device>
+void gather_column(const Device& device, Cells cells, twin_column& column) {
+  column.rows = cells.count;
+  column.validity = gather_validity(device, cells);
+  if (has_offsets(column)) gather_offsets(device, cells, column);
+  if (is_text(column)) {
+    auto* bytes = device.template allocate<uint8_t>(column.width);
+    for_each_element(device, cells, column, PutByte{bytes});
+    column.values = bytes;
+  } else if (column.type != TWIN_LIST && column.type != TWIN_STRUCT) {
+    column.values = gather_values(device, cells, column.type);
   }
-  twin_node* next = node + 1;
-  for (int64_t child = 0; child < node->children; ++child) {
-    auto* places = device.template allocate<const compiled::Cell*>(node->elements);
-    if (node->has_offsets) {
-      for_each_element(device, cells, *node, PutPlace{places});
+  const int64_t count = has_offsets(column) ? column.width : cells.count;
+  for (int64_t child = 0; child < child_count(column); ++child) {
+    auto* places = device.template allocate<const compiled::Cell*>(count);
+    if (has_offsets(column)) {
+      for_each_element(device, cells, column, PutPlace{places});
     } else {
       device.for_each(cells.count, [=] TWIN_HD(int64_t i) {
         const auto* fields = reinterpret_cast<const compiled::Cell*>(cells[i].word);
         places[i] = fields ? fields + child : nullptr;
       });
     }
-    next = gather_column(device, {nullptr, places, node->elements}, next);
+    gather_column(device, {nullptr, places, count}, const_cast<twin_column&>(column.child[child]));
   }
-  return next;
 }
 
 }  // namespace twin

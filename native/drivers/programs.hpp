@@ -21,22 +21,22 @@ struct RowSizes {
     return bytes;
   }
 
-  /// Adds the nodes from `node` to the end of its children, and gives the next.
-  const twin_node* add(const twin_node* node, bool is_in_a_list) {
-    const int width = node->width ? 1 : 8;
-    if (node->has_offsets) total += node->elements * width;
-    if (node->has_offsets && node->offsets && !is_in_a_list) {
-      offsets[count] = static_cast<const int32_t*>(node->offsets), widths[count++] = width;
-    }
-    const twin_node* next = node + 1;
-    for (int64_t i = 0; i < node->children; ++i)
-      next = add(next, is_in_a_list || node->has_offsets);
-    return next;
+  /// Adds a column and its children, here and to the frame's inputs.
+  void add(const twin_column& column, bool is_in_a_list, compiled::Frame& frame) {
+    require(nodes < compiled::most_nodes, "the UDF has too many fields");
+    require(column.offset == 0, "a compiled UDF takes no sliced column");
+    frame.inputs[nodes++] = {reinterpret_cast<unsigned*>(const_cast<uint8_t*>(column.validity)),
+                             const_cast<int*>(column.offsets), const_cast<void*>(column.values)};
+    const int width = is_text(column) ? 1 : 8;
+    if (has_offsets(column)) total += column.width * width;
+    if (column.offsets && !is_in_a_list) offsets[count] = column.offsets, widths[count++] = width;
+    for (int64_t i = 0; i < child_count(column); ++i)
+      add(column.child[i], is_in_a_list || has_offsets(column), frame);
   }
 
   const int32_t* offsets[compiled::most_nodes];
   int widths[compiled::most_nodes];
-  int count = 0;
+  int count = 0, nodes = 0;
   int64_t total = 0;
 };
 
@@ -131,19 +131,14 @@ void hand_over_all(const Device& device, compiled::Cell* results) {
 
 /// `launch(frame, threads)` runs the kernel.
 template <class Device, class Launch>
-void run_program(const Device& device, const twin_node* inputs, int input_count, twin_node* outputs,
+void run_program(const Device& device, const twin_request& request, twin_column& result,
                  const int32_t** causes, uint8_t* constants, Launch launch) {
   // Shorter rows seldom outgrow their stack, and gain nothing from being ordered.
   constexpr int64_t short_row = 48, least_memory = 1 << 22;
-  require(input_count <= compiled::most_nodes, "the UDF has too many fields");
   const int64_t rows = device.rows();
   compiled::Frame frame{};
   RowSizes sizes{};
-  for (int i = 0; i < input_count; ++i) {
-    frame.inputs[i] = {static_cast<unsigned*>(inputs[i].validity),
-                       static_cast<int*>(inputs[i].offsets), inputs[i].values};
-  }
-  for (const twin_node* node = inputs; node < inputs + input_count;) node = sizes.add(node, false);
+  for (int i = 0; i < request.column_count; ++i) sizes.add(request.columns[i], false, frame);
   frame.rows = rows, frame.constants = constants;
   require(getentropy(frame.secret_key, sizeof frame.secret_key) == 0, "the system has no entropy");
   frame.results = device.template allocate<compiled::Cell>(rows);
@@ -151,7 +146,7 @@ void run_program(const Device& device, const twin_node* inputs, int input_count,
   device.fill(frame.results, 0, rows * sizeof(compiled::Cell));
 
   const bool are_short = sizes.total <= short_row * rows;
-  const bool is_number = !outputs->has_offsets && !outputs->children;
+  const bool is_number = !has_offsets(result) && !child_count(result);
   const int64_t threads = are_short ? rows : order_by_size(device, sizes, frame);
   if (!is_number) frame.slots = device.template allocate<uint8_t>(rows * compiled::slot_bytes);
   LaunchMemory memory(device, frame, least_memory + (are_short ? 0 : 8 * sizes.total + 1024 * rows),
@@ -171,7 +166,7 @@ void run_program(const Device& device, const twin_node* inputs, int input_count,
     pending = status.pending;
   }
   *causes = has_handed_over ? gather_causes(device, frame.results) : nullptr;
-  gather_column(device, {frame.results, nullptr, rows}, outputs);
+  gather_column(device, {frame.results, nullptr, rows}, result);
 }
 
 }  // namespace twin

@@ -22,7 +22,9 @@ typedef enum twin_type {
   TWIN_INT64 = 8,
   TWIN_BOOL = 9,    /* a byte for each row, as in cuDF */
   TWIN_BINARY = 10, /* laid out as a string */
-  TWIN_STRUCT = 11
+  TWIN_STRUCT = 11,
+  TWIN_INT8 = 12,
+  TWIN_INT16 = 13
 } twin_type;
 
 enum { TWIN_MOST_CHILDREN = 16 };
@@ -39,8 +41,9 @@ typedef enum twin_status {
 
 /*
  * A view of one column, as Arrow lays it out. The buffers are all on the host or all on the GPU.
- * `width` counts each row's elements in lists without offsets, a struct's fields, and all the bytes
- * of a binary result.
+ * `width` counts a struct's fields, or each row's elements in lists without offsets. Where there
+ * are offsets it counts the bytes or elements of all rows, which twin_run needs and a binary result
+ * has.
  */
 typedef struct twin_column {
   int32_t type;                    /* a twin_type */
@@ -82,20 +85,6 @@ typedef struct twin_error {
 /* Runs a kernel. Each buffer of `result` is NULL or the start of a block from the allocator. */
 TWIN_API twin_status twin_call(const twin_request* request, twin_column* result, twin_error* error);
 
-/* One column of a compiled UDF's nested arguments or result. Its children follow it. */
-typedef struct twin_node {
-  void* validity;
-  void* offsets;
-  void* values;
-  /* The caller gives these three, */
-  int64_t width;       /* the bytes of each value, or 0 for lists and structs */
-  int64_t has_offsets; /* strings, binaries and lists */
-  int64_t children;
-  /* and for an argument also the buffers and `elements`. For a result the call gives the rest. */
-  int64_t rows, nulls;
-  int64_t elements; /* of a string or a binary its bytes, and of a list its child's rows */
-} twin_node;
-
 /* A compiled UDF. The constants must stay where they are until it is unloaded. */
 typedef struct twin_program {
   const void* code;      /* PTX with its final 0, or on the host the address of its twin_rows */
@@ -113,14 +102,14 @@ TWIN_API twin_status twin_load(const twin_program* program, twin_loaded** loaded
 TWIN_API void twin_unload(twin_loaded* loaded);
 
 /*
- * Of the request it reads the rows, the allocator and the stream. Threads may share `loaded`.
- * A row that the program hands over to Python is null in the result. `causes` is NULL if there is
- * none. Otherwise it is a block with the number of each such row's cause, and negative for the
- * rest.
+ * Runs a compiled UDF on the request's columns, which start at offset 0 and whose lists have
+ * offsets. The caller gives the types of `result` and of all its children, and the call fills in
+ * the rest. Threads may share `loaded`. A row that the program hands over to Python is null in the
+ * result. `causes` is NULL if there is none. Otherwise it is a block with the number of each such
+ * row's cause, and negative for the rest.
  */
 TWIN_API twin_status twin_run(const twin_request* request, const twin_loaded* loaded,
-                              const twin_node* inputs, int32_t input_count, twin_node* outputs,
-                              const int32_t** causes, twin_error* error);
+                              twin_column* result, const int32_t** causes, twin_error* error);
 
 /* TWIN_OK if kernels can run on a GPU here; otherwise the message gives the cause and the fix. */
 TWIN_API twin_status twin_check_gpu(twin_error* error);

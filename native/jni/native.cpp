@@ -5,6 +5,7 @@
 #include <new>
 #include <vector>
 
+#include "core/shapes.hpp"
 #include "twinudf.h"
 
 namespace {
@@ -28,32 +29,49 @@ std::vector<jlong> read_longs(JNIEnv* env, jlongArray array) {
   return values;
 }
 
-std::vector<twin_node> read_nodes(JNIEnv* env, jlongArray array) {
-  const jsize longs = env->GetArrayLength(array);
-  std::vector<twin_node> nodes(longs * sizeof(jlong) / sizeof(twin_node));
-  env->GetLongArrayRegion(array, 0, longs, reinterpret_cast<jlong*>(nodes.data()));
-  return nodes;
-}
+/// Columns from Java's array of their fields. It holds their children too.
+class Columns {
+ public:
+  Columns(JNIEnv* env, jlongArray array) {
+    const std::vector<jlong> fields = read_longs(env, array);
+    for (const jlong* field = fields.data(); field < fields.data() + fields.size();) {
+      columns_.push_back(read(field));
+    }
+  }
 
-twin_column read_column(const jlong*& field, std::deque<twin_column>& children) {
-  twin_column column{};
-  column.type = static_cast<int32_t>(*field++);
-  column.scale = static_cast<int32_t>(*field++);
-  column.rows = *field++;
-  column.validity = reinterpret_cast<const uint8_t*>(*field++);
-  column.offsets = reinterpret_cast<const int32_t*>(*field++);
-  column.values = reinterpret_cast<const void*>(*field++);
-  if (column.type == TWIN_LIST) column.child = &children.emplace_back(read_column(field, children));
-  return column;
-}
+  twin_column& first() { return columns_.front(); }
 
-/// Adds a result and its children. Its nulls are not counted, which -1 says.
-void add_nodes(const twin_column& column, std::vector<twin_node>& nodes) {
-  nodes.push_back({const_cast<uint8_t*>(column.validity), const_cast<int32_t*>(column.offsets),
-                   const_cast<void*>(column.values), 0, 0, 0, column.rows, column.validity ? -1 : 0,
-                   column.width});
-  const int64_t children = column.type == TWIN_STRUCT ? column.width : column.type == TWIN_LIST;
-  for (int i = 0; i < children; ++i) add_nodes(column.child[i], nodes);
+  void pass_in(twin_request& request) const {
+    request.columns = columns_.data();
+    request.column_count = static_cast<int32_t>(columns_.size());
+  }
+
+ private:
+  twin_column read(const jlong*& field) {
+    twin_column column{};
+    column.type = static_cast<int32_t>(*field++);
+    column.scale = static_cast<int32_t>(*field++);
+    column.rows = *field++;
+    column.width = *field++;
+    column.validity = reinterpret_cast<const uint8_t*>(*field++);
+    column.offsets = reinterpret_cast<const int32_t*>(*field++);
+    column.values = reinterpret_cast<const void*>(*field++);
+    std::vector<twin_column>& children = children_.emplace_back();
+    for (int64_t i = 0; i < twin::child_count(column); ++i) children.push_back(read(field));
+    column.child = children.data();
+    return column;
+  }
+
+  std::vector<twin_column> columns_;
+  std::deque<std::vector<twin_column>> children_;
+};
+
+void add_fields(const twin_column& column, std::vector<jlong>& fields) {
+  fields.insert(fields.end(),
+                {column.type, column.scale, column.rows, column.width,
+                 reinterpret_cast<jlong>(column.validity), reinterpret_cast<jlong>(column.offsets),
+                 reinterpret_cast<jlong>(column.values)});
+  for (int64_t i = 0; i < twin::child_count(column); ++i) add_fields(column.child[i], fields);
 }
 
 void throw_failure(JNIEnv* env, twin_status status, const twin_error& error) {
@@ -99,32 +117,27 @@ extern "C" JNIEXPORT void JNICALL Java_io_twinudf_gpu_Native_checkGpu(JNIEnv* en
 extern "C" JNIEXPORT jlongArray JNICALL
 Java_io_twinudf_gpu_Native_call(JNIEnv* env, jclass, jstring kernel, jlong rows, jlongArray columns,
                                 jlongArray options, jobject allocator, jlong stream) {
-  std::vector<twin_node> nodes;
+  std::vector<jlong> fields;
   const auto call = [&](twin_request& request, twin_error& error) {
     std::vector<char> name(env->GetStringUTFLength(kernel) + 1);
     env->GetStringUTFRegion(kernel, 0, env->GetStringLength(kernel), name.data());
-    const std::vector<jlong> fields = read_longs(env, columns), longs = read_longs(env, options);
+    const std::vector<jlong> longs = read_longs(env, options);
     const std::vector<int64_t> option_values(longs.begin(), longs.end());
-    std::deque<twin_column> children;
-    std::vector<twin_column> arguments;
-    for (const jlong* field = fields.data(); field < fields.data() + fields.size();) {
-      arguments.push_back(read_column(field, children));
-    }
+    const Columns arguments(env, columns);
+    arguments.pass_in(request);
     request.kernel = name.data();
-    request.columns = arguments.data();
-    request.column_count = static_cast<int32_t>(arguments.size());
     request.options = option_values.data();
     request.option_count = static_cast<int32_t>(option_values.size());
     twin_column result, result_children[TWIN_MOST_CHILDREN];
     request.children = result_children;
     const twin_status status = twin_call(&request, &result, &error);
-    if (!status) add_nodes(result, nodes);
+    if (!status) add_fields(result, fields);
     return status;
   };
   if (!with_request(env, rows, allocator, stream, call)) return nullptr;
-  const auto longs = static_cast<jsize>(nodes.size() * sizeof(twin_node) / sizeof(jlong));
+  const auto longs = static_cast<jsize>(fields.size());
   const jlongArray array = env->NewLongArray(longs);
-  if (array) env->SetLongArrayRegion(array, 0, longs, reinterpret_cast<jlong*>(nodes.data()));
+  if (array) env->SetLongArrayRegion(array, 0, longs, fields.data());
   return array;
 }
 
@@ -151,13 +164,14 @@ extern "C" JNIEXPORT jlong JNICALL Java_io_twinudf_gpu_Native_run(JNIEnv* env, j
                                                                   jobject allocator, jlong stream) {
   const int32_t* causes = nullptr;
   with_request(env, rows, allocator, stream, [&](twin_request& request, twin_error& error) {
-    std::vector<twin_node> given = read_nodes(env, inputs), made = read_nodes(env, outputs);
+    Columns arguments(env, inputs), made(env, outputs);
+    arguments.pass_in(request);
     const twin_status status =
-        twin_run(&request, reinterpret_cast<twin_loaded*>(loaded), given.data(),
-                 static_cast<int32_t>(given.size()), made.data(), &causes, &error);
+        twin_run(&request, reinterpret_cast<twin_loaded*>(loaded), &made.first(), &causes, &error);
     if (!status) {
-      env->SetLongArrayRegion(outputs, 0, env->GetArrayLength(outputs),
-                              reinterpret_cast<jlong*>(made.data()));
+      std::vector<jlong> fields;
+      add_fields(made.first(), fields);
+      env->SetLongArrayRegion(outputs, 0, static_cast<jsize>(fields.size()), fields.data());
     }
     return status;
   });

@@ -16,7 +16,7 @@ def test_python_agrees_with_the_headers():
         f"twin::compiled::most_nodes == {cuda.MOST_NODES}",
         *(f"TWIN_{status.name} == {status.value}" for status in abi.Status),
     ]
-    for structure in (abi.Column, abi.Request, abi.Error, abi.Node, abi.Program):
+    for structure in (abi.Column, abi.Request, abi.Error, abi.Program):
         name = f"twin_{structure.__name__.lower()}"
         facts.append(f"sizeof({name}) == {ctypes.sizeof(structure)}")
         for field, _ in structure._fields_:

@@ -63,13 +63,6 @@ class Error(ctypes.Structure):
     _fields_ = (("row", c_int64), ("message", c_char * 512))
 
 
-class Node(ctypes.Structure):
-    """twin_node"""
-
-    _names = "validity offsets values width has_offsets children rows nulls elements"
-    _fields_ = tuple((name, c_int64) for name in _names.split())
-
-
 class Program(ctypes.Structure):
     """twin_program"""
 

@@ -42,6 +42,8 @@ def _types() -> tuple[pa.DataType, ...]:
         pa.bool_(),
         pa.binary(),
         pa.struct([]),
+        pa.int8(),
+        pa.int16(),
     )
 
 
@@ -49,6 +51,17 @@ def _types() -> tuple[pa.DataType, ...]:
 def _type_codes() -> dict[int, int]:
     codes = {kind.id: code for code, kind in enumerate(_types())}
     return codes | {pa.list_(pa.null(), 1).id: codes[pa.list_(pa.null()).id]}
+
+
+def shape_of(kind: pa.DataType, children: Sequence[abi.Column] = ()) -> abi.Column:
+    """A column of this type, with no rows yet. It keeps its children alive, as `children`."""
+    if pa.types.is_temporal(kind):
+        kind = pa.int32() if kind.bit_width == 32 else pa.int64()
+    stored = {pa.uint8(): pa.int8(), pa.null(): pa.int8()}.get(kind, kind)
+    column = abi.Column(_type_codes()[stored.id], width=len(children) * pa.types.is_struct(kind))
+    column.children = (abi.Column * len(children))(*children)
+    column.child, column.held = ctypes.addressof(column.children), children
+    return column
 
 
 _EXCEPTIONS: dict[int, type[Exception]] = {

@@ -7,13 +7,13 @@ import weakref
 from collections.abc import Iterator, Sequence
 from ctypes import byref, c_char_p, c_void_p
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from twinudf.native import abi, library
-from twinudf.native.column import Buffer
+from twinudf.native.column import Buffer, offset_type
 from twinudf.spark_types import arrow_types
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ class Batch(NamedTuple):
     """Columns where the kernel can reach them."""
 
     rows: int
-    nodes: Sequence[abi.Node]
+    columns: Sequence[abi.Column]
+    """Of a result: its one column, and then all below it, each before its children."""
     memory: dict[int, Buffer]
     causes: int = 0
     """Of a result, the address of twin_run's."""
@@ -50,11 +51,15 @@ def _as_cudf(column: ColumnType) -> pa.DataType:
     return arrow_type(column, pa.uint8())
 
 
-def _shape(column: ColumnType) -> abi.Node:
-    is_text = column.name in ("string", "binary")
-    width = 1 if is_text else 0 if column.children else _as_cudf(column).byte_width
-    has_offsets = is_text or column.name in ("array", "map")
-    return abi.Node(width=width, has_offsets=has_offsets, children=len(column.children))
+def _shapes(column: ColumnType) -> abi.Column:
+    return library.shape_of(_as_cudf(column), [*map(_shapes, column.children)])
+
+
+def _filled(column: abi.Column, shape: abi.Column) -> Iterator[abi.Column]:
+    """The call has filled in the copies that each shape holds of its children."""
+    yield column
+    for child, its_shape in zip(shape.children, shape.held, strict=True):
+        yield from _filled(child, its_shape)
 
 
 def _as_made(column: ColumnType) -> ColumnType:
@@ -92,32 +97,42 @@ class Kernel:
             memory[copy.address] = copy
             return copy.address
 
-        def nodes(array: pa.Array, column: ColumnType) -> Iterator[abi.Node]:
-            node, buffers = _shape(column), array.buffers()[: array.type.num_buffers]
-            node.validity = place(buffers[0] if array.null_count else None)
-            node.offsets = place(buffers[1] if node.has_offsets else None)
-            node.values = place(buffers[-1] if node.width else None)
-            if node.has_offsets:
-                node.elements = memoryview(buffers[1]).cast("i")[len(array)]
-            yield node
-            for at, child in enumerate(column.children):
-                yield from nodes(array.values if node.has_offsets else array.field(at), child)
+        def described(array: pa.Array, column: ColumnType) -> abi.Column:
+            is_list, buffers = pa.types.is_list(array.type), array.buffers()
+            children = [
+                described(array.values if is_list else array.field(at), child)
+                for at, child in enumerate(column.children)
+            ]
+            made = library.shape_of(array.type, children)
+            made.rows, made.validity = len(array), place(buffers[0] if array.null_count else None)
+            if offset_type(array.type):
+                made.offsets = place(buffers[1])
+                made.width = memoryview(buffers[1]).cast("i")[len(array)]
+            made.values = place(None if children else buffers[-1])
+            return made
 
         pairs = zip(arrays, self._program.arguments, strict=True)
-        # Concatenation takes away a slice's offset, which a node has no field for.
-        listed = [n for a, c in pairs for n in nodes(pa.concat_arrays([a.cast(_as_cudf(c))]), c)]
-        return Batch(len(arrays[0]), (abi.Node * len(listed))(*listed), memory)  # type: ignore[arg-type]
+        # Concatenation takes away a slice's offset, which a compiled kernel does not read.
+        columns = [described(pa.concat_arrays([a.cast(_as_cudf(c))]), c) for a, c in pairs]
+        return Batch(len(arrays[0]), columns, memory)
 
     def run(self, batch: Batch) -> Batch:
         """A row that is handed over is null."""
-        shapes = list(map(_shape, _as_made(self._program.result).nodes()))
-        outputs: Any = (abi.Node * len(shapes))(*shapes)
+        result, causes, count = (
+            _shapes(_as_made(self._program.result)),
+            c_void_p(),
+            len(batch.columns),
+        )
         blocks = library.Blocks(self._gpu.allocate if self._gpu else library.allocate_host)
-        request = blocks.request(batch.rows, self._gpu.stream() if self._gpu else None)
-        causes = c_void_p()
-        given = byref(request), self._loaded, batch.nodes, len(batch.nodes), outputs, byref(causes)
+        request = blocks.request(
+            batch.rows,
+            self._gpu.stream() if self._gpu else None,
+            columns=(abi.Column * count)(*batch.columns),
+            column_count=count,
+        )
+        given = byref(request), self._loaded, byref(result), byref(causes)
         library.checked("a UDF", library.loaded().twin_run, *given, blocks=blocks)
-        return Batch(batch.rows, outputs, blocks, causes.value or 0)
+        return Batch(batch.rows, [*_filled(result, result)], blocks, causes.value or 0)
 
     def handed_over(self, result: Batch) -> dict[int, int]:
         """The number of the cause, by row."""
@@ -129,18 +144,18 @@ class Kernel:
         return pa.foreign_buffer(*(self._gpu.to_host(buffer) if self._gpu else buffer))
 
     def download(self, result: Batch) -> pa.Array:
-        def array(nodes: Iterator[abi.Node], column: ColumnType) -> pa.Array:
+        def array(nodes: Iterator[abi.Column], column: ColumnType) -> pa.Array:
             node = next(nodes)
-            addresses = node.validity, node.offsets, node.values
-            buffers = [self._fetch(result, at) for at in addresses if at]
+            buffers = [self._fetch(result, at) for at in (node.offsets, node.values) if at]
+            buffers.insert(0, self._fetch(result, node.validity) if node.validity else None)
             if column.is_wide:
                 halves = (array(nodes, word) for word in _as_made(column).children)
                 words = [half.fill_null(0).to_numpy() for half in halves]
                 buffers.append(pa.py_buffer(np.stack(words, axis=1)))
             children = [array(nodes, child) for child in column.children] or None
             kind = _as_cudf(column)
-            return pa.Array.from_buffers(kind, node.rows, buffers, node.nulls, children=children)
+            return pa.Array.from_buffers(kind, node.rows, buffers, children=children)
 
-        whole = array(iter(result.nodes), self._program.result)
+        whole = array(iter(result.columns), self._program.result)
         whole.validate(full=True)
         return whole.cast(arrow_type(self._program.result))

@@ -1,8 +1,8 @@
-"""Between columns and the nodes that a compiled kernel reads and writes, in either memory."""
+"""Between columns and what a compiled kernel reads and writes, in either memory."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.compute.signatures import STRING_TYPES
-from twinudf.native.abi import Node
+from twinudf.native import abi, library
 from twinudf.native.column import Buffer, Column
 from twinudf.native.memory import Memory
 from twinudf.native.programs import Batch
@@ -31,28 +31,27 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
         held.append(buffer)
         return buffer.address + skipped
 
-    def nodes(column: Column) -> Iterator[Node]:
+    def described(column: Column) -> abi.Column:
         column = memory.narrow(column) if column.rows else column
-        node = Node(validity=address(_validity(column, memory)), children=bool(column.child))
+        is_text = column.type in (*STRING_TYPES, pa.binary())
+        kind = pa.list_(pa.null()) if column.child else pa.string() if is_text else column.type
+        made = library.shape_of(kind, [described(column.child)] if column.child else [])
+        made.rows, made.validity = column.rows, address(_validity(column, memory))
         if pa.types.is_fixed_size_list(column.type):
             places = arrays.arange(column.offset, column.offset + column.rows + 1, dtype=np.int32)
-            node.offsets = address(memory.buffer(places * column.type.list_size))
+            made.offsets = address(memory.buffer(places * column.type.list_size))
         else:
-            node.offsets = address(column.offsets, 4 * column.offset)
-        if column.child or column.type in (*STRING_TYPES, pa.binary()):
-            node.has_offsets, node.width = True, not column.child
-            node.elements = _elements(column, node.offsets, memory)
-            node.values = address(column.values)
+            made.offsets = address(column.offsets, 4 * column.offset)
+        if column.child or is_text:
+            made.width, made.values = (
+                _elements(column, made.offsets, memory),
+                address(column.values),
+            )
         else:
-            node.width = max(column.type.bit_width // 8, 1)
-            node.values = address(column.values, node.width * column.offset)
-        yield node
-        if column.child:
-            yield from nodes(column.child)
+            made.values = address(column.values, max(kind.bit_width // 8, 1) * column.offset)
+        return made
 
-    listed = [node for column in columns for node in nodes(column)]
-    described: Any = (Node * len(listed))(*listed)
-    return Batch(columns[0].rows, described, dict(enumerate(held)))
+    return Batch(columns[0].rows, [*map(described, columns)], dict(enumerate(held)))
 
 
 def _elements(column: Column, offsets: int, memory: Memory) -> int:
@@ -98,17 +97,15 @@ def as_made(kind: pa.DataType) -> pa.DataType:
 
 def column_of(result: Batch, kind: pa.DataType, memory: Memory, arrays: Any) -> Column:
     """A kernel's result, of the type `as_made(kind)`. It holds none of the kernel's scratch."""
-    nodes = iter(result.nodes)
+    nodes = iter(result.columns)
 
     def column(kind: pa.DataType) -> Column:
         node = next(nodes)
-        validity = result.memory[node.validity] if node.nulls else None
-        offsets, values = map(result.memory.get, (node.offsets, node.values))
+        addresses = node.validity, node.offsets, node.values
+        validity, offsets, values = map(result.memory.get, addresses)
         made = Column(as_made(kind), node.rows, 0, validity, offsets, values)
         if kind == pa.binary():
-            return replace(
-                made, values=None, child=Column(pa.uint8(), node.elements, values=values)
-            )
+            return replace(made, values=None, child=Column(pa.uint8(), node.width, values=values))
         if pa.types.is_decimal128(made.type):  # which comes as a struct of its two words
             words = [memory.view(next(nodes).values, max(node.rows, 1), np.int64) for _ in "lh"]
             return replace(made, values=memory.buffer(arrays.stack(words, axis=1)))

@@ -65,12 +65,12 @@ public final class Batch implements AutoCloseable {
   private ColumnVector run() {
     Cuda.autoSetDevice();
     List<ColumnVector> arguments = arguments();
-    try (Nodes nodes = new Nodes(blocks)) {
+    try (NativeColumns nodes = new NativeColumns(blocks)) {
       long[] result =
           Native.call(
               call.twin().kernel(),
               rows,
-              Columns.describe(arguments),
+              nodes.describe(arguments),
               call.kernelOptions(),
               blocks,
               Cuda.DEFAULT_STREAM.getStream());

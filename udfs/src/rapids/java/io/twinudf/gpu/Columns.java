@@ -2,11 +2,9 @@ package io.twinudf.gpu;
 
 import static java.util.stream.Collectors.toList;
 
-import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
-import ai.rapids.cudf.DType.DTypeEnum;
 import ai.rapids.cudf.DecimalUtils;
 import ai.rapids.cudf.HostColumnVector.BasicType;
 import ai.rapids.cudf.HostColumnVector.ListType;
@@ -14,7 +12,6 @@ import ai.rapids.cudf.Scalar;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -26,21 +23,8 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
-/** Translates between cuDF's columns, Spark's types and values, and the C ABI. */
+/** Translates between cuDF's columns and Spark's types and values. */
 final class Columns {
-  /** In the order of twin_type. */
-  private static final List<DTypeEnum> ABI_TYPES =
-      List.of(
-          DTypeEnum.INT32,
-          DTypeEnum.FLOAT32,
-          DTypeEnum.FLOAT64,
-          DTypeEnum.DECIMAL32,
-          DTypeEnum.DECIMAL64,
-          DTypeEnum.DECIMAL128,
-          DTypeEnum.STRING,
-          DTypeEnum.LIST,
-          DTypeEnum.INT64);
-
   private static final Map<DType, DataType> PLAIN_TYPES =
       Map.of(
           DType.BOOL8, DataTypes.BooleanType,
@@ -98,35 +82,6 @@ final class Columns {
               function, wanted.sql(), function));
     }
     return column.castTo(cudfType(wanted));
-  }
-
-  /** The columns as {@link Native#call} takes them. */
-  static long[] describe(List<? extends ColumnView> columns) {
-    LongStream.Builder fields = LongStream.builder();
-    columns.forEach(column -> describe(column, fields));
-    return fields.build().toArray();
-  }
-
-  private static void describe(ColumnView column, LongStream.Builder fields) {
-    DType type = column.getType();
-    try (ColumnView elements = type.equals(DType.LIST) ? column.getChildColumnView(0) : null) {
-      // cuDF holds a binary as a list of bytes, and kernels read it as a string.
-      boolean binary = elements != null && elements.getType().equals(DType.UINT8);
-      fields
-          .add(ABI_TYPES.indexOf(binary ? DTypeEnum.STRING : type.getTypeId()))
-          .add(-type.getScale())
-          .add(column.getRowCount())
-          .add(column.getNullCount() > 0 ? address(column.getValid()) : 0)
-          .add(type.hasOffsets() ? address(column.getOffsets()) : 0)
-          .add(address(binary ? elements.getData() : elements == null ? column.getData() : null));
-      if (elements != null && !binary) {
-        describe(elements, fields);
-      }
-    }
-  }
-
-  static long address(BaseDeviceMemoryBuffer buffer) {
-    return buffer == null ? 0 : buffer.getAddress();
   }
 
   /** A column of one row, from Spark's internal value of a constant. */

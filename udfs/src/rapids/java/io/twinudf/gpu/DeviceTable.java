@@ -11,6 +11,7 @@ import io.twinudf.functions.features.PackedColumn;
 import io.twinudf.functions.features.TableLookup;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -53,7 +54,7 @@ final class DeviceTable implements AutoCloseable {
       table.columns.add(ColumnVector.fromInts(0, Math.multiplyExact(8, words.length)));
       if (lookup instanceof TableLookup.Rows) {
         try (Blocks blocks = new Blocks();
-            Nodes nodes = new Nodes(blocks)) {
+            NativeColumns nodes = new NativeColumns(blocks)) {
           LongStream.Builder fields = LongStream.builder();
           upload(((TableLookup.Rows) lookup).values(), blocks, fields);
           table.columns.add(nodes.result(fields.build().toArray(), lookup.resultType()));
@@ -64,13 +65,14 @@ final class DeviceTable implements AutoCloseable {
     }
   }
 
-  /** Adds a twin_node for the column, and for each of its children. */
+  /** Adds the fields of the column, and of each of its children. */
   private static void upload(PackedColumn column, Blocks blocks, LongStream.Builder fields) {
-    fields.add(upload(column.validity, blocks));
-    fields.add(upload(column.offsets, blocks));
-    fields.add(upload(column.values, blocks));
-    fields.add(0).add(0).add(0); // the shape, which follows from the type
-    fields.add(column.rows).add(column.nulls).add(column.values.remaining());
+    long validity = column.nulls == 0 ? 0 : upload(column.validity, blocks);
+    long offsets = upload(column.offsets, blocks), values = upload(column.values, blocks);
+    Arrays.stream(
+            NativeColumns.fieldsOf(
+                column.rows, column.values.remaining(), validity, offsets, values))
+        .forEach(fields);
     column.children.forEach(child -> upload(child, blocks, fields));
   }
 
@@ -126,14 +128,14 @@ final class DeviceTable implements AutoCloseable {
                 null,
                 columns.get(1).getData());
         Blocks blocks = new Blocks();
-        Nodes nodes = new Nodes(blocks)) {
+        NativeColumns nodes = new NativeColumns(blocks)) {
       List<ColumnView> arguments = new ArrayList<>(List.of(parts));
       arguments.add(index);
       long[] result =
           Native.call(
               lookup.kernel(),
               rows,
-              Columns.describe(arguments),
+              nodes.describe(arguments),
               lookup.kernelOptions(),
               blocks,
               Cuda.DEFAULT_STREAM.getStream());

@@ -34,8 +34,8 @@ final class Launch implements AutoCloseable {
 
   static Launch of(Kernel kernel, CallSite site, int rows, ColumnView arguments) {
     try (Blocks blocks = new Blocks();
-        Nodes nodes = new Nodes(blocks)) {
-      long[] outputs = Nodes.layOut(site.result);
+        NativeColumns nodes = new NativeColumns(blocks)) {
+      long[] outputs = NativeColumns.layOut(site.result);
       long[] inputs = nodes.describe(arguments, site.arguments);
       long handedOver = kernel.run(rows, inputs, outputs, blocks, Cuda.DEFAULT_STREAM.getStream());
       return new Launch(

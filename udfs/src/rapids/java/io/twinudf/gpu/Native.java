@@ -70,10 +70,9 @@ final class Native {
   /**
    * Runs a kernel.
    *
-   * @param columns for each column, and then for its child if it is a list: type, scale, rows, and
-   *     the addresses of its validity, offsets and values
+   * @param columns as {@link NativeColumns} describes them
    * @param allocator from a size to the address of that much device memory
-   * @return the result, as an array of twin_node
+   * @return the result, in the same form
    */
   static native long[] call(
       String kernel,
@@ -90,7 +89,7 @@ final class Native {
   static native void unload(long loaded);
 
   /**
-   * Runs a compiled UDF. Its inputs and outputs are arrays of twin_node, field by field.
+   * Runs a compiled UDF. It fills in {@code outputs}, which has the types of its result.
    *
    * @return the address of twin_run's causes
    */

@@ -1,8 +1,10 @@
 package io.twinudf.gpu;
 
+import ai.rapids.cudf.BaseDeviceMemoryBuffer;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
+import ai.rapids.cudf.DType.DTypeEnum;
 import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.Table;
 import java.util.ArrayList;
@@ -16,19 +18,34 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NullType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
-/** Nested columns as arrays of twin_node, and the views that this takes. */
-final class Nodes implements AutoCloseable {
-  /** A twin_node. */
-  private static final int VALIDITY = 0,
-      OFFSETS = 1,
-      VALUES = 2,
-      ROWS = 6,
-      NULLS = 7,
-      ELEMENTS = 8,
-      FIELDS = 9;
+/**
+ * Columns as the C ABI has them, and the views that this takes. Each is the fields of its
+ * twin_column, followed by its children.
+ */
+final class NativeColumns implements AutoCloseable {
+  private static final int ROWS = 2, WIDTH = 3, VALIDITY = 4, OFFSETS = 5, VALUES = 6, FIELDS = 7;
+
+  /** In the order of twin_type. A binary is passed as a string, so its own place is not used. */
+  private static final List<DTypeEnum> TYPES =
+      Arrays.asList(
+          DTypeEnum.INT32,
+          DTypeEnum.FLOAT32,
+          DTypeEnum.FLOAT64,
+          DTypeEnum.DECIMAL32,
+          DTypeEnum.DECIMAL64,
+          DTypeEnum.DECIMAL128,
+          DTypeEnum.STRING,
+          DTypeEnum.LIST,
+          DTypeEnum.INT64,
+          DTypeEnum.BOOL8,
+          null,
+          DTypeEnum.STRUCT,
+          DTypeEnum.INT8,
+          DTypeEnum.INT16);
 
   /** How a kernel gives a decimal of 128 bits, since a cell has one word. */
   private static final StructType WORDS =
@@ -39,8 +56,20 @@ final class Nodes implements AutoCloseable {
   private long[] outputs;
   private int nextOutput;
 
-  Nodes(Blocks blocks) {
+  NativeColumns(Blocks blocks) {
     this.blocks = blocks;
+  }
+
+  /** Columns that are taken as they are. */
+  long[] describe(List<? extends ColumnView> columns) {
+    LongStream.Builder nodes = LongStream.builder();
+    columns.forEach(column -> describe(column, Columns.sparkType(column), nodes));
+    return nodes.build().toArray();
+  }
+
+  /** The fields of one column whose buffers are on the GPU already, and whose type follows. */
+  static long[] fieldsOf(long rows, long width, long validity, long offsets, long values) {
+    return new long[] {0, 0, rows, width, validity, offsets, values};
   }
 
   /** The fields of a struct column. */
@@ -50,7 +79,7 @@ final class Nodes implements AutoCloseable {
     return nodes.build().toArray();
   }
 
-  /** The nodes of a result that is yet to be made. */
+  /** The types of a result that is yet to be made. */
   static long[] layOut(DataType type) {
     List<long[]> layout = new ArrayList<>();
     lay(type, layout);
@@ -68,12 +97,12 @@ final class Nodes implements AutoCloseable {
         nodes[ROWS],
         nullCount(nodes),
         blocks.take(nodes[VALUES]),
-        nodes[NULLS] == 0 ? null : blocks.take(nodes[VALIDITY]),
+        blocks.take(nodes[VALIDITY]),
         blocks.take(nodes[OFFSETS]));
   }
 
   private static Optional<Long> nullCount(long[] node) {
-    return Optional.of(node[NULLS]).filter(count -> count >= 0);
+    return node[VALIDITY] == 0 ? Optional.of(0L) : Optional.empty();
   }
 
   private ColumnView kept(ColumnView view) {
@@ -84,20 +113,29 @@ final class Nodes implements AutoCloseable {
   private void describeChildren(ColumnView parent, DataType type, LongStream.Builder nodes) {
     List<DataType> types = Columns.children(type);
     for (int i = 0; i < types.size(); i++) {
-      ColumnView column = asDeclared(kept(parent.getChildColumnView(i)), types.get(i));
-      // cuDF holds a binary as a list of bytes.
-      ColumnView data =
-          types.get(i) instanceof BinaryType ? kept(column.getChildColumnView(0)) : column;
-      long[] node = shapeOf(types.get(i));
-      if (column.getRowCount() > 0) {
-        node[VALIDITY] = column.getNullCount() > 0 ? Columns.address(column.getValid()) : 0;
-        node[OFFSETS] = column.getType().hasOffsets() ? Columns.address(column.getOffsets()) : 0;
-        node[VALUES] = data.getType().isNestedType() ? 0 : Columns.address(data.getData());
-        node[ELEMENTS] = elementsOf(column);
-      }
-      Arrays.stream(node).forEach(nodes);
-      describeChildren(column, types.get(i), nodes);
+      describe(asDeclared(kept(parent.getChildColumnView(i)), types.get(i)), types.get(i), nodes);
     }
+  }
+
+  private void describe(ColumnView column, DataType type, LongStream.Builder nodes) {
+    // cuDF holds a binary as a list of bytes.
+    ColumnView data = type instanceof BinaryType ? kept(column.getChildColumnView(0)) : column;
+    long[] node = shapeOf(type);
+    node[ROWS] = column.getRowCount();
+    if (node[ROWS] > 0) {
+      node[VALIDITY] = column.getNullCount() > 0 ? address(column.getValid()) : 0;
+      node[VALUES] = data.getType().isNestedType() ? 0 : address(data.getData());
+      if (column.getType().hasOffsets()) {
+        node[OFFSETS] = address(column.getOffsets());
+        node[WIDTH] = elementsOf(column);
+      }
+    }
+    Arrays.stream(node).forEach(nodes);
+    describeChildren(column, type, nodes);
+  }
+
+  private static long address(BaseDeviceMemoryBuffer buffer) {
+    return buffer == null ? 0 : buffer.getAddress();
   }
 
   /** A kernel takes a decimal's width and scale from its type. */
@@ -122,13 +160,26 @@ final class Nodes implements AutoCloseable {
   }
 
   private static long[] shapeOf(DataType type) {
-    boolean text = type instanceof StringType || type instanceof BinaryType;
-    boolean array = type instanceof ArrayType || type instanceof MapType;
-    int children = Columns.children(type).size();
-    int size =
-        type instanceof DecimalType ? Columns.cudfType(type).getSizeInBytes() : type.defaultSize();
-    int width = text ? 1 : children == 0 ? size : 0;
-    return new long[] {0, 0, 0, width, text || array ? 1 : 0, children, 0, 0, 0};
+    int fields = type instanceof StructType ? ((StructType) type).size() : 0;
+    int scale = type instanceof DecimalType ? ((DecimalType) type).scale() : 0;
+    return new long[] {TYPES.indexOf(storedAs(type)), scale, 0, fields, 0, 0, 0};
+  }
+
+  private static DTypeEnum storedAs(DataType type) {
+    if (type instanceof StructType) {
+      return DTypeEnum.STRUCT;
+    }
+    if (type instanceof ArrayType || type instanceof MapType) {
+      return DTypeEnum.LIST;
+    }
+    if (type instanceof BinaryType || type instanceof NullType) {
+      return type instanceof BinaryType ? DTypeEnum.STRING : DTypeEnum.INT8;
+    }
+    DType plain = Columns.cudfType(type);
+    if (plain.isTimestampType()) {
+      return plain.getSizeInBytes() == Integer.BYTES ? DTypeEnum.INT32 : DTypeEnum.INT64;
+    }
+    return plain.getTypeId();
   }
 
   private static void lay(DataType type, List<long[]> layout) {
@@ -141,7 +192,7 @@ final class Nodes implements AutoCloseable {
     long[] node = Arrays.copyOfRange(outputs, nextOutput, nextOutput += FIELDS);
     long rows = node[ROWS];
     Optional<Long> nulls = nullCount(node);
-    DeviceMemoryBuffer validity = node[NULLS] == 0 ? null : blocks.borrow(node[VALIDITY]);
+    DeviceMemoryBuffer validity = blocks.borrow(node[VALIDITY]);
     DeviceMemoryBuffer offsets = blocks.borrow(node[OFFSETS]);
     DeviceMemoryBuffer values = blocks.borrow(node[VALUES]);
     if (type instanceof StringType) {
@@ -153,7 +204,7 @@ final class Nodes implements AutoCloseable {
     }
     List<ColumnView> inner = new ArrayList<>();
     if (type instanceof BinaryType) {
-      inner.add(kept(new ColumnView(DType.UINT8, node[ELEMENTS], Optional.of(0L), values, null)));
+      inner.add(kept(new ColumnView(DType.UINT8, node[WIDTH], Optional.of(0L), values, null)));
     }
     Columns.children(type).forEach(child -> inner.add(view(child)));
     if (inner.isEmpty()) {
@@ -164,7 +215,7 @@ final class Nodes implements AutoCloseable {
         new ColumnView(nested, rows, nulls, validity, offsets, inner.toArray(ColumnView[]::new)));
   }
 
-  /** Of the next two nodes. Their validity is their parent's, and is left out. */
+  /** Of the next two columns. Their validity is their parent's, and is left out. */
   private ColumnVector interleavedWords(long rows) {
     ColumnVector[] halves = new ColumnVector[2];
     for (int i = 0; i < halves.length; i++, nextOutput += FIELDS) {
