@@ -135,7 +135,8 @@ def reference() -> str:
         "name takes their defaults. With no `k`, a ranking function counts the whole list, and "
         "[Metrics](metrics.md#matching-another-library) explains `convention`.",
         "The JVM decides which characters are letters and digits, or Python does on "
-        "[the Python routes](concepts.md#routes). So Unicode's newest may differ by route.",
+        "[the Python routes](concepts.md#routes). So the routes may differ on a character that "
+        "Unicode has added lately.",
     ]
     for family in dict.fromkeys(function.family for function in FUNCTIONS.values()):
         parts.append(f"## {family}")

@@ -101,6 +101,14 @@ def test_no_example_is_overlooked(page):
     assert len(blocks_of(page)) == page.read_text("utf-8").count("```python")
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_session_comes_before_a_type_in_ddl(page):
+    """PySpark needs one to read it, and the examples run here have one from the start."""
+    script = "".join(block.source for block in blocks_of(page))
+    before = re.split(r"getOrCreate\(|twinudf\.session\(", script)[0]
+    assert not re.search(r'(?<!twinudf\.)\b(pandas_|arrow_)?udt?f\((returnType=)?"', before)
+
+
 def test_the_contributors_guide_imports_what_exists():
     """Its ```py blocks are source to add, and running them would register their functions."""
     guide = (ROOT / "docs/contributing.md").read_text("utf-8")

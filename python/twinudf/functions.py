@@ -564,9 +564,9 @@ def ndcg(
 ) -> Column:
     """Normalised discounted cumulative gain.
 
-    The convention sets the gain. A list with nothing relevant gives NULL, or what a peer's
-    convention gives. An item is relevant if its label is positive, and not retrieved if its score
-    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets the gain. A list with nothing relevant gives NULL, or what the library that
+    `convention` names gives. An item is relevant if its label is positive, and not retrieved if its
+    score is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,
@@ -582,9 +582,10 @@ def average_precision(
 ) -> Column:
     """The mean of the precision at each relevant item.
 
-    The convention sets the divisor. A list with nothing relevant gives NULL, or what a peer's
-    convention gives. An item is relevant if its label is positive, and not retrieved if its score
-    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
+    The convention sets the divisor. A list with nothing relevant gives NULL, or what the library
+    that `convention` names gives. An item is relevant if its label is positive, and not retrieved
+    if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to
+    1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,
@@ -601,9 +602,9 @@ def precision_at_k(
     """The share of the first k items that is relevant.
 
     The convention sets the divisor of a list shorter than k. A list with nothing relevant gives
-    NULL, or what a peer's convention gives. An item is relevant if its label is positive, and not
-    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
-    twins agree to 1e-12.
+    NULL, or what the library that `convention` names gives. An item is relevant if its label is
+    positive, and not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one
+    threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,
@@ -619,9 +620,9 @@ def recall_at_k(
 ) -> Column:
     """The share of the relevant items that is among the first k.
 
-    A list with nothing relevant gives NULL, or what a peer's convention gives. An item is relevant
-    if its label is positive, and not retrieved if its score is NULL. Ties are averaged, or for
-    aucpr taken as one threshold. The twins agree to 1e-12.
+    A list with nothing relevant gives NULL, or what the library that `convention` names gives. An
+    item is relevant if its label is positive, and not retrieved if its score is NULL. Ties are
+    averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,
@@ -637,9 +638,10 @@ def reciprocal_rank(
 ) -> Column:
     """One over the rank of the first relevant item.
 
-    It is 0 if none is among the first k. A list with nothing relevant gives NULL, or what a peer's
-    convention gives. An item is relevant if its label is positive, and not retrieved if its score
-    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
+    It is 0 if none is among the first k. A list with nothing relevant gives NULL, or what the
+    library that `convention` names gives. An item is relevant if its label is positive, and not
+    retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
+    twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,
@@ -654,9 +656,9 @@ def auc(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twinud
     """The area under the ROC curve.
 
     A list of one class gives NULL. By default a label under 1 is that share of a relevant item, and
-    a peer's convention has that peer's classes. An item is relevant if its label is positive, and
-    not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one threshold. The
-    twins agree to 1e-12.
+    another library's `convention` has that library's classes. An item is relevant if its label is
+    positive, and not retrieved if its score is NULL. Ties are averaged, or for aucpr taken as one
+    threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,
@@ -671,9 +673,9 @@ def aucpr(scores: ColumnOrName, labels: ColumnOrName, *, convention: str = "twin
     """The area under the precision-recall curve.
 
     The convention sets how its points are joined. A list of one class gives NULL. By default a
-    label under 1 is that share of a relevant item, and a peer's convention has that peer's classes.
-    An item is relevant if its label is positive, and not retrieved if its score is NULL. Ties are
-    averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
+    label under 1 is that share of a relevant item, and another library's `convention` has that
+    library's classes. An item is relevant if its label is positive, and not retrieved if its score
+    is NULL. Ties are averaged, or for aucpr taken as one threshold. The twins agree to 1e-12.
 
     NULL gives NULL. Lists of unequal length, a NaN, or a label over 1e38 (900 where the gain is
     exponential) fail the query. So does a negative label, unless the convention's peer takes it,

@@ -123,7 +123,10 @@ class _Comparison:
         kind = getattr(udf, "evalType", None)
         if not callable(udf) or kind not in (None, _PICKLED_UDF, _ARROW_UDF, *_OF_COLUMNS):
             got = "a function of groups or frames" if kind else type(udf).__name__
-            raise TypeError(f"assert_compiles takes a function or a UDF of columns, got {got}.")
+            fix = " Test that with `twinudf submit --strict --verify`." * bool(kind)
+            raise TypeError(
+                f"assert_compiles takes a function or a UDF of columns, got {got}.{fix}"
+            )
         if kind in _OF_COLUMNS and returned:
             raise TypeError("assert_compiles: a pandas or Arrow UDF keeps its own returnType.")
         if not rows:

@@ -1,4 +1,4 @@
-import io.twinudf.builtins.Description;
+import io.twinudf.sparkfunctions.Description;
 import io.twinudf.catalyst.Reflection;
 import io.twinudf.compiled.*;
 import io.twinudf.service.Message;

@@ -7,10 +7,12 @@ K = Number("k", default=0)
 CONVENTION = Choice("convention", choices=("twinudf", "xgboost", "sklearn", "trec", "spark"))
 
 _SCORES, _LABELS = [4.0, 3.0, 2.0, 1.0], [0.0, 1.0, 1.0, 0.0]
-_EMPTY = "A list with nothing relevant gives NULL, or what a peer's convention gives."
+_EMPTY = (
+    "A list with nothing relevant gives NULL, or what the library that `convention` names gives."
+)
 _AREA = (
     "A list of one class gives NULL. By default a label under 1 is that share of a relevant item, "
-    "and a peer's convention has that peer's classes."
+    "and another library's `convention` has that library's classes."
 )
 
 

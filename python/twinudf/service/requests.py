@@ -73,9 +73,9 @@ def _start(call: _Call, kept: Cache, chip: int | None, pool: Executor) -> None:
             if known := kept.get(key := (question.facts, kernel)):
                 call.answer.set_result(known)
                 return
-            from twinudf.service import built_ins
+            from twinudf.service import spark_functions
 
-            call.answer = pool.submit(_finished, built_ins.start(question, chip), kept, key)
+            call.answer = pool.submit(_finished, spark_functions.start(question, chip), kept, key)
             return
         if question.python != (ours := "{}.{}".format(*sys.version_info)):
             raise NotCompiledError(

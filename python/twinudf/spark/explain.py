@@ -117,7 +117,7 @@ def _off_gpu(df: DataFrame, plan: str) -> list[OffGpu]:
         return []
     if is_connect(spark) or df.isStreaming or not jar.has_jar(spark):
         return list(plans.off_gpu(plans.settled_text_of(df) if is_connect(spark) else plan))
-    finder = jar.new_instance(spark, "io.twinudf.builtins.Departures")
+    finder = jar.new_instance(spark, "io.twinudf.sparkfunctions.Departures")
     return [OffGpu(**one) for one in json.loads(finder.explained(df._jdf.queryExecution()))]
 
 
@@ -285,8 +285,8 @@ def _why_not_on_gpu(df: DataFrame) -> tuple[str, str]:
     refusals = re.findall(r"^\s*[!^]\s*(.*)", plugin_verdicts(df), re.MULTILINE)
     refused = "The plugin refuses: " + "; ".join(dict.fromkeys(refusals)) + "." if refusals else ""
     if (spark.conf.get("spark.rapids.sql.mode", None) or "").lower() == "explainonly":
-        verdict = refused or "It accepts the whole plan."
-        return f"The plugin only explains. {verdict}", "unset spark.rapids.sql.mode on a GPU host."
+        verdict = refused or "It accepts the whole plan, so this would run on a GPU."
+        return f"The plugin only explains. {verdict}", ""
     return (
         refused or "The plugin left its operator on the CPU.",
         "move what the plugin refuses to a query of its own, or cast it to a type that it takes.",

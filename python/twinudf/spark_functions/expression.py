@@ -1,4 +1,4 @@
-"""One of Spark's expressions, as io.twinudf.builtins.Description sends it."""
+"""One of Spark's expressions, as io.twinudf.sparkfunctions.Description sends it."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ class Expression:
 
     @property
     def zone(self) -> Mapping[str, Any]:
-        """Its constant `timezone`, or the session's, as io.twinudf.builtins.Zones describes it."""
+        """Its constant `timezone`, or the session's, as io.twinudf.sparkfunctions.Zones describes it."""
         name = self.fields.get("timezone", self.fields["timeZoneId"])
         zone: Mapping[str, Any] = self._facts["zones"][name]
         return zone

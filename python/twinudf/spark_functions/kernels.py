@@ -1,4 +1,4 @@
-"""Functions with hand-written kernels. io.twinudf.builtins.Kernels binds their options."""
+"""Functions with hand-written kernels. io.twinudf.sparkfunctions.Kernels binds their options."""
 
 from twinudf.spark_functions.table import Replacement, enter
 

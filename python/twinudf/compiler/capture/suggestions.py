@@ -7,7 +7,7 @@ from __future__ import annotations
 
 OUTSIDE = (
     "Do that step outside the UDF, with Spark's functions or a UDF of its own, and pass the result"
-    " as an argument."
+    " as an argument. If the UDF is only that step, leave it in Python."
 )
 OF_A_CLASS = "Use a tuple or a dict in the object's place, and plain functions for its methods."
 OF_A_METHOD = "Make the method a plain function, and put the values that it reads in variables."

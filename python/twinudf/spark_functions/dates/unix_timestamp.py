@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from twinudf.compiler.library.dates.timedeltas import SECOND
-from twinudf.spark_functions.dates import parsing
+from twinudf.spark_functions.dates import timestamp_conversion
 from twinudf.spark_functions.expression import Expression
 from twinudf.spark_functions.table import RowFunction, replaces
 
@@ -9,15 +9,15 @@ from twinudf.spark_functions.table import RowFunction, replaces
 @replaces(
     "UnixTimestamp",
     examples={"unix_timestamp": "unix_timestamp(s, 'M/d/yyyy H:mm')"},
-    left_to_spark=parsing.LEFT_TO_SPARK,
+    left_to_spark=timestamp_conversion.LEFT_TO_SPARK,
 )
 @replaces(
     "ToUnixTimestamp",
     examples={"to_unix_timestamp": "to_unix_timestamp(s, 'd MMM yyyy')"},
-    left_to_spark=parsing.LEFT_TO_SPARK,
+    left_to_spark=timestamp_conversion.LEFT_TO_SPARK,
 )
 def unix_timestamp(expression: Expression) -> RowFunction:
-    converted = parsing.converter(expression)
+    converted = timestamp_conversion.converter(expression)
 
     def row(value: str | int, pattern: str) -> int | None:
         timestamp = converted(value)

@@ -1,7 +1,7 @@
 package io.twinudf.catalyst;
 
 import io.twinudf.Call;
-import io.twinudf.builtins.Replacer;
+import io.twinudf.sparkfunctions.Replacer;
 import io.twinudf.udf.CpuFallbackRule;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package io.twinudf.catalyst;
 
 import static java.util.stream.Collectors.toList;
 
-import io.twinudf.builtins.Replacer;
+import io.twinudf.sparkfunctions.Replacer;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
-import io.twinudf.builtins.DepartureListener;
+import io.twinudf.sparkfunctions.DepartureListener;
 import io.twinudf.report.Ledger;
 import io.twinudf.report.Listener;
 import io.twinudf.udf.Planner;

@@ -1,2 +1,2 @@
 /** Keeps Spark's own functions on the GPU, and names what still leaves it. */
-package io.twinudf.builtins;
+package io.twinudf.sparkfunctions;

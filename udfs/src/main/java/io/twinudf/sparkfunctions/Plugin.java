@@ -1,4 +1,4 @@
-package io.twinudf.builtins;
+package io.twinudf.sparkfunctions;
 
 import static java.util.stream.Collectors.toList;
 

@@ -1,4 +1,4 @@
-package io.twinudf.builtins;
+package io.twinudf.sparkfunctions;
 
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package io.twinudf.builtins;
+package io.twinudf.sparkfunctions;
 
 import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Placements;

@@ -8,9 +8,16 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
 from twinudf.compiler.library.text import codes
-from twinudf.spark_functions.dates import gregorian, legacy, patterns, reading, resolving, zones
+from twinudf.spark_functions.dates import (
+    field_resolution,
+    gregorian,
+    legacy,
+    pattern_parser,
+    patterns,
+    zones,
+)
 from twinudf.spark_functions.dates.errors import invalid
-from twinudf.spark_functions.dates.resolving import ABSENT, INVALID
+from twinudf.spark_functions.dates.field_resolution import ABSENT, INVALID
 from twinudf.spark_functions.dates.zones import LARGEST_OFFSET
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 
@@ -36,7 +43,7 @@ def converter(expression: Expression) -> Callable[[Any], int | None]:
 
 def _parser(expression: Expression, zone: zones.Zone) -> Callable[[str], int | None]:
     pattern, fails = patterns.pattern_of(expression), expression.fields["failOnError"]
-    layout = reading.layout_of(patterns.for_parsing(pattern))
+    layout = pattern_parser.layout_of(patterns.for_parsing(pattern))
     has_other_cases = any(not c.isascii() and c.lower() != c.upper() for c in pattern)
     if has_other_cases and "[" in pattern:
         raise UnsupportedArguments("a pattern with an optional section and a letter outside ASCII")
@@ -46,12 +53,12 @@ def _parser(expression: Expression, zone: zones.Zone) -> Callable[[str], int | N
     @inline
     def parsed(string: str) -> int | None:
         text = p.as_bytes(string)
-        end, fields = reading.read(text, layout)
+        end, fields = pattern_parser.read(text, layout)
         if end == p.size(text):
-            local, (nanosecond, offset) = resolving.local_time(fields), fields[-2:]
+            local, (nanosecond, offset) = field_resolution.local_time(fields), fields[-2:]
             if local != INVALID and (offset == ABSENT or abs(offset) <= LARGEST_OFFSET):
                 instant = zones.instant_of(zone, local) if offset == ABSENT else local - offset
-                return gregorian.timestamp(instant, resolving.given(nanosecond, 0) // 1000)
+                return gregorian.timestamp(instant, field_resolution.given(nanosecond, 0) // 1000)
         if end != p.size(text) and not string.isascii() and (has_other_cases or _folds(string)):
             raise p.HandOver("a date may match its pattern by Unicode's rules of case")
         if legacy_steps is not None and legacy.might_take(text, legacy_steps):

@@ -11,9 +11,9 @@ from twinudf.compiler.library.decimals.storage import ten_to
 from twinudf.compiler.library.parsing import peek
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.dates import offsets, scanning
+from twinudf.spark_functions.dates.field_resolution import ABSENT, FIELDS, Fields
 from twinudf.spark_functions.dates.offsets import ABORTED, MISMATCH
 from twinudf.spark_functions.dates.patterns import Piece
-from twinudf.spark_functions.dates.resolving import ABSENT, FIELDS, Fields
 from twinudf.spark_functions.dates.scanning import MINUS, PLUS
 from twinudf.spark_functions.expression import UnsupportedArguments
 

@@ -1,4 +1,4 @@
-package io.twinudf.builtins;
+package io.twinudf.sparkfunctions;
 
 import io.twinudf.Catalogue;
 import java.util.HashMap;
