@@ -95,7 +95,7 @@ class Expression:
 
     @property
     def zone(self) -> Mapping[str, Any]:
-        """Its constant `timezone`, or the session's, as io.twinudf.sparkfunctions.Zones describes it."""
+        """Its constant `timezone` or the session's, as Zones.java describes it."""
         name = self.fields.get("timezone", self.fields["timeZoneId"])
         zone: Mapping[str, Any] = self._facts["zones"][name]
         return zone
