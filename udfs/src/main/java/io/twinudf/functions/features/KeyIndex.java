@@ -75,6 +75,16 @@ public final class KeyIndex {
     return -1;
   }
 
+  /** The same for a key of one integer, with nothing boxed. */
+  int find(long key) {
+    for (int at = slotOf(Mixing.mixed(SEED ^ key)); words[at + 1] != 0; at = nextSlot(at)) {
+      if (words[at] == key && words[at + 1] >> 32 == Long.BYTES) {
+        return (int) words[at + 1] - 1;
+      }
+    }
+    return -1;
+  }
+
   private int firstSlot(Object[] key, long head) {
     long hash = Mixing.mixed(SEED ^ head);
     for (int i = 0; i < key.length; i++) {
@@ -84,6 +94,10 @@ public final class KeyIndex {
         hash = Mixing.mixed(hash ^ wordAt(key[i], at));
       }
     }
+    return slotOf(hash);
+  }
+
+  private int slotOf(long hash) {
     return 2 * ((int) hash & slots - 1);
   }
 

@@ -27,12 +27,16 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
   private static final Map<byte[], KeyIndex> INDEXES =
       Collections.synchronizedMap(new WeakHashMap<>());
 
+  private static final Map<byte[], DenseIndex> DENSE_INDEXES =
+      Collections.synchronizedMap(new WeakHashMap<>());
+
   private static final Map<byte[], FixedWidthRows> FIXED_WIDTH_ROWS =
       Collections.synchronizedMap(new WeakHashMap<>());
 
   final StructType keyType;
   private final Broadcast<byte[]> keys;
   private transient KeyIndex index;
+  private transient DenseIndex dense;
 
   private TableLookup(StructType keyType, Broadcast<byte[]> keys) {
     this.keyType = keyType;
@@ -57,6 +61,32 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
     return index;
   }
 
+  private DenseIndex dense() {
+    if (dense == null) {
+      dense =
+          once(
+              DENSE_INDEXES,
+              keys,
+              column ->
+                  isOneInteger(keyType) ? DenseIndex.of(column.children.get(0)) : DenseIndex.NONE);
+    }
+    return dense;
+  }
+
+  /** The row of a key of one integer, or -1. */
+  int rowOf(long key) {
+    DenseIndex array = dense();
+    return array == DenseIndex.NONE ? index().find(key) : array.find(key);
+  }
+
+  /** The row of any key, or -1. */
+  int rowOf(Object[] key) {
+    if (dense() == DenseIndex.NONE) {
+      return index().find(key);
+    }
+    return key[0] == null ? dense().rowOfNull() : dense().find((Long) key[0]);
+  }
+
   /** Only the tasks that need these bytes wait for them. The result must not refer to them. */
   private static <T> T once(
       Map<byte[], T> built, Broadcast<byte[]> column, Function<PackedColumn, T> build) {
@@ -71,6 +101,10 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
   long[] kernelOptions(long first, long missing) {
     return new long[] {index().slotBits(), KeyIndex.SEED, first, missing};
+  }
+
+  static boolean isOneInteger(StructType key) {
+    return key.size() == 1 && key.fields()[0].dataType().equals(DataTypes.LongType);
   }
 
   private static Object asKeyPart(Object value) {
@@ -105,7 +139,8 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
     @Override
     public Object apply(Object key) {
-      int row = index().find(new Object[] {asKeyPart(key)});
+      int row =
+          key instanceof Long ? rowOf((Long) key) : index().find(new Object[] {asKeyPart(key)});
       return row < 0 ? unseen : first + row;
     }
 
@@ -129,6 +164,7 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
     private final StructType valueType;
     private final Broadcast<byte[]> values;
+    private final boolean hasIntegerKey;
     private transient Reader internal;
     private transient Reader forUdf;
 
@@ -140,6 +176,7 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
       super(keyType, keys);
       this.valueType = valueType;
       this.values = values;
+      hasIntegerKey = isOneInteger(keyType);
     }
 
     public PackedColumn values() {
@@ -153,15 +190,21 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
 
     @Override
     public Object apply(Object struct) {
-      StructField[] parts = keyType.fields();
-      Object[] key = new Object[parts.length];
-      for (int i = 0; i < key.length; i++) {
-        key[i] = asKeyPart(((InternalRow) struct).get(i, parts[i].dataType()));
-      }
       if (internal == null) {
         internal = new Reader(false);
       }
-      return internal.valuesOf(key);
+      InternalRow key = (InternalRow) struct;
+      boolean isInteger = hasIntegerKey && !key.isNullAt(0);
+      return internal.valuesOf(isInteger ? rowOf(key.getLong(0)) : rowOf(partsOf(key)));
+    }
+
+    private Object[] partsOf(InternalRow key) {
+      StructField[] fields = keyType.fields();
+      Object[] parts = new Object[fields.length];
+      for (int i = 0; i < parts.length; i++) {
+        parts[i] = asKeyPart(key.get(i, fields[i].dataType()));
+      }
+      return parts;
     }
 
     /** Only a ScalaUDF calls this, and it has converted the struct. */
@@ -172,7 +215,7 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
       if (forUdf == null) {
         forUdf = new Reader(true);
       }
-      return forUdf.valuesOf(key);
+      return forUdf.valuesOf(rowOf(key));
     }
 
     @Override
@@ -198,8 +241,7 @@ public abstract class TableLookup implements Twin.Unary<Object, Object> {
         missing = values().rows - 1;
       }
 
-      Object valuesOf(Object[] key) {
-        int row = index().find(key);
+      Object valuesOf(int row) {
         return rows.apply(row < 0 ? missing : row);
       }
     }
