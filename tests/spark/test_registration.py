@@ -13,8 +13,34 @@ from support.isolated import isolated
 from twinudf import artifacts
 from twinudf import functions as T
 from twinudf.features import Categorify, Workflow
+from twinudf.spark.state import activate
 
 WORDS = "SELECT sum(word_count(repeat('a ', id))) FROM range(0, 10, 1, 4)"
+
+
+@pytest.mark.parametrize("route", ["jvm", "pandas"])
+def test_registering_again_logs_no_warning(spark, route):
+    session, log4j = spark.newSession(), spark._jvm.org.apache.logging.log4j
+    twinudf.register(session, route=route)
+    log = spark._jvm.java.io.StringWriter()
+    appender = log4j.core.appender.WriterAppender.createAppender(None, None, log, "t", False, True)
+    appender.start()
+    logger = log4j.LogManager.getLogger(
+        "org.apache.spark.sql.catalyst.analysis.SimpleFunctionRegistry"
+    )
+    level = logger.getLevel()
+    logger.addAppender(appender)
+    logger.setLevel(log4j.Level.WARN)
+    try:
+        twinudf.register(session)
+        assert log.toString() == ""
+        for _ in range(2):
+            session.udf.register("same", lambda text: text)
+        assert "replaced a previously registered function" in log.toString()
+    finally:
+        logger.removeAppender(appender)
+        logger.setLevel(level)
+        activate(spark)
 
 
 @pytest.mark.slow

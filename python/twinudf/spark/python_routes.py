@@ -63,6 +63,7 @@ def install(spark: SparkSession, registration: Registration, free: Sequence[str]
     probe = "SELECT try_url_decode('%+1') IS NOT NULL"
     lenient = version_of(spark) < (4, 0) or spark.sql(probe).collect()[0][0]
     names = {PREFIX + name: name for name in FUNCTIONS} | {name: name for name in free}
+    replaced = names.keys() & registration.names.keys()
     registration = replace(registration, lenient_escapes=lenient, names=registration.names | names)
     # SQL cannot pack its arguments for pandas, so it takes Arrow wherever Spark has it.
     in_sql = replace(registration, route=best_route(spark))
@@ -71,6 +72,8 @@ def install(spark: SparkSession, registration: Registration, free: Sequence[str]
         compute: Compute = CatalogueFunction(name, options)
         if in_sql.route == "pandas":
             compute = partial(pandas_losses.refusing, name, compute)
+        if sql_name in replaced:  # Spark would log a warning for each
+            spark.sql(f"DROP TEMPORARY FUNCTION IF EXISTS {sql_name}")
         spark.udf.register(sql_name, _udf(spark, in_sql, name, compute, _declared(name)))
     return registration
 

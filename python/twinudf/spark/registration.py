@@ -87,7 +87,8 @@ def _register(
         free = bare_names.free_names(spark) if bare else []
         jar.uninstall_extension(spark)
         wanted = python_routes.install(spark, wanted, free)
-    earlier = {name: _pairs[key] for name, key in before.pairs.items() if key in _pairs}
+    has_moved = (wanted.route, wanted.device) != (before.route, before.device)
+    earlier = {name: _pairs[k] for name, k in before.pairs.items() if has_moved and k in _pairs}
     for name, pair in (earlier | pairs).items():
         spark.udf.register(name, python_routes.pair_udf(spark, wanted, pair))
         _pairs[id(pair)] = pair

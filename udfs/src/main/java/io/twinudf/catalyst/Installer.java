@@ -1,6 +1,7 @@
 package io.twinudf.catalyst;
 
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
@@ -10,8 +11,10 @@ import io.twinudf.report.Listener;
 import io.twinudf.udf.Planner;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -33,10 +36,24 @@ public final class Installer {
 
   /** Installs into a running session, each function as {@code twin_<name>}; safe to repeat. */
   public void install(SparkSession session) {
+    Map<String, Boolean> isOurs = ownership(session.sessionState().functionRegistry());
     for (Definition definition : Catalogue.ALL) {
-      register(session, PREFIX + definition.name(), new Builder(definition));
+      String name = PREFIX + definition.name();
+      if (!isOurs.getOrDefault(name, false)) { // Spark warns of each function that is replaced
+        register(session, name, new Builder(definition));
+      }
     }
     addRule(session);
+  }
+
+  /** For each name, whether all the functions that have it are ours. */
+  private static Map<String, Boolean> ownership(FunctionRegistry registry) {
+    return unqualified(registry)
+        .collect(
+            toMap(
+                FunctionIdentifier::funcName,
+                name -> registry.lookupFunctionBuilder(name).exists(Builder.class::isInstance),
+                Boolean::logicalAnd));
   }
 
   public void addBareNames(SparkSession session) {
@@ -154,9 +171,12 @@ public final class Installer {
   }
 
   static List<String> names(FunctionRegistry registry) {
+    return unqualified(registry).map(FunctionIdentifier::funcName).collect(toList());
+  }
+
+  /** The built-in and the temporary functions. */
+  private static Stream<FunctionIdentifier> unqualified(FunctionRegistry registry) {
     return identifiers(registry).stream()
-        .filter(name -> name.database().isEmpty() || name.catalog().contains("system"))
-        .map(FunctionIdentifier::funcName)
-        .collect(toList());
+        .filter(name -> name.database().isEmpty() || name.catalog().contains("system"));
   }
 }
