@@ -9,6 +9,7 @@ import warnings
 from xml.sax import saxutils
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from pyspark.errors import AnalysisException, PythonException
 from pyspark.sql import functions as F
@@ -18,6 +19,8 @@ import twinudf
 from support.beside_python import compiled_here, placed
 from support.programs import defined
 from twinudf.compiler.backends import java
+from twinudf.features import LambdaOp, Workflow
+from twinudf.ml import PCA
 from twinudf.service import compiling
 from twinudf.service.forms import rows as row_udfs
 from twinudf.spark.state import version_of
@@ -81,6 +84,16 @@ def test_a_column_that_was_made_before_the_switch(spark, fast):
 def test_an_error_is_pysparks(fast):
     with pytest.raises(PythonException, match="ZeroDivisionError"):
         fast.range(3).select(F.udf(lambda n: 1 // n, "long")("id")).collect()
+
+
+def test_our_own_python_functions_are_not_the_users(fast):
+    fast.conf.set("spark.twinudf.strict", True)
+    df = fast.range(6, numPartitions=1).selectExpr("id", "array(id, id * 2D) AS x")
+    negated = Workflow(["id"] >> LambdaOp(lambda ids: pc.negate(ids), takes="arrow"))
+    assert negated.transform(df).collect() == [(-n,) for n in range(6)]
+    model = PCA(k=1, inputCol="x", outputCol="y").fit(df)
+    assert len(model.transform(df).collect()) == 6
+    assert not by_name(fast)
 
 
 @pytest.mark.smoke

@@ -13,6 +13,7 @@ from pyspark.sql import functions as F
 from twinudf.metrics import curves
 from twinudf.metrics.request import Request
 from twinudf.metrics.spark import columns
+from twinudf.opting_out import internal
 
 
 def evaluate(rows: DataFrame, request: Request) -> dict[str, float]:
@@ -56,7 +57,7 @@ def _areas_above(rows: DataFrame, request: Request, threshold: float | None) -> 
             columns.raise_for_bad_rows(rows, request)
         above = curves.starts([(total[1], total[2]) for total in totals])
         starts = {total[0]: start for total, start in zip(totals, above, strict=False)}
-        integrate = partial(_integrate, request.convention, starts)
+        integrate = internal("metrics", partial(_integrate, request.convention, starts))
         shares = ranges.mapInArrow(integrate, "discordant double, precision double").collect()
     finally:
         ranges.unpersist()

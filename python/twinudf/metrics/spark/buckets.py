@@ -18,6 +18,7 @@ from pyspark.sql.types import BooleanType, DoubleType, StructField, StructType
 from twinudf.metrics import groups, tables
 from twinudf.metrics.request import Request
 from twinudf.metrics.validation import BadInputError
+from twinudf.opting_out import internal
 
 # A worker cuts this many bytes of rows into buckets at a time.
 _HELD_BYTES = 32 << 20
@@ -29,14 +30,15 @@ def per_group(rows: DataFrame, request: Request) -> DataFrame:
     setting = rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
     count = min(max(int(setting) if setting.isdigit() else 0, 64), _MAX_BUCKETS)
     bucket = F.pmod(F.xxhash64("group"), F.lit(count)).cast("short").alias("bucket")
-    packed = rows.select(bucket, "*").mapInArrow(_pack, "bucket short, content binary")
+    pack = internal("metrics", _pack)
+    packed = rows.select(bucket, "*").mapInArrow(pack, "bucket short, content binary")
     fields = [rows.schema["group"], StructField("bad", BooleanType())]
     names = ["weight", *(metric.name for metric in request.metrics)]
     fields += [StructField(name, DoubleType()) for name in names]
     schema = StructType([StructField(field.name, field.dataType) for field in fields])
     by_role = Request({role: role for role in rows.columns}, request.metrics, request.convention)
     together = packed.repartition("bucket").sortWithinPartitions("bucket")
-    found = together.mapInArrow(partial(_evaluate, by_role), schema)
+    found = together.mapInArrow(internal("metrics", partial(_evaluate, by_role)), schema)
     return found.withColumn("too_large", F.lit(False))
 
 

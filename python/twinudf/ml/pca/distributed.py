@@ -16,6 +16,7 @@ from pyspark.sql.pandas.functions import pandas_udf
 from twinudf.compute import gpus
 from twinudf.deploy.settings import COLUMNAR_INPUT
 from twinudf.ml.pca import scatter
+from twinudf.opting_out import internal
 from twinudf.spark.state import is_local, version_of
 from twinudf.spark.worker import task_device
 
@@ -50,7 +51,8 @@ class Placement(NamedTuple):
 def scatter_of(vectors: DataFrame, width: int, device: str) -> scatter.Scatter:
     """Of a DataFrame of one column of arrays."""
     each = partial(_of_partition, width, Placement.of(vectors.sparkSession, device))
-    parts = vectors.mapInArrow(each, _ROWS).repartition("row_number").mapInArrow(_sum_rows, _ROWS)
+    parts = vectors.mapInArrow(internal("pca", each), _ROWS).repartition("row_number")
+    parts = parts.mapInArrow(internal("pca", _sum_rows), _ROWS)
     products, means = np.zeros((width, width)), []
     for row, numbers in parts.collect():
         if row == _MEAN:
@@ -103,5 +105,5 @@ def projected(arrays: Column, components: Any, placement: Placement) -> Column:
         return pd.Series(result)
 
     udf: Any = pandas_udf
-    result: Column = udf(project, "array<double>")(arrays)
+    result: Column = udf(internal("pca", project), "array<double>")(arrays)
     return result

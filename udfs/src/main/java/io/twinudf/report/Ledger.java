@@ -30,6 +30,9 @@ import scala.collection.immutable.Seq;
 public final class Ledger {
   private static final int MOST_ENTRIES = 1000;
 
+  /** How the names of twinudf's own Python functions start: see opting_out.py. */
+  private static final String INTERNAL = "twinudf.";
+
   /** Has every session's entries too, if the application is to end with a report. */
   private static Ledger ofTheApplication = new Ledger();
 
@@ -101,6 +104,9 @@ public final class Ledger {
 
   public synchronized Entry entry(String name, PythonFunction function) {
     byte[] command = Python.commandOf(function);
+    if (name.startsWith(INTERNAL)) {
+      return new Entry(name, command, Python.pathsOf(function)); // which no report has
+    }
     python = Python.like(function);
     Entry entry =
         entries.computeIfAbsent(
