@@ -125,7 +125,7 @@ def test_a_large_vocabulary_stays_off_the_driver(spark, monkeypatch, tmp_path):
         raise AssertionError("the driver read a table")
 
     monkeypatch.setattr("twinudf.features.storage.tables.parse", refuse)
-    monkeypatch.setattr("twinudf.features.storage.saved.parse", refuse)
+    monkeypatch.setattr("twinudf.features.saving.saved.parse", refuse)
     df = spark.range(5000).selectExpr("id AS row", "-id AS a")
     Workflow((["a"] >> ops.Categorify()) + "row", broadcast_bytes=999).fit(df).save(tmp_path)
     workflow = Workflow.load(tmp_path)

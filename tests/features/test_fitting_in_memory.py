@@ -14,10 +14,10 @@ import pytest
 from support import workflows
 from twinudf import features as ops
 from twinudf.features import Workflow, arrays
-from twinudf.features.memory.records import records_of
-from twinudf.features.storage import codec
+from twinudf.features.engines.memory.records import records_of
+from twinudf.features.graph.computation import Computation
+from twinudf.features.saving import codec
 from twinudf.features.storage.tables import Table
-from twinudf.features.work import Work
 
 
 def events(seed, rows=150):
@@ -76,7 +76,7 @@ def assert_same_fit(in_memory, in_spark):
     assert ours.types == sparks.types
     assert ours.states.keys() == sparks.states.keys()
     for step, state in sparks.states.items():
-        assert described(ours.states[step]) == described(state), step.work
+        assert described(ours.states[step]) == described(state), step.computation
     assert described(ours.folds) == described(sparks.folds)
     assert described(ours.profile) == described(sparks.profile)
     assert in_memory.output_schema == in_spark.output_schema
@@ -147,7 +147,11 @@ def test_no_rows(frame):
 
 
 def test_every_step_that_learns_can_be_fitted_in_memory():
-    learning = {work for work in codec.WORKS.values() if work.records is not Work.records}
+    learning = {
+        computation
+        for computation in codec.COMPUTATIONS.values()
+        if computation.records is not Computation.records
+    }
     assert learning <= {*records_of.registry}
 
 

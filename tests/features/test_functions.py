@@ -168,6 +168,29 @@ def test_times_are_in_the_zone_of_the_fit(df, setting):
         assert from_spark(workflow.transform(df)) == answers_of(cases)
 
 
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Tokyo", 14), ("-03:30", 2), ("UTC", 5)])
+def test_times_in_memory_are_in_the_zone_of_their_column(zone, hour, tmp_path):
+    times = pa.array(TIMES[:1], pa.timestamp("us", zone))
+    lists = pa.ListArray.from_arrays([0, 1], times)
+    table = pa.table({"t": times, "u": times, "ts": lists, "unread": TIMES[:1]})
+    hours = [["t"] >> LambdaOp(lambda t: t.hour), ["u"] >> LambdaOp(lambda col: col.dt.hour)]
+    workflow = Workflow([*hours, "unread"])
+    for data in (table, table.to_pandas()):
+        assert [np.asarray(workflow.transform(data)[name])[0] for name in "tu"] == [hour] * 2
+    workflow.fit(table.to_pandas()).save(tmp_path)
+    loaded = Workflow.load(tmp_path, allow_functions=True)
+    in_utc = dict.fromkeys(["t", "u", "unread"], TIMES[:1])
+    assert [loaded.transform(in_utc)[name].to_pylist() for name in "tu"] == [[hour]] * 2
+    firsts = Workflow(["ts"] >> LambdaOp(lambda ts: ts[0].hour, dtype="int64"))
+    assert firsts.fit_transform(table)["ts"].to_pylist() == [hour]
+
+
+def test_functions_cannot_read_columns_of_two_zones():
+    table = {"t": pa.array(TIMES, pa.timestamp("us", "Asia/Tokyo")), "u": TIMES}
+    with pytest.raises(ValueError, match="'t' is in the time zone Asia/Tokyo, and 'u' is in UTC"):
+        Workflow(["t", "u"] >> LambdaOp(lambda t: t.hour)).fit(table)
+
+
 FILTERS = [
     (["n"], lambda value: value > 0, [0, 3]),
     (["s"], lambda value: value.startswith("a"), [0]),

@@ -14,8 +14,8 @@ import twinudf
 from support.inputs import strings
 from twinudf import features as ops
 from twinudf.features import Workflow
-from twinudf.features.spark import lookups
-from twinudf.features.spark.workspace import Workspace
+from twinudf.features.engines.spark import lookups
+from twinudf.features.engines.spark.workspace import Workspace
 from twinudf.spark import jar, plans
 
 LONG_AGO = datetime.date(1582, 10, 10)  # which java.sql.Date does not have
@@ -93,6 +93,25 @@ def test_keys_of_every_type_and_several_together(frame, both, setting):
     assert not has_joins(workflow.transform(frame(new), training=False))
     setting(lookups.MAX_BYTES, "0")
     assert both(workflow, new) == found
+
+
+def test_integer_keys_that_lie_close_together_or_far_apart(spark, both):
+    least, most = -(2**63), 2**63 - 1
+    keys = {
+        "dense": [-2, 0, 3, None],
+        "low": [least, least + 2, least + 3, None],
+        "high": [most, most - 2, most - 3, None],
+        "sparse": [0, 3, 2**32, None],
+        "widest": [least, 0, most, None],
+    }
+    others = [least, least + 1, -3, -1, 4, 2**32 - 2, 2**32 + 3, most - 1, most]
+    columns = ["row", [*keys] >> ops.Categorify(), [*keys] >> ops.JoinGroupby("y", ["max"])]
+    workflow = Workflow(columns).fit(keys | {"y": [1, 2, 3, 4], "row": [0] * 4})
+    found = both(workflow, {name: x + others for name, x in keys.items()} | {"row": [*range(13)]})
+    assert found["dense"] == [3, 4, 5, 1, *[2] * 9]
+    assert found["dense_y_max"] == [1, 2, 3, 4, *[None] * 9]
+    values = spark.sql("SELECT * FROM VALUES (3L), (NULL), (1L) AS t(dense)")  # by a plain UDF
+    assert workflow.select("dense_y_max").transform(values).collect() == [(3,), (4,), (None,)]
 
 
 def test_what_a_plain_udf_would_change(spark):

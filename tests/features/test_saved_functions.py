@@ -20,7 +20,7 @@ from support import workflows
 from twinudf import SavedWorkflowError
 from twinudf import features as ops
 from twinudf.features import LambdaOp, Workflow
-from twinudf.features.storage import codec, constants, saved
+from twinudf.features.saving import codec, constants, saved
 from twinudf.ml.triton import export, tensors
 from twinudf.ml.triton.service import Service
 
@@ -52,8 +52,10 @@ def edit(folder, change):
 
 def test_the_fixtures_have_every_step():
     files = V3.parent.glob("saved-v*/*/workflow-*.json")
-    works = {step["work"] for file in files for step in json.loads(file.read_text())["steps"]}
-    assert works == {*codec.WORKS, "AddTags"}  # which is now AddMetadata
+    computations = {
+        step["work"] for file in files for step in json.loads(file.read_text())["steps"]
+    }
+    assert computations == {*codec.COMPUTATIONS, "AddTags"}  # which is now AddMetadata
 
 
 def test_version_3_opens_whole(frame, setting):

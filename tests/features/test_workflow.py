@@ -190,6 +190,9 @@ def test_a_pipeline(spark, tmp_path):
     assert model.stages[-1].coefficients[0] == 0  # a key of one row leaks nothing
     pipeline.getStages()[0].fit(train.limit(1))
     model.write().overwrite().save(str(tmp_path / "model"))
+    for folder, name in (("pipeline", "WorkflowEstimator"), ("model", "WorkflowModel")):
+        (metadata,) = (tmp_path / folder).glob("stages/0_*/metadata/part-*")
+        assert f'"twinudf.features.spark.stages.{name}"' in metadata.read_text()  # as ever saved
     loaded = PipelineModel.load(str(tmp_path / "model"))
     assert loaded.stages[0].uid == model.stages[0].uid
     assert loaded.transform(train).where("label = 1").first()[0] == 0.5

@@ -1,10 +1,27 @@
-"""Feature engineering for recommenders: fitted in Spark, and applied there or with no Spark."""
+"""Feature engineering for recommenders: fitted in Spark, and applied there or with no Spark.
+
+Each layer imports only those below it:
+
+    spark        workflows as stages of Spark ML, and `write_parquet`
+    workflow     `Workflow`
+    saving       the saved format
+    engines      run the steps, in Spark or in memory
+    fitting      the passes over the data, folds and profiles, for either engine
+    ops          the operators
+    udfs         users' own functions
+    graph        steps and their order, and the protocols that the engines implement
+    inputs       users' tables, DataFrames and SQL expressions
+    schema       what is known of each column
+    storage      a workflow's own tables, and folders
+    arrays, sql  the twin pieces that operators are built from
+    datatypes    column types
+"""
 
 from twinudf.extras import require
 
 require("twinudf.features", "features")
 
-from twinudf.features.graph import Columns
+from twinudf.features.graph.nodes import Columns
 from twinudf.features.ops.categorify import Categorify
 from twinudf.features.ops.columns import (
     AddMetadata,

@@ -6,12 +6,10 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from twinudf.features.datatypes import Type, is_list, sql_name
-
-if TYPE_CHECKING:
-    from twinudf.features.storage.tables import Table
+from twinudf.features.storage.tables import Table
 
 METADATA_KEY = "twinudf"
 """In a Spark column's metadata: its tags and its cardinality."""

@@ -14,19 +14,19 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pyarrow as pa
 
 from twinudf.errors import SetupError
-from twinudf.features import fitting, labels, profiling
-from twinudf.features.fitted import Fitted
-from twinudf.features.graph import Columns, Feature, Selection
-from twinudf.features.memory import inverse
-from twinudf.features.memory.fit import MemoryData
-from twinudf.features.memory.program import Program
+from twinudf.features.engines.memory import inverse
+from twinudf.features.engines.memory.fit import MemoryData
+from twinudf.features.engines.memory.program import Program
+from twinudf.features.fitting import labels, passes, profiling
+from twinudf.features.fitting.fitted import Fitted
+from twinudf.features.fitting.profile import ColumnProfile
+from twinudf.features.graph.nodes import Columns, Feature, Selection
+from twinudf.features.graph.plan import Plan
+from twinudf.features.inputs.tables import names_of
 from twinudf.features.ops import options
-from twinudf.features.plan import Plan
-from twinudf.features.profile import ColumnProfile
+from twinudf.features.saving import codec, saved
 from twinudf.features.schema import Field, Schema, check_present
-from twinudf.features.storage import codec, saved
 from twinudf.features.storage.copies import Copy
-from twinudf.features.storage.inputs import names_of
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
 from twinudf.interop.libraries import is_spark_frame
@@ -34,7 +34,7 @@ from twinudf.interop.libraries import is_spark_frame
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
-    from twinudf.features.spark.workspace import Workspace
+    from twinudf.features.engines.spark.workspace import Workspace
 
 BROADCAST_BYTES = 16 << 20
 
@@ -66,9 +66,11 @@ class Workflow:
         if not self._plan.outputs:
             raise ValueError("A workflow needs some columns.")
         self._work_dir = None if work_dir is None else os.fspath(work_dir)
-        self._broadcast_bytes = options.whole("broadcast_bytes", broadcast_bytes, 0)
-        works = [step.work for step in Plan(self._plan.outputs, fitting=True).steps]
-        self._given_tables = [x for w in works for x in vars(w).values() if isinstance(x, Table)]
+        self._broadcast_bytes = options.integer("broadcast_bytes", broadcast_bytes, 0)
+        computations = [step.computation for step in Plan(self._plan.outputs, fitting=True).steps]
+        self._given_tables = [
+            x for w in computations for x in vars(w).values() if isinstance(x, Table)
+        ]
         self._fitted: Fitted | None = None
         self._program: Program | None = None
         self._unlabelled: dict[tuple[frozenset[str], ...], Workflow] = {}
@@ -96,15 +98,15 @@ class Workflow:
         return self
 
     def _fit_more(self, df: Any, before: Fitted, profiled: Sequence[str]) -> Fitted:
-        data: fitting.TrainingData
+        data: passes.TrainingData
         if is_spark_frame(df):
-            from twinudf.features.spark.fit import SparkData
+            from twinudf.features.engines.spark.fit import SparkData
 
             data = SparkData(self._workspace(df.sparkSession), df)
         else:
             data = MemoryData(df)
             self._read_given_tables()
-        fitted = fitting.fit(self._plan.outputs, data, before)
+        fitted = passes.fit(self._plan.outputs, data, before)
         if profiled:
             profile = profiling.take(self._plan.outputs, data, fitted, profiled)
             fitted = replace(fitted, profile=profile)
@@ -121,11 +123,21 @@ class Workflow:
         given = names_of(data)
         workflow = self._without_labels({*self._plan.inputs}.difference(given))
         if not is_spark_frame(data):
-            return workflow._memory_program().transform(data, training)
-        from twinudf.features.spark.transform import transform
+            return workflow._in_zone_of(data)._memory_program().transform(data, training)
+        from twinudf.features.engines.spark.transform import transform
 
         space = self._workspace(data.sparkSession)
         return transform(space, workflow._output_plan(), workflow._state(), data, training=training)
+
+    def _in_zone_of(self, data: Any) -> Workflow:
+        """One that runs with no fit has no time zone, and takes that of each table in memory."""
+        plan = self._plan
+        if self._fitted or not any(step.computation.needs_context for step in plan.steps):
+            return self
+        given = MemoryData(data)
+        if passes.zone_of(plan, given.types(plan.inputs, self._state()), given) == "UTC":
+            return self
+        return _create(plan.outputs, None, self._work_dir, self._broadcast_bytes).fit(data)
 
     def _without_labels(self, absent: Collection[str], named: Collection[str] = ()) -> Workflow:
         """One that does not need those of the `absent` columns that are only labels."""
@@ -159,7 +171,7 @@ class Workflow:
         check_present(names, given)
         if not is_spark_frame(data):
             return inverse.inverse_transform(schema, data, names)
-        from twinudf.features.spark.transform import inverse_transform
+        from twinudf.features.engines.spark.transform import inverse_transform
 
         return inverse_transform(self._workspace(data.sparkSession), schema, data, names)
 
@@ -212,7 +224,7 @@ class Workflow:
         if fitted:
             inputs, steps = Plan(kept).inputs, Plan(kept, fitting=True).steps
             profile = {name: p for name, p in fitted.profile.items() if p.column in inputs}
-            folds = fitted.folds if any(step.work.needs_identity for step in steps) else None
+            folds = fitted.folds if any(step.computation.needs_identity for step in steps) else None
             fitted = replace(fitted, profile=profile, folds=folds)
         return _create(kept, fitted, self._work_dir, self._broadcast_bytes)
 
@@ -269,15 +281,15 @@ class Workflow:
 
     def _state(self) -> Fitted:
         """A workflow in which nothing learns runs with no fit."""
-        learns = any(step.work.learns for step in self._plan.steps)
+        learns = any(step.computation.learns for step in self._plan.steps)
         return self._need_fit() if learns else self._fitted or Fitted()
 
     def _in_memory(self) -> Program:
         """For a server, whose batches hold any rows that happen to come together."""
         for step in self._plan.steps:
-            if step.work.needs_other_rows:
+            if step.computation.needs_other_rows:
                 raise TypeError(
-                    f"{step.work.title} needs the other rows of each group, so it cannot be "
+                    f"{step.computation.title} needs the other rows of each group, so it cannot be "
                     "served. Keep that step in a workflow of its own."
                 )
         return self._memory_program()
@@ -289,7 +301,7 @@ class Workflow:
         return self._program
 
     def _workspace(self, spark: SparkSession) -> Workspace:
-        from twinudf.features.spark.workspace import Workspace
+        from twinudf.features.engines.spark.workspace import Workspace
 
         return Workspace(spark, self._work_dir, self._broadcast_bytes)
 
@@ -313,7 +325,7 @@ def _own_copy(work_dir: str | os.PathLike[str] | None, table: Table) -> Table:
     """Of a saved table. Executors copy one that is not on this machine, if they have a folder."""
     assert table.stored
     if not table.stored.folder.is_local and (spark := _active_session()):
-        from twinudf.features.spark.workspace import Workspace
+        from twinudf.features.engines.spark.workspace import Workspace
 
         with suppress(SetupError):
             space = Workspace(spark, None if work_dir is None else os.fspath(work_dir), 0)

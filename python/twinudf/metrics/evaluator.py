@@ -10,7 +10,7 @@ from pyspark.ml.param import Param, Params, TypeConverters
 from pyspark.ml.util import DefaultParamsReadable
 from pyspark.sql import DataFrame
 
-from twinudf.features.storage.stages import ParamsWritable
+from twinudf.features.spark.stage_writer import ParamsWritable
 from twinudf.metrics import predictions
 from twinudf.metrics.api import evaluate
 from twinudf.metrics.request import Family, Metric, Request

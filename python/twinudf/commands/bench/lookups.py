@@ -16,7 +16,7 @@ from twinudf.commands.bench.options import Options
 from twinudf.commands.bench.results import Result, check, race
 from twinudf.commands.bench.tables import bench_session
 from twinudf.datasets import criteo
-from twinudf.features.spark.lookups import MAX_BYTES
+from twinudf.features.engines.spark.lookups import MAX_BYTES
 from twinudf.spark import plans
 
 _KEYS = ["C2", "C5", "C12", "C23"]  # of 20,000 to 420,000 values

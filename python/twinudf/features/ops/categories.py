@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -19,15 +18,12 @@ from twinudf.features.datatypes import (
     shaped_like,
     sql_name,
 )
+from twinudf.features.graph.computation import Computation, Record, State
+from twinudf.features.graph.protocols import Query, Sorter
 from twinudf.features.schema import Encoding, Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
-from twinudf.features.work import Record, State, Work
 from twinudf.native.host import NOT_FOUND
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
-    from twinudf.features.spark.workspace import Workspace
 
 NULL_ID, FIRST_UNSEEN_ID = 1, 2  # 0 is for padding
 UNLIMITED = 2**62
@@ -39,7 +35,7 @@ def check_ids_fit(count: int, kind: Type) -> None:
 
 
 @dataclass(frozen=True)
-class Encode(Work):
+class Encode(Computation):
     least_count: int
     most_ids: int
     buckets: int
@@ -88,17 +84,14 @@ class Encode(Work):
         return [x.categorical(shaped_like(x.type, self.id_type), size, encoding) for x in models]
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
         keys = list(map(sql.element_keys, inputs))
         return {"counts": [Record(keys)] if self.combo else [Record([key]) for key in keys]}
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
-        from twinudf.features import ordering
-
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
         size = before.get("size", 0)
-        vocabulary, added = ordering.grow_vocabulary(
-            space,
+        vocabulary, added = sorter.grow_vocabulary(
             tallies["counts"],
             before.get("vocabulary"),
             least_count=self.least_count,

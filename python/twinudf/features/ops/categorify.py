@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from twinudf.features import arrays
 from twinudf.features.datatypes import LONG, from_arrow
-from twinudf.features.graph import Columns, Feature, Operator, Step
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Step
 from twinudf.features.ops import options
 from twinudf.features.ops.categories import (
     FIRST_UNSEEN_ID,
@@ -66,15 +66,15 @@ class Categorify(Operator):
         except OverflowError as error:
             raise ValueError(f"Categorify: {error}.") from None
         if self.single_table:
-            work = SingleTable(encodes, list(map(len, groups)), self.dtype)
-            return Step(work, sum(groups, ())).outputs(chain(*names))
+            computation = SingleTable(encodes, list(map(len, groups)), self.dtype)
+            return Step(computation, sum(groups, ())).outputs(chain(*names))
         steps = (
             Step(replace(e, id_type=self.dtype), g) for e, g in zip(encodes, groups, strict=True)
         )
         return chain(*map(Step.outputs, steps, names))
 
     def _parts(self, columns: Columns) -> Iterator[tuple[Encode, tuple[Feature, ...], list[str]]]:
-        """Each vocabulary's work, its columns, and the names of its outputs."""
+        """Each vocabulary's computation, its columns, and the names of its outputs."""
         names = ["_".join(feature.name for feature in group) for group in columns.groups]
         settings = zip(
             options.by_column("Categorify: freq_threshold", self.freq_threshold, names, 0),
@@ -86,10 +86,10 @@ class Categorify(Operator):
         for group, name, (least, most, buckets, values) in zip(
             columns.groups, names, settings, strict=True
         ):
-            least = options.whole("Categorify: freq_threshold", least, 0, UNLIMITED)
-            buckets = options.whole("Categorify: num_buckets", buckets, 1)
+            least = options.integer("Categorify: freq_threshold", least, 0, UNLIMITED)
+            buckets = options.integer("Categorify: num_buckets", buckets, 1)
             first = FIRST_UNSEEN_ID + buckets
-            most = options.whole("Categorify: max_size", most, first, UNLIMITED) if most else 0
+            most = options.integer("Categorify: max_size", most, first, UNLIMITED) if most else 0
             if least and most:
                 raise ValueError(f"Categorify: give {name!r} freq_threshold or max_size, not both.")
             combo = self.encode_type == "combo" and len(group) > 1

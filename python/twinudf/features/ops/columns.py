@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from twinudf.features.graph import Columns, Feature, Operator
+from twinudf.features.graph.computation import State
+from twinudf.features.graph.nodes import Columns, Feature, Operator
 from twinudf.features.ops import options
 from twinudf.features.ops.per_column import PerColumn, Unchanged
 from twinudf.features.schema import Field, Tags
-from twinudf.features.work import State
 
 
 @dataclass(frozen=True)

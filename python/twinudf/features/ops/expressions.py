@@ -6,18 +6,15 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from twinudf.features.datatypes import Type, sql_name
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.protocols import Query
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.udfs.udf import has_timestamps, time_zone
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class SqlText:
 
 
 @dataclass(frozen=True)
-class Expression(Work):
+class Expression(Computation):
     expression: SqlText
     names: Sequence[str]
     """What the expression calls its inputs."""
@@ -56,7 +53,7 @@ class Expression(Work):
         sessions = sys.modules.get("pyspark.sql")
         spark = sessions and sessions.SparkSession.getActiveSession()
         if spark and kinds not in self._analyzed:
-            from twinudf.features.spark import expressions
+            from twinudf.features.inputs import expressions
 
             columns = dict(zip(self.names, kinds, strict=True))
             found = expressions.type_of(spark, self.title, self.expression.text, columns)
@@ -67,7 +64,7 @@ class Expression(Work):
             self.check_runs_in_memory()
         return self._analyzed[kinds] if self.result is None else self.result
 
-    def with_inferred_options(self, inputs: Sequence[Field]) -> Work:
+    def with_inferred_options(self, inputs: Sequence[Field]) -> Computation:
         return replace(self, result=self._result(tuple(x.type for x in inputs)))
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:

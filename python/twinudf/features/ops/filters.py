@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import Constant, Type, scalar
-from twinudf.features.graph import Columns, Feature, Operator, Step
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Step
+from twinudf.features.graph.protocols import Query
 from twinudf.features.ops import options
 from twinudf.features.ops.expressions import Condition, SqlText
 from twinudf.features.ops.functions import Call, skipped_nulls
@@ -20,10 +22,6 @@ from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.udfs import inference, source
 from twinudf.features.udfs.udf import KINDS
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 _COMPARISONS = {
     "==": "equal",
@@ -35,14 +33,14 @@ _COMPARISONS = {
 }
 
 
-class _RowFilter(Work):
+class _RowFilter(Computation):
     drops_rows = True
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
         return [Field("", pa.bool_())]
 
 
-def filtered(test: Work, tested: Sequence[Feature], columns: Columns) -> Columns:
+def filtered(test: Computation, tested: Sequence[Feature], columns: Columns) -> Columns:
     """`columns`, in the rows where `tested` pass."""
     rows = frozenset().union(*(feature.rows for feature in columns.features))
     step = Step(test, tuple(replace(f, rows=f.rows | rows) for f in tested))
@@ -104,8 +102,8 @@ class Filter(Operator):
             if isinstance(condition, tuple):
                 columns = filtered(condition[1], columns.find(condition[0]), columns)
             elif isinstance(condition, str):
-                work = Condition(SqlText(condition), columns.names, pa.bool_())
-                columns = filtered(work, columns.features, columns)
+                computation = Condition(SqlText(condition), columns.names, pa.bool_())
+                columns = filtered(computation, columns.features, columns)
             else:
                 columns = self._by_function(condition, columns)
         return columns

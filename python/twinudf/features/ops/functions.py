@@ -6,13 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from datetime import tzinfo
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from twinudf.compute.rows import types
 from twinudf.features.datatypes import Type
-from twinudf.features.graph import Columns, Feature, Operator, Selection, Step, as_operator
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Selection, Step, as_operator
+from twinudf.features.graph.protocols import Query
 from twinudf.features.ops import options
 from twinudf.features.ops.columns import AddMetadata
 from twinudf.features.ops.expressions import Expression, SqlText
@@ -20,10 +22,6 @@ from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.udfs import inference, on_arrow, on_pandas, on_values, source
 from twinudf.features.udfs.udf import ARROW, KINDS, PANDAS, VALUES, Udf, has_timestamps, time_zone
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ def skipped_nulls(
 
 
 @dataclass(frozen=True)
-class Call(Work):
+class Call(Computation):
     """Its fields are those of a `Udf`."""
 
     function: Callable[..., Any]
@@ -136,7 +134,7 @@ class Call(Work):
             self._inferred[kinds] = udf
         return self._inferred[kinds]
 
-    def with_inferred_options(self, inputs: Sequence[Field]) -> Work:
+    def with_inferred_options(self, inputs: Sequence[Field]) -> Computation:
         """A PyArrow function's result follows the width of its inputs, so that stays open."""
         udf = self._udf(inputs)
         result = self.result if udf.takes == ARROW else udf.result

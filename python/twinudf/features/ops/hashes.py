@@ -4,31 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import shaped_like
-from twinudf.features.graph import Columns, Feature, Operator, Step
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Step
+from twinudf.features.graph.protocols import Query
 from twinudf.features.ops import options
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 
 @dataclass(frozen=True)
-class _Hash(Work, Operator):
+class _Hash(Computation, Operator):
     num_buckets: Any
 
     reads_keys = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.num_buckets, Mapping):
-            count = options.whole(f"{self.title}: num_buckets", self.num_buckets, 1)
+            count = options.integer(f"{self.title}: num_buckets", self.num_buckets, 1)
             options.set_fields(self, num_buckets=count)
 
     def _steps(self, groups: Sequence[tuple[Feature, ...]]) -> Iterable[Feature]:

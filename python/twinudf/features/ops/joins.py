@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import key_type, sql_name
-from twinudf.features.graph import Columns, Operator, Selection, Step
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Operator, Selection, Step
+from twinudf.features.graph.protocols import Query
+from twinudf.features.inputs.tables import keyed_table, names_of
 from twinudf.features.ops import options
 from twinudf.features.ops.filters import Dropna, filtered
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.storage import inputs
 from twinudf.features.storage.tables import Table
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 
 class JoinExternal(Operator):
@@ -47,9 +45,9 @@ class JoinExternal(Operator):
         keys = ours if on_ext is None else options.listed(on_ext)
         if not keys or len(keys) != len(ours):
             raise ValueError("JoinExternal: on and on_ext must name as many columns, and some.")
-        wanted = inputs.names_of(df_ext) if columns_ext is None else options.listed(columns_ext)
+        wanted = names_of(df_ext) if columns_ext is None else options.listed(columns_ext)
         self._names = [name for name in wanted if name not in keys]
-        self._table = inputs.keyed_table(
+        self._table = keyed_table(
             df_ext, keys, self._names, "JoinExternal's table", distinct=drop_duplicates_ext
         )
 
@@ -61,7 +59,7 @@ class JoinExternal(Operator):
 
 
 @dataclass(frozen=True)
-class Lookup(Work):
+class Lookup(Computation):
     """Gives the table's first key, which is NULL where nothing matches, and then its values."""
 
     table: Table

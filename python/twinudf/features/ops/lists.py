@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import Constant, Type, is_list, scalar
+from twinudf.features.graph.computation import State
+from twinudf.features.graph.protocols import Query
 from twinudf.features.ops import options
 from twinudf.features.ops.per_column import PerColumn
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import State
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 MOST_PADDED = 1 << 14  # so that a batch's elements fit Arrow's 32-bit offsets
 
@@ -35,8 +33,8 @@ class ListSlice(PerColumn):
     pad_value: Constant = 0
 
     def __post_init__(self) -> None:
-        start = options.whole("ListSlice: start", self.start)
-        end = None if self.end is None else options.whole("ListSlice: end", self.end)
+        start = options.integer("ListSlice: start", self.start)
+        end = None if self.end is None else options.integer("ListSlice: end", self.end)
         if end is None and start > 0:
             start, end = 0, start
         value = options.constant("ListSlice: pad_value", self.pad_value)
@@ -44,7 +42,7 @@ class ListSlice(PerColumn):
         if self.pad and start >= 0 and (end is None or end < 0):
             raise ValueError("ListSlice cannot pad this slice, whose length has no limit.")
         if self.pad:
-            options.whole("ListSlice: the padded length", self._longest, 0, MOST_PADDED)
+            options.integer("ListSlice: the padded length", self._longest, 0, MOST_PADDED)
 
     @property
     def _longest(self) -> int:

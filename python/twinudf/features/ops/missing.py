@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
@@ -18,16 +17,13 @@ from twinudf.features.datatypes import (
     scalar,
     shaped_like,
 )
+from twinudf.features.graph.computation import Record, State
+from twinudf.features.graph.protocols import Query, Sorter
 from twinudf.features.ops import options
 from twinudf.features.ops.per_column import PerColumn
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import Record, State
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
-    from twinudf.features.spark.workspace import Workspace
-    from twinudf.features.storage.tables import Table
+from twinudf.features.storage.tables import Table
 
 
 class _Fill(PerColumn):
@@ -102,13 +98,11 @@ class FillMedian(_Fill):
         return super().fields(inputs, state)
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
         (x,) = inputs
         values = sql.each(x, lambda e: f"{sql.finite(e)} + 0D")
         return {"counts": [Record([Sql(values, shaped_like(x.type, DOUBLE))])]}
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
-        from twinudf.features import ordering
-
-        return {"median": ordering.median(space, tallies["counts"])}
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
+        return {"median": sorter.median(tallies["counts"])}

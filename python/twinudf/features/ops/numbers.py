@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,17 +14,14 @@ import pyarrow.compute as pc
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import DOUBLE, Type, element, scalar, shaped_like
-from twinudf.features.graph import Columns, Feature, Step
+from twinudf.features.graph.computation import Record, State
+from twinudf.features.graph.nodes import Columns, Feature, Step
+from twinudf.features.graph.protocols import Query, Sorter
 from twinudf.features.ops import options
 from twinudf.features.ops.per_column import PerColumn
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import Record, State
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
-    from twinudf.features.spark.workspace import Workspace
-    from twinudf.features.storage.tables import Table
+from twinudf.features.storage.tables import Table
 
 MOST_BOUNDARIES = 1000
 
@@ -125,12 +122,12 @@ class _Rescale(_Elementwise):
         raise NotImplementedError
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
         (x,) = inputs
         return {"moments": [Record((), Sql(sql.each(x, sql.finite), shaped_like(x.type, DOUBLE)))]}
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
         rows = tallies["moments"].arrow().to_pylist()
         shift, scale = self.terms(rows[0]) if rows and rows[0]["n"] else (0.0, 1.0)
         if not math.isfinite(shift + scale):
@@ -190,7 +187,7 @@ class Bucketize(_Elementwise):
             return
         what = "Bucketize: each boundary"
         edges = [float(options.real(what, edge)) for edge in options.listed(self.boundaries)]
-        options.whole("Bucketize: the number of boundaries", len(edges), 1, MOST_BOUNDARIES)
+        options.integer("Bucketize: the number of boundaries", len(edges), 1, MOST_BOUNDARIES)
         if any(low > high for low, high in pairwise(edges)):
             raise ValueError("Bucketize: the boundaries must ascend.")
         options.set_fields(self, boundaries=edges)

@@ -25,7 +25,7 @@ def set_fields(operator: object, **options: object) -> None:
         object.__setattr__(operator, name, value)
 
 
-def whole(what: str, value: Any, least: int = -LARGEST_INT, most: int = LARGEST_INT) -> int:
+def integer(what: str, value: Any, least: int = -LARGEST_INT, most: int = LARGEST_INT) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{what} must be a whole number, got {value!r}.")
     if not least <= int(value) <= most:

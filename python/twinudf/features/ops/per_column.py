@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from twinudf.features.graph import Columns, Feature, Operator, Step
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Step
+from twinudf.features.graph.protocols import Query
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 
-class PerColumn(Work, Operator):
-    """An operator that is its own work, once for each column."""
+class PerColumn(Computation, Operator):
+    """An operator that is its own computation, once for each column."""
 
     keeps_groups = True
 

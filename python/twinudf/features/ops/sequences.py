@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from twinudf.features import datatypes, sql
 from twinudf.features.datatypes import DOUBLE, LONG
-from twinudf.features.graph import Columns, Feature, Operator, Selection, Step
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Selection, Step
+from twinudf.features.graph.protocols import Query
 from twinudf.features.ops import options
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 _ORDERED = ("list", "first", "last")
 _COUNTS = {"count": "count({})", "nunique": "count(DISTINCT {})"}
@@ -32,7 +29,7 @@ _AGGREGATES = (*_ORDERED, *_COUNTS, *_ARITHMETIC, "min", "max")
 
 
 @dataclass(frozen=True)
-class _InGroups(Work):
+class _InGroups(Computation):
     """Its inputs are `keys` columns, then `sorts` columns, then values."""
 
     keys: int
@@ -55,7 +52,7 @@ class _InGroups(Work):
 
     def step(self, inputs: tuple[Feature, ...]) -> Step:
         step = Step(self, inputs)
-        if self.needs_position and any(other.work.merges_rows for other in step.rows):
+        if self.needs_position and any(other.computation.merges_rows for other in step.rows):
             raise ValueError(f"{self.title} needs sort_cols, since a Groupby's rows have no order.")
         return step
 
@@ -90,8 +87,10 @@ class Groupby(Operator):
         ]
         rows = frozenset().union(*(feature.rows for feature in columns.features))
         inputs = (*keys, *sorts, *(feature for feature, _ in wanted))
-        work = Gather(len(keys), len(sorts), [name for _, name in wanted], bool(self.ascending))
-        step = work.step(tuple(replace(f, rows=f.rows | rows) for f in inputs))
+        computation = Gather(
+            len(keys), len(sorts), [name for _, name in wanted], bool(self.ascending)
+        )
+        step = computation.step(tuple(replace(f, rows=f.rows | rows) for f in inputs))
         return step.outputs([*(f.name for f in keys), *(f"{f.name}_{agg}" for f, agg in wanted)])
 
 
@@ -167,7 +166,7 @@ class DifferenceLag(Operator):
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         keys, sorts = columns.find(self.partition_cols), columns.find(self.sort_cols)
-        shifts = [options.whole("DifferenceLag: shift", s) for s in options.listed(self.shift)]
+        shifts = [options.integer("DifferenceLag: shift", s) for s in options.listed(self.shift)]
         if not (keys and shifts):
             raise ValueError("DifferenceLag needs partition_cols and a shift.")
         for feature in columns.features:

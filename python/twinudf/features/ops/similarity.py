@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
-from twinudf.features.graph import Columns, Feature, Operator, Step
+from twinudf.features.graph.computation import Computation, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Step
+from twinudf.features.graph.protocols import Query
 from twinudf.features.ops import options
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
-from twinudf.features.work import State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 _PARTS = ["columns", "weights"]
 
@@ -38,7 +36,7 @@ class ColumnSimilarity(Operator):
         right, other = (left, width) if right_features is None else _rows_of(right_features, metric)
         if width != other:
             raise ValueError(f"ColumnSimilarity: the matrices have {width} and {other} columns.")
-        self._work = InnerProduct(left, right)
+        self._computation = InnerProduct(left, right)
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
         loose = tuple(group[0] for group in columns.groups if len(group) == 1)
@@ -46,7 +44,7 @@ class ColumnSimilarity(Operator):
             if len(pair) != 2:
                 names = [feature.name for feature in pair]
                 raise ValueError(f"ColumnSimilarity takes pairs of columns, got {names}.")
-            yield from Step(self._work, pair).outputs([f"{pair[0].name}_{pair[1].name}_sim"])
+            yield from Step(self._computation, pair).outputs([f"{pair[0].name}_{pair[1].name}_sim"])
 
 
 def _rows_of(matrix: Any, metric: str) -> tuple[Table, int]:
@@ -73,7 +71,7 @@ def _rows_of(matrix: Any, metric: str) -> tuple[Table, int]:
 
 
 @dataclass(frozen=True)
-class InnerProduct(Work):
+class InnerProduct(Computation):
     left: Table
     right: Table
 

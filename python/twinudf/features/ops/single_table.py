@@ -5,22 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import LONG, Type, shaped_like
+from twinudf.features.graph.computation import Computation, Record, State
+from twinudf.features.graph.protocols import Query, Sorter
 from twinudf.features.ops.categories import Encode, check_ids_fit
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
 from twinudf.features.storage.tables import Table
-from twinudf.features.work import Record, State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
-    from twinudf.features.spark.workspace import Workspace
 
 Item = TypeVar("Item")
 Ranges = Sequence[Sequence[int]]
@@ -42,7 +39,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SingleTable(Work):
+class SingleTable(Computation):
     """Each vocabulary takes the next free range of ids. The values that `partial_fit` adds take
     ranges after all of those, so that old ids stay."""
 
@@ -80,7 +77,7 @@ class SingleTable(Work):
         return state if self.learns else self._layout({}, {})
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
         return {
             part.key(name): records
@@ -89,12 +86,14 @@ class SingleTable(Work):
             for name, records in part.encode.records(query, inputs[part.inputs], ()).items()
         }
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
         state = {
             part.key(name): value
             for part in self.parts()
             if part.encode.learns
-            for name, value in part.encode.learn(space, part.own(tallies), part.own(before)).items()
+            for name, value in part.encode.learn(
+                sorter, part.own(tallies), part.own(before)
+            ).items()
         }
         layout = self._layout(state, before)
         check_ids_fit(layout["total"], self.id_type)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
@@ -20,16 +20,13 @@ from twinudf.features.datatypes import (
     shaped_like,
     sql_name,
 )
+from twinudf.features.graph.computation import Record, State
+from twinudf.features.graph.protocols import Query, Sorter
 from twinudf.features.ops import options
 from twinudf.features.ops.per_column import PerColumn, Unchanged
 from twinudf.features.schema import VALUE_COUNT, Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import Record, State
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
-    from twinudf.features.spark.workspace import Workspace
-    from twinudf.features.storage.tables import Table
+from twinudf.features.storage.tables import Table
 
 _NO_VALUE = Sql(sql.cast("NULL", DOUBLE), DOUBLE)
 
@@ -47,7 +44,7 @@ class DropLowCardinality(Unchanged):
     drops_columns = True
 
     def __post_init__(self) -> None:
-        least = options.whole("DropLowCardinality: min_cardinality", self.min_cardinality, 0)
+        least = options.integer("DropLowCardinality: min_cardinality", self.min_cardinality, 0)
         options.set_fields(self, min_cardinality=least)
 
     def keeps(self, field: Field) -> bool:
@@ -65,13 +62,13 @@ class ValueCount(Unchanged):
     lengths that were fitted. NULL lists do not count, and other columns stay as they are."""
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
         (x,) = inputs
         size = Sql(f"IF({x} IS NULL, NULL, {sql.cast(f'size({x})', DOUBLE)})", DOUBLE)
         return {"moments": [Record((), size if is_list(x.type) else _NO_VALUE)]}
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
         return _value_range(tallies["moments"])
 
     def fields(self, inputs: Sequence[Field], state: State) -> list[Field]:
@@ -96,14 +93,14 @@ class ReduceDtypeSize(PerColumn):
         options.set_fields(self, float_dtype=kind)
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
         (x,) = inputs
         values = Sql(sql.each(x, sql.number), shaped_like(x.type, DOUBLE))
         is_integer = pa.types.is_integer(element(x.type))
         return {"moments": [Record((), values if is_integer else _NO_VALUE)]}
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
         return _value_range(tallies["moments"])
 
     def _element(self, x: Field, state: State) -> Type:

@@ -5,23 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import DOUBLE, FLOAT, LONG, Type
-from twinudf.features.graph import Columns, Feature, Operator, Selection, Step
+from twinudf.features.graph.computation import Computation, Record, State
+from twinudf.features.graph.nodes import Columns, Feature, Operator, Selection, Step
+from twinudf.features.graph.protocols import Query, Sorter
 from twinudf.features.ops import options
 from twinudf.features.schema import Field
 from twinudf.features.sql import Sql
-from twinudf.features.work import Record, State, Work
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
-    from twinudf.features.spark.workspace import Workspace
-    from twinudf.features.storage.tables import Table
+from twinudf.features.storage.tables import Table
 
 _MOMENTS = ["n", "sum", "m2", "min", "max"]
 
@@ -72,7 +69,7 @@ class JoinGroupby(Operator):
                 yield from Step(KeyStatistics(stats), group, (value,)).outputs(names)
 
 
-class _ByKey(Work):
+class _ByKey(Computation):
     title = "JoinGroupby"
     reads_keys = True
 
@@ -82,9 +79,9 @@ class _ByKey(Work):
         return [Field("", kind).continuous(kind) for kind in kinds]
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
-        value = Sql(sql.finite(studied[0]), DOUBLE) if studied else None
+        value = Sql(sql.finite(fit_inputs[0]), DOUBLE) if fit_inputs else None
         return {"keys": [Record(list(map(sql.key, inputs)), value)]}
 
 
@@ -152,18 +149,18 @@ class TargetEncoding(Operator):
             raise ValueError(f"TargetEncoding: p_smooth must be 0 or more, got {smoothing}.")
         if not Columns.of(self.target).groups:
             raise ValueError("TargetEncoding needs a target.")
-        folds = options.whole("TargetEncoding: kfold", self.kfold, 1)
-        seed = options.whole("TargetEncoding: fold_seed", self.fold_seed)
+        folds = options.integer("TargetEncoding: kfold", self.kfold, 1)
+        seed = options.integer("TargetEncoding: fold_seed", self.fold_seed)
         options.set_fields(self, kfold=folds, fold_seed=seed, p_smooth=float(smoothing))
         kind = "float32" if self.out_dtype is None else self.out_dtype
         options.set_fields(self, out_dtype=options.float_type("TargetEncoding: out_dtype", kind))
 
     def apply(self, columns: Columns) -> Iterable[Feature]:
-        work = TargetMean(self.kfold, self.fold_seed, self.p_smooth, self.out_dtype)
+        computation = TargetMean(self.kfold, self.fold_seed, self.p_smooth, self.out_dtype)
         targets = columns.find(self.target)
         for group, names in zip(columns.groups, self._names(columns, targets), strict=True):
             for target, name in zip(targets, names, strict=True):
-                yield from Step(work, group, (target,)).outputs([name])
+                yield from Step(computation, group, (target,)).outputs([name])
 
     def _names(self, columns: Columns, targets: Sequence[Feature]) -> list[list[str]]:
         if self.out_col is None:
@@ -199,16 +196,16 @@ class TargetMean(_ByKey):
         return self._continuous(inputs, self.result)
 
     def records(
-        self, query: Query, inputs: Sequence[Sql], studied: Sequence[Sql]
+        self, query: Query, inputs: Sequence[Sql], fit_inputs: Sequence[Sql]
     ) -> dict[str, list[Record]]:
-        records = super().records(query, inputs, studied)
+        records = super().records(query, inputs, fit_inputs)
         keys, target = records["keys"][0]
         records["overall"] = [Record((), target)]
         if self.folds > 1:
             records["folds"] = [Record([*keys, self._fold(query)], target)]
         return records
 
-    def learn(self, space: Workspace | None, tallies: Mapping[str, Table], before: State) -> State:
+    def learn(self, sorter: Sorter, tallies: Mapping[str, Table], before: State) -> State:
         rows = tallies["overall"].arrow().to_pylist()
         mean = rows[0]["sum"] / rows[0]["n"] if rows and rows[0]["n"] else None
         if not math.isfinite(mean or 0):

@@ -33,13 +33,13 @@ def write_parquet(
         raise TypeError(f"write_parquet takes a Spark DataFrame, got {type(df).__name__}.")
     from pyspark.sql import functions as F
 
-    from twinudf.features.spark import frames
+    from twinudf.features.inputs import frames
 
     if shuffle is not None:
         options.choice("write_parquet: shuffle", shuffle, ("partition", "full"))
     options.choice("write_parquet: mode", mode, ("error", "overwrite", "append", "ignore"))
-    number = F.lit(options.whole("write_parquet: seed", seed, -(2**63), 2**63 - 1)).cast("long")
-    count: list[Any] = [] if files is None else [options.whole("write_parquet: files", files, 1)]
+    number = F.lit(options.integer("write_parquet: seed", seed, -(2**63), 2**63 - 1)).cast("long")
+    count: list[Any] = [] if files is None else [options.integer("write_parquet: files", files, 1)]
     if mode == "overwrite":
         _check_not_read(df, path)
 

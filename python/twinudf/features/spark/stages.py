@@ -12,8 +12,8 @@ from pyspark.ml.util import DefaultParamsReader, MLWritable, MLWriter
 from pyspark.sql import DataFrame, SparkSession
 
 from twinudf.features.spark import pipelines
+from twinudf.features.spark.stage_writer import METADATA, StageWriter
 from twinudf.features.storage.locations import Location
-from twinudf.features.storage.stages import METADATA, StageWriter
 from twinudf.features.workflow import Workflow
 
 ALLOWED_FUNCTIONS = "spark.twinudf.allowFunctions"

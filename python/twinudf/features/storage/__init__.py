@@ -1,1 +1,1 @@
-"""Tables, the folders that hold them, and saved workflows. None of it needs Spark."""
+"""A workflow's tables, and the folders that hold them. None of it needs Spark."""

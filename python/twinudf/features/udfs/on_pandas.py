@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,12 +15,10 @@ from twinudf.compiler.refusal import NotCompiledError, site_of
 from twinudf.errors import NotCompiledWarning
 from twinudf.features import arrays, datatypes, sql
 from twinudf.features.datatypes import LONG, Type, is_number, sql_name
+from twinudf.features.graph.protocols import Query
 from twinudf.features.sql import Sql
 from twinudf.features.udfs import source
 from twinudf.features.udfs.udf import TIMESTAMP, Udf, has_timestamps
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 
 def _widened(kind: Type) -> Type:

@@ -6,7 +6,7 @@ from collections import namedtuple
 from collections.abc import Callable, Sequence
 from datetime import tzinfo
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 
@@ -14,12 +14,10 @@ from twinudf.compute.rows import in_python, on_host, plans
 from twinudf.compute.rows.adapter import adapted
 from twinudf.features import arrays, sql
 from twinudf.features.datatypes import Type, element
+from twinudf.features.graph.protocols import Query
 from twinudf.features.sql import Sql
 from twinudf.features.udfs import source
 from twinudf.features.udfs.udf import TIMESTAMP, TIMESTAMP_NTZ, Udf
-
-if TYPE_CHECKING:
-    from twinudf.features.spark.query import Query
 
 _LEAST_COMPILED_ROWS = 4096
 """A smaller batch, such as a server's request, never waits for the compiler."""

@@ -85,8 +85,8 @@ def run(
     With no `path` it generates a sample. `folds` cross-validates the trees' depth first.
     """
     if folds:
-        options.whole("folds", folds, 2)
-    on_gpu = resources.use_gpu(spark, device, options.whole("workers", workers, 1))
+        options.integer("folds", folds, 2)
+    on_gpu = resources.use_gpu(spark, device, options.integer("workers", workers, 1))
     folder = Location.of(output)
     if folder.listing():
         raise ValueError(f"{folder} is not empty. Name a new folder.")

@@ -9,10 +9,10 @@ from typing import Any
 
 from twinudf.features import AddTags, Tags, Workflow
 from twinudf.features.datatypes import DOUBLE, shaped_like
+from twinudf.features.fitting.profile import NUMBERS
+from twinudf.features.inputs.tables import names_of
 from twinudf.features.ops import options
-from twinudf.features.profile import NUMBERS
 from twinudf.features.schema import check_present
-from twinudf.features.storage.inputs import names_of
 from twinudf.ml.drift import counting
 from twinudf.ml.drift.measures import Thresholds, measure
 from twinudf.ml.drift.report import Report

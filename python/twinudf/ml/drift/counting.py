@@ -11,14 +11,20 @@ import numpy as np
 import pyarrow as pa
 
 from twinudf.features import arrays
-from twinudf.features.memory.frames import Inputs
-from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile, digests, tail_of
+from twinudf.features.engines.memory.frames import Inputs
+from twinudf.features.fitting.profile import (
+    CATEGORIES,
+    TAIL_BUCKETS,
+    ColumnProfile,
+    digests,
+    tail_of,
+)
 from twinudf.features.storage.tables import Table
 from twinudf.features.workflow import Workflow
 from twinudf.interop.libraries import is_spark_frame
 
 if TYPE_CHECKING:
-    from twinudf.features.spark.workspace import Workspace
+    from twinudf.features.engines.spark.workspace import Workspace
 
 
 class Counts(NamedTuple):
@@ -51,8 +57,8 @@ def count(workflow: Workflow, data: Any, names: Sequence[str]) -> list[Counts]:
                 more = _binned(profile, keys, sizes.to_numpy())
                 totals[place] = Counts(*(a + b for a, b in zip(totals[place], more, strict=True)))
         return totals
-    from twinudf.features.spark import profiles as in_spark_sql
-    from twinudf.features.spark.workspace import THREADS
+    from twinudf.features.engines.spark import profiles as in_spark_sql
+    from twinudf.features.engines.spark.workspace import THREADS
 
     space = workflow._workspace(data.sparkSession)
     tables = in_spark_sql.count(space, data, fitted, list(profiles.values()))
@@ -84,7 +90,7 @@ def _bin_in_spark(space: Workspace, profile: ColumnProfile, tally: Table) -> Cou
     if profile.kind != CATEGORIES or (space.is_small(tally) and space.is_small(profile.counts)):
         rows = tally.read()
         return _binned(profile, rows["k0"].combine_chunks(), rows["count"].to_numpy())
-    from twinudf.features.spark.profiles import digest, tail_bucket
+    from twinudf.features.engines.spark.profiles import digest, tail_bucket
 
     common = profile.common.arrow()
     places = Table.keyed([common["k0"]], {"place": pa.array(np.arange(len(common)))})

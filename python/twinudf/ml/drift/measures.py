@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from twinudf.features.fitting.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile
 from twinudf.features.ops import options
-from twinudf.features.profile import CATEGORIES, TAIL_BUCKETS, ColumnProfile
 from twinudf.ml.drift import rare_values
 from twinudf.ml.drift.counting import Counts, reference
 

@@ -55,12 +55,12 @@ class Loader:
         labels: Names = None,
         others: Names = None,
     ) -> None:
-        self.batch_size = options.whole("Loader: batch_size", batch_size, 1, _MAX_ROWS)
-        self.seed = options.whole("Loader: seed", seed, 0, 2**64 - 1)
-        self.world_size = options.whole("Loader: world_size", world_size, 1)
-        self.rank = options.whole("Loader: rank", rank, 0, self.world_size - 1)
+        self.batch_size = options.integer("Loader: batch_size", batch_size, 1, _MAX_ROWS)
+        self.seed = options.integer("Loader: seed", seed, 0, 2**64 - 1)
+        self.world_size = options.integer("Loader: world_size", world_size, 1)
+        self.rank = options.integer("Loader: rank", rank, 0, self.world_size - 1)
         self.shuffle, self.drop_last = bool(shuffle), bool(drop_last)
-        window_rows = options.whole("Loader: window_rows", window_rows, 1, _MAX_ROWS)
+        window_rows = options.integer("Loader: window_rows", window_rows, 1, _MAX_ROWS)
         self._window_batches = -(-window_rows // self.batch_size)
         self.device = self._choose_device(options.choice("Loader: device", device, DEVICES))
         self._roles = {
@@ -89,7 +89,7 @@ class Loader:
 
     def set_epoch(self, epoch: int) -> None:
         """Chooses the next iteration's order. A position loaded for that epoch is kept."""
-        if options.whole("Loader: epoch", epoch, 0) != self._epoch:
+        if options.integer("Loader: epoch", epoch, 0) != self._epoch:
             self._epoch, self._done, self._resume_at = int(epoch), 0, 0
 
     def state_dict(self) -> dict[str, int]:
@@ -104,8 +104,8 @@ class Loader:
                     f"Cannot resume: the state's {name} is {state.get(name)}, and this loader's "
                     f"{ours}. Use set_epoch to start an epoch afresh."
                 )
-        batch = options.whole("The state's batch", state.get("batch"), 0, max(len(self) - 1, 0))
-        self._epoch = options.whole("The state's epoch", state.get("epoch"), 0)
+        batch = options.integer("The state's batch", state.get("batch"), 0, max(len(self) - 1, 0))
+        self._epoch = options.integer("The state's epoch", state.get("epoch"), 0)
         self._done = self._resume_at = batch
 
     def __len__(self) -> int:

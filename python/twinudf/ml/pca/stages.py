@@ -23,8 +23,8 @@ from pyspark.sql.types import ArrayType, FloatType, NumericType
 from twinudf.deploy.machine import check_device
 from twinudf.features.ops import options
 from twinudf.features.schema import check_present
+from twinudf.features.spark.stage_writer import ParamsWritable, StageWriter
 from twinudf.features.storage.locations import Location
-from twinudf.features.storage.stages import ParamsWritable, StageWriter
 from twinudf.metrics.spark.columns import column_named
 from twinudf.ml.pca import distributed, scatter
 
@@ -144,8 +144,8 @@ class PCA(Estimator[PCAModel], _Params, DefaultParamsReadable["PCA"]):
         first = vectors.where("x IS NOT NULL").select(F.size("x")).head(1)
         if not first:
             raise ValueError("PCA needs two rows or more, and there are none.")
-        width = options.whole("PCA: the vectors' size", first[0][0], 1, scatter.MAX_DIMENSIONS)
-        k = options.whole("PCA: k", self.getK(), 1, width)
+        width = options.integer("PCA: the vectors' size", first[0][0], 1, scatter.MAX_DIMENSIONS)
+        k = options.integer("PCA: k", self.getK(), 1, width)
         found = distributed.scatter_of(vectors, width, self._device())
         if found.rows < 2:
             raise ValueError("PCA needs two rows or more, and there is one.")

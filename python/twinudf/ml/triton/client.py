@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from twinudf.features import datatypes
-from twinudf.features.memory.frames import Inputs, like
+from twinudf.features.engines.memory.frames import Inputs, like
 from twinudf.ml.triton import tensors
 from twinudf.ml.triton.service import ROWS
 

@@ -13,9 +13,9 @@ from typing import Any
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Type
-from twinudf.features.plan import value_inputs
+from twinudf.features.graph.plan import value_inputs
+from twinudf.features.saving import codec
 from twinudf.features.schema import Tags
-from twinudf.features.storage import codec
 from twinudf.features.workflow import Workflow
 from twinudf.ml.layout import Layout
 from twinudf.ml.loading.loader import LAYOUTS_IN_USE, Loader

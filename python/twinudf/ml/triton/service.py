@@ -42,7 +42,7 @@ class Service:
         self.zone = workflow._need_fit().zone
         self._program = workflow._in_memory()
         self._predictor = predictors.load(workflow.output_schema, folder)
-        self._drops_rows = any(step.work.drops_rows for step in workflow._plan.steps)
+        self._drops_rows = any(step.computation.drops_rows for step in workflow._plan.steps)
 
     def inputs(self) -> list[Tensor]:
         return [tensor for pair in self.types.items() for tensor in tensors.describe(*pair)]

@@ -26,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * A column that features/spark/packing.py has written, read in place.
+ * A column that features/engines/spark/packing.py has written, read in place.
  *
  * <p>It is three ints, which are its numbers of rows, of nulls and of children; then its validity,
  * offsets and values as cuDF lays them out, each after an int with its size; and then its children.

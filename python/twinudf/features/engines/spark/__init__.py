@@ -1,0 +1,1 @@
+"""Fitting and transforming in Spark."""

@@ -1,0 +1,1 @@
+"""What fitting does on either engine, and what it leaves."""
