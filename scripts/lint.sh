@@ -9,6 +9,7 @@ ruff check .
 ruff format --check .
 mypy
 PYTHONPATH=python lint-imports --no-cache
+mkdocs build --strict
 find native python/twinudf/compiler/device -type f ! -name '*.txt' -print0 | xargs -0 clang-format --dry-run --Werror
 mvn -B -q com.spotify.fmt:fmt-maven-plugin:check
 mvn -B -q -f yarn com.spotify.fmt:fmt-maven-plugin:check
