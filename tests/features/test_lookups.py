@@ -47,9 +47,9 @@ def with_a_null(values):
 
 @pytest.mark.smoke
 def test_values_of_every_type(spark, frame):
-    items = pa.table({"k": [1, 2, 3]} | {name: with_a_null(x) for name, x in VALUES.items()})
+    items = pa.table({"k": [1.0, 2, 3]} | {name: with_a_null(x) for name, x in VALUES.items()})
     workflow = Workflow(["k"] >> ops.JoinExternal(items, "k"))
-    table = pa.table({"k": [3, 1, None, 2, 9, 1]})
+    table = pa.table({"k": [3.0, 1, None, 2, 9, 1]})
     wanted = frame(workflow.transform(table)).collect()
     result = workflow.transform(frame(table))
     assert result.collect() == wanted
@@ -63,7 +63,7 @@ def test_values_of_every_type(spark, frame):
         ("table_lookup", "gpu" if jar.plugin_is_on(spark) else "cpu")
     }
     # Spark evaluates a projection of VALUES itself, through a plain UDF.
-    values = spark.sql("SELECT * FROM VALUES (3L), (1L), (NULL), (2L), (9L), (1L) AS t(k)")
+    values = spark.sql("SELECT * FROM VALUES (3D), (1D), (NULL), (2D), (9D), (1D) AS t(k)")
     assert workflow.transform(values).collect() == wanted
 
 
@@ -110,8 +110,9 @@ def test_integer_keys_that_lie_close_together_or_far_apart(spark, both):
     found = both(workflow, {name: x + others for name, x in keys.items()} | {"row": [*range(13)]})
     assert found["dense"] == [3, 4, 5, 1, *[2] * 9]
     assert found["dense_y_max"] == [1, 2, 3, 4, *[None] * 9]
-    values = spark.sql("SELECT * FROM VALUES (3L), (NULL), (1L) AS t(dense)")  # by a plain UDF
-    assert workflow.select("dense_y_max").transform(values).collect() == [(3,), (4,), (None,)]
+    df = spark.range(2).toDF("dense")
+    assert not has_joins(workflow.select("dense").transform(df))
+    assert has_joins(workflow.select("dense_y_max").transform(df)) != jar.plugin_is_on(spark)
 
 
 def test_what_a_plain_udf_would_change(spark):
@@ -148,8 +149,9 @@ def test_times_with_no_zone_as_keys(spark, both):
 
 def test_a_table_that_is_too_large_or_has_maps_is_joined(spark, setting):
     def transformed(values):
-        items = pa.table({"id": [0, 1], "v": values})
-        return Workflow(["id"] >> ops.JoinExternal(items, "id")).transform(spark.range(2))
+        items = pa.table({"id": [0.0, 1.0], "v": values})
+        df = spark.range(2).selectExpr("double(id) AS id")
+        return Workflow(["id"] >> ops.JoinExternal(items, "id")).transform(df)
 
     assert has_joins(transformed(pa.array([[], []], pa.map_(pa.string(), pa.int8()))))
     setting(lookups.MAX_BYTES, "1000")

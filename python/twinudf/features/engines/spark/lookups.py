@@ -60,6 +60,12 @@ def can_look_up(space: Workspace, table: Table, on: Sequence[str], wanted: Seque
     return bool(2 * keys + values + added <= most)
 
 
+def join_is_faster(space: Workspace, table: Table, on: Sequence[str]) -> bool:
+    """Than a `row_function`. On the CPU, Spark's join has a hash table of its own for one integer
+    key, and allocates nothing for a row."""
+    return not space.uses_gpu and len(on) == 1 and pa.types.is_integer(table.types[on[0]])
+
+
 def _max_bytes(space: Workspace) -> int:
     given = str(space.spark.conf.get(MAX_BYTES, None) or _DEFAULT_BYTES)
     if not (given.isdecimal() and int(given) <= _LARGEST_BYTES):

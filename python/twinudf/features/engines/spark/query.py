@@ -77,7 +77,8 @@ class SparkQuery:
         nulls_match: bool = False,
     ) -> list[str]:
         on = on or table.keys
-        if lookups.can_look_up(self.space, table, on, wanted):
+        prefers_join = lookups.join_is_faster(self.space, table, on)
+        if not prefers_join and lookups.can_look_up(self.space, table, on, wanted):
             with lookups.row_function(self.space, table, on, wanted, nulls_match=nulls_match) as f:
                 self.df = self.df.selectExpr("*", f"{f(keys)} AS {(row := self.new_name())}")
             return [f"{row}.f{place}" for place in range(len(wanted))]
