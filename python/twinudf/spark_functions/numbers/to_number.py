@@ -62,7 +62,7 @@ def _reader(format: formats.Format) -> RowFunction:
         at, number, count = int(is_open), 0, 0
         negative = minus_before and _byte(data, at) == _MINUS
         at += negative or (plus_before and _byte(data, at) == _PLUS)
-        if has_dollar:
+        if has_dollar and at < p.size(data):
             if _byte(data, at) != _DOLLAR:
                 return None
             at += 1
