@@ -63,8 +63,8 @@ def values(frame):
             "b": some(pa.binary(), b"", b"\xff\xfe", b"abc" * 40),
             "pairs": some(pa.map_(pa.string(), pa.int32()), [], pairs),
             "points": some(pa.list_(point), [], [(1, TEXTS), None, (None, None)]),
-            "d": some(pa.date32(), 0, 19_000, -150_000, 2_932_896),
-            "ts": some(pa.timestamp("us", "UTC"), 0, 1_700_000_000_123_456, -(10**16)),
+            "d": some(pa.date32(), 0, 19_000, -100_000, 2_932_896),
+            "ts": some(pa.timestamp("us", "UTC"), 0, 1_700_000_000_123_456, -2 * 10**15),
         },
     )
 

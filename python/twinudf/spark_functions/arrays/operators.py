@@ -6,6 +6,7 @@ import operator
 
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.batches.numbers import to_single
+from twinudf.compiler.library.columns import exact_float
 from twinudf.compiler.library.registry import inline
 from twinudf.spark_functions.expression import Expression, UnsupportedArguments
 from twinudf.spark_functions.table import RowFunction
@@ -139,6 +140,8 @@ def _cast(node: Expression, given: str, wanted: str) -> RowFunction | None:
         return inline(lambda x: _truncated(x, bits))
     if given in _FLOATS and wanted in _FLOATS:
         return to_single if wanted == "float" else float
+    if given in INTEGER_BITS and wanted == "float":
+        return lambda a: to_single(exact_float(a, 53))
     if given in INTEGER_BITS:
         return p.to_float if wanted == "double" else str if wanted == "string" else None
     return int if given == "boolean" and bits else None
