@@ -117,3 +117,18 @@ def test_a_users_module_of_any_name(tmp_path, monkeypatch, name):
 def test_a_library_is_refused(name):
     importlib.import_module(name)
     assert modules.is_refused(name)
+
+
+@pytest.mark.parametrize(
+    ("package", "metadata", "is_a_library"),
+    [
+        ("pandas", "pandas-2.3.3.dist-info", True),
+        ("sklearn", "scikit_learn-1.7.0.dist-info", True),
+        ("pandas", "pandas_stubs-2.3.0.dist-info", False),
+    ],
+)
+def test_a_library_outside_site_packages(tmp_path, package, metadata, is_a_library):
+    (tmp_path / metadata).mkdir()
+    file = tmp_path / package / "core" / "frame.py"
+    namespace = {"__name__": f"{package}.core.frame", "__file__": str(file)}
+    assert modules.is_refused_namespace(namespace) == is_a_library

@@ -18,7 +18,8 @@ IMPORTED = "__name__"
 """What a function reads of a module by importing it."""
 _IN_USE = ("numpy", "pyarrow", "pyspark", "twinudf")
 """This process needs them, so no module of a user's can have taken their names."""
-_IF_INSTALLED = ("pandas", "scipy", "sklearn", "torch")
+_IF_INSTALLED = {"pandas": "pandas", "scipy": "scipy", "sklearn": "scikit-learn", "torch": "torch"}
+"""Packages, and the names of their distributions."""
 _LIKE_A_USERS = "twinudf.commands.bench"
 _INSTALLED = frozenset({"site-packages", "dist-packages"})
 _STANDARD = Path(os.__file__).resolve().parent
@@ -57,10 +58,25 @@ def _is_refused(module: str, file: str) -> bool:
     package, *inner = module.split(".")
     if "tests" in inner or is_within(module, _LIKE_A_USERS):
         return False
-    has_no_file, is_installed = file[:1] in ("", "<"), not _INSTALLED.isdisjoint(Path(file).parts)
+    has_no_file = file[:1] in ("", "<")
     if package in sys.stdlib_module_names:
         return has_no_file or _is_standard(Path(file).resolve())
-    return package in _IN_USE or (package in _IF_INSTALLED and (has_no_file or is_installed))
+    if package in _IF_INSTALLED:
+        return has_no_file or _is_installed(package, Path(file))
+    return package in _IN_USE
+
+
+def _is_installed(package: str, file: Path) -> bool:
+    """Outside site-packages, as after `pip install --target`, it has its metadata beside it."""
+    folders = (folder for folder in file.parents if folder.name == package)
+    return not _INSTALLED.isdisjoint(file.parts) or any(map(_has_metadata, folders))
+
+
+@lru_cache(64)
+def _has_metadata(package: Path) -> bool:
+    from importlib.metadata import distributions  # it is slow to import, and seldom needed
+
+    return any(distributions(name=_IF_INSTALLED[package.name], path=[str(package.parent)]))
 
 
 def _is_standard(file: Path) -> bool:
