@@ -1,7 +1,7 @@
 """pandas and Arrow UDFs in a session, with the switch on and off."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -109,6 +109,61 @@ def test_integers_beside_a_null_get_the_answers_of_their_own_batches(spark, sett
     assert found == expected
     assert placed(ours) == compiled_here(spark)
     assert handed_over(ours)[BY_BATCH]
+
+
+@pytest.mark.parametrize("way", ["in the stage", "row by row", "verified", "under a limit"])
+def test_rows_that_wait_for_the_end_of_their_batch(spark, setting, way):
+    def mark(text):
+        if text[-1] == "7":
+            print("a rare row")
+        return text[::-1]
+
+    def moment(number):
+        return datetime.fromisoformat("2020-01-02T03:00" + ("+01:00" if number[-1] == "9" else ""))
+
+    def rows():
+        plus = F.pandas_udf(lambda n: n + 2, "bigint")
+        marked = F.pandas_udf(lambda t: t.apply(mark), "string")
+        both = F.pandas_udf(
+            lambda t, n: pd.DataFrame({"t": t.apply(mark), "n": -n}), "t string, n bigint"
+        )
+        moments = F.pandas_udf(lambda t: t.apply(moment), "timestamp")
+        # Times hold every batch, so they have a query of their own.
+        found = [df.select("t", plus("n"), marked("t"), both("t", "n")), df.select(moments("t"))]
+        found = [query.limit(200) if way == "under a limit" else query for query in found]
+        return [repr(query.collect()) for query in found], found
+
+    # Each of these rows comes at every place of a batch, with and without the others.
+    n = F.expr(f"CASE WHEN id % 13 = 3 THEN NULL WHEN id % 7 = 2 THEN {2**53 + 1} ELSE id END")
+    df = spark.range(0, 366, 1, 2).select(F.col("id").cast("string").alias("t"), n.alias("n"))
+    setting("spark.sql.session.timeZone", "Asia/Kolkata")
+    setting("spark.sql.execution.arrow.maxRecordsPerBatch", 4)
+    with without_the_plugin(spark):
+        expected, _ = rows()
+        setting("spark.twinudf.compile", True)
+        setting("spark.twinudf.minInputBytes", 0)
+        setting("spark.sql.codegen.wholeStage", way != "row by row")
+        setting("spark.twinudf.verify", way == "verified")
+        found, queries = rows()
+        assert found == expected
+        for query in queries:
+            assert placed(query) == {("jvm", "cpu")}
+            assert handed_over(query)[BY_BATCH]
+
+
+def test_a_batch_of_any_size_is_kept(spark, setting):
+    """Its arguments are more than the heap holds of them, and only its last rows are odd."""
+    count, huge = 200_000, 2**53 + 1
+    setting("spark.sql.execution.arrow.maxRecordsPerBatch", count)
+    setting("spark.twinudf.compile", True)
+    setting("spark.twinudf.minInputBytes", 0)
+    n = F.expr(f"CASE id % {count} WHEN {count - 2} THEN {huge} ELSE nullif(id, {count - 1}) END")
+    plus = F.pandas_udf(lambda n: n + 2, "bigint")
+    with without_the_plugin(spark):
+        df = spark.range(0, 2 * count, 1, 1).select("id", plus(n).alias("found"))
+        odd = df.agg(F.collect_list(F.nullif(F.col("found"), F.col("id") + 2)))
+        assert odd.collect()[0][0] == [int(float(huge) + 2), huge + 2]
+        assert handed_over(odd) == {BY_BATCH: count}
 
 
 def test_a_function_of_the_whole_batch_stays_python(compared):

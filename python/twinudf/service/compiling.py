@@ -52,14 +52,15 @@ _packed = lru_cache(4)(packed_local_zone)
 
 def start(question: Question, functions: Functions, chip: int | None) -> Callable[[], Answer]:
     """The rest is NVRTC's work, which another thread can do meanwhile."""
-    facts, answer, program, trait = question.facts, Answer(), None, ""
+    facts, answer, program = question.facts, Answer(), None
+    traits: Sequence[str] = ()
     worker, types = _SparkWorker(question, functions), [*map(json.loads, facts["argumentTypes"])]
     offers = [connect_metadata.sources_in(command) for command in question.commands]
     sources = {file: [t for o in offers for t in o.get(file, ())] for o in offers for file in o}
     with source_lookup.offered(sources):
         try:
             result = json.loads(facts["resultType"])
-            program, trait = forms.compile_call(Call(functions, types, result, facts, worker))
+            program, traits = forms.compile_call(Call(functions, types, result, facts, worker))
             refusals = program.obstacles
             answer.obstacles = worded(refusals)
         except NotCompiledError as refusal:
@@ -70,7 +71,7 @@ def start(question: Question, functions: Functions, chip: int | None) -> Callabl
         changes = facts["sharesArguments"] and (not are_plain or state.may_change_arguments)
         if facts["evalType"] == series.PANDAS:  # what is compiled changes no argument
             changes = not program and (changes or state.may_change_series)
-        answer.traits = [*_traits(program, changes_arguments=changes), *filter(None, [trait])]
+        answer.traits = [*_traits(program, changes_arguments=changes), *traits]
     answer.changes = [] if program else dependencies.names_of(state.changed)
     answer.python_reads = dependencies.reads_of(state.reads)
     answer.is_lasting = not any(isinstance(refusal, NoSourceError) for refusal in refusals)

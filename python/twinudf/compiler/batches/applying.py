@@ -99,6 +99,7 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
         dtype = FLOAT if int not in present else WHOLE if len(classes) > 1 else INT
         value = batch.call(numbers.nan_for_none, value)
         value = batch.whole(value) if dtype is WHOLE else value
+        batch.has_inferred_integers |= int in present
         return value, replace(dtype, if_all_missing="object" if has_none else "")
     if present == {bool}:
         return value, FLAG if has_none else BOOL

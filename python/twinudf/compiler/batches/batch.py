@@ -52,6 +52,10 @@ class Batch(ABC):
         """The function and the line that are being followed."""
         self.all_missing = AllMissing()
         self.integers = Integers()
+        self.has_inferred_integers = False
+        """Whether pandas has picked a dtype for integers that Python code has given."""
+        self.changes_other_rows = False
+        """See WholeBatchProgram."""
         self._places = 0
 
     @abstractmethod
@@ -156,6 +160,7 @@ class Batch(ABC):
                 "this step on integers that are Int64 in a batch with a NULL, and else int64",
                 "Call `.astype(float)`, or `.fillna(0).astype('int64')`, first.",
             )
+        self.changes_other_rows |= self.has_inferred_integers and dtype.name in ("int", "whole")
         return self.check(given)
 
     def made(self, value: Value, dtype: Dtype, *operands: Column) -> Column:

@@ -215,8 +215,9 @@ class _Writer:
                     "times from a function that is compiled only in part, which may have zones",
                     "Make all of it compile, or use a plain `udf`.",
                 )
-            is_pythons = self._dtype.only_returned == applying.TIMES
-            x = batch.call(times.checked, batch.call(results.naive, x, bool(zone) and is_pythons))
+            may_mix = bool(zone) and self._dtype.only_returned == applying.TIMES
+            batch.changes_other_rows |= may_mix
+            x = batch.call(times.checked, batch.call(results.naive, x, may_mix))
             return finish(batch.call(times.from_local, x, zone) if zone else x)
         if python is Decimal and name == "decimal":
             source = self._dtype.source

@@ -16,6 +16,7 @@ from twinudf.compiler.batches.interpreter import Interpreter
 from twinudf.compiler.batches.row_code import RowLowerer
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import Batches, Column
+from twinudf.compiler.batches.whole_batches import WholeBatchProgram
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes
@@ -70,8 +71,14 @@ def compile_batches(
         raise NotCompiledError("a function of no columns", "Pass it a column, or use `udf`.")
     all_missing = AllMissing()
     kinds_given: list[kinds.Kind] = []
+    followed: list[Interpreter] = []
     lower = partial(
-        _lower, calling=calling, runtime=runtime, all_missing=all_missing, note=kinds_given.append
+        _lower,
+        calling=calling,
+        runtime=runtime,
+        all_missing=all_missing,
+        note=kinds_given.append,
+        followed=followed,
     )
     program = compile_with(lower, chain, given, result, worker=worker)
     all_missing.check(program)
@@ -79,6 +86,8 @@ def compile_batches(
         lower, given = partial(lower, by_batch=True), [*given, "boolean"]
         program = compile_with(lower, chain, given, result, worker=worker, first_cause=_BY_BATCH)
         program = replace(program, by_batch=True)
+        if any(batch.changes_other_rows for batch in followed):
+            program = WholeBatchProgram(**vars(program))
     if calling.has_a_frame and kinds.NONE in kinds_given[-1].members:
         return replace(program, cuda="", no_cuda=_DROPS_ROWS, drops_rows=True)
     return program
@@ -92,12 +101,14 @@ def _lower(
     runtime: Runtime,
     all_missing: AllMissing,
     note: Callable[[kinds.Kind], None],
+    followed: list[Interpreter],
     by_batch: bool = False,
 ) -> nodes.Function:
     minds_zeros = any(node.name in _SHOW_A_SIGN for node in result.nodes())
 
     def row(flow: Flow, found: list[Value], has_no_floats: bool, dropped: JoinPoint) -> Value:
         batch = Interpreter(flow, runtime, dropped if calling.has_a_frame else None)
+        followed.append(batch)
         batch.all_missing, batch.integers = all_missing, Integers(has_no_floats, minds_zeros)
         all_missing.of_the_argument = {*found} if len(found) == 1 else set()
         passed, named = _passed(batch, given[: len(found)], found, calling)

@@ -3,9 +3,11 @@ knows by their numbers in PySpark's PythonEvalType."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from inspect import getfullargspec
 from typing import NamedTuple
 
+from twinudf.compiler.batches.whole_batches import WholeBatchProgram
 from twinudf.compiler.program import Program
 from twinudf.compiler.refusal import NotCompiledError
 from twinudf.service.forms import frames, groups, rows, series, tables
@@ -20,8 +22,8 @@ _COMPILERS = {
 
 class Compiled(NamedTuple):
     program: Program
-    trait: str = ""
-    """How Spark is to use it, as Verdict.Trait names that."""
+    traits: Sequence[str] = ()
+    """How Spark is to use it, as Verdict.Trait names them."""
 
 
 def compile_call(call: Call) -> Compiled:
@@ -34,13 +36,17 @@ def compile_call(call: Call) -> Compiled:
         raise NotCompiledError("a function of this form", "Have it take whole Series.")
     program = _COMPILERS[number](call)
     if number == groups.AGGREGATE:
-        return Compiled(program, groups.spark_aggregate(call))
+        return Compiled(program, [*filter(None, [groups.spark_aggregate(call)])])
     return _of_rows(program)
 
 
 def _of_rows(program: Program) -> Compiled:
-    words = {"DROPS_ROWS": program.drops_rows, "BY_BATCH": program.by_batch}
-    return Compiled(program, "_".join(word for word, holds in words.items() if holds))
+    traits = {
+        "DROPS_ROWS": program.drops_rows,
+        "BY_BATCH": program.by_batch,
+        "CHANGES_OTHER_ROWS": isinstance(program, WholeBatchProgram),
+    }
+    return Compiled(program, [trait for trait, holds in traits.items() if holds])
 
 
 def _of_a_groups_frame(call: Call) -> Compiled:
@@ -51,7 +57,7 @@ def _of_a_groups_frame(call: Call) -> Compiled:
         return _of_rows(frames.compile_call(call))
     except NotCompiledError as of_rows:
         try:
-            return Compiled(groups.compile_call(call), "REDUCES")
+            return Compiled(groups.compile_call(call), ["REDUCES"])
         except NotCompiledError as of_the_group:
             of_rows.construct += ", taking each row alone"
             of_the_group.construct += ", reducing the group to one row"

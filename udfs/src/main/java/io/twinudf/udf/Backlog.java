@@ -2,16 +2,18 @@ package io.twinudf.udf;
 
 import static java.util.stream.Collectors.toList;
 
+import io.twinudf.udf.BatchRecorder.Way;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -29,18 +31,25 @@ import scala.Function2;
  */
 final class Backlog
     implements IntFunction<Function<InternalRow, Object>>,
+        Supplier<BatchRecorder[]>,
         BooleanSupplier,
         Consumer<UnsafeRow>,
         Runnable,
         Iterator<InternalRow> {
   private static final long WINDOW_BYTES = 128 << 20;
+  private static final int WAYS = Way.values().length;
 
   private final List<CallSite> sites;
   private final List<Function2<SpecializedGetters, Object, Object>> readers;
   private final UnsafeProjection[] copiers;
+
+  /** Null for a site that is not {@link InBatches}. */
+  private final BatchRecorder[] batches;
+
   private final ArrayDeque<Window> windows = new ArrayDeque<>();
   private final List<Evaluator> twins = new ArrayList<>();
   private final InputFiles files = new InputFiles();
+  private final boolean holdsEveryRow;
   private boolean isEmpty = true;
 
   /**
@@ -51,6 +60,12 @@ final class Backlog
     readers =
         Arrays.stream(types).map(type -> InternalRow.getAccessor(type, true)).collect(toList());
     copiers = new UnsafeProjection[sites.size()];
+    batches =
+        sites.stream()
+            .map(site -> site.isInBatches() ? new BatchRecorder(site) : null)
+            .toArray(BatchRecorder[]::new);
+    holdsEveryRow =
+        Arrays.stream(batches).anyMatch(batch -> batch != null && batch.holdsEveryRow());
   }
 
   /** A site's twin. For a row that it hands over it gives null, and that row must then be added. */
@@ -61,20 +76,29 @@ final class Backlog
     return twin.asFunction((arguments, cause) -> handOver(site, cause, arguments));
   }
 
+  /** The recorder of each site, or null. */
+  @Override
+  public BatchRecorder[] get() {
+    return batches;
+  }
+
   private void handOver(int site, int cause, InternalRow arguments) {
+    Window window = open();
+    if (batches[site] != null) {
+      batches[site].handOver(cause);
+      return;
+    }
     if (copiers[site] == null) {
       copiers[site] = UnsafeProjection.create(sites.get(site).arguments);
     }
     sites.get(site).program.counts.handOver(cause);
-    Window window = open();
-    window.isHandedOver[site].set(window.added);
-    window.handedOver[site].add(copiers[site].apply(arguments));
+    window.pending(site, Way.ALONE).ask(window.added, copiers[site].apply(arguments));
   }
 
   /** Whether the next row must be added, and may not go straight on. */
   @Override
   public boolean getAsBoolean() {
-    return !isEmpty;
+    return !isEmpty || holdsEveryRow;
   }
 
   @Override
@@ -83,9 +107,28 @@ final class Backlog
     window.rows.add(row);
     window.added++;
     files.add();
-    if (window.rows.bytes() > WINDOW_BYTES) {
+    endBatches(window, false);
+    if (window.rows.bytes() > WINDOW_BYTES && !waitsForABatch()) {
       window.answer();
     }
+  }
+
+  private void endBatches(Window window, boolean areLast) {
+    for (int site = 0; site < batches.length; site++) {
+      if (batches[site] != null && (areLast || batches[site].isFull())) {
+        int its = site;
+        batches[site].end(window.added, way -> window.pending(its, way));
+      }
+    }
+  }
+
+  private boolean waitsForABatch() {
+    for (BatchRecorder batch : batches) {
+      if (batch != null && batch.holdsRows()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** There are no more rows to wait for. */
@@ -93,8 +136,10 @@ final class Backlog
   public void run() {
     twins.forEach(Evaluator::finish);
     if (!isEmpty) {
+      endBatches(windows.getLast(), true);
       windows.getLast().answer();
     }
+    Arrays.stream(batches).filter(Objects::nonNull).forEach(BatchRecorder::clear);
   }
 
   /** Whether a row is ready. */
@@ -102,7 +147,7 @@ final class Backlog
   public boolean hasNext() {
     while (!isEmpty) {
       Window first = windows.getFirst();
-      if (!first.isAnswered && first.waitsForPython()) {
+      if (!first.isAnswered && (waitsForABatch() || first.waitsForPython())) {
         break;
       }
       first.isAnswered = true;
@@ -130,43 +175,35 @@ final class Backlog
     return windows.getLast();
   }
 
-  /** The rows of one call of Python for each site. */
+  /** The rows of one call of Python for each site, and one more for its whole batches. */
   private final class Window {
     final RowBuffer rows = new RowBuffer();
-    final BitSet[] isHandedOver = new BitSet[sites.size()];
 
-    /** For each site its rows' arguments, and then their answers. */
-    final RowBuffer[] handedOver = new RowBuffer[sites.size()];
+    /** For each site and each way, or null. */
+    final PendingAnswers[] pending = new PendingAnswers[sites.size() * WAYS];
 
     int added, taken;
     boolean isAnswered;
 
-    Window() {
-      Arrays.setAll(isHandedOver, site -> new BitSet());
-      Arrays.setAll(handedOver, site -> new RowBuffer());
+    PendingAnswers pending(int site, Way way) {
+      int at = site * WAYS + way.ordinal();
+      return pending[at] == null ? pending[at] = new PendingAnswers(sites.get(site)) : pending[at];
     }
 
     boolean waitsForPython() {
-      for (RowBuffer arguments : handedOver) {
-        if (arguments.hasNext()) {
+      for (PendingAnswers answers : pending) {
+        if (answers != null && answers.waitsForPython()) {
           return true;
         }
       }
       return false;
     }
 
-    /** One site at a time, so that the task has one worker, as it would without us. */
+    /** One call at a time, so that the task has one worker, as it would without us. */
     void answer() {
-      for (int site = 0; site < sites.size() && !isAnswered; site++) {
-        RowBuffer arguments = handedOver[site];
-        if (arguments.hasNext()) {
-          UnsafeProjection copier =
-              UnsafeProjection.create(new DataType[] {sites.get(site).result});
-          handedOver[site] = new RowBuffer();
-          for (var answers = sites.get(site).python.answers(arguments); answers.hasNext(); ) {
-            handedOver[site].add(copier.apply(answers.next()));
-          }
-          arguments.close();
+      for (PendingAnswers answers : pending) {
+        if (answers != null && answers.waitsForPython()) {
+          answers.callPython();
         }
       }
       isAnswered = true;
@@ -175,11 +212,11 @@ final class Backlog
     InternalRow next() {
       InternalRow row = rows.next();
       Object[] values = null;
-      for (int site = 0; site < isHandedOver.length; site++) {
-        if (isHandedOver[site].get(taken)) {
-          int column = readers.size() - isHandedOver.length + site;
+      for (int at = 0; at < pending.length; at++) {
+        if (pending[at] != null && pending[at].isFor(taken)) {
+          int column = readers.size() - sites.size() + at / WAYS;
           values = values == null ? valuesOf(row) : values;
-          values[column] = readers.get(column).apply(handedOver[site].next(), 0);
+          values[column] = readers.get(column).apply(pending[at].next(), 0);
         }
       }
       taken++;
@@ -196,7 +233,7 @@ final class Backlog
 
     void close() {
       rows.close();
-      Arrays.stream(handedOver).forEach(RowBuffer::close);
+      Arrays.stream(pending).filter(Objects::nonNull).forEach(PendingAnswers::close);
     }
   }
 }

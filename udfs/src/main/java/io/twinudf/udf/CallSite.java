@@ -101,6 +101,10 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
     return functions instanceof String;
   }
 
+  boolean isInBatches() {
+    return python instanceof InBatches;
+  }
+
   /** The plugin runs a deterministic function again if memory runs out, side effects and all. */
   NamedExpression as(Attribute column, List<Expression> columns) {
     List<Expression> struct = List.of(Calls.struct(columns));

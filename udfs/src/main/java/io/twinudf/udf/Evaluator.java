@@ -15,10 +15,14 @@ final class Evaluator {
   /** Or null. */
   private final Verifier verifier;
 
+  /** Or null. It has the rows of {@link InBatches}' second way, which must not meet a NULL. */
+  private final Verifier ofIntegers;
+
   Evaluator(CallSite site) {
     twin = site.program.code().newRow();
     rows = site.program.counts.onCpu;
     verifier = site.verifies ? new Verifier(site) : null;
+    ofIntegers = site.verifies && site.isInBatches() ? new Verifier(site) : null;
   }
 
   /** Spark's internal value of the result, or a {@link HandOver}. */
@@ -26,7 +30,8 @@ final class Evaluator {
     rows.add(1L);
     Object found = twin.evaluate(arguments);
     if (verifier != null && !(found instanceof HandOver)) {
-      verifier.offer(arguments, found);
+      boolean hasNoFloats = ofIntegers != null && arguments.getBoolean(arguments.numFields() - 1);
+      (hasNoFloats ? ofIntegers : verifier).offer(arguments, found);
     }
     return found;
   }
@@ -50,6 +55,9 @@ final class Evaluator {
   void finish() {
     if (verifier != null) {
       verifier.check();
+    }
+    if (ofIntegers != null) {
+      ofIntegers.check();
     }
   }
 }

@@ -86,7 +86,7 @@ final class FrameOperator extends PythonOperator {
     // A twin of single rows outruns Spark's operator on groups of any size, but not the plugin's.
     boolean mayLose =
         call.verdict.has(Verdict.Trait.REDUCES)
-            || InBatches.isFor(call.verdict)
+            || call.verdict.has(Verdict.Trait.BY_BATCH)
             || Settings.usesGpuTwins();
     return mayLose && planning.leavesLargeGroupsTo(python)
         ? python
@@ -98,7 +98,7 @@ final class FrameOperator extends PythonOperator {
     if (call.verdict.has(Verdict.Trait.REDUCES)) {
       return Reductions.toStructs(keys, columns);
     }
-    if (!InBatches.isFor(call.verdict)) {
+    if (!call.verdict.has(Verdict.Trait.BY_BATCH)) {
       return FrameRows.of(columns);
     }
     return plan() instanceof MapInPandas

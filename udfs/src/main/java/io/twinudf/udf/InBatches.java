@@ -32,18 +32,18 @@ public final class InBatches implements Fallback {
   /** The function's, which are all of the program's but the last. */
   private final StructType arguments;
 
-  InBatches(Fallback python, StructType arguments) {
+  /** Whether a row that needs its batch may change the answers that the first way has given. */
+  final boolean changesOtherRows;
+
+  InBatches(Fallback python, StructType arguments, Verdict verdict) {
     this.python = python;
     this.arguments = arguments;
+    changesOtherRows = verdict.has(Verdict.Trait.CHANGES_OTHER_ROWS);
   }
 
   static int sizeInTheQuery() {
     int rows = SQLConf.get().arrowMaxRecordsPerBatch();
     return rows > 0 ? rows : Integer.MAX_VALUE;
-  }
-
-  static boolean isFor(Verdict verdict) {
-    return verdict.has(Verdict.Trait.BY_BATCH) || verdict.has(Verdict.Trait.DROPS_ROWS_BY_BATCH);
   }
 
   /** Those of the program, for a function with these. */

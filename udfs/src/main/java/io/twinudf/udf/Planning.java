@@ -109,7 +109,7 @@ final class Planning {
   }
 
   /**
-   * The child's columns and the calls' results. After calls that run {@link InBatches} on the CPU
+   * The child's columns and the calls' results. After calls that run {@link InBatches} and in order
    * there may be other columns too.
    *
    * @param python makes the fallback of some of the chains
@@ -118,7 +118,7 @@ final class Planning {
       List<Call> calls, SparkPlan child, Place place, Function<List<Chain>, Fallback> python) {
     List<Call> byRows = new ArrayList<>();
     for (Call call : calls) {
-      if (place != Place.GPU && InBatches.isFor(call.verdict)) {
+      if (place == Place.IN_ORDER && call.verdict.has(Verdict.Trait.BY_BATCH)) {
         child = inBatches(call, child);
       } else {
         byRows.add(call);
@@ -160,9 +160,9 @@ final class Planning {
       Chain chain = call.chain.with(inputs.columnsOf(call.chain.arguments()));
       chains.add(chain);
       Fallback fallback = python.apply(List.of(chain));
-      if (InBatches.isFor(call.verdict)) {
+      if (call.verdict.has(Verdict.Trait.BY_BATCH)) {
         chain = chain.with(inputs.columnsOf(InBatches.arguments(call.chain.arguments(), false)));
-        fallback = new InBatches(fallback, Calls.typeOf(call.chain.arguments()));
+        fallback = new InBatches(fallback, Calls.typeOf(call.chain.arguments()), call.verdict);
       }
       columns.add(site(chain, call.verdict, fallback).as(call.result, chain.arguments()));
     }
@@ -200,9 +200,7 @@ final class Planning {
     if (any(calls, Verdict.Trait.KEEPS_STATE)) {
       return GroupPrograms.Handing.THE_REST;
     }
-    return operator.mayStop()
-            || any(calls, Verdict.Trait.DROPS_ROWS)
-            || any(calls, Verdict.Trait.DROPS_ROWS_BY_BATCH)
+    return operator.mayStop() || any(calls, Verdict.Trait.DROPS_ROWS)
         ? GroupPrograms.Handing.IN_TURNS
         : GroupPrograms.Handing.GATHERED;
   }

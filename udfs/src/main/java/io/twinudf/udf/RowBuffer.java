@@ -1,29 +1,58 @@
 package io.twinudf.udf;
 
-import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.unsafe.Platform;
 
 /**
- * Copies of rows, which are all added and then read once. The first few stay on the heap, since a
- * {@link SpillingQueue} takes a whole page of memory.
+ * Copies of rows, which are all added and then read once. The first stay in an array, since a
+ * {@link SpillingQueue} takes a whole page of memory, and longer for each row.
  */
 public final class RowBuffer implements Iterator<UnsafeRow> {
-  private static final int FEW_BYTES = 1 << 20, BYTES_OF_AN_OBJECT = 64;
+  private static final int MOST_IN_THE_ARRAY = 4 << 20;
 
-  private final ArrayDeque<UnsafeRow> first = new ArrayDeque<>();
+  /** A loop copies a row of up to this size sooner than a call of {@code copyMemory} does. */
+  private static final int FEW_BYTES = 64;
+
+  /** Each row's size, in a long so that the row is aligned, and then its bytes. */
+  private byte[] first = {};
+
+  private int written, read, fields;
   private SpillingQueue rest;
   private long bytes, left;
 
   public void add(UnsafeRow row) {
-    if (bytes + BYTES_OF_AN_OBJECT * left < FEW_BYTES) {
-      first.add(row.copy());
+    int size = row.getSizeInBytes();
+    fields = row.numFields();
+    if (rest == null && size <= MOST_IN_THE_ARRAY - Long.BYTES - written) {
+      int end = written + Long.BYTES + size;
+      if (end > first.length) {
+        first = Arrays.copyOf(first, Math.min(2 * end, MOST_IN_THE_ARRAY));
+      }
+      long at = Platform.BYTE_ARRAY_OFFSET + written;
+      Platform.putLong(first, at, size);
+      copy(row, at + Long.BYTES);
+      written = end;
     } else {
-      rest = rest == null ? new SpillingQueue(row.numFields()) : rest;
+      rest = rest == null ? new SpillingQueue(fields) : rest;
       rest.add(row);
     }
-    bytes += row.getSizeInBytes();
+    bytes += size;
     left++;
+  }
+
+  private void copy(UnsafeRow row, long to) {
+    int size = row.getSizeInBytes();
+    if (size > FEW_BYTES || size % Long.BYTES != 0) {
+      row.writeToMemory(first, to);
+      return;
+    }
+    Object base = row.getBaseObject();
+    long from = row.getBaseOffset();
+    for (int at = 0; at < size; at += Long.BYTES) {
+      Platform.putLong(first, to + at, Platform.getLong(base, from + at));
+    }
   }
 
   public long bytes() {
@@ -39,12 +68,22 @@ public final class RowBuffer implements Iterator<UnsafeRow> {
   @Override
   public UnsafeRow next() {
     left--;
-    return first.isEmpty() ? rest.remove() : first.remove();
+    if (read == written) {
+      return rest.remove();
+    }
+    long at = Platform.BYTE_ARRAY_OFFSET + read;
+    UnsafeRow row = new UnsafeRow(fields);
+    row.pointTo(first, at + Long.BYTES, (int) Platform.getLong(first, at));
+    read += Long.BYTES + row.getSizeInBytes();
+    return row;
   }
 
+  /** Drops the rows and frees the task's memory. It may then be filled again. */
   public void close() {
     if (rest != null) {
       rest.close();
+      rest = null;
     }
+    bytes = left = written = read = 0;
   }
 }

@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 final class Rows implements Iterator<InternalRow> {
   private final Iterator<InternalRow> input;
   private final Backlog backlog;
+  private final BatchRecorder[] batches;
   private final List<Function<InternalRow, Object>> twins;
   private final List<UnsafeProjection> arguments;
   private final UnsafeProjection joiner, copier;
@@ -26,6 +27,7 @@ final class Rows implements Iterator<InternalRow> {
   Rows(RowLayout shape, Iterator<InternalRow> input) {
     this.input = input;
     backlog = shape.get();
+    batches = backlog.get();
     twins = IntStream.range(0, shape.sites().size()).mapToObj(backlog).collect(toList());
     arguments = shape.arguments().stream().map(RowLayout::projection).collect(toList());
     joiner = RowLayout.projection(shape.output());
@@ -38,7 +40,11 @@ final class Rows implements Iterator<InternalRow> {
     while (next == null && !backlog.hasNext() && input.hasNext()) {
       InternalRow row = input.next();
       for (int site = 0; site < twins.size(); site++) {
-        results.update(site, twins.get(site).apply(arguments.get(site).apply(row)));
+        UnsafeRow given = arguments.get(site).apply(row);
+        if (batches[site] != null) {
+          given.setBoolean(given.numFields() - 1, batches[site].test(given));
+        }
+        results.update(site, twins.get(site).apply(given));
       }
       next = joiner.apply(joined.apply(row, results));
       if (backlog.getAsBoolean()) {

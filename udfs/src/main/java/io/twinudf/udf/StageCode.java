@@ -81,14 +81,28 @@ final class StageCode {
     return stage.method("drain", "", code + row.call(emit, output) + "}");
   }
 
+  private ExprCode asUnsafeRow(List<BoundReference> columns) {
+    readTheRow();
+    Object values = Reflection.toScala(columns);
+    return (ExprCode)
+        Reflection.call(GenerateUnsafeProjection$.MODULE$, "createCode", context, values, false);
+  }
+
+  /** Gives a site's arguments to its {@link BatchRecorder}, which decides the last of them. */
+  private String recording(int site, ExprCode struct) {
+    String made =
+        String.format("((Object[]) ((%sSupplier) %s).get())[%d]", FUNCTIONS, backlog, site);
+    String recorder = stage.field(FUNCTIONS + "Predicate", "recorder", made);
+    List<BoundReference> arguments = shape.arguments().get(site);
+    ExprCode copy = asUnsafeRow(arguments);
+    return String.format(
+        "\n%s\n%s.setBoolean(%d, %s.test(%s));",
+        copy.code(), struct.value(), arguments.size() - 1, recorder, copy.value());
+  }
+
   /** Adds a row to the backlog. */
   private String holding() {
-    readTheRow();
-    Object columns = Reflection.toScala(output);
-    ExprCode copy =
-        (ExprCode)
-            Reflection.call(
-                GenerateUnsafeProjection$.MODULE$, "createCode", context, columns, false);
+    ExprCode copy = asUnsafeRow(output);
     String add = String.format("((%sConsumer) %s).accept(%s);", FUNCTIONS, backlog, copy.value());
     return row.method("hold", output, String.join("\n", copy.code() + "", add, drain + "();"));
   }
@@ -101,6 +115,9 @@ final class StageCode {
       readTheRow();
       ExprCode arguments = shape.argumentsAsStruct(site).genCode(context);
       code.append(arguments.code());
+      if (shape.sites().get(site).isInBatches()) {
+        code.append(recording(site, arguments));
+      }
       code.append(String.format("\nObject %s = %s.apply(%s);\n", found, twin, arguments.value()));
       code.append(row.set(input.size() + site, unboxed(found, shape.sites().get(site).result)));
     }

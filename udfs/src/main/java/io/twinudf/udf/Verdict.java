@@ -106,8 +106,8 @@ public final class Verdict {
     DROPS_ROWS,
     /** It must run {@link InBatches}. */
     BY_BATCH,
-    /** Both of those. */
-    DROPS_ROWS_BY_BATCH,
+    /** There, a row that needs its batch may change the answers of all the others. */
+    CHANGES_OTHER_ROWS,
     /** Each of these says that Spark's aggregate of that name gives the same answer. */
     COUNT_ROWS,
     COUNT,
