@@ -12,9 +12,6 @@ import org.apache.spark.unsafe.Platform;
 public final class RowBuffer implements Iterator<UnsafeRow> {
   private static final int MOST_IN_THE_ARRAY = 4 << 20;
 
-  /** A loop copies a row of up to this size sooner than a call of {@code copyMemory} does. */
-  private static final int FEW_BYTES = 64;
-
   /** Each row's size, in a long so that the row is aligned, and then its bytes. */
   private byte[] first = {};
 
@@ -32,7 +29,7 @@ public final class RowBuffer implements Iterator<UnsafeRow> {
       }
       long at = Platform.BYTE_ARRAY_OFFSET + written;
       Platform.putLong(first, at, size);
-      copy(row, at + Long.BYTES);
+      row.writeToMemory(first, at + Long.BYTES);
       written = end;
     } else {
       rest = rest == null ? new SpillingQueue(fields) : rest;
@@ -40,19 +37,6 @@ public final class RowBuffer implements Iterator<UnsafeRow> {
     }
     bytes += size;
     left++;
-  }
-
-  private void copy(UnsafeRow row, long to) {
-    int size = row.getSizeInBytes();
-    if (size > FEW_BYTES || size % Long.BYTES != 0) {
-      row.writeToMemory(first, to);
-      return;
-    }
-    Object base = row.getBaseObject();
-    long from = row.getBaseOffset();
-    for (int at = 0; at < size; at += Long.BYTES) {
-      Platform.putLong(first, to + at, Platform.getLong(base, from + at));
-    }
   }
 
   public long bytes() {
