@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toMap;
 
 import io.twinudf.Catalogue;
 import io.twinudf.Definition;
-import io.twinudf.sparkfunctions.DepartureListener;
 import io.twinudf.report.Ledger;
 import io.twinudf.report.Listener;
+import io.twinudf.sparkfunctions.DepartureListener;
 import io.twinudf.udf.Planner;
 import java.util.Collections;
 import java.util.List;
