@@ -108,7 +108,7 @@ def test_a_group_too_large_for_the_heap_streams_to_python(fast):
 
     fast.conf.set("spark.sql.adaptive.enabled", False)
     found = same_rows(fast, query)["weighted"]
-    assert ["memory" in why for why in found.handed_over] == [True]
+    assert ["so large" in why for why in found.handed_over] == [True]
 
 
 def skewed(spark, groups):
