@@ -77,6 +77,8 @@ OF_PANDAS = [
     ("s", lambda col: col.isnull(), [False, False, True, False]),
     ("s", lambda col: col.map({"Cde": "found"}), [None, "found", None, None]),
     ("x", LambdaOp(lambda col, df: col / df["n"], ["n"]), [0.5, math.inf, None, None]),
+    ("s", LambdaOp(lambda s: s.replace("-", " "), takes="values"), ["a b", "Cde", None, ""]),
+    ("n", lambda col: col.fillna(0).astype("int64").astype(str), ["2", "0", "0", "100"]),
 ]
 IN_PYTHON = [
     ("s", pc.utf8_upper, ["A-B", "CDE", None, ""]),
@@ -204,6 +206,14 @@ FILTERS = [
     (["n", "x"], lambda df: df[df["n"] > 0], [0, 3]),
     (["n", "x"], lambda rows: pc.greater(rows["n"], 0), [0, 3]),
     (["n"], lambda rows: rows.column(0).is_null(), [2]),
+    (["n"], lambda df: df.dropna(), [0, 1, 3]),
+    (["s"], lambda df: df.dropna(subset=["s"]), [0, 1, 3]),
+    (["n"], lambda df: df.query("n > 1"), [0, 3]),
+    (["n"], lambda df: df[df.notna().all(axis=1)], [0, 1, 3]),
+    (["n", "x"], lambda df: df.dropna(), [0, 1]),
+    (["n", "x"], lambda df: df.sum(axis=1) > 3, [1, 3]),
+    (["n", "s"], lambda df: df[df.s == "Cde"], [1]),
+    (["n", "s"], lambda df: ~(df["s"] == "Cde") & (df["n"] > 0), [0, 3]),
 ]
 
 
@@ -238,6 +248,10 @@ def test_sql(df, setting):
     setting("spark.sql.session.timeZone", "UTC")
     with pytest.raises(ValueError, match="fitted in the time zone Asia/Tokyo"):
         workflow.transform(df)
+    for condition, rows in [("x > 2", [1]), ("x IS NULL", [2, 3])]:  # NaN is NULL
+        assert from_spark(Workflow(["row", "x"] >> Filter(condition)).transform(df))["row"] == rows
+    roots = Workflow(["row", ["x"] >> LambdaOp("sqrt(coalesce(x, 2) - 2)")]).transform(df)
+    assert from_spark(roots)["x"] == [None, math.sqrt(2), 0, 0]
     for text in ("sum(x)", "lag(x) OVER (ORDER BY x)", "explode(array(x))", "s", "x +"):
         with pytest.raises(ValueError, match="must be a SQL expression of one row's x"):
             Workflow(["n"] >> LambdaOp(text)).fit(df)
@@ -250,6 +264,32 @@ def test_sql(df, setting):
     [
         ("x", LambdaOp(lambda col: col - col.mean()), "depends on the other rows"),
         ("x", Filter(lambda df: df["x"] > df["x"].mean()), "depends on the other rows"),
+        ("x", lambda c: c.fillna(c.mean()), "depends on the other rows"),
+        ("n", lambda c: c.fillna(c.mean()), "depends on the other rows"),
+        ("x", lambda c: c.ffill(), "depends on the other rows"),
+        ("x", lambda c: c.convert_dtypes().ffill(), "depends on the other rows"),
+        ("s", lambda c: c.map(c.value_counts()), "depends on the other rows"),
+        ("x", lambda c: c.clip(upper=c.quantile(0.99) + 1e6), "since it uses `.quantile`"),
+        ("s", Filter(lambda df: df.drop_duplicates("s")), "depends on the other rows"),
+        (["s", "n"], Filter(lambda df: df.drop_duplicates()), "depends on the other rows"),
+        (
+            ["s", "n"],
+            Filter(lambda df: df[df.groupby("s").n.transform("count") > 99]),
+            "other rows",
+        ),
+        ("s", lambda s: s.replace("-", " "), 'Pass takes="values" or takes="pandas"'),
+        ("s", lambda s, old="été": s.replace(old, ""), "For '.*été.*' it gives"),
+        (["s", "n"], Filter(lambda r: r["s"].replace("x", "") == ""), "can be read in two ways"),
+        ("n", lambda c: c.fillna(0).astype(str), "integers as floats"),
+        ("n", lambda c: c.fillna(7).map(lambda v: len(f"{v}")), "integers as floats"),
+        ("t", lambda c: c.dt.hour.astype(str), "integers as floats"),
+        (["row", "n"], Filter(lambda df: df[df["rows"] > 1]), "'rows'.* The nearest is 'row'"),
+        (["row", "n"], Filter(lambda r: r["n"] > 999 and r["rows"]), "The nearest is 'row'"),
+        (["row", "n"], Filter(lambda df: df.rows > 1), "The nearest is 'row'"),
+        (["row", "n"], Filter(lambda df, name="rows": df[name] > 1), "The nearest is 'row'"),
+        ("row", Filter(lambda df: df["rows"] > 1), "The nearest is 'row'"),
+        ("s", Filter(lambda s: s.begins_with("a")), "Filter cannot call"),
+        ("n", Filter(lambda n: n), "must return booleans"),
         ("x", LambdaOp(lambda col: col / 3, dtype="int64"), "do not fit BIGINT"),
         ("x", LambdaOp(lambda x: x.nothing), "cannot tell what type"),
         ("x", LambdaOp(lambda a, b: a + b), "Name the other columns in dependency"),
@@ -261,3 +301,27 @@ def test_sql(df, setting):
 def test_mistakes(column, operator, message):
     with pytest.raises((TypeError, ValueError), match=message):
         Workflow(Columns.of(column) >> operator).transform(TABLE)
+
+
+def test_what_only_looks_as_if_it_depended_on_the_batch():
+    cases = [
+        ("n", lambda col: np.maximum(col, 1), [2, 1, None, 100]),
+        ("n", lambda col: col.map({v: v + 1 for v in col.unique()}), [3, 1, None, 101]),
+        ("s", lambda col: col.replace({"Cde": "found"}), ["a-b", "found", None, ""]),
+        ("s", lambda col: col.str.replace("-", " "), ["a b", "Cde", None, ""]),
+    ]
+    assert workflow_of(cases).transform(pa.table(TABLE)).to_pydict() == answers_of(cases)
+
+
+def test_a_filter_of_one_column_of_booleans():
+    table = {"row": [0, 1, 2], "b": [True, False, None]}
+    for function, rows in [(lambda b: b, [0]), (lambda df: df.dropna(), [0, 1])]:
+        workflow = Workflow((["b"] >> Filter(function)) + "row")
+        assert workflow.transform(table)["row"].to_pylist() == rows
+
+
+def test_a_column_of_objects_with_no_rows_holds_strings():
+    rows = pd.DataFrame({"s": ["a", None]}, dtype=object)
+    workflow = Workflow(["s"] >> LambdaOp(str.upper) >> ops.Categorify()).fit(rows.iloc[:0])
+    assert workflow.transform(rows)["s"].tolist() == [2, 1]
+    assert workflow.partial_fit(rows).transform(rows)["s"].tolist() == [3, 1]

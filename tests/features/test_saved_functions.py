@@ -20,7 +20,8 @@ from support import workflows
 from twinudf import SavedWorkflowError
 from twinudf import features as ops
 from twinudf.features import LambdaOp, Workflow
-from twinudf.features.saving import codec, constants, saved
+from twinudf.features.saving import codec, saved
+from twinudf.features.udfs import constants
 from twinudf.ml.triton import export, tensors
 from twinudf.ml.triton.service import Service
 
@@ -177,6 +178,26 @@ def test_nothing_is_imported_or_defined_until_all_of_it_is_allowed(tmp_path, mon
     edit(tmp_path, change_the_limit)
     with pytest.raises(PermissionError, match="a < limit"):
         Workflow.load(tmp_path, allow_functions=names)
+
+
+def test_the_request_to_allow_shows_every_value(tmp_path):
+    text, table = "x + 41\n", {"a": [b"import", 1.5]}
+
+    def hidden(x, first="one", *, second=("two",)):
+        return eval(text), table, hidden.third, (lambda: text)
+
+    hidden.third = date(2020, 1, 2)
+    Workflow(["a"] >> LambdaOp(hidden)).save(tmp_path)
+    with pytest.raises(PermissionError) as refusal:
+        Workflow.load(tmp_path)
+    assert [line.strip() for line in str(refusal.value).splitlines() if "#" in line] == [
+        "# hidden: <function 1>",
+        "# table: {'a': [b'import', 1.5]}",
+        "# text: 'x + 41\\n'",
+        "# its attribute third: date('2020-01-02')",
+        "# its defaults: ('one')",
+        "# its keyword defaults: {'second': ('two')}",
+    ]
 
 
 def test_sql_is_code_too():

@@ -29,6 +29,7 @@ from twinudf.features.schema import Field, Schema, check_present
 from twinudf.features.storage.copies import Copy
 from twinudf.features.storage.locations import Location
 from twinudf.features.storage.tables import Stored, Table
+from twinudf.features.udfs import snapshots
 from twinudf.interop.libraries import is_spark_frame
 
 if TYPE_CHECKING:
@@ -106,11 +107,13 @@ class Workflow:
         else:
             data = MemoryData(df)
             self._read_given_tables()
-        fitted = passes.fit(self._plan.outputs, data, before)
+        outputs = self._plan.outputs if before.types else _with_snapshots(self._plan.outputs)
+        fitted = passes.fit(outputs, data, before)
         if profiled:
-            profile = profiling.take(self._plan.outputs, data, fitted, profiled)
+            profile = profiling.take(outputs, data, fitted, profiled)
             fitted = replace(fitted, profile=profile)
         self._read_given_tables()
+        self._plan = Plan(outputs)
         self._fitted, self._program, self._unlabelled = fitted, None, {}
         return fitted
 
@@ -331,6 +334,18 @@ def _own_copy(work_dir: str | os.PathLike[str] | None, table: Table) -> Table:
             space = Workspace(spark, None if work_dir is None else os.fspath(work_dir), 0)
             return Table(table.types, space.copy(table))
     return Table(table.types, Copy(table.stored.contents(), table.stored.columns))
+
+
+def _with_snapshots(outputs: Sequence[Feature]) -> list[Feature]:
+    """What is fitted must not follow later changes to the values that its functions capture."""
+    taken: dict[int, Any] = {}
+
+    def take(function: Callable[..., Any]) -> Any:
+        if id(function) not in taken:
+            taken[id(function)] = snapshots.take(function)
+        return taken[id(function)]
+
+    return Plan(outputs, fitting=True).with_computations(lambda step: step.with_snapshot(take))
 
 
 def _profiled(fitted: Fitted) -> list[str]:

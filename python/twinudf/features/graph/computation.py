@@ -76,6 +76,10 @@ class Computation(ABC):
         """What is saved, so that loading need not infer anything again."""
         return self
 
+    def with_snapshot(self, take: Callable[[Any], Any]) -> Computation:
+        """What is fitted. `take` copies a user's function, with the values that it captures."""
+        return self
+
     def check_runs_in_memory(self) -> None:  # noqa: B027
         """Raises TypeError if it needs Spark."""
 

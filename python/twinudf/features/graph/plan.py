@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 
 from twinudf.features import datatypes
 from twinudf.features.datatypes import Type, sql_name
-from twinudf.features.graph.computation import State
+from twinudf.features.graph.computation import Computation, State
 from twinudf.features.graph.nodes import Feature, Slot, Step, check_same_rows, sources
 from twinudf.features.schema import Field, Schema
 
@@ -84,6 +84,22 @@ class Plan:
             return {"zone": fields and zone, "inputs": fields and named(step.inputs, fields)}
 
         return {**states, **{step: {**states.get(step, {}), **context(step)} for step in steps}}
+
+    def with_computations(self, change: Callable[[Computation], Computation]) -> list[Feature]:
+        """The outputs, from steps whose computations have been changed."""
+        steps: dict[Step, Step] = {}
+
+        def renewed(feature: Feature) -> Feature:
+            step, place = feature.slot
+            rows = frozenset(steps[other] for other in feature.rows)
+            return Feature(feature.name, (step and steps[step], place), rows)
+
+        for step in self.steps:
+            computation = change(step.computation)
+            parts = [tuple(map(renewed, part)) for part in (step.inputs, step.fit_inputs)]
+            is_same = computation is step.computation and parts == [step.inputs, step.fit_inputs]
+            steps[step] = step if is_same else Step(computation, *parts)
+        return list(map(renewed, self.outputs))
 
     def schema(self, types: Mapping[str, Type], states: States) -> Schema:
         return Schema(named(self.outputs, self.fields(types, states)))

@@ -33,8 +33,8 @@ def type_of(spark: SparkSession, title: str, text: str, columns: Mapping[str, Ty
 def with_column(
     df: DataFrame, name: str, text: str, columns: Mapping[str, str], kind: Type
 ) -> DataFrame:
-    """`columns` gives the column of `df` that each of the expression's names stands for."""
+    """`columns` gives our SQL over `df` that each of the expression's names stands for."""
     hidden = [F.col(ours).alias(_HIDDEN + ours) for ours in df.columns]
-    named = df.select(*hidden, *(F.col(ours).alias(theirs) for theirs, ours in columns.items()))
+    named = df.select(*hidden, *(F.expr(ours).alias(theirs) for theirs, ours in columns.items()))
     restored = [F.col(_HIDDEN + ours).alias(ours) for ours in df.columns]
     return named.select(*restored, F.expr(text).cast(frames.spark_type(kind)).alias(name))

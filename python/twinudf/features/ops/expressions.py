@@ -9,7 +9,8 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from twinudf.features.datatypes import Type, sql_name
+from twinudf.features import sql
+from twinudf.features.datatypes import Type, element, sql_name
 from twinudf.features.graph.computation import Computation, State
 from twinudf.features.graph.protocols import Query
 from twinudf.features.schema import Field
@@ -79,8 +80,12 @@ class Expression(Computation):
                 f"{self.title}: {self.expression.text!r} was fitted in the time zone {zone}, and "
                 f"this session has {query.zone}. Set spark.sql.session.timeZone to {zone}."
             )
-        columns = {name: x.text for name, x in zip(self.names, inputs, strict=True)}
-        return [query.expression(self.expression.text, columns, result)]
+        columns = {name: _without_nan(x) for name, x in zip(self.names, inputs, strict=True)}
+        return [_without_nan(Sql(query.expression(self.expression.text, columns, result), result))]
+
+
+def _without_nan(x: Sql) -> str:
+    return sql.each(x, sql.present) if pa.types.is_floating(element(x.type)) else x.text
 
 
 @dataclass(frozen=True)

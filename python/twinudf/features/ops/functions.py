@@ -134,6 +134,18 @@ class Call(Computation):
             self._inferred[kinds] = udf
         return self._inferred[kinds]
 
+    @cached_property
+    def _given(self) -> Callable[..., Any]:
+        """The user's own function, of which `function` may be a snapshot."""
+        return self.function
+
+    def with_snapshot(self, take: Callable[[Any], Any]) -> Computation:
+        if (function := take(self._given)) is self.function:
+            return self
+        copy = replace(self, function=function)
+        options.set_fields(copy, _given=self._given)
+        return copy
+
     def with_inferred_options(self, inputs: Sequence[Field]) -> Computation:
         """A PyArrow function's result follows the width of its inputs, so that stays open."""
         udf = self._udf(inputs)

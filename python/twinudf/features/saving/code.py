@@ -16,7 +16,7 @@ import json
 import pkgutil
 import sys
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -24,8 +24,7 @@ from weakref import WeakKeyDictionary
 from twinudf.compiler.capture import source_lookup
 from twinudf.compiler.refusal import NoSourceError
 from twinudf.features.ops.expressions import SqlText
-from twinudf.features.saving import constants
-from twinudf.features.udfs import source
+from twinudf.features.udfs import constants, snapshots, source
 
 Saved = Mapping[str, Any]
 """{"function": a name}, {"sql": a text}, or {"source": a function and then its helpers}."""
@@ -45,7 +44,7 @@ def is_saved_code(saved: Any) -> bool:
 def encode(value: Any) -> Saved:
     if isinstance(value, SqlText):
         return {"sql": value.text}
-    if name := _importable_name(value):
+    if name := source.importable_name(value):
         return {"function": name}
     if not isinstance(value, FunctionType):
         raise ValueError(
@@ -87,21 +86,28 @@ def _shown(saved: Saved) -> str:
     if "sql" in saved:
         return str(saved["sql"])
     lines = []
-    for definition in saved["source"]:
-        values = {**definition["globals"], "its defaults": definition["defaults"]}
-        for name, value in values.items():
-            if imports := sorted({*_imports(value)}):
-                lines.append(f"# {name}: imports {', '.join(imports)}")
+    for number, definition in enumerate(saved["source"], 1):
+        if len(saved["source"]) > 1:
+            lines.append(f"# function {number}")
+        values = [*definition["globals"].items(), *definition.get("module_values", {}).items()]
+        values += [(f"its attribute {n}", x) for n, x in definition.get("attributes", {}).items()]
+        match definition["defaults"]:
+            case ["tuple", *parts] if len(parts) == 2:
+                kinds = zip(("its defaults", "its keyword defaults"), parts, strict=True)
+                values += [(kind, x) for kind, x in kinds if x is not None]
+            case defaults:
+                values.append(("its defaults", defaults))
+        lines += [f"# {name}: {constants.shown(x, _shown_reference)}" for name, x in values]
         lines.append(definition["text"])
     return "\n".join(lines)
 
 
-def _imports(value: Any) -> Iterator[str]:
-    if isinstance(value, list):
-        yield from (name for part in value for name in _imports(part))
-    elif isinstance(value, dict):
-        yield from value.get("modules", ())
-        yield from [value["import"]] if "import" in value else ()
+def _shown_reference(reference: dict[str, Any]) -> str:
+    if "modules" in reference:
+        return f"<imports {', '.join(reference['modules'])}>"
+    if "import" in reference:
+        return f"<imports {reference['import']}>"
+    return f"<function {reference['definition'] + 1}>"
 
 
 def decode(saved: Saved, allowed: bool | Collection[str]) -> Any:
@@ -128,27 +134,17 @@ def _defined(saved: Saved) -> FunctionType:
             return pkgutil.resolve_name(reference["import"])
         return functions[reference["definition"]]
 
+    def decoded(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: constants.decode(value, referred_to) for name, value in values.items()}
+
     for function, definition in zip(functions, saved["source"], strict=True):
-        for name, value in definition["globals"].items():
-            function.__globals__[name] = constants.decode(value, referred_to)
+        function.__globals__.update(decoded(definition["globals"]))
+        snapshots.pin(function.__globals__, decoded(definition.get("module_values", {})))
+        vars(function).update(decoded(definition.get("attributes", {})))
         defaults = constants.decode(definition["defaults"], referred_to)
         function.__defaults__, function.__kwdefaults__ = defaults
     _loaded[functions[0]] = saved
     return functions[0]
-
-
-def _importable_name(value: Any) -> str | None:
-    """A method of a built-in class names its module through that class, and an old NumPy's ufunc
-    names none."""
-    owner = getattr(value, "__objclass__", value)
-    module = getattr(owner, "__module__", None) or type(value).__module__
-    name = getattr(value, "__qualname__", None) or getattr(value, "__name__", None)
-    try:
-        if module != "__main__" and pkgutil.resolve_name(f"{module}:{name}") is value:
-            return f"{module}.{name}"
-    except (ImportError, AttributeError, ValueError):
-        pass
-    return None
 
 
 class _Encoder:
@@ -177,12 +173,19 @@ class _Encoder:
         def encoded(variable: str, value: Any) -> Any:
             return constants.encode(value, lambda x: self._reference(x, attributes, name, variable))
 
-        return {
+        definition = {
             "name": name,
             "text": text,
-            "globals": {variable: encoded(variable, x) for variable, x in captured.items()},
+            "globals": {key: encoded(key, snapshots.behind(x)) for key, x in captured.items()},
             "defaults": encoded("a default", (function.__defaults__, function.__kwdefaults__)),
         }
+        optional = {
+            "module_values": {
+                k: encoded(k, x) for k, x in snapshots.module_values(function).items()
+            },
+            "attributes": {k: encoded(f"its attribute {k}", x) for k, x in vars(function).items()},
+        }
+        return definition | {key: values for key, values in optional.items() if values}
 
     def _reference(
         self, value: Any, attributes: Collection[str], user: str, variable: str
@@ -193,7 +196,7 @@ class _Encoder:
                 inner = (f"{module}.{attribute}" for attribute in sorted(attributes))
                 modules += [name for name in inner if name in sys.modules]
             return {"modules": modules}
-        if callable(value) and (name := _importable_name(value)):
+        if callable(value) and (name := source.importable_name(value)):
             return {"import": name}
         if isinstance(value, FunctionType):
             if value not in self._functions:

@@ -22,7 +22,7 @@ import pyarrow as pa
 from twinudf.compute.rows import types
 from twinudf.features import datatypes
 from twinudf.features.datatypes import DOUBLE, Type, element, is_list, shaped_like
-from twinudf.features.udfs import on_arrow, on_pandas, on_values, samples, source
+from twinudf.features.udfs import checks, on_arrow, on_pandas, on_values, samples, source
 from twinudf.features.udfs.udf import ARROW, PANDAS, TIMESTAMP, TIMESTAMP_NTZ, VALUES, Udf
 from twinudf.interop.containers import to_chunks
 
@@ -53,16 +53,29 @@ def from_hints(function: Callable[..., Any]) -> tuple[str | None, Type | None]:
 
 def infer(udf: Udf, kinds: Sequence[Type], column: str) -> Udf:
     """With its `takes` and its `result`. `column` is named in errors."""
+    checks.columns_exist(udf, kinds)
     with _quietly():
         trial = _Trial(_without_needless_table(udf, kinds), kinds)
-        takes = udf.takes or trial.takes()
         if udf.takes and udf.result is not None:
             return trial.udf
-        if takes == PANDAS:
-            trial.check_rows_are_independent(column)
-        if udf.result is not None and not (udf.is_filter and takes == PANDAS):
-            return replace(trial.udf, takes=takes)
-        result = trial.result(takes)
+        takes = udf.takes or trial.takes()
+        if udf.is_filter and takes == VALUES:
+            _check_filter_runs(udf, trial)
+        if takes != PANDAS:
+            return _with_result(trial, takes, column)
+        if udf.takes is None:
+            checks.readings_agree(trial.udf, kinds, column)
+        checks.rows_are_independent(trial.udf, kinds, column)
+        inferred = _with_result(trial, takes, column)
+        checks.compiler_finds_no_other_rows(inferred, kinds, column)
+        return inferred
+
+
+def _with_result(trial: _Trial, takes: str, column: str) -> Udf:
+    udf = trial.udf
+    if udf.result is not None and not (udf.is_filter and takes == PANDAS):
+        return replace(udf, takes=takes)
+    result = trial.result(takes)
     if udf.is_filter and result not in (None, pa.bool_()):
         raise TypeError(f"Filter: its function must return booleans, got {result}.")
     if udf.result is None and result is None:
@@ -72,7 +85,31 @@ def infer(udf: Udf, kinds: Sequence[Type], column: str) -> Udf:
             + (f"Called on {_SHOWN[takes]}, it raised {error!r}. " if error else "")
             + 'If the function is right, pass dtype, and takes="values", "pandas" or "arrow".'
         ) from error
-    return replace(trial.udf, takes=takes, result=result if udf.result is None else udf.result)
+    return replace(udf, takes=takes, result=result if udf.result is None else udf.result)
+
+
+def _check_filter_runs(udf: Udf, trial: _Trial) -> None:
+    """A function of values may reject every made-up row. It is refused only if no row could do."""
+    if trial.on_values is not None:
+        return
+    of_values, of_pandas = trial.errors.get(VALUES), trial.errors.get(PANDAS)
+    is_flat = not any(map(pa.types.is_nested, trial.kinds))
+    match of_pandas:
+        case KeyError(args=[str(name)]) if udf.names and is_flat:
+            raise checks.no_such_column(udf, name) from of_pandas
+        case AttributeError(name=str(name)) if trial.udf.names and trial.is_misused:
+            if type(of_pandas.obj).__name__ == "DataFrame":
+                raise checks.no_such_column(udf, name) from of_pandas
+    if trial.is_misused:
+        raise TypeError(
+            f"Filter cannot call {udf.name}. On {_SHOWN[VALUES]} it raised {of_values!r}, and on "
+            + (
+                f"pandas {of_pandas!r}. "
+                if of_pandas
+                else "pandas it gave no boolean for each row. "
+            )
+            + 'If the function is right, pass takes="values", "pandas" or "arrow".'
+        ) from of_values
 
 
 @contextmanager
@@ -90,9 +127,19 @@ def _without_needless_table(udf: Udf, kinds: Sequence[Type]) -> Udf:
     for parameter in source.parameters(udf.function)[:1]:
         if source.column_reads(udf.function, parameter, udf.names).names:
             return udf
-    if udf.takes is None and _Trial(udf, kinds).on_arrow is not None:
+    table, column = _Trial(udf, kinds), _Trial(replace(udf, names=()), kinds)
+    if udf.takes is None and table.on_arrow is not None:
         return udf
-    return replace(udf, names=())
+    if udf.takes == VALUES or table.on_pandas is None:
+        return column.udf
+    if on_pandas.returns_rows(column.udf, samples.with_nulls(samples.batches(kinds)[0], [0])):
+        return udf
+    is_of_column = (
+        column.on_pandas is not None
+        or isinstance(column.errors.get(PANDAS), _UsedAsValueError)
+        or (udf.takes is None and column.on_values is not None)
+    )
+    return column.udf if is_of_column else udf
 
 
 class _UsedAsValueError(Exception):
@@ -129,8 +176,8 @@ class _Trial:
         self.udf, self.kinds = udf, tuple(kinds)
         self.errors: dict[str, Exception] = {}
         self._empty = [pa.array([], kind) for kind in kinds]
-        self._sample = self._empty
-        """The rows on which it has given a pandas column."""
+        self.is_misused = False
+        """Whether `on_values` found it to ask a value or a row for an attribute that none has."""
 
     def takes(self) -> str:
         function, names = self.udf.function, {*source.parameters(self.udf.function)}
@@ -154,7 +201,7 @@ class _Trial:
             is_clear = not any(test(kind) for kind in self.kinds for test in are_objects)
         if by_columns and is_clear:
             return by_columns
-        if self.compiled_type is not None or (by_columns == PANDAS and self._on_values is not None):
+        if self.compiled_type is not None or (by_columns == PANDAS and self.on_values is not None):
             return VALUES
         return by_columns or (ARROW if self._is_arrow_that_needs_rows() else VALUES)
 
@@ -168,10 +215,10 @@ class _Trial:
         for batch in samples.batches(self.kinds):
             with suppress(Exception):
                 if len(to_chunks(on_arrow.call(self.udf, batch), "")) == samples.ROWS:
-                    return self._on_values is None
+                    return self.on_values is None
         error = self.errors.get(ARROW)
         is_misused = error is None or isinstance(error, TypeError | AttributeError)
-        return not is_misused and self._on_values is None and not self.udf.is_filter
+        return not is_misused and self.on_values is None and not self.udf.is_filter
 
     @cached_property
     def compiled_type(self) -> Type | None:
@@ -199,13 +246,12 @@ class _Trial:
                 if isinstance(error, _UsedAsValueError):
                     break
             else:
-                self._sample = batch
                 is_column = hasattr(result, "dtype") and np.shape(result) == (len(batch[0]),)
                 return result if is_column else None
         return None
 
     @cached_property
-    def _on_values(self) -> pa.Array | None:
+    def on_values(self) -> pa.Array | None:
         """What it returns for those of the made-up rows that it takes."""
         function = on_values.row_function(replace(self.udf, result=None), self.kinds, _UTC)
         results = []
@@ -215,6 +261,9 @@ class _Trial:
                     results.append(function(*row))
                 except Exception as error:
                     self.errors[VALUES] = error
+                    if isinstance(error, AttributeError) and error.obj is not None:
+                        is_row = self.udf.names and isinstance(error.obj, dict | tuple)
+                        self.is_misused |= bool(is_row) or any(error.obj is x for x in row)
         with suppress(pa.ArrowException, OverflowError):
             if any(result is not None for result in results):
                 return pa.array(results)
@@ -225,8 +274,8 @@ class _Trial:
             kind = None if self.on_arrow is None else to_chunks(self.on_arrow, "").type
         elif takes == PANDAS:
             kind = self._pandas_type()
-        elif (kind := self.compiled_type) is None and self._on_values is not None:
-            kind = self._on_values.type
+        elif (kind := self.compiled_type) is None and self.on_values is not None:
+            kind = self.on_values.type
         if kind is None or element(kind) == pa.null():
             return None
         kind = datatypes.from_arrow(kind, f"The result of {self.udf.name}")
@@ -254,20 +303,3 @@ class _Trial:
     def _with_pandas(self, batch: Sequence[pa.Array]) -> list[Any]:
         result = on_pandas.call(self.udf, [on_pandas.series(x, _UTC) for x in batch])
         return list(on_pandas.to_arrow(self.udf, result).to_pylist())
-
-    def check_rows_are_independent(self, column: str) -> None:
-        """Spark and a server would each put other rows in a batch."""
-        if self.on_pandas is None:
-            return
-        for row, together in enumerate(self._with_pandas(self._sample)):
-            try:
-                (alone,) = self._with_pandas([x.slice(row, 1) for x in self._sample])
-            except Exception:  # such as `.str` of a batch whose strings have all become NaN
-                continue
-            are_numbers = all(isinstance(x, int | float) for x in (alone, together))
-            if not (np.isclose(alone, together, 1e-4) if are_numbers else alone == together):
-                raise ValueError(
-                    f"{self.udf.title}: what {self.udf.name} gives for a row of {column!r} depends "
-                    "on the other rows of its batch, or on chance. For a statistic of the column, "
-                    "use a fitted operator such as Normalize or JoinGroupby."
-                )

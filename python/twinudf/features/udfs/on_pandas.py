@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from datetime import tzinfo
+from contextlib import suppress
+from datetime import timezone, tzinfo
 from functools import lru_cache
 from typing import Any
 
@@ -51,6 +52,20 @@ def call(udf: Udf, columns: Sequence[Any]) -> Any:
             "index and their values unchanged."
         )
     return kept
+
+
+def returns_rows(udf: Udf, batch: Sequence[pa.Array]) -> bool:
+    """Whether a Filter's function gives the rows to keep, and not booleans."""
+    import pandas as pd
+
+    columns = [series(x, timezone.utc) for x in batch]
+    with suppress(Exception):
+        if udf.names:
+            frame = pd.DataFrame(dict(zip(udf.names, columns, strict=True)))
+            return isinstance(udf.function(frame), pd.DataFrame)
+        result = udf.function(*columns)
+        return isinstance(result, pd.Series) and len(result) < len(columns[0])
+    return False
 
 
 def to_arrow(udf: Udf, result: Any) -> pa.Array:

@@ -37,7 +37,10 @@ class Inputs:
             if isinstance(column, _ARROW) and name in fitted and column.type.equals(fitted[name]):
                 self.types[name] = fitted[name]
             else:
+                is_typed = isinstance(column, _ARROW)
                 column, given = column_of(data, name)
+                if given == pa.null() and not is_typed and not len(column):
+                    given = pa.string()  # what a column of pandas' objects most often holds
                 self.types[name] = _type_to_read(name, column, given, fitted)
                 if {element(given), element(self.types[name])} == _TIMES:
                     column = _in_zone(name, read(name, column, given), zone)

@@ -1,4 +1,4 @@
-"""The values that a saved function has captured, as JSON. Reading them runs no code."""
+"""The values that a function has captured, as JSON. Reading them runs no code."""
 
 from __future__ import annotations
 
@@ -54,13 +54,17 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
 }
 
 
+def _is_array(value: Any) -> bool:
+    is_numpy = type(value) is np.ndarray or isinstance(value, np.generic)
+    return is_numpy and value.dtype.kind in "biufSUMm"
+
+
 def _parts(value: Any) -> tuple[str, Any] | None:
     if name := _BY_CLASS.get(type(value)):
         return name, _CLASSES[name][1](value)
     if isinstance(value, np.dtype) and not value.names:
         return "dtype", [value.str]
-    is_numpy = type(value) is np.ndarray or isinstance(value, np.generic)
-    if is_numpy and value.dtype.kind in "biufSUMm":
+    if _is_array(value):
         return "array", [value.tolist(), value.dtype, value.shape]
     pd = sys.modules.get("pandas")
     if pd and type(value) is pd.Timestamp:
@@ -68,6 +72,14 @@ def _parts(value: Any) -> tuple[str, Any] | None:
     if pd and type(value) is pd.Timedelta:
         return "Timedelta", [value.value]
     return None
+
+
+def is_plain(value: Any) -> bool:
+    """Whether `encode` needs no `other` for it."""
+    if type(value) in (type(None), bool, int, float, str) or _is_array(value):
+        return True
+    found = _parts(value)
+    return found is not None and all(map(is_plain, found[1]))
 
 
 def encode(value: Any, other: Callable[[Any], dict[str, Any]]) -> Any:
@@ -88,3 +100,19 @@ def decode(saved: Any, other: Callable[[dict[str, Any]], Any]) -> Any:
     if isinstance(saved, list):
         return _BUILDERS[saved[0]](*(decode(part, other) for part in saved[1:]))
     return other(saved) if isinstance(saved, dict) else saved
+
+
+def shown(saved: Any, other: Callable[[dict[str, Any]], str]) -> str:
+    """For a person to read, with nothing built and nothing left out."""
+    match saved:
+        case dict():
+            return other(saved)
+        case ["dict", *items] if all(isinstance(x, list) and len(x) == 3 for x in items):
+            pairs = (f"{shown(key, other)}: {shown(item, other)}" for _, key, item in items)
+            return f"{{{', '.join(pairs)}}}"
+        case ["bytes", str(digits)] if re.fullmatch("([0-9a-f]{2})*", digits):
+            return repr(bytes.fromhex(digits))
+        case [name, *parts]:
+            inner = ", ".join(shown(part, other) for part in parts)
+            return f"[{inner}]" if name == "list" else f"{'' if name == 'tuple' else name}({inner})"
+    return repr(saved)
