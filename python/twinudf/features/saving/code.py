@@ -139,7 +139,7 @@ def _defined(saved: Saved) -> FunctionType:
 
     for function, definition in zip(functions, saved["source"], strict=True):
         function.__globals__.update(decoded(definition["globals"]))
-        snapshots.pin(function.__globals__, decoded(definition.get("module_values", {})))
+        snapshots.pin(function, function.__globals__, decoded(definition.get("module_values", {})))
         vars(function).update(decoded(definition.get("attributes", {})))
         defaults = constants.decode(definition["defaults"], referred_to)
         function.__defaults__, function.__kwdefaults__ = defaults

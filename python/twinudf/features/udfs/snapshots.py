@@ -6,7 +6,7 @@ What is saved by its name stays as it is, so a fitted workflow and a loaded one 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from types import BuiltinMethodType, CellType, FunctionType, ModuleType
@@ -89,7 +89,8 @@ def _copy_function(function: FunctionType, memo: dict[int, Any]) -> FunctionType
     made.__kwdefaults__ = _copy(function.__kwdefaults__, memo)
     vars(made).update(_copy(vars(function), memo))
     variables = {name: _copy(value, memo) for name, value in captured.items()}
-    pin(variables, {name: _copy(x, memo) for name, x in module_values(function).items()})
+    values = {name: _copy(value, memo) for name, value in module_values(function).items()}
+    pin(function, variables, values)
     for name, value in variables.items():
         if name in cells:
             cells[name].cell_contents = value
@@ -117,25 +118,30 @@ def module_values(function: FunctionType) -> dict[str, Any]:
     return dict(x for name, value in captured.items() for x in found(name, value, reads[name]))
 
 
-def pin(variables: dict[str, Any], values: Mapping[str, Any]) -> None:
-    """Replaces the modules among `variables` with stand-ins that have these `module_values`."""
+def pin(function: FunctionType, variables: dict[str, Any], values: Mapping[str, Any]) -> None:
+    """Replaces the modules among its `variables` with stand-ins that have these `module_values`."""
+    named = {x for uses in source.attribute_paths(function).values() for use in uses for x in use}
     for path, value in values.items():
         *holders, attribute = path.split(".")
         namespace = variables
         for name in holders:
             held = namespace[name] if name in namespace else namespace["__getattr__"](name)
-            namespace[name] = _stand_in(held)
+            namespace[name] = _stand_in(held, named)
             namespace = vars(namespace[name])
         namespace[attribute] = value
 
 
-def _stand_in(holder: Any) -> Any:
+def _stand_in(holder: Any, named: Collection[str]) -> Any:
     """It cannot be imported, so it reaches Spark's workers with its values. All its other
-    attributes are the holder's."""
+    attributes are the holder's. The compiler follows only those that it holds itself."""
     if behind(holder) is not holder:
         return holder
     module = ModuleType(holder.__name__ + _AS_FITTED)
     vars(module)["__getattr__"] = partial(getattr, holder)
+    for name in named:
+        value = vars(holder).get(name)
+        if isinstance(value, ModuleType) or (callable(value) and source.importable_name(value)):
+            setattr(module, name, value)
     return module
 
 
