@@ -53,13 +53,13 @@ def _copy(value: Any, memo: dict[int, Any]) -> Any:
     if kind is tuple:
         return tuple(_copy(item, memo) for item in value)
     if kind is list:
-        memo[id(value)] = items = []
-        items += (_copy(item, memo) for item in value)
-        return items
+        memo[id(value)] = []
+        memo[id(value)].extend(_copy(item, memo) for item in value)
+        return memo[id(value)]
     if kind is dict:
-        memo[id(value)] = entries = {}
-        entries.update((key, _copy(item, memo)) for key, item in value.items())
-        return entries
+        memo[id(value)] = {}
+        memo[id(value)].update((key, _copy(item, memo)) for key, item in value.items())
+        return memo[id(value)]
     try:
         memo[id(value)] = copy.deepcopy(value)
     except Exception:  # such as a module, a lock or a connection

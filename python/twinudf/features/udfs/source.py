@@ -74,7 +74,7 @@ def works_across_columns(function: Callable[..., Any]) -> bool:
     behind = function_behind(function)
     others = _captured_values(behind) if isinstance(behind, FunctionType) else ()
     helpers = [x for x in others if type(x) is FunctionType and not modules.is_refused_function(x)]
-    nodes = (node for one in (function, *helpers) for node in _nodes(one))
+    nodes = _nodes(function) + [node for helper in helpers for node in _nodes(helper)]
     return any(isinstance(node, ast.keyword) and node.arg == "axis" for node in nodes)
 
 
