@@ -135,6 +135,7 @@ def test_functions_are_compiled_and_agree_in_memory_and_after_loading(df, tmp_pa
     assert [str(w.message) for w in caught if w.category is NotCompiledWarning] == []
     plan = result._jdf.queryExecution().executedPlan().toString()
     assert not re.search("EvalPython|MapInArrow", plan), plan
+    assert plan.count("\n") < len(cases), "the functions share their operators"
 
 
 def test_what_does_not_compile_runs_in_python(df):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import tzinfo
@@ -10,7 +11,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.functions import pandas_udf
 from pyspark.sql.types import StructField, StructType
@@ -42,7 +43,8 @@ class SparkQuery:
     """A `protocols.Query`. Its SQL is over the columns of `df`, and is valid until `project`."""
 
     def __init__(self, space: Workspace, df: DataFrame) -> None:
-        self.space, self.df = space, df
+        self.space, self._df = space, df
+        self._udfs: dict[str, Column] = {}
         self.identity: str | None = None
         self.position: str | None = None
         self.kept: list[str] = []
@@ -51,6 +53,17 @@ class SparkQuery:
         """Close it after `project`, to free the names that `id_function` took."""
         self._numbers = count()
         self._calls: list[_Call] = []
+
+    @property
+    def df(self) -> DataFrame:
+        """UDFs' columns are added together. An operator for each would overflow a task's stack."""
+        if self._udfs:
+            self._df, self._udfs = self._df.withColumns(self._udfs), {}
+        return self._df
+
+    @df.setter
+    def df(self, df: DataFrame) -> None:
+        self._df, self._udfs = df, {}
 
     def new_name(self) -> str:
         return f"c{next(self._numbers)}"
@@ -156,8 +169,9 @@ class SparkQuery:
         made = (_PandasUdf if takes_pandas else CompiledUdf)(
             function, frames.spark_type(kind), arrow=False, strict=False
         )
-        column = made.asNondeterministic()(*map(F.expr, inputs))
-        self.df = self.df.withColumn(name := self.new_name(), column)
+        if not self._udfs.keys().isdisjoint(re.findall(r"\w+", " ".join(inputs))):
+            self._df = self.df
+        self._udfs[name := self.new_name()] = made.asNondeterministic()(*map(F.expr, inputs))
         return name
 
     def call(
