@@ -102,3 +102,5 @@ FAMILIES = {
         "forall(sizes, size -> size < mo)",
     ],
 }
+BINARY = "encode(item, 'ISO-8859-1')", "latin"
+"""The plugin hashes such a value only as a string."""

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, SparkSession
 import twinudf
 from twinudf.commands.bench.options import Options
 from twinudf.commands.bench.results import Result, check, race
-from twinudf.commands.bench.spark_function_cases import COLUMNS, FAMILIES, FILES
+from twinudf.commands.bench.spark_function_cases import BINARY, COLUMNS, FAMILIES, FILES
 from twinudf.commands.bench.tables import Table, bench_session, parquet_table
 from twinudf.spark import plans
 
@@ -76,7 +76,8 @@ def block_of(spark: SparkSession, options: Options) -> pa.Table:
 
 def _digests(df: DataFrame, calls: list[str]) -> DataFrame:
     """Each sum depends on every row's whole answer, and cannot overflow."""
-    return df.selectExpr(*(f"sum(shiftright(xxhash64({call}), 32))" for call in calls))
+    hashed = (f"string({call})" if call in BINARY else call for call in calls)
+    return df.selectExpr(*(f"sum(shiftright(xxhash64({value}), 32))" for value in hashed))
 
 
 def _timed(table: Table, call: str, expected: int | None, *, replaces: bool = True) -> None:
