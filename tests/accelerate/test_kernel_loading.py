@@ -58,7 +58,8 @@ def test_the_report_says_why_a_kernel_did_not_load():
     totals = {"onCpu": 3, "onGpu": 4, "verified": 0, "handedOver": {}, "notLoaded": "It is old."}
     entry = {"number": 0, "name": "f", "site": "job.py:1", "paths": ["/files"], "device": "gpu"}
     entry |= {"totals": totals, "noKernel": "", "ofRows": [], "ofTheWhole": [], "wasTooSmall": 0}
-    assert [(udf.place, udf.rows, udf.note) for udf in report_of({"entries": [entry]})] == [
+    ledger = {"entries": [entry], "builtIns": [], "departures": []}
+    assert [(udf.place, udf.rows, udf.note) for udf in report_of(ledger)] == [
         ("gpu", 4, ""),
         ("cpu", 3, "Its kernel did not load, so it ran in Java. It is old."),
     ]

@@ -16,7 +16,7 @@ from twinudf.compiler.library.registry import implements, inline
 def _has_nan(key: Any) -> bool:
     if isinstance(key, (list, tuple)) and not p.is_recursive(key):
         return any(_has_nan(part) for part in key)
-    key = p.part(key, 0) if isinstance(key, np.float64) else key
+    key = p.part(key, 0) if isinstance(key, np.generic) else key
     return isinstance(key, float) and key != key
 
 
