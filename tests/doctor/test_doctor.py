@@ -36,8 +36,9 @@ def test_a_sound_machine_answers_by_every_route(tmp_path):
     command = [sys.executable, "-m", "twinudf", "doctor"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert run.returncode == 0, run.stdout + run.stderr
-    for route in ("jvm", "pandas", *["arrow"] * (find_spark().version >= "4.1")):
-        assert f", {route} route." in run.stdout
+    assert re.search(r"url_decode runs on the [CG]PU\. ", run.stdout)  # in the JVM
+    for route in ("pandas", *["arrow"] * (find_spark().version >= "4.1")):
+        assert f"(the {route} route)" in run.stdout
     assert "compiled UDF      It ran on the " in run.stdout
     assert ("SPARK-58241" in run.stdout) == (find_spark().version == "4.2.0")
     assert not os.listdir(tmp_path)

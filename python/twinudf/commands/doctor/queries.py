@@ -70,7 +70,7 @@ def _in_spark(spark: SparkSession, route: str, device: str | None) -> str:
     urls = spark.range(1).selectExpr(f"concat('{_URL}', id) AS url")
     result = urls.select(twinudf.functions.url_decode("url"))  # SQL may not take the pandas route
     _check(result.collect()[0][0], f"{_TEXT}0")
-    return str(twinudf.explain(result, show=False))
+    return str(twinudf.explain(result, show=False)[0])
 
 
 def _compiled_udf(spark: SparkSession) -> str:
