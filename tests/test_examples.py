@@ -55,7 +55,7 @@ def test_the_generated_sample(tmp_path):
     assert "urls: 1000" in output
     assert "/search?q=café au lait" in output
     for function in ("try_url_decode", "word_count", "cosine_similarity"):
-        assert re.search(rf"\[{function}: [CG]PU", output)
+        assert re.search(rf"\[{function} runs on the [CG]PU", output)
     assert not list(tmp_path.iterdir())
 
 
@@ -85,7 +85,7 @@ def test_real_data_gives_equal_results_on_both_devices(tmp_path):
         twinudf(tmp_path, "submit", "--device", d, WEB_LOGS, *paths) for d in ("cpu", "gpu")
     )
     assert results(cpu) == results(gpu)
-    assert re.findall(r"\[\w+: (\w+)", gpu) == ["GPU"] * 6
+    assert re.findall(r"\[\w+ runs on the (\w+)", gpu) == ["GPU"] * 6
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +101,7 @@ def test_the_pairs(pairs, name):
     if name not in pairs:
         pytest.skip(f"{name.partition('_')[2]} is not installed")
     assert PAIRS[name] in pairs[name]
-    assert re.search(rf"^\w+: {'GPU' if find_gpu() else 'CPU'}, ", pairs[name], re.MULTILINE)
+    assert f"runs on the {'GPU' if find_gpu() else 'CPU'}, in a Python worker" in pairs[name]
 
 
 @pytest.mark.slow

@@ -40,7 +40,7 @@ def test_the_generated_samples(tmp_path):
         precision, recall = scores(output)
         assert precision >= floors[0], output
         assert recall >= floors[1], output
-        assert set(re.findall(r"\[(\w+): [CG]PU", output)) == functions
+        assert set(re.findall(r"\[(\w+) runs on the [CG]PU", output)) == functions
     assert not list(tmp_path.iterdir())
 
 
