@@ -48,6 +48,11 @@ public final class Counts implements Serializable {
       return handedOver;
     }
 
+    /** The rows handed over for all reasons together. */
+    public long rowsHandedOver() {
+      return handedOver.values().stream().mapToLong(rows -> rows).sum();
+    }
+
     public Totals plus(Totals that) {
       Map<String, Long> both = new LinkedHashMap<>(handedOver);
       that.handedOver.forEach((cause, rows) -> both.merge(cause, rows, Long::sum));

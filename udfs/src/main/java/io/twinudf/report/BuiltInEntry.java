@@ -49,7 +49,7 @@ public final class BuiltInEntry {
   public synchronized Program program() {
     if (program != null && obstacle == null) {
       Counts.Totals totals = program.totals();
-      long handedOver = totals.handedOver().values().stream().mapToLong(rows -> rows).sum();
+      long handedOver = totals.rowsHandedOver();
       if (handedOver >= TRIAL_ROWS && handedOver > (totals.onGpu() + totals.onCpu()) / 4) {
         obstacle = new Obstacle("Earlier queries handed many of its rows back to Spark.", "");
       }

@@ -130,7 +130,7 @@ public final class Compiler {
   /** A row that is handed over costs more than one of a Python UDF. */
   private static Verdict tried(Verdict verdict) {
     var totals = verdict.program().totals();
-    long handedOver = totals.handedOver().values().stream().mapToLong(rows -> rows).sum();
+    long handedOver = totals.rowsHandedOver();
     if (handedOver < TRIAL_ROWS || handedOver < 0.8 * (totals.onCpu() + totals.onGpu())) {
       return verdict;
     }
