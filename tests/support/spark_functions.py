@@ -3,7 +3,6 @@
 import json
 import re
 from collections import Counter
-from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -36,7 +35,7 @@ class Rows:
         self.df = frame({"id": range(count), **columns})
         self.spark = self.df.sparkSession
         self._jvm = _differential(self.spark).newInstance()
-        with self._settings({"spark.rapids.sql.enabled": "false"}):
+        with plans.settings(self.df, {"spark.rapids.sql.enabled": "false"}):
             query = self.df.select("*")._jdf.queryExecution()
             self._jvm.load(query.executedPlan(), query.analyzed())
 
@@ -48,7 +47,7 @@ class Rows:
         Gives how many rows of each call were "equal", "null" or "failed", or had each cause.
         """
         counts, failing, classes = {}, {}, set()
-        with self._settings({_REPLACES: "false", **(settings or {})}):
+        with plans.settings(self.df, {_REPLACES: "false", **(settings or {})}):
             for call in calls:
                 optimized, parts = self._parts(call)
                 classes |= {re.sub(r"\(.*", "", facts["key"]) for facts in parts}
@@ -63,16 +62,10 @@ class Rows:
 
     def refuses(self, call, phrase, settings=None):
         """The call's outermost replaceable part is left to Spark, with a reason."""
-        with self._settings({_REPLACES: "false", **(settings or {})}):
+        with plans.settings(self.df, {_REPLACES: "false", **(settings or {})}):
             facts = self._parts(call)[1][0]
         with pytest.raises(NotCompiledError, match=phrase):
             compile_expression(facts)
-
-    def _settings(self, settings):
-        stack = ExitStack()
-        for key, value in settings.items():
-            stack.enter_context(plans.setting(self.df, key, value))
-        return stack
 
     def _parts(self, call):
         optimized = self.df.selectExpr(f"{call} AS x")._jdf.queryExecution().optimizedPlan()
@@ -108,7 +101,7 @@ class Rows:
         ]
 
         def answers(settings):
-            with self._settings(settings):
+            with plans.settings(self.df, settings):
                 query = self.df.selectExpr("id", *columns)
                 return query.toArrow().sort_by("id").columns[1:]
 

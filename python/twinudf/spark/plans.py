@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, redirect_stdout
 
 from pyspark.sql import DataFrame
 
@@ -29,6 +29,14 @@ def setting(df: DataFrame, key: str, value: str) -> Iterator[None]:
         yield
     finally:
         conf.unset(key) if before is None else conf.set(key, before)
+
+
+@contextmanager
+def settings(df: DataFrame, values: Mapping[str, str]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for key, value in values.items():
+            stack.enter_context(setting(df, key, value))
+        yield
 
 
 def text_of(df: DataFrame) -> str:
