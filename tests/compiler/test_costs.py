@@ -64,6 +64,13 @@ def test_linear_python_stays_linear(case, device):
     assert twins.in_java(program, rows) == twins.Kernel(program, device)(rows) == [function(TEXT)]
 
 
+def test_a_few_lookups_in_a_long_text_need_no_cache(device):
+    function = function_of("return len(s) + s.rfind(',') + ord(s[len(s) // 2]) + len(s[99:-99])")
+    program, rows = twins.compiled(function, ["string"], "bigint"), [(TEXT,)]
+    assert "bookmarks" not in program.cuda + program.java
+    assert twins.in_java(program, rows) == twins.Kernel(program, device)(rows) == [function(TEXT)]
+
+
 @pytest.mark.parametrize("case", ENDLESS)
 def test_an_endless_row_is_handed_over(case, device):
     body, reason = ENDLESS[case]

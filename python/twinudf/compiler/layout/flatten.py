@@ -13,6 +13,7 @@ from twinudf.compiler.ir.operations import effects_of
 from twinudf.compiler.ir.types import ANY, BOOL, INT, ITEMS, MEMORY, NONE, Record, Tuple, Type
 from twinudf.compiler.layout.constant_pool import Pool
 from twinudf.compiler.layout.conversion import Emitter, Slots, field, number, tag_of
+from twinudf.compiler.layout.lookup_counting import has_few_lookups
 from twinudf.compiler.layout.representation import is_flat, slots_of, width_of
 from twinudf.compiler.layout.step_counting import count_steps_locally
 from twinudf.compiler.layout.storage import Storage
@@ -37,7 +38,8 @@ def lay_out(entry: Function) -> LaidOut:
     functions = list(nodes.reachable(entry))
     storage, pool = Storage(functions), Pool()
     done: dict[Function, Function] = {}
-    for function in functions:
+    skipped = [f for f in functions if f.is_cached_lookup] if has_few_lookups(functions) else []
+    for function in (function for function in functions if function not in skipped):
         done[function] = _Flattener(function, done, storage, pool).flattened()
         count_steps_locally(done[function])
         tidy(done[function])
@@ -81,6 +83,9 @@ class _Flattener(Emitter):
                 self._expression(value)
             case nodes.Assign(target, value) if target:
                 self.assign(self._slots(target), self._as(target.type, value))
+            case nodes.Call(targets, function) if function not in self._done:  # a skipped lookup
+                for target in targets:
+                    self._statement(nodes.Assign(target, nodes.Constant(types.BYTES, b"")))
             case nodes.Call():
                 self._call(node)
             case nodes.If(test, body, otherwise):

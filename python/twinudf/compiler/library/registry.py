@@ -72,7 +72,8 @@ def inline(function: Function) -> Function:
 
 
 def cached_lookup(function: Function) -> Function:
-    """Its only list is the row's cache, so it does not keep loops from being fused."""
+    """Its only list is the row's cache, so it does not keep loops from being fused. It gives
+    bytes, and its callers must be content with empty ones, which a program of few calls gets."""
     CACHED_LOOKUPS.add(function)
     return function
 
