@@ -9,7 +9,7 @@ from pyspark.sql import functions as F
 
 import twinudf
 from support.beside_python import compiled_here
-from support.switched import handed, same_rows
+from support.switched import check_frames_that_keep_every_row, handed, same_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore:It is preferred to use")
 
@@ -287,3 +287,10 @@ def test_apply_in_pandas(fast):
     found = same_rows(fast, query, in_order=device_of(fast) == "cpu")
     assert (found["priced"].rows, found["summary"].rows) == (60, 5)
     assert {(udf.place, handed(udf)) for udf in found.values()} == {("cpu", 0)}
+
+
+@pytest.mark.smoke
+@pytest.mark.parametrize("adapts", [True, False])
+def test_an_apply_in_pandas_that_keeps_every_row(fast, adapts):
+    check_frames_that_keep_every_row(fast, adapts)
+    assert {udf.place for udf in twinudf.report(fast)} == {device_of(fast)}

@@ -10,11 +10,9 @@ from support import batch_cases, batches, twins
 from support.batches import Case
 from twinudf.compiler import NotCompiledError
 from twinudf.compiler.batches import strings
-from twinudf.compiler.batches.whole_batches import WholeBatchProgram
 from twinudf.compiler.ir.causes import OF_EVERY_PROGRAM
 from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.compiler.library.batches.strings import is_common
-from twinudf.compiler.program import Program
 from twinudf.service.forms import frames, series
 
 needs_arrow_udfs = pytest.mark.skipif(batches.SPARK < [4, 2], reason="this Spark has none compiled")
@@ -138,21 +136,22 @@ def test_what_needs_no_batch(source, result):
     assert not Case.of(source, result).compiled().by_batch
 
 
-def test_an_unsigned_result_changes_the_next_step_for_the_rows_beside_it():
-    squares = "i.apply(lambda a: a * a * 4 if a == a else None)"
+@pytest.mark.parametrize("missing", ["None", "0"])
+def test_an_unsigned_result_changes_the_next_step_for_the_rows_beside_it(missing):
+    squares = f"i.apply(lambda a: int(a) ** 2 * 4 if a == a else {missing})"
     case, rows = Case.of(f"{squares} - 5 > 0", "boolean"), [(1,), (2**31 - 1,)]
     assert case.in_python(rows)[:1] != case.in_python(rows[:1])
-    assert isinstance(case.compiled(), WholeBatchProgram)
+    assert case.compiled().changes_other_rows
     for source in (squares, "i * 12 + 1"):
         program = Case.of(source, "bigint").compiled()
-        assert (program.by_batch, type(program)) == (True, Program)
+        assert (program.by_batch, program.changes_other_rows) == (True, False)
 
 
 def test_an_aware_time_needs_its_batch_since_it_changes_how_naive_ones_are_read():
     case = Case.of("t.apply(lambda a: datetime.fromisoformat(a))", "timestamp")
     rows, program = [("2020-01-02T03:00:00",), ("2020-01-02T03:00:00+01:00",)], case.compiled()
     assert case.in_python(rows)[:1] != case.in_python(rows[:1])
-    assert isinstance(program, WholeBatchProgram)
+    assert program.changes_other_rows
     for has_no_floats in (False, True):
         naive, aware = batches.in_java(program, rows, has_no_floats)
         assert ([naive], aware.cause) == (case.in_python(rows[:1]), BY_BATCH)

@@ -1,6 +1,7 @@
 """pandas and Arrow UDFs in a session, with the switch on and off."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -151,6 +152,70 @@ def test_rows_that_wait_for_the_end_of_their_batch(spark, setting, way):
             assert handed_over(query)[BY_BATCH]
 
 
+@pytest.mark.parametrize("way", ["in the stage", "under a limit", "on the plugin's device"])
+def test_what_python_gives_for_one_row_changes_the_integers_beside_it(spark, setting, way):
+    def key(text):
+        if text[-1] == "7":
+            print("a rare row")
+            return 2**60 + 1 if len(text) == 1 else None
+        return 2**53 + int(text) if text[0] == "1" else len(text)
+
+    def rows():
+        keys = F.pandas_udf(lambda t: t.apply(key), "bigint")
+        below = F.pandas_udf(lambda t: t.apply(lambda a: 2 ** (int(a) + 34)) - 2**40 > 0, "boolean")
+        found = [df.select(keys("t")), df.select(below("t"))]
+        found = [query.limit(99) if way == "under a limit" else query for query in found]
+        return [query.collect() for query in found], found
+
+    texts = [*map(str, [2, 11, 3, 4, 7, 5, 6, 8, 11, 17, 13, 2, 1, 29, 3, 4])]
+    df = spark.range(0, len(texts), 1, 1).select(F.lit(texts)[F.col("id")].alias("t"))
+    setting("spark.sql.execution.arrow.maxRecordsPerBatch", 4)
+    with without_the_plugin(spark):
+        expected, _ = rows()
+    assert {2**53 + 11, 2**53 + 12, 2**60 + 1} <= {row[0] for row in expected[0]}
+    assert [row[0] for row in expected[1][:3] + expected[1][-4:]] == [0, 1, 0, 1, 1, 1, 1]
+    setting("spark.twinudf.compile", True)
+    setting("spark.twinudf.minInputBytes", 0)
+    with nullcontext() if way == "on the plugin's device" else without_the_plugin(spark):
+        found, queries = rows()
+    assert found == expected
+    assert all(0 < handed_over(query).total() < len(texts) for query in queries)
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_a_batch_ends_where_its_bytes_reach_sparks_limit(spark, setting, large):
+    if version_of(spark) < (4, 0):
+        pytest.skip("Spark 3.5 limits only the rows of a batch")
+
+    def frames(batches):
+        for frame in batches:
+            yield frame.assign(n=frame.n + 2)[["n"]]
+
+    def rows():
+        plus = F.pandas_udf(lambda n, *_: n + 2, "bigint")
+        found = [df.select(plus(*df.columns)), df.mapInPandas(frames, "n bigint")]
+        return [query.collect() for query in found], found
+
+    # Whether a batch has a NULL shows in all of its rows.
+    df = spark.range(0, 1500, 1, 1).selectExpr(
+        f"if(id % 29 = 3, NULL, {2**53 + 1}) AS n",
+        "nullif(repeat('é', id % 5), 'éé') AS s",
+        "nullif(id % 2 = 0, false) AS b",
+        "cast(id AS decimal(9, 2)) AS c",
+        "if(id % 7 = 0, NULL, array_repeat(string(id), int(id % 3))) AS a",
+        "if(id % 4 = 0, NULL, map('k', string(id))) AS m",
+    )
+    setting("spark.sql.execution.arrow.maxBytesPerBatch", 1000)
+    setting("spark.sql.execution.arrow.useLargeVarTypes", large)
+    with without_the_plugin(spark):
+        expected, _ = rows()
+        setting("spark.twinudf.compile", True)
+        setting("spark.twinudf.minInputBytes", 0)
+        found, queries = rows()
+        assert found == expected
+        assert all(0 < handed_over(query)[BY_BATCH] < 1500 for query in queries)
+
+
 def test_a_batch_of_any_size_is_kept(spark, setting):
     """Its arguments are more than the heap holds of them, and only its last rows are odd."""
     count, huge = 200_000, 2**53 + 1
@@ -164,6 +229,17 @@ def test_a_batch_of_any_size_is_kept(spark, setting):
         odd = df.agg(F.collect_list(F.nullif(F.col("found"), F.col("id") + 2)))
         assert odd.collect()[0][0] == [int(float(huge) + 2), huge + 2]
         assert handed_over(odd) == {BY_BATCH: count}
+
+
+def test_an_input_that_has_a_column_twice(spark, setting):
+    setting("spark.twinudf.compile", True)
+    setting("spark.twinudf.minInputBytes", 0)
+    setting("spark.sql.codegen.fallback", False)
+    texts = spark.range(2).selectExpr("id", "string(id) AS s")
+    twice = texts.select("id", "s", "s", "id").localCheckpoint()
+    ours = twice.select("*", F.pandas_udf(lambda s: s + "!", "string")("s"))
+    assert ours.collect() == [(0, "0", "0", 0, "0!"), (1, "1", "1", 1, "1!")]
+    assert placed(ours) == compiled_here(spark)
 
 
 def test_a_function_of_the_whole_batch_stays_python(compared):

@@ -13,6 +13,7 @@ import twinudf
 from support import builtins, routes, workflows
 from support.beside_python import handed_over
 from support.isolated import isolated
+from support.switched import check_frames_that_keep_every_row
 from twinudf import features as ops
 from twinudf import functions as T
 from twinudf import metrics
@@ -143,6 +144,9 @@ def test_the_plugin_accepts_workflows_and_the_relational_benchmarks(tmp_path):
     spark.conf.set("spark.rapids.sql.expression.cpuBridge.enabled", "false")
     check_the_relational_benchmarks(spark)
     check_every_plan_of_a_workflow(spark, tmp_path)
+    twinudf.accelerate(spark).conf.set("spark.twinudf.minInputBytes", 0)
+    for adapts in (True, False):
+        assert_accepted(check_frames_that_keep_every_row(spark, adapts))
 
 
 def check_every_plan_of_a_workflow(spark, tmp_path):

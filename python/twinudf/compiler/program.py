@@ -52,6 +52,13 @@ class Program:
     """Whether it is of a function of data frames, and may give NULL for a row to drop it."""
     by_batch: bool = False
     """Whether it must run on whole batches: see batches/integers.py."""
+    hands_over_batches: bool = False
+    """Whether a row that is handed over for any cause must take its batch along. What Python gives
+    for it may be an integer that is rounded beside a None."""
+    changes_other_rows: bool = False
+    """Whether what Python gives for such a row may change the answers of rows that the twin has
+    finished. An aware time makes pandas read the naive ones as UTC, and an integer from 2^63 on
+    makes the column unsigned for the next step."""
 
     @property
     def ir(self) -> str:

@@ -98,7 +98,10 @@ def inferred(batch: Batch, value: Value) -> tuple[Value, Dtype]:
     if present and present <= {int, float} and not is_narrow:
         dtype = FLOAT if int not in present else WHOLE if len(classes) > 1 else INT
         value = batch.call(numbers.nan_for_none, value)
-        value = batch.whole(value) if dtype is WHOLE else value
+        if dtype is WHOLE:
+            batch.whole(value)
+        elif dtype is INT:  # a row that is handed over may yet give None, or an unsigned integer
+            batch.integers.limit(batch.call, value)
         batch.has_inferred_integers |= int in present
         return value, replace(dtype, if_all_missing="object" if has_none else "")
     if present == {bool}:

@@ -54,8 +54,8 @@ class Batch(ABC):
         self.integers = Integers()
         self.has_inferred_integers = False
         """Whether pandas has picked a dtype for integers that Python code has given."""
-        self.changes_other_rows = False
-        """See WholeBatchProgram."""
+        self.hands_over_batches = self.changes_other_rows = False
+        """See Program."""
         self._places = 0
 
     @abstractmethod

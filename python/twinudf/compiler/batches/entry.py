@@ -16,7 +16,6 @@ from twinudf.compiler.batches.interpreter import Interpreter
 from twinudf.compiler.batches.row_code import RowLowerer
 from twinudf.compiler.batches.runtime import Runtime
 from twinudf.compiler.batches.values import Batches, Column
-from twinudf.compiler.batches.whole_batches import WholeBatchProgram
 from twinudf.compiler.capture.worker import Worker
 from twinudf.compiler.columns import ColumnType
 from twinudf.compiler.ir import nodes
@@ -82,12 +81,14 @@ def compile_batches(
     )
     program = compile_with(lower, chain, given, result, worker=worker)
     all_missing.check(program)
-    if _BY_BATCH in program.causes:
+    changes = any(batch.changes_other_rows for batch in followed)
+    hands_over = changes or any(batch.hands_over_batches for batch in followed)
+    if hands_over or _BY_BATCH in program.causes:
         lower, given = partial(lower, by_batch=True), [*given, "boolean"]
         program = compile_with(lower, chain, given, result, worker=worker, first_cause=_BY_BATCH)
-        program = replace(program, by_batch=True)
-        if any(batch.changes_other_rows for batch in followed):
-            program = WholeBatchProgram(**vars(program))
+        program = replace(
+            program, by_batch=True, hands_over_batches=hands_over, changes_other_rows=changes
+        )
     if calling.has_a_frame and kinds.NONE in kinds_given[-1].members:
         return replace(program, cuda="", no_cuda=_DROPS_ROWS, drops_rows=True)
     return program

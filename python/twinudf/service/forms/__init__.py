@@ -4,10 +4,10 @@ knows by their numbers in PySpark's PythonEvalType."""
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from inspect import getfullargspec
 from typing import NamedTuple
 
-from twinudf.compiler.batches.whole_batches import WholeBatchProgram
 from twinudf.compiler.program import Program
 from twinudf.compiler.refusal import NotCompiledError
 from twinudf.service.forms import frames, groups, rows, series, tables
@@ -18,6 +18,7 @@ _COMPILERS = {
     for form in (rows, series, groups, tables)
     for number in form.EVAL_TYPES
 }
+_NEEDS_WHOLE_GROUPS = "it needs each group whole, and a batch of the plugin's may end inside one"
 
 
 class Compiled(NamedTuple):
@@ -44,7 +45,8 @@ def _of_rows(program: Program) -> Compiled:
     traits = {
         "DROPS_ROWS": program.drops_rows,
         "BY_BATCH": program.by_batch,
-        "CHANGES_OTHER_ROWS": isinstance(program, WholeBatchProgram),
+        "HANDS_OVER_BATCHES": program.hands_over_batches,
+        "CHANGES_OTHER_ROWS": program.changes_other_rows,
     }
     return Compiled(program, [trait for trait, holds in traits.items() if holds])
 
@@ -54,16 +56,21 @@ def _of_a_groups_frame(call: Call) -> Compiled:
     if min(call.facts["keys"], default=0) < 0 and len(getfullargspec(call.functions[0]).args) > 1:
         raise NotCompiledError("a key that is not a column", "Add it with withColumn first.")
     try:
-        return _of_rows(frames.compile_call(call))
+        program = frames.compile_call(call)
+        return _of_rows(_on_the_cpu(program) if program.by_batch else program)
     except NotCompiledError as of_rows:
         try:
-            return Compiled(groups.compile_call(call), ["REDUCES"])
+            return Compiled(_on_the_cpu(groups.compile_call(call)), ["REDUCES"])
         except NotCompiledError as of_the_group:
             of_rows.construct += ", taking each row alone"
             of_the_group.construct += ", reducing the group to one row"
             # The form that got further into the function is more likely the one that was meant.
             first, second = sorted([of_the_group, of_rows], key=_line_of, reverse=True)
             raise first.among([second]) from None
+
+
+def _on_the_cpu(program: Program) -> Program:
+    return replace(program, cuda="", no_cuda=program.no_cuda or _NEEDS_WHOLE_GROUPS)
 
 
 def _line_of(refusal: NotCompiledError) -> int:

@@ -37,6 +37,7 @@ public final class Compatibility {
           Map.entry("sql.execution.CodegenSupport consume", 3),
           Map.entry("sql.execution.GenerateExec " + NEW, 5),
           Map.entry("sql.execution.ProjectExec " + NEW, 2),
+          Map.entry("sql.execution.SortExec " + NEW, 4),
           Map.entry("sql.execution.SparkPlanner PythonEvals", 0),
           Map.entry("sql.execution.python.HybridRowQueue add", 1),
           Map.entry("sql.execution.python.HybridRowQueue remove", 0),

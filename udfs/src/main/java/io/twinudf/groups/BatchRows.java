@@ -2,6 +2,8 @@ package io.twinudf.groups;
 
 import io.twinudf.compiled.HandOver;
 import io.twinudf.compiled.Row;
+import io.twinudf.udf.ArrowBatch;
+import io.twinudf.udf.Batching;
 import io.twinudf.udf.InBatches;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -21,46 +23,51 @@ public final class BatchRows extends GroupEvaluator {
   /** Or else the result is a struct that takes the row's place, or NULL to drop it. */
   private final boolean addsAColumn;
 
+  private final Batching batching;
   private Object[] results;
 
   private BatchRows(
+      Batching batching,
       Predicate<InternalRow> startsABatch,
       List<Expression> arguments,
       boolean addsAColumn,
       List<Attribute> input,
       List<Row> twins) {
     super(startsABatch, twins);
+    this.batching = batching;
     this.addsAColumn = addsAColumn;
     ofAnyBatch = projection(InBatches.arguments(arguments, false), input);
     ofIntegers = projection(InBatches.arguments(arguments, true), input);
   }
 
   /** For {@code pandas_udf}. */
-  public static Maker ofSeries(int size, List<Expression> arguments) {
-    return (input, twins) -> new BatchRows(every(size), arguments, true, input, twins);
+  public static Maker ofSeries(Batching batching, List<Expression> arguments) {
+    return (input, twins) ->
+        new BatchRows(batching, starts(batching, arguments, input), arguments, true, input, twins);
   }
 
   /** For {@code mapInPandas}. */
-  public static Maker ofFrames(int size, List<Expression> columns) {
-    return (input, twins) -> new BatchRows(every(size), columns, false, input, twins);
+  public static Maker ofFrames(Batching batching, List<Expression> columns) {
+    return (input, twins) ->
+        new BatchRows(batching, starts(batching, columns, input), columns, false, input, twins);
   }
 
   /** For {@code applyInPandas}. */
-  public static Maker ofGroups(List<Expression> keys, List<Expression> columns) {
+  public static Maker ofGroups(Batching batching, List<Expression> keys, List<Expression> columns) {
     return (input, twins) ->
-        new BatchRows(new Keys(keys, input, true), columns, false, input, twins);
+        new BatchRows(batching, new Keys(keys, input, true), columns, false, input, twins);
   }
 
-  private static Predicate<InternalRow> every(int size) {
-    return new Predicate<>() {
-      private int left;
-
-      @Override
-      public boolean test(InternalRow row) {
-        boolean starts = left == 0;
-        left = (starts ? size : left) - 1;
-        return starts;
+  private static Predicate<InternalRow> starts(
+      Batching batching, List<Expression> arguments, List<Attribute> input) {
+    ArrowBatch batch = new ArrowBatch(batching);
+    UnsafeProjection given = arguments.equals(input) ? null : projection(arguments, input);
+    return row -> {
+      if (batch.isFull()) {
+        batch.clear();
       }
+      batch.add(given == null ? row : given.apply(row));
+      return batch.rows() == 1;
     };
   }
 
@@ -117,7 +124,7 @@ public final class BatchRows extends GroupEvaluator {
       // A string may be a view of the projection's row.
       results[at] = found instanceof Number ? found : InternalRow.copyValue(found);
       if (found instanceof HandOver) {
-        if (arguments == ofIntegers || InBatches.needsItsBatch(cause)) {
+        if (arguments == ofIntegers || batching.isNeededFor(cause)) {
           return false;
         }
         hasOddRows = true;

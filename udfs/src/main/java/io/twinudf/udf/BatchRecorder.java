@@ -29,8 +29,8 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
   }
 
   private final CallSite site;
-  private final int size;
-  private final boolean changesOtherRows;
+  private final Batching batching;
+  private final ArrowBatch batch;
   private final RowBuffer arguments = new RowBuffer(), tried = new RowBuffer();
   private final RowBuffer results = new RowBuffer();
 
@@ -38,7 +38,6 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
   private final BitSet isHandedOver = new BitSet();
 
   private final List<Integer> causes = new ArrayList<>();
-  private int rows;
   private boolean isNeeded, hasFloats;
 
   /** Both are null until a row needs its batch. */
@@ -48,8 +47,8 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
 
   BatchRecorder(CallSite site) {
     this.site = site;
-    size = site.python.batchSize();
-    changesOtherRows = ((InBatches) site.python).changesOtherRows;
+    batching = ((InBatches) site.python).batching;
+    batch = new ArrowBatch(batching);
   }
 
   /** Takes each row's arguments before the twin does, and gives the value for the last of them. */
@@ -59,7 +58,7 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
       clear();
     }
     arguments.add(given);
-    rows++;
+    batch.add(given);
     return isNeeded;
   }
 
@@ -68,30 +67,30 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
     if (isNeeded) {
       hasFloats = true;
     } else {
-      isHandedOver.set(rows - 1);
+      isHandedOver.set(batch.rows() - 1);
       causes.add(cause);
-      isNeeded = InBatches.needsItsBatch(cause);
+      isNeeded = batching.isNeededFor(cause);
     }
   }
 
   boolean isFull() {
-    return rows == size;
+    return batch.isFull();
   }
 
   boolean holdsEveryRow() {
-    return changesOtherRows;
+    return batching.changesOtherRows;
   }
 
   /** Whether the latest row must wait until its batch ends. */
   boolean holdsRows() {
-    return changesOtherRows ? rows > 0 : !causes.isEmpty();
+    return holdsEveryRow() ? batch.rows() > 0 : !causes.isEmpty();
   }
 
   /**
    * @param end the backlog's number for the row after the batch
    */
   void end(int end, Function<Way, PendingAnswers> pending) {
-    int start = end - rows;
+    int rows = batch.rows(), start = end - rows;
     if (!isNeeded) {
       causes.forEach(site.program.counts::handOver);
       for (int at = 0; at < isHandedOver.length(); at++) {
@@ -104,7 +103,7 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
       PendingAnswers answers = pending.apply(Way.AS_INTEGERS);
       isHandedOver.stream().forEach(at -> answers.give(start + at, results.next()));
     } else {
-      // Only a task's last batch is short, so Python cuts these where they were joined.
+      // Each but a task's last is full, so Python cuts these where they were joined.
       PendingAnswers answers = pending.apply(Way.WITH_ITS_BATCH);
       int cause = causes.get(causes.size() - 1);
       for (int at = 0; at < rows; at++) {
@@ -142,7 +141,7 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
     results.close();
     isHandedOver.clear();
     causes.clear();
-    rows = 0;
+    batch.clear();
     isNeeded = hasFloats = false;
   }
 }

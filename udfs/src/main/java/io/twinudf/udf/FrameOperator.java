@@ -10,19 +10,24 @@ import io.twinudf.groups.GroupEvaluator;
 import io.twinudf.groups.Reductions;
 import io.twinudf.groups.SparkOperator;
 import io.twinudf.report.Obstacle;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataType;
 import scala.Option;
 
 /**
@@ -68,20 +73,18 @@ final class FrameOperator extends PythonOperator {
   }
 
   @Override
-  String whyOnTheCpu() {
-    return plan() instanceof MapInPandas ? super.whyOnTheCpu() : "applyInPandas has none";
-  }
-
-  @Override
   SparkPlan planned(Planning planning, List<Verdict> verdicts) {
     Planning.Call call = new Planning.Call(chains().get(0), verdicts.get(0));
     SparkPlan python = planning.bySpark("BasicOperators", plan());
     List<NamedExpression> output = Planning.fields(call.result, Reflection.output(plan()));
     List<Attribute> input = Reflection.output(child());
     if (Place.of(call.verdict, this) == Place.GPU) {
-      Fallback whole = new FrameCall(new SparkOperator(planning.session, python, input));
+      Fallback whole =
+          new FrameCall(
+              new SparkOperator(planning.session, python, input), inputOf(call.chain.arguments()));
+      SparkPlan rows = plan() instanceof MapInPandas ? planning.input : planning.asGivenTo(python);
       return Planning.project(
-          output, planning.compiled(List.of(call), planning.input, Place.GPU, chains -> whole));
+          output, planning.compiled(List.of(call), rows, Place.GPU, chains -> whole));
     }
     // A twin of single rows outruns Spark's operator on groups of any size, but not the plugin's.
     boolean mayLose =
@@ -90,10 +93,27 @@ final class FrameOperator extends PythonOperator {
             || Settings.usesGpuTwins();
     return mayLose && planning.leavesLargeGroupsTo(python)
         ? python
-        : planning.inPlaceOf(python, List.of(call), unitsOf(call));
+        : planning.inPlaceOf(python, List.of(call), unitsOf(planning, call));
   }
 
-  private GroupEvaluator.Maker unitsOf(Planning.Call call) {
+  /**
+   * The operator's input, from a row of the frame. A function that is compiled reads no key that is
+   * not in the frame, and treats each row alone, so such a key can be anything.
+   */
+  private List<Expression> inputOf(List<Expression> frame) {
+    List<Expression> input = new ArrayList<>();
+    for (Attribute column : Reflection.<Attribute>output(child())) {
+      int at = Planning.indexOf(column, frame);
+      DataType type = column.dataType();
+      input.add(
+          at < 0
+              ? (Expression) Reflection.callStatic(Literal.class, "default", type)
+              : new BoundReference(at, type, true));
+    }
+    return input;
+  }
+
+  private GroupEvaluator.Maker unitsOf(Planning planning, Planning.Call call) {
     List<Expression> keys = keysOf(plan()), columns = call.chain.arguments();
     if (call.verdict.has(Verdict.Trait.REDUCES)) {
       return Reductions.toStructs(keys, columns);
@@ -101,9 +121,10 @@ final class FrameOperator extends PythonOperator {
     if (!call.verdict.has(Verdict.Trait.BY_BATCH)) {
       return FrameRows.of(columns);
     }
+    Batching batching = new Batching(planning, call);
     return plan() instanceof MapInPandas
-        ? BatchRows.ofFrames(InBatches.sizeInTheQuery(), columns)
-        : BatchRows.ofGroups(keys, columns);
+        ? BatchRows.ofFrames(batching, columns)
+        : BatchRows.ofGroups(batching, keys, columns);
   }
 
   /** For a function that gives one row for each. */
@@ -111,14 +132,21 @@ final class FrameOperator extends PythonOperator {
     private static final long serialVersionUID = 1;
 
     private final SparkOperator python;
+    private final List<Expression> input;
 
-    FrameCall(SparkOperator python) {
+    FrameCall(SparkOperator python, List<Expression> input) {
       this.python = python;
+      this.input = input;
     }
 
     @Override
     public Iterator<InternalRow> answers(Iterator<? extends InternalRow> rows) {
-      return python.run(rows, row -> new GenericInternalRow(new Object[] {row}));
+      UnsafeProjection project =
+          Reflection.cast(
+              Reflection.callStatic(UnsafeProjection.class, "create", Reflection.toScala(input)));
+      return python.run(
+          Workers.output(new Workers.Input(rows), (InternalRow row) -> project.apply(row)),
+          row -> new GenericInternalRow(new Object[] {row}));
     }
 
     @Override

@@ -22,19 +22,24 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.physical.AllTuples$;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_COL$;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /** The pieces from which a {@link PythonOperator} makes its physical plan. */
 final class Planning {
   final SparkSession session;
   final Options options;
+  final PythonOperator operator;
 
   /** Stands for the plan of the operator's child. */
   final SparkPlan input;
-
-  private final PythonOperator operator;
 
   Planning(SparkSession session, PythonOperator operator, SparkPlan input, Options options) {
     this.session = session;
@@ -75,6 +80,26 @@ final class Planning {
     operator.chains().forEach(chain -> chain.entry(Ledger.of(session)).staysPython(why));
     Listener.expectPythonStages();
     return true;
+  }
+
+  /** The input, shuffled and sorted as Spark's operator needs it, for a plan that asks for less. */
+  SparkPlan asGivenTo(SparkPlan python) {
+    Distribution wanted =
+        Reflection.<Distribution>fromScala(Reflection.call(python, "requiredChildDistribution"))
+            .get(0);
+    Object order = Reflection.fromScala(Reflection.call(python, "requiredChildOrdering")).get(0);
+    List<Attribute> columns = Reflection.output(input); // a key may stand there twice
+    // Spark drops a shuffle of this origin if the rows are partitioned so already.
+    SparkPlan shuffled =
+        new ShuffleExchangeExec(
+            wanted.createPartitioning(
+                wanted == AllTuples$.MODULE$ ? 1 : SQLConf.get().numShufflePartitions()),
+            project(columns.stream().distinct().collect(toList()), input),
+            REPARTITION_BY_COL$.MODULE$,
+            Option.empty());
+    return Reflection.fromScala(order).isEmpty()
+        ? shuffled
+        : Reflection.construct(SortExec.class, order, false, shuffled, 0);
   }
 
   /** A projection that works out arguments, so that the calls' own operator reads only columns. */
@@ -135,7 +160,7 @@ final class Planning {
     return inPlaceOf(
         PythonCall.operator(session, operator.plan(), udfs, List.of(call.result), source),
         List.of(new Call(chain, call.verdict, call.result)),
-        BatchRows.ofSeries(InBatches.sizeInTheQuery(), chain.arguments()),
+        BatchRows.ofSeries(new Batching(this, call), chain.arguments()),
         source);
   }
 
@@ -162,7 +187,7 @@ final class Planning {
       Fallback fallback = python.apply(List.of(chain));
       if (call.verdict.has(Verdict.Trait.BY_BATCH)) {
         chain = chain.with(inputs.columnsOf(InBatches.arguments(call.chain.arguments(), false)));
-        fallback = new InBatches(fallback, Calls.typeOf(call.chain.arguments()), call.verdict);
+        fallback = new InBatches(fallback, new Batching(this, call));
       }
       columns.add(site(chain, call.verdict, fallback).as(call.result, chain.arguments()));
     }

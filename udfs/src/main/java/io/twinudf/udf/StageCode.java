@@ -75,8 +75,11 @@ final class StageCode {
     code.append(String.format("InternalRow %s = (InternalRow) %s.next();\n", held, backlog));
     for (int at = 0; at < output.size(); at++) {
       BoundReference column = output.get(at);
-      ExprCode read = new BoundReference(at, column.dataType(), column.nullable()).genCode(context);
-      code.append(read.code()).append("\n").append(row.set(column.ordinal(), read));
+      if (output.indexOf(column) == at) {
+        ExprCode read =
+            new BoundReference(at, column.dataType(), column.nullable()).genCode(context);
+        code.append(read.code()).append("\n").append(row.set(column.ordinal(), read));
+      }
     }
     return stage.method("drain", "", code + row.call(emit, output) + "}");
   }

@@ -1,6 +1,7 @@
 package io.twinudf.udf;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -72,8 +73,7 @@ final class StageRow {
   String method(String name, List<BoundReference> taken, String body) {
     List<String> declared = new ArrayList<>();
     StringBuilder code = new StringBuilder();
-    for (BoundReference reference : taken) {
-      Column column = columns.get(reference.ordinal());
+    for (Column column : columnsOf(taken)) {
       String declaration = column.type + " " + column.variable.value();
       if (column.field == null) {
         declared.add(declaration);
@@ -102,10 +102,14 @@ final class StageRow {
 
   /** A call of such a method. Each column has been {@link #set}, or taken by the caller. */
   String call(String method, List<BoundReference> taken) {
-    return taken.stream()
-        .map(reference -> columns.get(reference.ordinal()))
+    return columnsOf(taken).stream()
         .filter(column -> column.field == null)
         .map(column -> column.variable.value().toString())
         .collect(joining(", ", method + "(", ");\n"));
+  }
+
+  /** A plan may have one column twice. */
+  private List<Column> columnsOf(List<BoundReference> taken) {
+    return taken.stream().map(one -> columns.get(one.ordinal())).distinct().collect(toList());
   }
 }

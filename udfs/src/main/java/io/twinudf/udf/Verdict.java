@@ -106,6 +106,8 @@ public final class Verdict {
     DROPS_ROWS,
     /** It must run {@link InBatches}. */
     BY_BATCH,
+    /** There, a row that is handed over for any cause needs its batch. */
+    HANDS_OVER_BATCHES,
     /** There, a row that needs its batch may change the answers of all the others. */
     CHANGES_OTHER_ROWS,
     /** Each of these says that Spark's aggregate of that name gives the same answer. */

@@ -91,7 +91,8 @@ final class Launch implements AutoCloseable {
   static Launch inBatches(Kernel kernel, CallSite site, int rows, ColumnVector arguments) {
     try (Launch first = of(kernel, site, rows, arguments)) {
       if (first.causes == null
-          || Arrays.stream(first.causesOnTheHost()).noneMatch(InBatches::needsItsBatch)) {
+          || Arrays.stream(first.causesOnTheHost())
+              .noneMatch(((InBatches) site.python).batching::isNeededFor)) {
         return first.shared();
       }
       try (Launch second = ofIntegers(kernel, site, rows, arguments)) {

@@ -53,7 +53,7 @@ public final class ProgramBatch {
     Arrays.fill(ofBatches, -1);
     int size = site.python.batchSize();
     for (int row = 0; row < ofRows.length; row++) {
-      if (InBatches.needsItsBatch(ofRows[row])) {
+      if (((InBatches) site.python).batching.isNeededFor(ofRows[row])) {
         int start = row - row % size, end = start + Math.min(size, ofRows.length - start);
         Arrays.fill(ofBatches, start, end, ofRows[row]);
         Arrays.fill(ofRows, start, end, -1);
