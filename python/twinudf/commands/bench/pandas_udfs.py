@@ -65,6 +65,12 @@ def _aggregate(function: Any, key: str, *columns: str) -> _Case:
     return _Case((key, *columns), query, {"cpu": 10, "gpu": 30} if key == "basket" else _NO_LOSS)
 
 
+def _by_country(function: Any) -> _Case:
+    return _Case(
+        _FRAME, lambda df: df.groupBy("country").applyInPandas(function, _TOTALS), _NO_LOSS
+    )
+
+
 def _median_in_a_window(sales: DataFrame) -> DataFrame:
     median = _median()("price")
     return sales.withColumn("found", median.over(Window.partitionBy("country")))
@@ -83,6 +89,7 @@ _CASES = {
     "pieces": _elementwise(batches.pieces, "bigint", "quantity"),
     "label": _elementwise(batches.label, "string", "description"),
     "band": _elementwise(batches.band, "string", "price"),
+    "word_count": _elementwise(batches.word_count, "bigint", "description"),
     "weighted_price": _aggregate(batches.weighted_price, "basket", "price", "quantity"),
     "median_by_country": _aggregate(batches.median_price, "country", "price"),
     "median_by_item": _aggregate(batches.median_price, "item", "price"),
@@ -97,11 +104,8 @@ _CASES = {
     "words": _Case(("basket", "description"), _words, {"cpu": 5, "gpu": 20}),
     "totals": _Case(_FRAME, lambda df: df.mapInPandas(batches.totals, _TOTALS), _NO_LOSS),
     "paid_totals": _Case(_FRAME, lambda df: df.mapInPandas(batches.paid_totals, _TOTALS), _NO_LOSS),
-    "country_totals": _Case(
-        _FRAME,
-        lambda df: df.groupBy("country").applyInPandas(batches.country_totals, _TOTALS),
-        _NO_LOSS,
-    ),
+    "country_totals": _by_country(batches.country_totals),
+    "paid_country_totals": _by_country(batches.paid_country_totals),
 }
 
 

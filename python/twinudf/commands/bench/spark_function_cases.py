@@ -99,7 +99,7 @@ FAMILIES = {
         "zip_with(words, sizes, (word, size) -> size + length(word))",
         "array_insert(sizes, 2, quantity)",
         "array_compact(words)",
-        "forall(sizes, size -> size < mo)",
+        "forall(sizes, size -> size < 9)",
     ],
 }
 BINARY = "encode(item, 'ISO-8859-1')", "latin"

@@ -26,6 +26,10 @@ def band(price: pd.Series) -> pd.Series:
     return price.apply(_band)
 
 
+def word_count(description: pd.Series) -> pd.Series:
+    return description.fillna("").apply(lambda text: len(text.split()))
+
+
 def weighted_price(price: pd.Series, quantity: pd.Series) -> float:
     weights = quantity.abs()
     return float((price * weights).sum() / weights.sum())
@@ -60,3 +64,7 @@ def paid_totals(batches: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
 
 def country_totals(sales: pd.DataFrame) -> pd.DataFrame:
     return _with_totals(sales)
+
+
+def paid_country_totals(sales: pd.DataFrame) -> pd.DataFrame:
+    return _with_totals(sales[sales.price > 0])

@@ -2,7 +2,7 @@ package io.twinudf.catalyst;
 
 import static java.util.stream.Collectors.toList;
 
-import io.twinudf.sparkfunctions.Replacer;
+import io.twinudf.sparkfunctions.SparksOwn;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -136,7 +136,7 @@ final class Guards extends ColumnarRule {
 
   private static boolean callsOurs(Expression expression) {
     return Udf.callOf(expression) != null
-        || Replacer.hasMade(expression)
+        || SparksOwn.standsBehind(expression)
         || Reflection.<Expression>children(expression).stream().anyMatch(Guards::callsOurs);
   }
 }

@@ -43,7 +43,7 @@ public final class Installer {
         register(session, name, new Builder(definition));
       }
     }
-    addRule(session);
+    prepare(session);
   }
 
   /** For each name, whether all the functions that have it are ours. */
@@ -65,7 +65,8 @@ public final class Installer {
     Reflection.call(registry, "createOrReplaceTempFunction", name, builder, "scala_udf");
   }
 
-  static synchronized void addRule(SparkSession session) {
+  /** Gives a session what every part needs: its ledger, the listeners and the rule for devices. */
+  static synchronized void prepare(SparkSession session) {
     Ledger.of(session);
     Listener.watch(session.sparkContext());
     DepartureListener.watch(session.sparkContext());
@@ -79,7 +80,7 @@ public final class Installer {
 
   /** A planner asks the extensions for its strategies anew each time. Sessions share those. */
   public static void addPlanner(SparkSession session) {
-    addRule(session);
+    prepare(session);
     addPlanner((SparkSessionExtensions) Reflection.call(session, "extensions"));
   }
 
@@ -129,7 +130,7 @@ public final class Installer {
         new AbstractFunction1<>() {
           @Override
           public Function1<LogicalPlan, BoxedUnit> apply(SparkSession session) {
-            addRule(session);
+            prepare(session);
             return new BareNamesOnRequest(session);
           }
         });

@@ -45,7 +45,7 @@ public final class TableLookups {
   /** Only the CPU needs the rule, which under the plugin would also replace Spark's built-ins. */
   public void register(SparkSession session, String name, TableLookup lookup, boolean onCpu) {
     if (onCpu) {
-      Installer.addRule(session);
+      Installer.prepare(session);
     }
     Installer.register(session, name, new LookupBuilder(lookup));
   }

@@ -9,11 +9,6 @@ public final class BuiltInEntry {
   /** So many rows show whether a program hands too many over. */
   private static final int TRIAL_ROWS = 100_000;
 
-  private static final Obstacle TOO_SMALL =
-      new Obstacle(
-          "Its queries are too small for compiling to pay.",
-          "To compile it all the same, set spark.twinudf.minInputBytes=0.");
-
   private final String name;
   private Program program;
   private Obstacle obstacle;
@@ -59,7 +54,7 @@ public final class BuiltInEntry {
 
   /** Why it is not replaced, or null. */
   public synchronized Obstacle obstacle() {
-    return isSettled() ? obstacle : TOO_SMALL;
+    return isSettled() ? obstacle : Obstacle.TOO_SMALL;
   }
 
   /** As service/ledger.py reads it. */

@@ -43,7 +43,7 @@ public final class Ledger {
   public final Set<String> changedValues = ConcurrentHashMap.newKeySet();
 
   private final Map<Object, Entry> entries = new LRUMap<>(MOST_ENTRIES);
-  private final Map<String, BuiltInEntry> builtIns = new LRUMap<>(MOST_ENTRIES, 16);
+  private final Map<Object, BuiltInEntry> builtIns = new LRUMap<>(MOST_ENTRIES, 16);
 
   /** With the number of queries that had each. */
   private final Map<Departure, Integer> departures = new LRUMap<>(MOST_ENTRIES, 16);
@@ -128,8 +128,7 @@ public final class Ledger {
     synchronized (this) {
       entry = builtIns.computeIfAbsent(identity, absent -> new BuiltInEntry(name));
     }
-    alsoInTheApplications(
-        ledger -> ledger.builtIns.put(identity + System.identityHashCode(entry), entry));
+    alsoInTheApplications(ledger -> ledger.builtIns.put(entry, entry));
     return entry;
   }
 

@@ -34,17 +34,15 @@ final class Plugin {
     }
   }
 
-  /** Why it would not run a described expression, its lambdas included. Empty if it would. */
-  Set<String> refusals(Description described) {
-    Set<String> reasons = new TreeSet<>();
+  /** Whether it would run a described expression, its lambdas included. */
+  boolean runs(Description described) {
     Object meta = wrapped(Description.filled(described.bound, columnsLike(described.columns)));
     try {
       Reflection.call(meta, "tagForGpu");
     } catch (IllegalStateException fault) { // as for an aggregate of strings with a condition
-      return Set.of(fault.toString());
+      return false;
     }
-    collect(meta, reasons);
-    return reasons;
+    return hasNoRefusal(meta);
   }
 
   /** Whether it can pass these columns to a kernel, and take that kernel's result. */
@@ -91,9 +89,8 @@ final class Plugin {
     return meta;
   }
 
-  private static void collect(Object meta, Set<String> reasons) {
-    reasons.addAll(reasonsOf(meta));
-    childrenOf(meta).forEach(child -> collect(child, reasons));
+  private static boolean hasNoRefusal(Object meta) {
+    return reasonsOf(meta).isEmpty() && childrenOf(meta).stream().allMatch(Plugin::hasNoRefusal);
   }
 
   private static Set<String> reasonsOf(Object meta) {

@@ -58,11 +58,6 @@ public final class Replacer {
     return Settings.isOn(SETTING) ? new Replacer().in(plan) : plan;
   }
 
-  /** Whether it is a compiled replacement. */
-  public static boolean hasMade(Expression expression) {
-    return SparksOwn.standsBehind(expression);
-  }
-
   /** The first pass finds what there is to compile, so that one request has it all. */
   private LogicalPlan in(LogicalPlan plan) {
     LogicalPlan replaced = eachOperator(plan);
@@ -141,7 +136,7 @@ public final class Replacer {
     }
     plugin = plugin == null ? new Plugin() : plugin;
     Description described = new Description(part, key);
-    if (plugin.refusals(described).isEmpty()) {
+    if (plugin.runs(described)) {
       return part;
     }
     if (!Table.kernelOf(key).isEmpty()) {

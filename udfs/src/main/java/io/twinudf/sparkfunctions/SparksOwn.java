@@ -16,7 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import scala.Option;
 
 /** Spark's own expression, which has the rows that its replacement hands over. */
-final class SparksOwn implements Fallback {
+public final class SparksOwn implements Fallback {
   private static final long serialVersionUID = 1;
 
   /** Over a row of the replacement's arguments. */
@@ -49,7 +49,7 @@ final class SparksOwn implements Fallback {
   }
 
   /** Whether it is a compiled replacement that the plugin has not taken. */
-  static boolean standsBehind(Expression part) {
+  public static boolean standsBehind(Expression part) {
     Object function = part instanceof ScalaUDF ? ((ScalaUDF) part).function() : null;
     return function instanceof CallSite && ((CallSite) function).isBuiltIn();
   }

@@ -115,11 +115,8 @@ public final class Compiler {
     }
     Verdict verdict = operator.question(call).verdict();
     if (verdict == null) {
-      return Verdict.unseen(
-          chain,
-          "Its queries are too small for compiling to pay.",
-          "To compile it all the same, set spark.twinudf.minInputBytes=0.",
-          Trait.TOO_SMALL);
+      Obstacle why = Obstacle.TOO_SMALL;
+      return Verdict.unseen(chain, why.cause(), why.fix(), Trait.TOO_SMALL);
     }
     if (verdict.program() == null || chain.isExplicit()) {
       return verdict;
