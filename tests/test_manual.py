@@ -29,6 +29,7 @@ SETTING = re.compile(r"spark\.twinudf\.[a-z]\w*|\bTWINUDF_(?!(?:HOST_)?H\b)[A-Z_
 NOT_FOR_USERS = {
     # twinudf passes these to itself.
     "spark.twinudf.explaining",
+    "spark.twinudf.wouldAdapt",
     "spark.twinudf.hasWarned",
     "spark.twinudf.jarLoaded",
     "spark.twinudf.logsMismatch",

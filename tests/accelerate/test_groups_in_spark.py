@@ -9,7 +9,12 @@ from pyspark.sql import functions as F
 
 import twinudf
 from support.beside_python import compiled_here
-from support.switched import check_frames_that_keep_every_row, handed, same_rows
+from support.switched import (
+    check_frames_that_suit_the_gpu,
+    check_frames_that_would_leave_the_gpu,
+    handed,
+    same_rows,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:It is preferred to use")
 
@@ -133,7 +138,9 @@ def test_a_few_large_groups_are_left_to_sparks_operator(fast):
 
     fast.conf.set("spark.sql.shuffle.partitions", 8)
     fast.conf.set("spark.twinudf.strict", True)
-    assert {row[0] for row in query().collect()} == {499.0, 499.5, 500.0}
+    ours = query()
+    assert {row[0] for row in ours.collect()} == {499.0, 499.5, 500.0}
+    assert {use.route for use in twinudf.explain(ours, show=False)} == {"python"}
     report = twinudf.report(fast)
     assert {udf.name for udf in report if udf.place == "python"} == {"middle", "summary"}
     assert not any(udf.rows for udf in report if udf.place != "python")
@@ -286,11 +293,15 @@ def test_apply_in_pandas(fast):
 
     found = same_rows(fast, query, in_order=device_of(fast) == "cpu")
     assert (found["priced"].rows, found["summary"].rows) == (60, 5)
-    assert {(udf.place, handed(udf)) for udf in found.values()} == {("cpu", 0)}
+    assert (found["priced"].place, found["summary"].place) == ("cpu", device_of(fast))
+    assert not any(map(handed, found.values()))
 
 
-@pytest.mark.smoke
 @pytest.mark.parametrize("adapts", [True, False])
-def test_an_apply_in_pandas_that_keeps_every_row(fast, adapts):
-    check_frames_that_keep_every_row(fast, adapts)
+def test_frames_that_suit_the_gpu(fast, adapts):
+    check_frames_that_suit_the_gpu(fast, adapts)
     assert {udf.place for udf in twinudf.report(fast)} == {device_of(fast)}
+
+
+def test_frames_that_would_leave_the_gpu_need_adaptive_execution(fast):
+    check_frames_that_would_leave_the_gpu(fast, has_the_plugin=device_of(fast) == "gpu")

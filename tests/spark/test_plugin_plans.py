@@ -13,7 +13,7 @@ import twinudf
 from support import builtins, routes, workflows
 from support.beside_python import handed_over
 from support.isolated import isolated
-from support.switched import check_frames_that_keep_every_row
+from support.switched import check_frames_that_suit_the_gpu, check_frames_that_would_leave_the_gpu
 from twinudf import features as ops
 from twinudf import functions as T
 from twinudf import metrics
@@ -146,7 +146,8 @@ def test_the_plugin_accepts_workflows_and_the_relational_benchmarks(tmp_path):
     check_every_plan_of_a_workflow(spark, tmp_path)
     twinudf.accelerate(spark).conf.set("spark.twinudf.minInputBytes", 0)
     for adapts in (True, False):
-        assert_accepted(check_frames_that_keep_every_row(spark, adapts))
+        assert_accepted(check_frames_that_suit_the_gpu(spark, adapts))
+    check_frames_that_would_leave_the_gpu(spark, has_the_plugin=True)
 
 
 def check_every_plan_of_a_workflow(spark, tmp_path):

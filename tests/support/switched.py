@@ -1,6 +1,9 @@
 """Runs a query with its Python functions compiled and without, in a session like `fast`."""
 
+from functools import reduce
 from itertools import groupby
+
+import pandas as pd
 
 import twinudf
 from support.beside_python import without_the_plugin
@@ -28,8 +31,11 @@ def handed(udf):
     return sum(udf.handed_over.values())
 
 
-def check_frames_that_keep_every_row(spark, adapts):
-    """`applyInPandas` by a column, by an expression and by nothing. Gives the query."""
+def check_frames_that_suit_the_gpu(spark, adapts):
+    """`applyInPandas` of each row and of each group, by a column and by an expression.
+
+    Gives the query.
+    """
 
     def doubled(price):
         if price == 2.5:
@@ -37,22 +43,51 @@ def check_frames_that_keep_every_row(spark, adapts):
         return price * 2
 
     def by_key(key, frame):
-        return frame.assign(twice=frame.price.apply(doubled), shop=key[0])
+        return frame.assign(twice=frame.price.apply(doubled), shop=key[0])[columns]
 
     def by_any(frame):
-        return frame.assign(twice=frame.price.apply(doubled))
+        return frame.assign(twice=frame.price.apply(doubled))[columns]
 
-    columns = "shop string, price double, twice double"
-    df = spark.range(0, 60, 1, 2).selectExpr("string(id % 7) AS shop", "id % 13 / 4 AS price")
+    def of_key(key, frame):
+        return pd.DataFrame([(key[0], frame.price.sum(), doubled(frame.price.max()))])
+
+    def of_any(frame):
+        return pd.DataFrame([(None, frame.price.sum(), doubled(frame.price.max()))])
+
+    columns, schema = ["shop", "price", "twice"], "shop string, price double, twice double"
+    df = spark.range(0, 60, 1, 2).selectExpr(
+        "string(id % 13) AS shop",
+        "if(id = 7, NULL, id % 13 / 4) AS price",
+        "timestamp_seconds(id) AS sold",
+        "cast(id AS decimal(9, 2)) AS paid",
+    )
+    keys = {by_key: "shop", by_any: df.price > 1, of_key: "shop", of_any: df.price * 2 + 1}
 
     def query():
-        others = [df.groupBy(*keys) for keys in ([df.price > 1], [])]
-        frames = [groups.applyInPandas(by_any, columns) for groups in others]
-        return df.groupBy("shop").applyInPandas(by_key, columns).union(frames[0]).union(frames[1])
+        frames = (df.groupBy(key).applyInPandas(function, schema) for function, key in keys.items())
+        return reduce(lambda whole, part: whole.union(part), frames)
 
     with plans.setting(df, "spark.sql.adaptive.enabled", str(adapts)):
         shops = [row.shop for row in query().collect()[:60]]
-        assert len([*groupby(shops)]) == 7
+        assert len([*groupby(shops)]) == 13
         found = same_rows(spark, query, in_order=False)
-    assert all(0 < handed(found[name]) < found[name].rows for name in ("by_key", "by_any"))
+    for function in keys:
+        assert 0 < handed(found[function.__name__]) < found[function.__name__].rows
     return query()
+
+
+def check_frames_that_would_leave_the_gpu(spark, has_the_plugin):
+    def dear(frame):
+        return frame[frame.price > 1]
+
+    def query():
+        return df.groupBy("shop").applyInPandas(dear, df.schema)
+
+    df = spark.range(9).selectExpr("string(id % 2) AS shop", "id / 4 AS price")
+    for adapts in (True, False):
+        with plans.setting(df, "spark.sql.adaptive.enabled", str(adapts)):
+            routes = {use.route for use in twinudf.explain(query(), show=False)}
+            assert routes == {"python" if has_the_plugin and not adapts else "jvm"}
+            assert len(query().collect()) == 4
+    fixes = [why.fix for udf in twinudf.report(spark) for why in udf.obstacles]
+    assert ("Set spark.sql.adaptive.enabled=true." in fixes) == has_the_plugin

@@ -35,8 +35,8 @@ class Memory:
         if not column.offsets:
             width = getattr(column.type, "list_size", 1)
             return column.offset * width, (column.offset + column.rows) * width
-        start, stop = self._offsets(column)[:: max(column.rows, 1)].tolist()
-        return start, stop
+        offsets = self._offsets(column)  # CuPy would launch a kernel to take both ends at once
+        return offsets[0].item(), offsets[-1].item()
 
     def narrow(self, column: Column) -> Column:
         """The column with 32-bit offsets. Its bytes or elements are not copied."""
@@ -82,7 +82,10 @@ class Memory:
 
     def _rebased(self, column: Column, start: int) -> Column:
         # The validity shares the column's offset, so the new buffer keeps it too.
-        offsets = self.buffer((self._offsets(column) - start).astype(np.int32))
+        narrow = self._offsets(column).astype(np.int32)
+        if start:  # both wrap round alike, and the difference fits
+            narrow -= np.int64(start).astype(np.int32)
+        offsets = self.buffer(narrow)
         shifted = offsets._replace(address=offsets.address - 4 * column.offset)
         return replace(column, offsets=shifted)
 

@@ -49,7 +49,8 @@ def settled_text_of(df: DataFrame) -> str:
     """An adaptive plan reaches the plugin only as it runs, so this plans without adaptation."""
     if not has_plugin(df.sparkSession):
         return text_of(df)
-    with setting(df, _ADAPTIVE, "false"):
+    adapts = str(df.sparkSession.conf.get(_ADAPTIVE))
+    with settings(df, {"spark.twinudf.wouldAdapt": adapts, _ADAPTIVE: "false"}):
         return text_of(df.select("*"))
 
 

@@ -19,6 +19,7 @@ _COMPILERS = {
     for number in form.EVAL_TYPES
 }
 _NEEDS_WHOLE_GROUPS = "it needs each group whole, and a batch of the plugin's may end inside one"
+_IS_NESTED = "its frame has a column of arrays, maps or structs"
 
 
 class Compiled(NamedTuple):
@@ -57,20 +58,22 @@ def _of_a_groups_frame(call: Call) -> Compiled:
         raise NotCompiledError("a key that is not a column", "Add it with withColumn first.")
     try:
         program = frames.compile_call(call)
-        return _of_rows(_on_the_cpu(program) if program.by_batch else program)
+        return _of_rows(_on_the_cpu(program, _NEEDS_WHOLE_GROUPS) if program.by_batch else program)
     except NotCompiledError as of_rows:
         try:
-            return Compiled(_on_the_cpu(groups.compile_call(call)), ["REDUCES"])
+            program = groups.compile_call(call)
         except NotCompiledError as of_the_group:
             of_rows.construct += ", taking each row alone"
             of_the_group.construct += ", reducing the group to one row"
             # The form that got further into the function is more likely the one that was meant.
             first, second = sorted([of_the_group, of_rows], key=_line_of, reverse=True)
             raise first.among([second]) from None
+    is_nested = any(array.children[0].children for array in program.arguments)
+    return Compiled(_on_the_cpu(program, _IS_NESTED) if is_nested else program, ["REDUCES"])
 
 
-def _on_the_cpu(program: Program) -> Program:
-    return replace(program, cuda="", no_cuda=program.no_cuda or _NEEDS_WHOLE_GROUPS)
+def _on_the_cpu(program: Program, why: str) -> Program:
+    return replace(program, cuda="", no_cuda=program.no_cuda or why)
 
 
 def _line_of(refusal: NotCompiledError) -> int:

@@ -8,30 +8,19 @@ import io.twinudf.groups.GroupEvaluator;
 import io.twinudf.groups.Reductions;
 import io.twinudf.report.Obstacle;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GetArrayStructFields;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
-import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.SessionWindow;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
-import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /** {@code groupBy().agg} of pandas or Arrow UDFs. Their twins take each column as an array. */
 final class AggregateOperator extends PythonOperator {
@@ -68,21 +57,13 @@ final class AggregateOperator extends PythonOperator {
 
   @Override
   String whyOnTheCpu() {
-    if (keys().isEmpty()) {
-      return "it has only one group";
-    }
-    return isSorted(child())
-        ? "the GPU may change the order of its sorted rows"
-        : super.whyOnTheCpu();
+    String why = CollectedGroups.whyNot(child(), keys());
+    return why.isEmpty() ? super.whyOnTheCpu() : why;
   }
 
-  private static boolean isSorted(LogicalPlan plan) {
-    if (plan instanceof LogicalQueryStage) {
-      return isSorted(((LogicalQueryStage) plan).logicalPlan());
-    }
-    return plan instanceof Sort
-        || plan instanceof Window
-        || Reflection.<LogicalPlan>children(plan).stream().anyMatch(AggregateOperator::isSorted);
+  @Override
+  boolean takesGroupsOnTheGpu() {
+    return true;
   }
 
   /** With no keys and no rows Spark's aggregates give a row, and Python's give none. */
@@ -115,7 +96,11 @@ final class AggregateOperator extends PythonOperator {
     } else if (planning.leavesLargeGroupsTo(python)) {
       return python;
     } else if (Place.of(verdicts.get(0), this) == Place.GPU) {
-      results = onTheGpu(planning, python, keys, calls, aggregates);
+      List<GroupCall> fallbacks =
+          aggregates.stream().map(one -> GroupCall.ofAggregate(planning, one)).collect(toList());
+      results =
+          CollectedGroups.planned(
+              planning, python, group -> grouped(planning, keys, List.of(group)), calls, fallbacks);
     } else {
       results = onTheCpu(planning, python, keys, calls);
     }
@@ -141,52 +126,5 @@ final class AggregateOperator extends PythonOperator {
             calls.stream().map(call -> call.chain.arguments()).collect(toList()));
     return planning.inPlaceOf(
         Reflection.copy(python, Map.of(2, Reflection.toScala(output))), calls, units);
-  }
-
-  /** {@code collect_list} drops NULLs, and cannot keep columns in step, so it gets one struct. */
-  private SparkPlan onTheGpu(
-      Planning planning,
-      SparkPlan python,
-      List<NamedExpression> keys,
-      List<Planning.Call> calls,
-      List<AggregateExpression> aggregates) {
-    List<Expression> read = new ArrayList<>();
-    for (Planning.Call call : calls) {
-      call.chain.arguments().stream().filter(a -> Planning.indexOf(a, read) < 0).forEach(read::add);
-    }
-    Expression row = Calls.struct(read);
-    NamedExpression group = Calls.named(new CollectList(row).toAggregateExpression(), "group");
-    StructField[] fields = ((StructType) row.dataType()).fields();
-    List<Planning.Call> ofArrays = new ArrayList<>();
-    Map<PythonUDF, Fallback> fallbacks = new IdentityHashMap<>();
-    for (Planning.Call call : calls) {
-      List<Expression> arrays = new ArrayList<>();
-      for (Expression argument : call.chain.arguments()) {
-        int at = Planning.indexOf(argument, read);
-        arrays.add(
-            new GetArrayStructFields(group.toAttribute(), fields[at], at, fields.length, true));
-      }
-      fallbacks.put(
-          call.chain.last(), new GroupCall(planning, plan(), aggregates.get(ofArrays.size())));
-      ofArrays.add(new Planning.Call(call.chain.with(arrays), call.verdict, call.result));
-    }
-    SparkPlan groups = afterTheShuffleOf(python, grouped(planning, keys, List.of(group)));
-    return planning.compiled(
-        ofArrays, groups, Place.GPU, chains -> fallbacks.get(chains.get(0).last()));
-  }
-
-  /**
-   * Spark would collect parts of the groups first, and shuffle those. With the shuffle that
-   * Python's operator needs, either can follow it once the {@link GroupSizes} are known.
-   */
-  private static SparkPlan afterTheShuffleOf(SparkPlan python, SparkPlan groups) {
-    Object wanted =
-        Reflection.fromScala(Reflection.call(python, "requiredChildDistribution")).get(0);
-    Object keys = Option.apply(Reflection.call(wanted, "clustering"));
-    SparkPlan parts = Reflection.<SparkPlan>children(groups).get(0);
-    if (!(parts instanceof BaseAggregateExec)) { // it collects them in one step already
-      return groups;
-    }
-    return Reflection.withChildren(groups, List.of(Reflection.copy(parts, Map.of(0, keys))));
   }
 }

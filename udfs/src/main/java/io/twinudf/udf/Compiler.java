@@ -2,6 +2,8 @@ package io.twinudf.udf;
 
 import static java.util.stream.Collectors.toList;
 
+import io.twinudf.catalyst.Placements;
+import io.twinudf.catalyst.Settings;
 import io.twinudf.report.Ledger;
 import io.twinudf.report.Obstacle;
 import io.twinudf.udf.Verdict.Trait;
@@ -75,7 +77,22 @@ public final class Compiler {
     if (!operator.isDivisible()) {
       keepTogether(verdicts);
     }
+    if (mayLoseToThePlugin(operator, verdicts, options)) {
+      verdicts.replaceAll(verdict -> verdict.inPython(List.of(GroupSizes.UNKNOWN)));
+    }
     return verdicts;
+  }
+
+  /** On a huge group, rows that leave the GPU one by one take three times as long as Python. */
+  private static boolean mayLoseToThePlugin(
+      PythonOperator operator, List<Verdict> verdicts, Options options) {
+    return operator.takesGroupsOnTheGpu()
+        && Settings.usesGpuTwins()
+        && !Placements.plansAdaptively()
+        && verdicts.stream()
+            .map(verdict -> Place.of(verdict, operator))
+            .allMatch(place -> place == Place.CPU || place == Place.IN_ORDER)
+        && !operator.isLeftToSpark(verdicts, options);
   }
 
   /** They all stay Python if one does, and all stay on the CPU if one does. */

@@ -11,6 +11,7 @@ import io.twinudf.groups.Reductions;
 import io.twinudf.groups.SparkOperator;
 import io.twinudf.report.Obstacle;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -73,27 +75,66 @@ final class FrameOperator extends PythonOperator {
   }
 
   @Override
+  String whyOnTheCpu() {
+    String why =
+        plan() instanceof MapInPandas ? "" : CollectedGroups.whyNot(child(), keysOf(plan()));
+    return why.isEmpty() ? super.whyOnTheCpu() : why;
+  }
+
+  @Override
+  boolean takesGroupsOnTheGpu() {
+    return !(plan() instanceof MapInPandas);
+  }
+
+  @Override
   SparkPlan planned(Planning planning, List<Verdict> verdicts) {
     Planning.Call call = new Planning.Call(chains().get(0), verdicts.get(0));
     SparkPlan python = planning.bySpark("BasicOperators", plan());
-    List<NamedExpression> output = Planning.fields(call.result, Reflection.output(plan()));
-    List<Attribute> input = Reflection.output(child());
-    if (Place.of(call.verdict, this) == Place.GPU) {
-      Fallback whole =
-          new FrameCall(
-              new SparkOperator(planning.session, python, input), inputOf(call.chain.arguments()));
-      SparkPlan rows = plan() instanceof MapInPandas ? planning.input : planning.asGivenTo(python);
-      return Planning.project(
-          output, planning.compiled(List.of(call), rows, Place.GPU, chains -> whole));
-    }
-    // A twin of single rows outruns Spark's operator on groups of any size, but not the plugin's.
+    Place place = Place.of(call.verdict, this);
+    boolean reduces = call.verdict.has(Verdict.Trait.REDUCES);
+    // A twin of single rows outruns Python on groups of any size, unless rows leave the GPU for it.
     boolean mayLose =
-        call.verdict.has(Verdict.Trait.REDUCES)
+        reduces
             || call.verdict.has(Verdict.Trait.BY_BATCH)
-            || Settings.usesGpuTwins();
-    return mayLose && planning.leavesLargeGroupsTo(python)
-        ? python
-        : planning.inPlaceOf(python, List.of(call), unitsOf(planning, call));
+            || Settings.usesGpuTwins() && place != Place.GPU;
+    if (mayLose && planning.leavesLargeGroupsTo(python)) {
+      return python;
+    }
+    if (place != Place.GPU) {
+      return planning.inPlaceOf(python, List.of(call), unitsOf(planning, call));
+    }
+    return Planning.project(
+        Planning.fields(call.result, Reflection.output(plan())),
+        reduces ? groupsOnTheGpu(planning, python, call) : rowsOnTheGpu(planning, python, call));
+  }
+
+  private SparkPlan rowsOnTheGpu(Planning planning, SparkPlan python, Planning.Call call) {
+    SparkOperator operator =
+        new SparkOperator(planning.session, python, Reflection.output(child()));
+    Fallback whole = new FrameCall(operator, inputOf(call.chain.arguments()));
+    SparkPlan rows = plan() instanceof MapInPandas ? planning.input : planning.asGivenTo(python);
+    return planning.compiled(List.of(call), rows, Place.GPU, chains -> whole);
+  }
+
+  private SparkPlan groupsOnTheGpu(Planning planning, SparkPlan python, Planning.Call call) {
+    List<Expression> keys = keysOf(plan());
+    return CollectedGroups.planned(
+        planning,
+        python,
+        group -> planning.bySpark("Aggregation", aggregate(keys, group)),
+        List.of(call),
+        List.of(GroupCall.ofFrame(planning, python, keys, call.chain.arguments())));
+  }
+
+  private LogicalPlan aggregate(List<Expression> keys, NamedExpression result) {
+    Object[] fields = {
+      Reflection.toScala(keys),
+      Reflection.toScala(List.of(result)),
+      child(),
+      Option.empty() // since Spark 4.0
+    };
+    int count = Aggregate.class.getConstructors()[0].getParameterCount();
+    return Reflection.construct(Aggregate.class, Arrays.copyOf(fields, count));
   }
 
   /**

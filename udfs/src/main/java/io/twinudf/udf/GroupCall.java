@@ -15,20 +15,51 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDAF;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 
-/** Runs an aggregate by Spark's own operator, on groups that come as an array for each column. */
+/** Runs a function by Spark's own operator, on groups that come as an array for each column. */
 public final class GroupCall implements Fallback {
   private static final long serialVersionUID = 1;
+
+  /** In the place of an argument: a key that is made up, the number of the group. */
+  private static final int NUMBER = -1;
 
   private final SparkOperator python;
   private final DataType[] types;
 
-  GroupCall(Planning planning, LogicalPlan like, AggregateExpression aggregate) {
+  /** For each column of the operator's input, the argument that it comes from. */
+  private final int[] sources;
+
+  /** Whether the operator's whole row is the one result. */
+  private final boolean givesAStruct;
+
+  private GroupCall(
+      Planning planning,
+      SparkPlan operator,
+      List<Attribute> input,
+      List<? extends Expression> arguments,
+      boolean givesAStruct) {
+    python = new SparkOperator(planning.session, operator, input);
+    types = input.stream().map(Expression::dataType).toArray(DataType[]::new);
+    sources = input.stream().mapToInt(column -> Planning.indexOf(column, arguments)).toArray();
+    this.givesAStruct = givesAStruct;
+  }
+
+  /** For {@code applyInPandas}. A function that is compiled reads no key that its frame lacks. */
+  static GroupCall ofFrame(
+      Planning planning, SparkPlan python, List<Expression> keys, List<Expression> frame) {
+    boolean hasKeys = keys.stream().allMatch(key -> Planning.indexOf(key, frame) >= 0);
+    List<Expression> given = hasKeys ? keys : List.of(Calls.column("group", DataTypes.LongType));
+    List<Expression> input = new ArrayList<>(given);
+    input.addAll(frame);
+    SparkPlan operator = Reflection.copy(python, Map.of(0, Reflection.toScala(given)));
+    return new GroupCall(planning, operator, Reflection.cast(input), frame, true);
+  }
+
+  static GroupCall ofAggregate(Planning planning, AggregateExpression aggregate) {
     Attribute key = Calls.column("group", DataTypes.LongType);
     List<Attribute> input = new ArrayList<>();
     List<Expression> arguments = new ArrayList<>();
@@ -38,7 +69,7 @@ public final class GroupCall implements Fallback {
       boolean isNamed = argument instanceof NamedArgumentExpression;
       arguments.add(isNamed ? Reflection.withChildren(argument, List.of(column)) : column);
     }
-    types = input.stream().map(Expression::dataType).toArray(DataType[]::new);
+    List<Attribute> columns = List.copyOf(input);
     input.add(key);
     Expression function =
         Reflection.<Expression>withChildren(aggregate.aggregateFunction(), arguments);
@@ -47,8 +78,9 @@ public final class GroupCall implements Fallback {
         Map.of(
             0, Reflection.toScala(List.of(key)),
             1, Reflection.toScala(List.of(Calls.named(result, "result"))));
-    SparkPlan operator = planning.bySpark("Aggregation", Reflection.copy(like, fields));
-    python = new SparkOperator(planning.session, operator, input);
+    SparkPlan operator =
+        planning.bySpark("Aggregation", Reflection.copy(planning.operator.plan(), fields));
+    return new GroupCall(planning, operator, input, columns, false);
   }
 
   @Override
@@ -67,21 +99,25 @@ public final class GroupCall implements Fallback {
           @Override
           public InternalRow next() {
             if (at == size) {
-              Arrays.setAll(columns, groups.next()::getArray);
-              size = columns[0].numElements();
+              InternalRow group = groups.next();
+              Arrays.setAll(columns, i -> sources[i] == NUMBER ? null : group.getArray(sources[i]));
+              size = group.getArray(0).numElements();
               at = 0;
               number++;
             }
-            Object[] values = new Object[types.length + 1];
+            Object[] values = new Object[types.length];
             for (int i = 0; i < types.length; i++) {
-              values[i] = columns[i].isNullAt(at) ? null : columns[i].get(at, types[i]);
+              if (columns[i] == null) {
+                values[i] = number;
+              } else if (!columns[i].isNullAt(at)) {
+                values[i] = columns[i].get(at, types[i]);
+              }
             }
-            values[types.length] = number;
             at++;
             return new GenericInternalRow(values);
           }
         },
-        row -> row);
+        row -> givesAStruct ? new GenericInternalRow(new Object[] {row}) : row);
   }
 
   @Override

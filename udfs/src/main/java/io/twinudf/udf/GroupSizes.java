@@ -1,6 +1,7 @@
 package io.twinudf.udf;
 
 import io.twinudf.catalyst.Reflection;
+import io.twinudf.report.Obstacle;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -22,6 +23,14 @@ import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 public final class GroupSizes {
   /** From about here on, a group's rows cost Python far more than its call does. */
   public static final long MANY_ROWS = 250_000;
+
+  static final Obstacle FEW_AND_LARGE =
+      new Obstacle("A query had only a few large groups, on which Python is as fast.", "");
+
+  static final Obstacle UNKNOWN =
+      new Obstacle(
+          "Its rows would leave the GPU, which is slower than the plugin's Python operator on large groups, and only adaptive execution can tell their sizes.",
+          "Set spark.sql.adaptive.enabled=true.");
 
   private GroupSizes() {}
 

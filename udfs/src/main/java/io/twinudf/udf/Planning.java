@@ -22,7 +22,6 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.physical.AllTuples$;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
@@ -75,9 +74,11 @@ final class Planning {
     if (!GroupSizes.areFewAndLarge(operator.child(), python)) {
       return false;
     }
-    String cause = "A query had only a few large groups, on which Python is as fast.";
-    List<Obstacle> why = List.of(new Obstacle(cause, ""));
-    operator.chains().forEach(chain -> chain.entry(Ledger.of(session)).staysPython(why));
+    List<Obstacle> why = List.of(GroupSizes.FEW_AND_LARGE);
+    for (Chain chain : operator.chains()) {
+      chain.entry(Ledger.of(session)).staysPython(why);
+      chain.known().forEach(known -> known.latest = known.latest.inPython(why));
+    }
     Listener.expectPythonStages();
     return true;
   }
@@ -92,14 +93,11 @@ final class Planning {
     // Spark drops a shuffle of this origin if the rows are partitioned so already.
     SparkPlan shuffled =
         new ShuffleExchangeExec(
-            wanted.createPartitioning(
-                wanted == AllTuples$.MODULE$ ? 1 : SQLConf.get().numShufflePartitions()),
+            wanted.createPartitioning(SQLConf.get().numShufflePartitions()),
             project(columns.stream().distinct().collect(toList()), input),
             REPARTITION_BY_COL$.MODULE$,
             Option.empty());
-    return Reflection.fromScala(order).isEmpty()
-        ? shuffled
-        : Reflection.construct(SortExec.class, order, false, shuffled, 0);
+    return Reflection.construct(SortExec.class, order, false, shuffled, 0);
   }
 
   /** A projection that works out arguments, so that the calls' own operator reads only columns. */

@@ -93,6 +93,11 @@ abstract class PythonOperator {
     return mayStop() ? "a limit may end its task before the end of a batch" : "";
   }
 
+  /** Whether the plugin's own version of it passes groups to Python in columns, and not by rows. */
+  boolean takesGroupsOnTheGpu() {
+    return false;
+  }
+
   /** The later calls to which a worker passes one of this call's lists, dicts or Series. */
   List<Integer> sharersOf(int call) {
     List<Integer> sharers = new ArrayList<>();
