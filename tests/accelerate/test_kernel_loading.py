@@ -54,6 +54,18 @@ def test_a_kernel_that_does_not_load_leaves_its_rows_to_java(fast, monkeypatch, 
     assert (f"did not load, so it ran in Java. {cause}" in udf.note) == bool(cause)
 
 
+@pytest.mark.gpu
+def test_rows_in_java_still_take_their_batches_to_python(fast, monkeypatch):
+    monkeypatch.setattr(nvrtc, "compile_kernel", lambda *_: nvrtc.KernelCode(b"no image\0"))
+    fast.conf.set("spark.sql.execution.arrow.maxRecordsPerBatch", 4)
+    huge = 2**53 + 1
+    n = F.expr(f"CASE id WHEN 5 THEN NULL ELSE if(id % 4 = 2, {huge}, id) END")
+    query = fast.range(0, 12, 1, 1).select(F.pandas_udf(lambda n: n - 2 + 4, "bigint")(n))
+    found = [row[0] for row in query.collect()]
+    assert found == [2, 3, huge + 2, 5, 6, None, int(float(huge) + 2), 9, 10, 11, huge + 2, 13]
+    assert "did not load" in twinudf.report(fast)[0].note
+
+
 def test_the_report_says_why_a_kernel_did_not_load():
     totals = {"onCpu": 3, "onGpu": 4, "verified": 0, "handedOver": {}, "notLoaded": "It is old."}
     entry = {"number": 0, "name": "f", "site": "job.py:1", "paths": ["/files"], "device": "gpu"}

@@ -193,7 +193,7 @@ def test_a_batch_ends_where_its_bytes_reach_sparks_limit(spark, setting, large):
 
     def rows():
         plus = F.pandas_udf(lambda n, *_: n + 2, "bigint")
-        found = [df.select(plus(*df.columns)), df.mapInPandas(frames, "n bigint")]
+        found = [df.select(plus(*df.columns, "s")), df.mapInPandas(frames, "n bigint")]
         return [query.collect() for query in found], found
 
     # Whether a batch has a NULL shows in all of its rows.

@@ -64,13 +64,18 @@ def check_frames_that_suit_the_gpu(spark, adapts):
     keys = {by_key: "shop", by_any: df.price > 1, of_key: "shop", of_any: df.price * 2 + 1}
 
     def query():
-        frames = (df.groupBy(key).applyInPandas(function, schema) for function, key in keys.items())
+        frames = (
+            df.groupBy(*[key] * (1 + (function is of_any))).applyInPandas(function, schema)
+            for function, key in keys.items()
+        )
         return reduce(lambda whole, part: whole.union(part), frames)
 
     with plans.setting(df, "spark.sql.adaptive.enabled", str(adapts)):
         shops = [row.shop for row in query().collect()[:60]]
         assert len([*groupby(shops)]) == 13
         found = same_rows(spark, query, in_order=False)
+        in_three = df.repartition(3, "shop").groupBy("shop").applyInPandas(by_key, schema)
+        assert in_three.rdd.getNumPartitions() == 3
     for function in keys:
         assert 0 < handed(found[function.__name__]) < found[function.__name__].rows
     return query()
@@ -85,9 +90,15 @@ def check_frames_that_would_leave_the_gpu(spark, has_the_plugin):
 
     df = spark.range(9).selectExpr("string(id % 2) AS shop", "id / 4 AS price")
     for adapts in (True, False):
-        with plans.setting(df, "spark.sql.adaptive.enabled", str(adapts)):
+        settings = {"spark.sql.adaptive.enabled": str(adapts), "spark.twinudf.strict": "true"}
+        with plans.settings(df, settings):
             routes = {use.route for use in twinudf.explain(query(), show=False)}
             assert routes == {"python" if has_the_plugin and not adapts else "jvm"}
             assert len(query().collect()) == 4
+    in_order = df.orderBy("price").cache()
+    same = in_order.groupBy("shop").applyInPandas(lambda frame: frame, df.schema)
+    [use] = twinudf.explain(same, show=False)
+    in_order.unpersist()
+    assert ("order of its sorted rows" in use.reason) == has_the_plugin, use
     fixes = [why.fix for udf in twinudf.report(spark) for why in udf.obstacles]
     assert ("Set spark.sql.adaptive.enabled=true." in fixes) == has_the_plugin

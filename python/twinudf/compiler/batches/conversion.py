@@ -165,7 +165,8 @@ def _column(batch: Batch, column: Column, declared: ColumnType) -> Value:
     if dtype.name == "whole" and dtype.bits > (bits := _HELD_BITS.get(declared.name, 64)) + 1:
         batch.integers.limit(batch.call, column.value, bits)
     is_of_python = batch.has_inferred_integers or dtype.only_returned == applying.UNSEEN
-    batch.hands_over_batches |= is_of_python and declared.name == "bigint"
+    if batch.runtime.pandas and is_of_python and declared.name == "bigint":
+        batch.hands_over_batches = True
     if declared.name == "string" and dtype.if_all_missing == "float":
         batch.note_needs_values("a result of strings and NaN", column)
     if declared.children and dtype.missing != "None" and may_be_none(column):

@@ -83,7 +83,9 @@ class _Flattener(Emitter):
                 self._expression(value)
             case nodes.Assign(target, value) if target:
                 self.assign(self._slots(target), self._as(target.type, value))
-            case nodes.Call(targets, function) if function not in self._done:  # a skipped lookup
+            case nodes.Call(targets, function) if (
+                function.is_cached_lookup and function not in self._done
+            ):
                 for target in targets:
                     self._statement(nodes.Assign(target, nodes.Constant(types.BYTES, b"")))
             case nodes.Call():

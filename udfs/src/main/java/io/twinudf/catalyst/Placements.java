@@ -25,13 +25,11 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
-import org.apache.spark.sql.internal.SQLConf;
 import scala.Product;
 
 /** Finds our functions in a query's plans, for {@code twinudf.explain}. */
 public final class Placements {
   public static final String MODE = "spark.rapids.sql.mode";
-  private static final String WOULD_ADAPT = "spark.twinudf.wouldAdapt";
 
   /** One use of a function. */
   public static final class Use {
@@ -107,11 +105,6 @@ public final class Placements {
         settledPlan(query, explains ? Map.of(CpuFallbackRule.EXPLAINING, "true") : Map.of()));
   }
 
-  /** Whether the query's plan adapts, or would if it were being run and not explained. */
-  public static boolean plansAdaptively() {
-    return Settings.isOn(WOULD_ADAPT, SQLConf.get().adaptiveExecutionEnabled());
-  }
-
   public static boolean explainsOnly(SparkSession session) {
     return session.sessionState().conf().getConfString(MODE, "").equalsIgnoreCase("explainOnly");
   }
@@ -131,7 +124,8 @@ public final class Placements {
         (SparkSession) Reflection.call(Reflection.call(query, "sparkSession"), "cloneSession");
     copy.sessionState()
         .conf()
-        .setConfString(WOULD_ADAPT, "" + copy.sessionState().conf().adaptiveExecutionEnabled());
+        .setConfString(
+            Settings.WOULD_ADAPT, "" + copy.sessionState().conf().adaptiveExecutionEnabled());
     copy.sessionState().conf().setConfString("spark.sql.adaptive.enabled", "false");
     settings.forEach(copy.sessionState().conf()::setConfString);
     return copy.sessionState()

@@ -68,6 +68,11 @@ public final class Reflection {
     }
   }
 
+  /** For a case class to which later versions of Spark have added fields. It takes those it has. */
+  public static <T> T constructWithFirst(Class<T> type, Object... fields) {
+    return construct(type, Arrays.copyOf(fields, type.getConstructors()[0].getParameterCount()));
+  }
+
   /** A Scala List, which is every version's Seq. */
   @SuppressWarnings("unchecked")
   public static <T> scala.collection.immutable.Seq<T> toScala(List<? extends T> items) {

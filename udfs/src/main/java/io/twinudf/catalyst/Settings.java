@@ -7,7 +7,16 @@ public final class Settings {
   private static final boolean HAS_GPU_TWINS =
       Settings.class.getResource("/io/twinudf/gpu/Native.class") != null;
 
+  /**
+   * {@code twinudf.explain} plans without adaptive execution, and keeps the session's choice here.
+   */
+  static final String WOULD_ADAPT = "spark.twinudf.wouldAdapt";
+
   private Settings() {}
+
+  public static boolean plansAdaptively() {
+    return isOn(WOULD_ADAPT, SQLConf.get().adaptiveExecutionEnabled());
+  }
 
   /** Whether the plugin is to plan the query, and this is the jar that has kernels for it. */
   public static boolean usesGpuTwins() {

@@ -5,7 +5,6 @@ import io.twinudf.catalyst.UnaryOperatorExec;
 import io.twinudf.udf.Workers;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -55,9 +54,7 @@ public final class SparkOperator implements Serializable {
       Reflection.toScala(List.of()),
       Option.empty() // since Spark 4.0
     };
-    int count = RDDScanExec.class.getConstructors()[0].getParameterCount();
-    return new Source(
-        fields[0], rdd, Reflection.construct(RDDScanExec.class, Arrays.copyOf(fields, count)));
+    return new Source(fields[0], rdd, Reflection.constructWithFirst(RDDScanExec.class, fields));
   }
 
   /** Gives the rows of its child's RDD, each of which the child would copy. */

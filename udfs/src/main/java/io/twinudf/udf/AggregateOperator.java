@@ -57,12 +57,12 @@ final class AggregateOperator extends PythonOperator {
 
   @Override
   String whyOnTheCpu() {
-    String why = CollectedGroups.whyNot(child(), keys());
+    String why = GroupedInput.whyOnTheCpu(child(), keys());
     return why.isEmpty() ? super.whyOnTheCpu() : why;
   }
 
   @Override
-  boolean takesGroupsOnTheGpu() {
+  boolean isGroupedByThePlugin() {
     return true;
   }
 

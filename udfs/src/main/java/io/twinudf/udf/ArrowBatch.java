@@ -9,6 +9,7 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.NullType;
@@ -36,6 +37,7 @@ public final class ArrowBatch {
   public ArrowBatch(Batching limits) {
     this.limits = limits;
     Vector all = new Vector(limits.arguments);
+    limits.repeated.stream().forEach(at -> all.children[at] = new Vector(DataTypes.NullType));
     boolean isSmall =
         Arrays.stream(all.children).allMatch(Vector::isFixed)
             && (long) limits.mostRows * FIXED_BYTES * all.children.length < limits.mostBytes;

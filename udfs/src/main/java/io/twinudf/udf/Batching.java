@@ -4,6 +4,9 @@ import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
 import io.twinudf.compiled.HandOver;
 import java.io.Serializable;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -31,6 +34,9 @@ public final class Batching implements Serializable {
   /** The function's, which are all of the program's but the last. */
   final StructType arguments;
 
+  /** The places of those that Spark would not send, since they repeat an earlier one. */
+  final BitSet repeated = new BitSet();
+
   private final boolean isForAnyCause;
 
   Batching(Planning planning, Planning.Call call) {
@@ -41,7 +47,11 @@ public final class Batching implements Serializable {
     mostBytes = isOld ? UNLIMITED : (Long) Reflection.call(conf, "arrowMaxBytesPerBatch");
     offsetBytes = conf.arrowUseLargeVarTypes() ? Long.BYTES : Integer.BYTES;
     isOfFrames = planning.operator.plan() instanceof MapInPandas;
-    arguments = Calls.typeOf(call.chain.arguments());
+    List<Expression> given = call.chain.arguments();
+    arguments = Calls.typeOf(given);
+    for (int at = 0; at < given.size() && !isOfFrames; at++) {
+      repeated.set(at, Planning.indexOf(given.get(at), given.subList(0, at)) >= 0);
+    }
     changesOtherRows = call.verdict.has(Verdict.Trait.CHANGES_OTHER_ROWS);
     isForAnyCause = call.verdict.has(Verdict.Trait.HANDS_OVER_BATCHES);
   }

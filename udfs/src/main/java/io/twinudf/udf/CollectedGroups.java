@@ -12,11 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.GetArrayStructFields;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.expressions.aggregate.CollectList;
-import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Sort;
-import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.LogicalQueryStage;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -25,23 +21,6 @@ import scala.Option;
 /** Plans functions of whole groups for the GPU: the plugin collects each group into one row. */
 final class CollectedGroups {
   private CollectedGroups() {}
-
-  /** Why groups of that input by those keys stay on the CPU, or empty. */
-  static String whyNot(LogicalPlan input, List<Expression> keys) {
-    if (keys.isEmpty()) {
-      return "it has only one group";
-    }
-    return isSorted(input) ? "the GPU may change the order of its sorted rows" : "";
-  }
-
-  private static boolean isSorted(LogicalPlan plan) {
-    if (plan instanceof LogicalQueryStage) {
-      return isSorted(((LogicalQueryStage) plan).logicalPlan());
-    }
-    return plan instanceof Sort
-        || plan instanceof Window
-        || Reflection.<LogicalPlan>children(plan).stream().anyMatch(CollectedGroups::isSorted);
-  }
 
   /**
    * {@code collect_list} drops NULLs, and cannot keep columns in step, so it gets one struct.
@@ -84,9 +63,7 @@ final class CollectedGroups {
    * Python's operator needs, either can follow it once the {@link GroupSizes} are known.
    */
   private static SparkPlan afterTheShuffleOf(SparkPlan python, SparkPlan groups) {
-    Object wanted =
-        Reflection.fromScala(Reflection.call(python, "requiredChildDistribution")).get(0);
-    Object keys = Option.apply(Reflection.call(wanted, "clustering"));
+    Object keys = Option.apply(Reflection.call(GroupedInput.distributionOf(python), "clustering"));
     SparkPlan parts = Reflection.<SparkPlan>children(groups).get(0);
     if (!(parts instanceof BaseAggregateExec)) { // it collects them in one step already
       return groups;

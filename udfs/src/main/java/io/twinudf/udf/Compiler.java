@@ -2,7 +2,6 @@ package io.twinudf.udf;
 
 import static java.util.stream.Collectors.toList;
 
-import io.twinudf.catalyst.Placements;
 import io.twinudf.catalyst.Settings;
 import io.twinudf.report.Ledger;
 import io.twinudf.report.Obstacle;
@@ -86,9 +85,9 @@ public final class Compiler {
   /** On a huge group, rows that leave the GPU one by one take three times as long as Python. */
   private static boolean mayLoseToThePlugin(
       PythonOperator operator, List<Verdict> verdicts, Options options) {
-    return operator.takesGroupsOnTheGpu()
+    return operator.isGroupedByThePlugin()
         && Settings.usesGpuTwins()
-        && !Placements.plansAdaptively()
+        && !Settings.plansAdaptively()
         && verdicts.stream()
             .map(verdict -> Place.of(verdict, operator))
             .allMatch(place -> place == Place.CPU || place == Place.IN_ORDER)

@@ -11,7 +11,6 @@ import io.twinudf.groups.Reductions;
 import io.twinudf.groups.SparkOperator;
 import io.twinudf.report.Obstacle;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +23,6 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MapInPandas;
@@ -77,12 +75,12 @@ final class FrameOperator extends PythonOperator {
   @Override
   String whyOnTheCpu() {
     String why =
-        plan() instanceof MapInPandas ? "" : CollectedGroups.whyNot(child(), keysOf(plan()));
+        plan() instanceof MapInPandas ? "" : GroupedInput.whyOnTheCpu(child(), keysOf(plan()));
     return why.isEmpty() ? super.whyOnTheCpu() : why;
   }
 
   @Override
-  boolean takesGroupsOnTheGpu() {
+  boolean isGroupedByThePlugin() {
     return !(plan() instanceof MapInPandas);
   }
 
@@ -112,7 +110,8 @@ final class FrameOperator extends PythonOperator {
     SparkOperator operator =
         new SparkOperator(planning.session, python, Reflection.output(child()));
     Fallback whole = new FrameCall(operator, inputOf(call.chain.arguments()));
-    SparkPlan rows = plan() instanceof MapInPandas ? planning.input : planning.asGivenTo(python);
+    SparkPlan rows =
+        plan() instanceof MapInPandas ? planning.input : GroupedInput.of(planning, python);
     return planning.compiled(List.of(call), rows, Place.GPU, chains -> whole);
   }
 
@@ -128,13 +127,12 @@ final class FrameOperator extends PythonOperator {
 
   private LogicalPlan aggregate(List<Expression> keys, NamedExpression result) {
     Object[] fields = {
-      Reflection.toScala(keys),
+      Reflection.toScala(keys.stream().distinct().collect(toList())),
       Reflection.toScala(List.of(result)),
       child(),
       Option.empty() // since Spark 4.0
     };
-    int count = Aggregate.class.getConstructors()[0].getParameterCount();
-    return Reflection.construct(Aggregate.class, Arrays.copyOf(fields, count));
+    return Reflection.constructWithFirst(Aggregate.class, fields);
   }
 
   /**
@@ -182,12 +180,8 @@ final class FrameOperator extends PythonOperator {
 
     @Override
     public Iterator<InternalRow> answers(Iterator<? extends InternalRow> rows) {
-      UnsafeProjection project =
-          Reflection.cast(
-              Reflection.callStatic(UnsafeProjection.class, "create", Reflection.toScala(input)));
       return python.run(
-          Workers.output(new Workers.Input(rows), (InternalRow row) -> project.apply(row)),
-          row -> new GenericInternalRow(new Object[] {row}));
+          Workers.projected(rows, input), row -> new GenericInternalRow(new Object[] {row}));
     }
 
     @Override

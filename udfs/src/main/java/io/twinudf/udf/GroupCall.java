@@ -24,13 +24,13 @@ import org.apache.spark.sql.types.DataTypes;
 public final class GroupCall implements Fallback {
   private static final long serialVersionUID = 1;
 
-  /** In the place of an argument: a key that is made up, the number of the group. */
-  private static final int NUMBER = -1;
-
   private final SparkOperator python;
   private final DataType[] types;
 
-  /** For each column of the operator's input, the argument that it comes from. */
+  /**
+   * For each column of the operator's input, the argument that it comes from. It is negative for a
+   * key that is made up, the number of the group.
+   */
   private final int[] sources;
 
   /** Whether the operator's whole row is the one result. */
@@ -100,7 +100,7 @@ public final class GroupCall implements Fallback {
           public InternalRow next() {
             if (at == size) {
               InternalRow group = groups.next();
-              Arrays.setAll(columns, i -> sources[i] == NUMBER ? null : group.getArray(sources[i]));
+              Arrays.setAll(columns, i -> sources[i] < 0 ? null : group.getArray(sources[i]));
               size = group.getArray(0).numElements();
               at = 0;
               number++;

@@ -50,17 +50,16 @@ public final class GroupSizes {
       return false;
     }
     ShuffleQueryStageExec stage = (ShuffleQueryStageExec) below;
-    List<Distribution> wanted =
-        Reflection.fromScala(Reflection.call(python, "requiredChildDistribution"));
+    Distribution wanted = GroupedInput.distributionOf(python);
     if (!stage.isMaterialized()
         || stage.mapStats().isEmpty()
         || stage.getRuntimeStatistics().rowCount().isEmpty()
-        || !isByAllKeys(stage.outputPartitioning(), wanted.get(0))) {
+        || !isByAllKeys(stage.outputPartitioning(), wanted)) {
       return false;
     }
     var bytes = Arrays.stream(stage.mapStats().get().bytesByPartitionId()).summaryStatistics();
     double rows = stage.getRuntimeStatistics().rowCount().get().doubleValue();
-    boolean areFew = bytes.getMin() == 0 || wanted.get(0) == AllTuples$.MODULE$;
+    boolean areFew = bytes.getMin() == 0 || wanted == AllTuples$.MODULE$;
     return areFew && rows * bytes.getMax() / bytes.getSum() >= MANY_ROWS;
   }
 

@@ -50,7 +50,9 @@ final class LedgerRecorder {
       }
     }
     if (verdict.program() == null) {
-      boolean isStrict = (options.isStrict() || chain.isStrict()) && !verdict.has(Trait.OPTED_OUT);
+      boolean isAccepted =
+          verdict.has(Trait.OPTED_OUT) || verdict.obstacles().contains(GroupSizes.UNKNOWN);
+      boolean isStrict = (options.isStrict() || chain.isStrict()) && !isAccepted;
       staysPython(verdict.name(), verdict.obstacles(), isStrict);
     }
   }

@@ -22,13 +22,8 @@ import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.ProjectExec;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.exchange.REPARTITION_BY_COL$;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
-import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /** The pieces from which a {@link PythonOperator} makes its physical plan. */
@@ -81,23 +76,6 @@ final class Planning {
     }
     Listener.expectPythonStages();
     return true;
-  }
-
-  /** The input, shuffled and sorted as Spark's operator needs it, for a plan that asks for less. */
-  SparkPlan asGivenTo(SparkPlan python) {
-    Distribution wanted =
-        Reflection.<Distribution>fromScala(Reflection.call(python, "requiredChildDistribution"))
-            .get(0);
-    Object order = Reflection.fromScala(Reflection.call(python, "requiredChildOrdering")).get(0);
-    List<Attribute> columns = Reflection.output(input); // a key may stand there twice
-    // Spark drops a shuffle of this origin if the rows are partitioned so already.
-    SparkPlan shuffled =
-        new ShuffleExchangeExec(
-            wanted.createPartitioning(SQLConf.get().numShufflePartitions()),
-            project(columns.stream().distinct().collect(toList()), input),
-            REPARTITION_BY_COL$.MODULE$,
-            Option.empty());
-    return Reflection.construct(SortExec.class, order, false, shuffled, 0);
   }
 
   /** A projection that works out arguments, so that the calls' own operator reads only columns. */

@@ -14,6 +14,7 @@ import org.apache.spark.api.python.ChainedPythonFunctions;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
@@ -29,8 +30,11 @@ import scala.Tuple2;
 final class PythonCall implements Fallback {
   private static final long serialVersionUID = 1;
 
-  /** Of the rows that it takes, which have the arguments of each UDF in turn. */
+  /** Of the rows that Python gets, which have each argument once, as Spark's own would. */
   private final StructType arguments;
+
+  /** Those rows, from one with the arguments of each UDF in turn. Null if none is repeated. */
+  private final List<Expression> distinct;
 
   private final int batchSize;
 
@@ -40,8 +44,15 @@ final class PythonCall implements Fallback {
   private final Object functions, offsets;
 
   PythonCall(SparkSession session, LogicalPlan like, List<Chain> chains) {
-    List<Expression> all =
+    List<Expression> given =
         chains.stream().flatMap(chain -> chain.arguments().stream()).collect(toList());
+    List<Expression> all = given.stream().distinct().collect(toList());
+    distinct =
+        all.size() == given.size()
+            ? null
+            : all.stream()
+                .map(one -> new BoundReference(given.indexOf(one), one.dataType(), true))
+                .collect(toList());
     arguments = Calls.typeOf(all);
     batchSize =
         like instanceof ArrowEvalPython
@@ -91,7 +102,7 @@ final class PythonCall implements Fallback {
   @Override
   public Iterator<InternalRow> answers(Iterator<? extends InternalRow> rows) {
     TaskContext task = Workers.watchedAnew();
-    Object input = new Workers.Input(rows);
+    Object input = new Workers.Input(distinct == null ? rows : Workers.projected(rows, distinct));
     return Workers.<InternalRow>output(
         Reflection.call(evaluator, "evaluate", functions, offsets, input, arguments, task),
         row -> row);

@@ -94,7 +94,7 @@ abstract class PythonOperator {
   }
 
   /** Whether the plugin's own version of it passes groups to Python in columns, and not by rows. */
-  boolean takesGroupsOnTheGpu() {
+  boolean isGroupedByThePlugin() {
     return false;
   }
 

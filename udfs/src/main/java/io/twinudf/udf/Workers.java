@@ -2,7 +2,6 @@ package io.twinudf.udf;
 
 import io.twinudf.catalyst.Reflection;
 import java.lang.reflect.Array;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -12,6 +11,7 @@ import org.apache.spark.api.python.PythonRunner$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.python.EvalPythonExec;
 import scala.Option;
 import scala.Tuple2;
@@ -47,6 +47,14 @@ public final class Workers {
     };
   }
 
+  /** Each is valid until the next is asked for. The columns are bound. */
+  static Iterator<InternalRow> projected(
+      Iterator<? extends InternalRow> rows, List<Expression> columns) {
+    Object made =
+        Reflection.callStatic(UnsafeProjection.class, "create", Reflection.toScala(columns));
+    return output(new Input(rows), (InternalRow row) -> ((UnsafeProjection) made).apply(row));
+  }
+
   /** The places of a chain's arguments among these, in the form that this Spark takes. */
   static Object offsets(SparkSession session, Chain chain, List<Expression> among) {
     // A column that is passed twice is one object in Python.
@@ -56,10 +64,9 @@ public final class Workers {
     }
     Class<?> type = Reflection.nested(EvalPythonExec.class, "ArgumentMetadata");
     Object[] made = (Object[]) Array.newInstance(type, places.length);
-    int count = type.getConstructors()[0].getParameterCount();
     for (int i = 0; i < made.length; i++) {
       Object[] fields = {places[i], Option.apply(chain.keywordOf(i)), false}; // Spark 4.0 has two
-      made[i] = Reflection.construct(type, Arrays.copyOf(fields, count));
+      made[i] = Reflection.constructWithFirst(type, fields);
     }
     return made;
   }

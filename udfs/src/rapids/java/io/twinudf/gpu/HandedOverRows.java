@@ -4,8 +4,10 @@ import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.HostColumnVector;
 import io.twinudf.compiled.HandOver;
 import io.twinudf.compiled.Row;
+import io.twinudf.udf.Batching;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.GroupCall;
+import io.twinudf.udf.InBatches;
 import io.twinudf.udf.TableCall;
 import io.twinudf.udf.Verifier;
 import java.util.BitSet;
@@ -32,13 +34,18 @@ final class HandedOverRows {
   /** Or null. */
   private final Verifier verifier;
 
+  /** Null unless the rows are all of the kernel's, and one may need its batch. */
+  private final Batching batching;
+
   private HandedOverRows(
-      CallSite site, HostValues arguments, IntUnaryOperator causes, boolean verifies) {
+      CallSite site, HostValues arguments, IntUnaryOperator causes, boolean areAll) {
     this.site = site;
     this.arguments = arguments;
     this.causes = causes;
     twin = site.program.code().newRow();
-    verifier = verifies ? new Verifier(site) : null;
+    verifier = areAll && site.verifies ? new Verifier(site) : null;
+    batching =
+        areAll && site.python instanceof InBatches ? ((InBatches) site.python).batching : null;
   }
 
   /**
@@ -59,8 +66,7 @@ final class HandedOverRows {
   /** Of a whole batch, whose {@code arguments} are a struct. */
   static ColumnVector inJava(CallSite site, int rows, ColumnVector arguments) {
     try (HostColumnVector host = arguments.copyToHost()) {
-      return new HandedOverRows(site, argumentsIn(host, site), row -> UNTRIED, site.verifies)
-          .column(rows);
+      return new HandedOverRows(site, argumentsIn(host, site), row -> UNTRIED, true).column(rows);
     }
   }
 
@@ -90,15 +96,27 @@ final class HandedOverRows {
     Map<Integer, Object> finished = new HashMap<>();
     BitSet left = new BitSet();
     int end = start;
-    for (; end < rows && finished.size() < MOST_WAITING; end++) {
+    boolean needsAll = false;
+    for (;
+        end < rows
+            && (batching == null
+                ? finished.size() < MOST_WAITING
+                : end - start < site.python.batchSize());
+        end++) {
       int cause = causes.applyAsInt(end);
       Object found = cause == UNTRIED ? evaluate(end) : null;
-      if (cause != UNTRIED || found instanceof HandOver) {
-        site.program.counts.handOver(found instanceof HandOver ? ((HandOver) found).cause : cause);
-        left.set(end - start);
-      } else {
+      cause = found instanceof HandOver ? ((HandOver) found).cause : cause;
+      if (cause == UNTRIED) {
         finished.put(end, found);
+      } else {
+        site.program.counts.handOver(cause);
+        left.set(end - start);
+        needsAll |= batching != null && batching.isNeededFor(cause);
       }
+    }
+    if (needsAll) {
+      finished.keySet().forEach(row -> site.program.counts.handOver(HandOver.FOLLOWS));
+      left.set(0, end - start);
     }
     try {
       var odd = left.stream().mapToObj(at -> (InternalRow) arguments.apply(start + at)).iterator();

@@ -3,6 +3,7 @@ package io.twinudf.gpu;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.Scalar;
+import io.twinudf.compiled.HandOver;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.GroupCall;
 import io.twinudf.udf.InBatches;
@@ -55,7 +56,9 @@ public final class ProgramBatch {
     for (int row = 0; row < ofRows.length; row++) {
       if (((InBatches) site.python).batching.isNeededFor(ofRows[row])) {
         int start = row - row % size, end = start + Math.min(size, ofRows.length - start);
-        Arrays.fill(ofBatches, start, end, ofRows[row]);
+        // The Java twin would try rows that ran out of memory, and Python not get them all.
+        Arrays.fill(
+            ofBatches, start, end, ofRows[row] == HandOver.MEMORY ? HandOver.FOLLOWS : ofRows[row]);
         Arrays.fill(ofRows, start, end, -1);
       }
     }
