@@ -142,8 +142,10 @@ def test_a_few_large_groups_are_left_to_sparks_operator(fast):
     assert {row[0] for row in ours.collect()} == {499.0, 499.5, 500.0}
     assert {use.route for use in twinudf.explain(ours, show=False)} == {"python"}
     report = twinudf.report(fast)
-    assert {udf.name for udf in report if udf.place == "python"} == {"middle", "summary"}
-    assert not any(udf.rows for udf in report if udf.place != "python")
+    assert {(udf.name, udf.place) for udf in report} == {
+        ("middle", "python"),
+        ("summary", "python"),
+    }
 
 
 def test_a_large_group_among_many_is_left_to_no_thread_of_a_kernel(fast):

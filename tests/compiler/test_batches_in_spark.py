@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pytest
 from pyspark.sql import functions as F
 
+import twinudf
 from support.beside_python import compiled_here, handed_over, placed, without_the_plugin
 from twinudf.compiler.library.batches.results import BY_BATCH
 from twinudf.spark.state import version_of
@@ -214,6 +215,38 @@ def test_a_batch_ends_where_its_bytes_reach_sparks_limit(spark, setting, large):
         found, queries = rows()
         assert found == expected
         assert all(0 < handed_over(query)[BY_BATCH] < 1500 for query in queries)
+
+
+@pytest.mark.parametrize(
+    "way", ["in the stage", "row by row", "verified", "under a limit", "arrow"]
+)
+def test_the_arguments_of_other_udfs_count_towards_a_batchs_bytes(spark, setting, way):
+    if version_of(spark) < (4, 2 if way == "arrow" else 0):
+        pytest.skip("this Spark limits only the rows of a batch, or compiles no Arrow UDF")
+
+    def query():
+        if way == "arrow":
+            centred = F.arrow_udf(lambda n: pc.subtract(n, pc.min(n)), "bigint")
+            return df.select(centred("id"), F.arrow_udf(lambda s: pc.utf8_length(s), "int")(text))
+        centred = F.pandas_udf(lambda n: n - n.min(), "bigint")
+        plus = F.pandas_udf(lambda n: n + 2, "bigint")
+        initial = F.pandas_udf(lambda s: s.str[:1], "string")
+        found = df.select(centred("id"), plus("n"), initial(text))
+        return found.limit(290) if way == "under a limit" else found
+
+    df = spark.range(0, 300, 1, 1).selectExpr("id", f"if(id % 29 = 3, NULL, {2**53 + 1}) AS n")
+    text = F.expr("repeat('x', id % 90)")
+    setting("spark.sql.execution.arrow.maxBytesPerBatch", 500)
+    with without_the_plugin(spark):
+        expected = query().collect()
+        assert 3 < max(row[0] for row in expected) < 25
+        setting("spark.twinudf.compile", True)
+        setting("spark.twinudf.minInputBytes", 0)
+        setting("spark.sql.codegen.wholeStage", way != "row by row")
+        setting("spark.twinudf.verify", way == "verified")
+        assert (ours := query()).collect() == expected
+        assert placed(ours) == {("jvm", "cpu"), ("python", "cpu")}
+        assert "ballast" not in str(twinudf.explain(ours, show=False)) + str(twinudf.report(spark))
 
 
 def test_a_batch_of_any_size_is_kept(spark, setting):

@@ -55,7 +55,9 @@ def _udfs_of(entry: Mapping[str, Any]) -> Iterator[UdfReport]:
     site = entry["site"] or site_in(b64decode(entry["head"]), entry["paths"])
     if device := entry["device"]:
         counted: dict[Place, int] = {"gpu": totals["onGpu"], "cpu": totals["onCpu"]}
-        places = {place: rows for place, rows in counted.items() if rows} or {device: 0}
+        is_left = entry["ofTheWhole"] and entry["rowsInPython"] and device != "spark"
+        unrun = {} if is_left else {device: 0}
+        places = {place: rows for place, rows in counted.items() if rows} or unrun
         obstacles, handed_over = _obstacles(entry["ofRows"]), totals["handedOver"]
         notes = [f"{totals['verified']:,} rows were verified in Python."] * bool(totals["verified"])
         for place, rows in places.items():

@@ -23,7 +23,7 @@ from twinudf.compiler.lower.flow import Flow
 from twinudf.compiler.lower.values import Value
 from twinudf.compiler.refusal import NotCompiledError, function_behind, quoted
 
-_SUGGESTION = "Return pd.DataFrame({'a': [a], 'b': [b]}), with one value in each list."
+_SUGGESTION = "For one row, return pd.DataFrame({'a': [a], 'b': [b]})."
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 
 

@@ -63,10 +63,10 @@ def _of_a_groups_frame(call: Call) -> Compiled:
         try:
             program = groups.compile_call(call)
         except NotCompiledError as of_the_group:
-            of_rows.construct += ", taking each row alone"
-            of_the_group.construct += ", reducing the group to one row"
+            of_rows.construct += " (if it is to work on each row alone)"
+            of_the_group.construct += " (if it is to reduce the group to one row)"
             # The form that got further into the function is more likely the one that was meant.
-            first, second = sorted([of_the_group, of_rows], key=_line_of, reverse=True)
+            first, second = sorted([of_rows, of_the_group], key=_line_of, reverse=True)
             raise first.among([second]) from None
     is_nested = any(array.children[0].children for array in program.arguments)
     return Compiled(_on_the_cpu(program, _IS_NESTED) if is_nested else program, ["REDUCES"])

@@ -10,7 +10,7 @@ from typing import Any
 from twinudf.compiler.library import primitives as p
 from twinudf.compiler.library.registry import inline
 
-BY_BATCH = "an answer depends on the dtype that pandas picks for its batch"
+BY_BATCH = "a row needs its batch, as an integer past 2^53 does beside a NULL"
 NO_LIST = "the result is NaN where a list is declared"
 
 

@@ -40,16 +40,23 @@ public final class BatchRows extends GroupEvaluator {
     ofIntegers = projection(InBatches.arguments(arguments, true), input);
   }
 
-  /** For {@code pandas_udf}. */
-  public static Maker ofSeries(Batching batching, List<Expression> arguments) {
+  /** For {@code pandas_udf}, of whose row {@code all} are the columns that {@link Batching} has. */
+  public static Maker ofSeries(
+      Batching batching, List<Expression> arguments, List<Expression> all) {
     return (input, twins) ->
-        new BatchRows(batching, starts(batching, arguments, input), arguments, true, input, twins);
+        new BatchRows(batching, starts(batching, all, input), arguments, true, input, twins);
   }
 
   /** For {@code mapInPandas}. */
   public static Maker ofFrames(Batching batching, List<Expression> columns) {
     return (input, twins) ->
-        new BatchRows(batching, starts(batching, columns, input), columns, false, input, twins);
+        new BatchRows(
+            batching,
+            starts(batching, InBatches.arguments(columns, false), input),
+            columns,
+            false,
+            input,
+            twins);
   }
 
   /** For {@code applyInPandas}. */
@@ -59,9 +66,9 @@ public final class BatchRows extends GroupEvaluator {
   }
 
   private static Predicate<InternalRow> starts(
-      Batching batching, List<Expression> arguments, List<Attribute> input) {
+      Batching batching, List<Expression> columns, List<Attribute> input) {
     ArrowBatch batch = new ArrowBatch(batching);
-    UnsafeProjection given = arguments.equals(input) ? null : projection(arguments, input);
+    UnsafeProjection given = batch.readsRows() ? projection(columns, input) : null;
     return row -> {
       if (batch.isFull()) {
         batch.clear();
@@ -101,7 +108,7 @@ public final class BatchRows extends GroupEvaluator {
 
   /** Each of its rows is valid until the next is asked for. */
   private List<InternalRow> withResults(List<InternalRow> batch) {
-    Object[] result = new Object[1];
+    Object[] result = new Object[2]; // the second is the NULL of any ballast
     JoinedRow joined = new JoinedRow(null, new GenericInternalRow(result));
     return new AbstractList<>() {
       @Override

@@ -27,24 +27,36 @@ public final class ArrowBatch {
   /** More than a row of a column with no lengths can take. */
   private static final int FIXED_BYTES = DECIMAL_BYTES + 1;
 
-  private final Batching limits;
+  private final BatchLimits limits;
+  private final boolean isOfFrames;
 
   /** Null if the limit of rows always comes first. */
   private final Vector struct;
 
   private int rows;
 
-  public ArrowBatch(Batching limits) {
-    this.limits = limits;
-    Vector all = new Vector(limits.arguments);
-    limits.repeated.stream().forEach(at -> all.children[at] = new Vector(DataTypes.NullType));
-    boolean isSmall =
-        Arrays.stream(all.children).allMatch(Vector::isFixed)
-            && (long) limits.mostRows * FIXED_BYTES * all.children.length < limits.mostBytes;
-    struct = isSmall || limits.mostBytes == Batching.UNLIMITED ? null : all;
+  public ArrowBatch(Batching batching) {
+    limits = batching.limits;
+    isOfFrames = batching.isOfFrames;
+    Vector all = new Vector(batching.columns, limits.offsetBytes);
+    batching.unsent.stream().forEach(at -> all.children[at] = new Vector(DataTypes.NullType, 0));
+    struct = mayEndEarly(limits, batching.columns) ? all : null;
   }
 
-  /** Its first fields are the function's arguments. */
+  /** Whether a batch of these columns could reach its limit of bytes before that of rows. */
+  static boolean mayEndEarly(BatchLimits limits, StructType columns) {
+    boolean isSmall =
+        Arrays.stream(new Vector(columns, limits.offsetBytes).children).allMatch(Vector::isFixed)
+            && (long) limits.mostRows * FIXED_BYTES * columns.size() < limits.mostBytes;
+    return !isSmall && limits.mostBytes != BatchLimits.UNLIMITED;
+  }
+
+  /** Whether it could end early, and so needs more of a row than that it is there. */
+  public boolean readsRows() {
+    return struct != null;
+  }
+
+  /** A row of {@link Batching#columns}. */
   public void add(InternalRow row) {
     rows++;
     if (struct != null) {
@@ -61,7 +73,7 @@ public final class ArrowBatch {
     if (rows == limits.mostRows || struct == null) {
       return rows == limits.mostRows;
     }
-    return struct.bytes() - (limits.isOfFrames ? 0 : struct.bitmapBytes()) >= limits.mostBytes;
+    return struct.bytes() - (isOfFrames ? 0 : struct.bitmapBytes()) >= limits.mostBytes;
   }
 
   public void clear() {
@@ -72,7 +84,7 @@ public final class ArrowBatch {
   }
 
   /** The sizes are those of Arrow's columnar format, with a validity bitmap for every vector. */
-  private final class Vector {
+  private static final class Vector {
     private final DataType type;
     private final Vector[] children;
 
@@ -81,11 +93,14 @@ public final class ArrowBatch {
 
     private long count, dataBytes;
 
-    Vector(DataType given) {
+    Vector(DataType given, int offsetBytes) {
       type = given instanceof UserDefinedType ? ((UserDefinedType<?>) given).sqlType() : given;
-      children = Arrays.stream(childTypes()).map(Vector::new).toArray(Vector[]::new);
+      children =
+          Arrays.stream(childTypes())
+              .map(child -> new Vector(child, offsetBytes))
+              .toArray(Vector[]::new);
       if (type instanceof StringType || type instanceof BinaryType) {
-        width = limits.offsetBytes;
+        width = offsetBytes;
       } else if (type instanceof ArrayType || type instanceof MapType) {
         width = Integer.BYTES;
       } else if (type instanceof StructType || type instanceof BooleanType) {

@@ -62,7 +62,7 @@ final class Backlog
     copiers = new UnsafeProjection[sites.size()];
     batches =
         sites.stream()
-            .map(site -> site.isInBatches() ? new BatchRecorder(site) : null)
+            .map(site -> site.batching() != null ? new BatchRecorder(site) : null)
             .toArray(BatchRecorder[]::new);
     holdsEveryRow =
         Arrays.stream(batches).anyMatch(batch -> batch != null && batch.holdsEveryRow());

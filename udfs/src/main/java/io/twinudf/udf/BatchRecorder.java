@@ -47,11 +47,16 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
 
   BatchRecorder(CallSite site) {
     this.site = site;
-    batching = ((InBatches) site.python).batching;
+    batching = site.batching();
     batch = new ArrowBatch(batching);
   }
 
-  /** Takes each row's arguments before the twin does, and gives the value for the last of them. */
+  /** The place among a row's arguments of the one that {@link #test} decides. */
+  int flag() {
+    return batching.flag;
+  }
+
+  /** Takes each row's arguments before the twin does, and gives the value for the program's own. */
   @Override
   public boolean test(UnsafeRow given) {
     if (isFull()) { // none of its rows has waited
@@ -123,7 +128,7 @@ final class BatchRecorder implements Predicate<UnsafeRow> {
     for (int at = 0; at < isHandedOver.length(); at++) {
       UnsafeRow given = arguments.next();
       tried.add(given);
-      given.setBoolean(given.numFields() - 1, true);
+      given.setBoolean(batching.flag, true);
       Object found = twin.evaluate(given);
       if (found instanceof HandOver) {
         return false;

@@ -101,8 +101,9 @@ public final class CallSite extends AbstractFunction1<Object, Object> implements
     return functions instanceof String;
   }
 
-  boolean isInBatches() {
-    return python instanceof InBatches;
+  /** Null unless it runs {@link InBatches}. */
+  public Batching batching() {
+    return python instanceof InBatches ? ((InBatches) python).batching : null;
   }
 
   /** The plugin runs a deterministic function again if memory runs out, side effects and all. */

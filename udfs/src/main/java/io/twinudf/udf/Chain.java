@@ -7,9 +7,12 @@ import io.twinudf.report.Entry;
 import io.twinudf.report.Ledger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.api.python.PythonFunction;
+import org.apache.spark.api.python.SimplePythonFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonFuncExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.types.DataType;
@@ -65,6 +68,11 @@ final class Chain {
     return new Chain(links, arguments, keywords);
   }
 
+  /** Those of each in turn. */
+  static List<Expression> argumentsOf(List<Chain> chains) {
+    return chains.stream().flatMap(chain -> chain.arguments.stream()).collect(toList());
+  }
+
   /** For an aggregate or a table function, which the compiler knows by its eval type. */
   static Chain standingFor(PythonFuncExpression function, DataType result, int evalType) {
     Expression call = (Expression) function;
@@ -78,6 +86,51 @@ final class Chain {
             evalType,
             function.udfDeterministic(),
             function.resultId()));
+  }
+
+  /** A call of another pickled function, in the same Python and with the same files. */
+  PythonUDF besideIt(
+      String name, byte[] command, DataType result, List<Expression> given, int evalType) {
+    List<PythonFunction> like = functions();
+    PythonFunction first = like.get(0);
+    PythonFunction function =
+        Reflection.construct(
+            SimplePythonFunction.class,
+            command,
+            first.envVars(),
+            like.stream().flatMap(f -> f.pythonIncludes().stream()).collect(toList()),
+            first.pythonExec(),
+            first.pythonVer(),
+            like.stream().flatMap(f -> f.broadcastVars().stream()).collect(toList()),
+            Reflection.call(first, "accumulator"));
+    Map<Integer, Object> changed =
+        Map.of(
+            0,
+            name,
+            1,
+            function,
+            2,
+            result,
+            3,
+            Reflection.toScala(given),
+            4,
+            evalType,
+            6,
+            NamedExpression.newExprId());
+    return (PythonUDF) Reflection.<Expression>copy(last(), changed);
+  }
+
+  /** The call itself, on its present arguments. */
+  PythonUDF asACall() {
+    List<Expression> given = new ArrayList<>();
+    for (Expression argument : arguments) {
+      String keyword = keywordOf(given.size());
+      given.add(keyword == null ? argument : new NamedArgumentExpression(keyword, argument));
+    }
+    for (PythonUDF link : links) {
+      given = List.of(Reflection.<Expression>withChildren(link, given));
+    }
+    return (PythonUDF) given.get(0);
   }
 
   Chain with(List<Expression> arguments) {

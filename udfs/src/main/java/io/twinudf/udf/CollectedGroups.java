@@ -55,7 +55,7 @@ final class CollectedGroups {
     }
     SparkPlan groups = afterTheShuffleOf(python, grouping.apply(group));
     return planning.compiled(
-        ofArrays, groups, Place.GPU, chains -> byFunction.get(chains.get(0).last()));
+        ofArrays, groups, Place.GPU, some -> byFunction.get(some.get(0).chain.last()));
   }
 
   /**

@@ -18,11 +18,15 @@ final class Evaluator {
   /** Or null. It has the rows of {@link InBatches}' second way, which must not meet a NULL. */
   private final Verifier ofIntegers;
 
+  /** Or null. */
+  private final Batching batching;
+
   Evaluator(CallSite site) {
     twin = site.program.code().newRow();
     rows = site.program.counts.onCpu;
     verifier = site.verifies ? new Verifier(site) : null;
-    ofIntegers = site.verifies && site.isInBatches() ? new Verifier(site) : null;
+    batching = site.batching();
+    ofIntegers = site.verifies && batching != null ? new Verifier(site) : null;
   }
 
   /** Spark's internal value of the result, or a {@link HandOver}. */
@@ -30,7 +34,7 @@ final class Evaluator {
     rows.add(1L);
     Object found = twin.evaluate(arguments);
     if (verifier != null && !(found instanceof HandOver)) {
-      boolean hasNoFloats = ofIntegers != null && arguments.getBoolean(arguments.numFields() - 1);
+      boolean hasNoFloats = ofIntegers != null && arguments.getBoolean(batching.flag);
       (hasNoFloats ? ofIntegers : verifier).offer(arguments, found);
     }
     return found;

@@ -112,7 +112,7 @@ final class FrameOperator extends PythonOperator {
     Fallback whole = new FrameCall(operator, inputOf(call.chain.arguments()));
     SparkPlan rows =
         plan() instanceof MapInPandas ? planning.input : GroupedInput.of(planning, python);
-    return planning.compiled(List.of(call), rows, Place.GPU, chains -> whole);
+    return planning.compiled(List.of(call), rows, Place.GPU, calls -> whole);
   }
 
   private SparkPlan groupsOnTheGpu(Planning planning, SparkPlan python, Planning.Call call) {

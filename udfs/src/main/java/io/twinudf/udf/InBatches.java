@@ -4,10 +4,11 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 
 /**
  * The fallback of a pandas function for which it may matter whether a batch's integers have turned
@@ -20,7 +21,7 @@ import org.apache.spark.sql.types.DataTypes;
 public final class InBatches implements Fallback {
   private static final long serialVersionUID = 1;
 
-  public final Batching batching;
+  final Batching batching;
   private final Fallback python;
 
   InBatches(Fallback python, Batching batching) {
@@ -37,13 +38,16 @@ public final class InBatches implements Fallback {
 
   @Override
   public Iterator<InternalRow> answers(Iterator<? extends InternalRow> rows) {
-    UnsafeProjection shorter = UnsafeProjection.create(batching.arguments);
-    return python.answers(
-        Workers.output(new Workers.Input(rows), (InternalRow row) -> shorter.apply(row)));
+    List<Expression> sent = new ArrayList<>();
+    for (StructField field : batching.columns.fields()) {
+      sent.add(new BoundReference(sent.size(), field.dataType(), true));
+    }
+    sent.remove(batching.flag);
+    return python.answers(Workers.projected(rows, sent));
   }
 
   @Override
   public int batchSize() {
-    return batching.mostRows;
+    return batching.limits.mostRows;
   }
 }

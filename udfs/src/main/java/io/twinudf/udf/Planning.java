@@ -18,12 +18,12 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GetStructField;
-import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.types.DataTypes;
 import scala.Option;
 
 /** The pieces from which a {@link PythonOperator} makes its physical plan. */
@@ -48,10 +48,29 @@ final class Planning {
     final Verdict verdict;
     final Attribute result;
 
-    Call(Chain chain, Verdict verdict, Attribute result) {
+    /** Columns that are {@link Ballast} for it. */
+    final List<Expression> ballast;
+
+    Call(Chain chain, Verdict verdict, Attribute result, List<Expression> ballast) {
       this.chain = chain;
       this.verdict = verdict;
       this.result = result;
+      this.ballast = ballast;
+    }
+
+    Call(Chain chain, Verdict verdict, Attribute result) {
+      this(chain, verdict, result, List.of());
+    }
+
+    Call withColumnsOf(Arguments inputs) {
+      return new Call(chain.with(inputs.columnsOf(chain.arguments())), verdict, result, ballast);
+    }
+
+    /** The columns of its site, if that runs {@link InBatches}. */
+    List<Expression> inBatches() {
+      List<Expression> all = InBatches.arguments(chain.arguments(), false);
+      all.addAll(ballast);
+      return all;
     }
 
     /** With a new column. */
@@ -78,45 +97,14 @@ final class Planning {
     return true;
   }
 
-  /** A projection that works out arguments, so that the calls' own operator reads only columns. */
-  private static final class Arguments {
-    private final SparkPlan child;
-    private final List<NamedExpression> columns;
-    private final List<Expression> computed;
-
-    Arguments(SparkPlan child) {
-      this.child = child;
-      columns = Reflection.output(child);
-      computed = Reflection.output(child);
-    }
-
-    List<Expression> columnsOf(List<Expression> arguments) {
-      List<Expression> found = new ArrayList<>();
-      for (Expression argument : arguments) {
-        int at = indexOf(argument, computed);
-        if (at < 0) {
-          at = computed.size();
-          computed.add(argument);
-          columns.add(Calls.named(argument, "argument" + at));
-        }
-        found.add(columns.get(at).toAttribute());
-      }
-      return found;
-    }
-
-    SparkPlan plan() {
-      return columns.size() > Reflection.output(child).size() ? project(columns, child) : child;
-    }
-  }
-
   /**
    * The child's columns and the calls' results. After calls that run {@link InBatches} and in order
    * there may be other columns too.
    *
-   * @param python makes the fallback of some of the chains
+   * @param python makes the fallback of some of the calls
    */
   SparkPlan compiled(
-      List<Call> calls, SparkPlan child, Place place, Function<List<Chain>, Fallback> python) {
+      List<Call> calls, SparkPlan child, Place place, Function<List<Call>, Fallback> python) {
     List<Call> byRows = new ArrayList<>();
     for (Call call : calls) {
       if (place == Place.IN_ORDER && call.verdict.has(Verdict.Trait.BY_BATCH)) {
@@ -130,39 +118,39 @@ final class Planning {
 
   private SparkPlan inBatches(Call call, SparkPlan child) {
     Arguments inputs = new Arguments(child);
-    Chain chain = call.chain.with(inputs.columnsOf(call.chain.arguments()));
+    Call ofColumns = call.withColumnsOf(inputs);
     SparkPlan source = inputs.plan();
-    List<PythonUDF> udfs = List.of(withItsArguments(chain));
     return inPlaceOf(
-        PythonCall.operator(session, operator.plan(), udfs, List.of(call.result), source),
-        List.of(new Call(chain, call.verdict, call.result)),
-        BatchRows.ofSeries(new Batching(this, call), chain.arguments()),
+        inPython(List.of(ofColumns), call.ballast, source),
+        List.of(ofColumns),
+        BatchRows.ofSeries(
+            new Batching(this, ofColumns), ofColumns.chain.arguments(), ofColumns.inBatches()),
         source);
   }
 
-  private static PythonUDF withItsArguments(Chain chain) {
-    List<Expression> given = new ArrayList<>();
-    for (Expression argument : chain.arguments()) {
-      String keyword = chain.keywordOf(given.size());
-      given.add(keyword == null ? argument : new NamedArgumentExpression(keyword, argument));
+  /** Spark's own operator for these calls of single rows. With ballast it has one more column. */
+  SparkPlan inPython(List<Call> calls, List<Expression> ballast, SparkPlan child) {
+    List<PythonUDF> udfs = calls.stream().map(call -> call.chain.asACall()).collect(toList());
+    List<Attribute> results = calls.stream().map(call -> call.result).collect(toList());
+    if (!ballast.isEmpty()) {
+      udfs.add(Ballast.carrying(ballast, calls.get(0).chain));
+      results.add(Calls.column("ballast", DataTypes.BooleanType));
     }
-    for (PythonUDF link : chain.links()) {
-      given = List.of(Reflection.<Expression>withChildren(link, given));
-    }
-    return (PythonUDF) given.get(0);
+    return PythonCall.operator(session, operator.plan(), udfs, results, child);
   }
 
   private SparkPlan byRows(
-      List<Call> calls, SparkPlan child, Place place, Function<List<Chain>, Fallback> python) {
+      List<Call> calls, SparkPlan child, Place place, Function<List<Call>, Fallback> python) {
     List<NamedExpression> columns = Reflection.output(child);
     Arguments inputs = new Arguments(child);
-    List<Chain> chains = new ArrayList<>();
-    for (Call call : calls) {
-      Chain chain = call.chain.with(inputs.columnsOf(call.chain.arguments()));
-      chains.add(chain);
-      Fallback fallback = python.apply(List.of(chain));
+    List<Call> ofColumns = new ArrayList<>();
+    for (Call given : calls) {
+      Call call = given.withColumnsOf(inputs);
+      ofColumns.add(call);
+      Chain chain = call.chain;
+      Fallback fallback = python.apply(List.of(call));
       if (call.verdict.has(Verdict.Trait.BY_BATCH)) {
-        chain = chain.with(inputs.columnsOf(InBatches.arguments(call.chain.arguments(), false)));
+        chain = chain.with(inputs.columnsOf(given.inBatches()));
         fallback = new InBatches(fallback, new Batching(this, call));
       }
       columns.add(site(chain, call.verdict, fallback).as(call.result, chain.arguments()));
@@ -174,7 +162,7 @@ final class Planning {
     }
     InOrderRunner inOrder =
         place == Place.IN_ORDER
-            ? new InOrderRunner(python.apply(chains), !any(calls, Verdict.Trait.KEEPS_STATE))
+            ? new InOrderRunner(python.apply(ofColumns), !any(calls, Verdict.Trait.KEEPS_STATE))
             : null;
     return new CompiledUdfExec(Reflection.toScala(columns), inOrder, source);
   }

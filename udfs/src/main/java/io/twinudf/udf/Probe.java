@@ -1,16 +1,11 @@
 package io.twinudf.udf;
 
-import static java.util.stream.Collectors.toList;
-
 import io.twinudf.catalyst.Calls;
 import io.twinudf.catalyst.Reflection;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.SparkException;
 import org.apache.spark.api.python.PythonEvalType;
 import org.apache.spark.api.python.PythonException;
-import org.apache.spark.api.python.PythonFunction;
-import org.apache.spark.api.python.SimplePythonFunction;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
@@ -31,31 +26,13 @@ final class Probe {
 
   /** The bytes that the pickled UDF gives, or null if its task fails. */
   static byte[] run(SparkSession session, Chain chain, byte[] command) {
-    List<PythonFunction> like = chain.functions();
-    PythonFunction first = like.get(0);
-    PythonFunction function =
-        Reflection.construct(
-            SimplePythonFunction.class,
-            command,
-            first.envVars(),
-            like.stream().flatMap(f -> f.pythonIncludes().stream()).collect(toList()),
-            first.pythonExec(),
-            first.pythonVer(),
-            like.stream().flatMap(f -> f.broadcastVars().stream()).collect(toList()),
-            Reflection.call(first, "accumulator"));
-    Map<Integer, Object> changed =
-        Map.of(
-            0,
+    Expression call =
+        chain.besideIt(
             "twinudf_probe",
-            1,
-            function,
-            2,
+            command,
             DataTypes.BinaryType,
-            3,
-            Reflection.toScala(List.of()),
-            4,
+            List.of(),
             PythonEvalType.SQL_BATCHED_UDF());
-    Expression call = Reflection.<Expression>copy(chain.last(), changed);
     Object columns = Reflection.toScala(List.of(Calls.named(call, "found")));
     Project query = Reflection.construct(Project.class, columns, new OneRowRelation());
     IS_RUNNING.set(true);

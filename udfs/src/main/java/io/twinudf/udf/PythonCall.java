@@ -33,7 +33,10 @@ final class PythonCall implements Fallback {
   /** Of the rows that Python gets, which have each argument once, as Spark's own would. */
   private final StructType arguments;
 
-  /** Those rows, from one with the arguments of each UDF in turn. Null if none is repeated. */
+  /**
+   * Those rows, from one with the arguments of each UDF in turn and then any ballast. Null if none
+   * is repeated.
+   */
   private final List<Expression> distinct;
 
   private final int batchSize;
@@ -43,9 +46,10 @@ final class PythonCall implements Fallback {
 
   private final Object functions, offsets;
 
-  PythonCall(SparkSession session, LogicalPlan like, List<Chain> chains) {
-    List<Expression> given =
-        chains.stream().flatMap(chain -> chain.arguments().stream()).collect(toList());
+  PythonCall(SparkSession session, LogicalPlan like, List<Planning.Call> calls) {
+    List<Chain> chains = calls.stream().map(call -> call.chain).collect(toList());
+    List<Expression> given = Chain.argumentsOf(chains);
+    calls.forEach(call -> given.addAll(call.ballast));
     List<Expression> all = given.stream().distinct().collect(toList());
     distinct =
         all.size() == given.size()

@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.PythonUDF;
 import org.apache.spark.sql.catalyst.plans.logical.ArrowEvalPython;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -37,28 +37,47 @@ final class RowOperator extends PythonOperator {
   @Override
   SparkPlan planned(Planning planning, List<Verdict> verdicts) {
     List<Attribute> results = Reflection.fromScala(Reflection.call(plan(), "resultAttrs"));
+    Arguments inputs = new Arguments(planning.input);
+    List<Chain> chains = new ArrayList<>(chains());
+    boolean hasBallast =
+        chains.size() > 1
+            && verdicts.stream().anyMatch(this::dependsOnItsBatch)
+            && Ballast.isNeededAmong(planning.session, chains);
+    if (hasBallast) { // so that each argument is worked out once
+      chains.replaceAll(chain -> chain.with(inputs.columnsOf(chain.arguments())));
+    }
+    List<Expression> all = hasBallast ? Chain.argumentsOf(chains) : List.of();
     Map<Place, List<Planning.Call>> places = new EnumMap<>(Place.class);
     for (int i = 0; i < verdicts.size(); i++) {
+      Verdict verdict = verdicts.get(i);
+      List<Expression> ballast =
+          dependsOnItsBatch(verdict) ? without(all, chains.get(i).arguments()) : List.of();
       places
-          .computeIfAbsent(Place.of(verdicts.get(i), this), place -> new ArrayList<>())
-          .add(new Planning.Call(chains().get(i), verdicts.get(i), results.get(i)));
+          .computeIfAbsent(Place.of(verdict, this), place -> new ArrayList<>())
+          .add(new Planning.Call(chains.get(i), verdict, results.get(i), ballast));
     }
-    SparkPlan plan = planning.input;
+    SparkPlan plan = inputs.plan();
     for (Place place : places.keySet()) {
       List<Planning.Call> calls = places.get(place);
-      plan =
-          place == Place.PYTHON
-              ? inPython(planning.session, calls, plan)
-              : planning.compiled(
-                  calls, plan, place, chains -> new PythonCall(planning.session, plan(), chains));
+      if (place == Place.PYTHON) {
+        List<Chain> own = calls.stream().map(call -> call.chain).collect(toList());
+        plan = planning.inPython(calls, without(all, Chain.argumentsOf(own)), plan);
+      } else {
+        plan =
+            planning.compiled(
+                calls, plan, place, some -> new PythonCall(planning.session, plan(), some));
+      }
     }
     List<Attribute> output = Reflection.output(plan());
     return output.equals(Reflection.output(plan)) ? plan : Planning.project(output, plan);
   }
 
-  private SparkPlan inPython(SparkSession session, List<Planning.Call> calls, SparkPlan child) {
-    List<PythonUDF> udfs = calls.stream().map(call -> call.chain.last()).collect(toList());
-    List<Attribute> results = calls.stream().map(call -> call.result).collect(toList());
-    return PythonCall.operator(session, plan(), udfs, results, child);
+  /** Whether that may be so. Nothing is known of a function that stays Python. */
+  private boolean dependsOnItsBatch(Verdict verdict) {
+    return Place.of(verdict, this) == Place.PYTHON || verdict.has(Verdict.Trait.BY_BATCH);
+  }
+
+  private static List<Expression> without(List<Expression> all, List<Expression> own) {
+    return all.stream().distinct().filter(column -> !own.contains(column)).collect(toList());
   }
 }

@@ -42,7 +42,7 @@ final class Rows implements Iterator<InternalRow> {
       for (int site = 0; site < twins.size(); site++) {
         UnsafeRow given = arguments.get(site).apply(row);
         if (batches[site] != null) {
-          given.setBoolean(given.numFields() - 1, batches[site].test(given));
+          given.setBoolean(batches[site].flag(), batches[site].test(given));
         }
         results.update(site, twins.get(site).apply(given));
       }

@@ -91,7 +91,7 @@ final class StageCode {
         Reflection.call(GenerateUnsafeProjection$.MODULE$, "createCode", context, values, false);
   }
 
-  /** Gives a site's arguments to its {@link BatchRecorder}, which decides the last of them. */
+  /** Gives a site's arguments to its {@link BatchRecorder}, which decides the program's own. */
   private String recording(int site, ExprCode struct) {
     String made =
         String.format("((Object[]) ((%sSupplier) %s).get())[%d]", FUNCTIONS, backlog, site);
@@ -100,7 +100,11 @@ final class StageCode {
     ExprCode copy = asUnsafeRow(arguments);
     return String.format(
         "\n%s\n%s.setBoolean(%d, %s.test(%s));",
-        copy.code(), struct.value(), arguments.size() - 1, recorder, copy.value());
+        copy.code(),
+        struct.value(),
+        shape.sites().get(site).batching().flag,
+        recorder,
+        copy.value());
   }
 
   /** Adds a row to the backlog. */
@@ -118,7 +122,7 @@ final class StageCode {
       readTheRow();
       ExprCode arguments = shape.argumentsAsStruct(site).genCode(context);
       code.append(arguments.code());
-      if (shape.sites().get(site).isInBatches()) {
+      if (shape.sites().get(site).batching() != null) {
         code.append(recording(site, arguments));
       }
       code.append(String.format("\nObject %s = %s.apply(%s);\n", found, twin, arguments.value()));

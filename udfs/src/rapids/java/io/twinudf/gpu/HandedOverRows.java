@@ -7,7 +7,6 @@ import io.twinudf.compiled.Row;
 import io.twinudf.udf.Batching;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.GroupCall;
-import io.twinudf.udf.InBatches;
 import io.twinudf.udf.TableCall;
 import io.twinudf.udf.Verifier;
 import java.util.BitSet;
@@ -44,8 +43,7 @@ final class HandedOverRows {
     this.causes = causes;
     twin = site.program.code().newRow();
     verifier = areAll && site.verifies ? new Verifier(site) : null;
-    batching =
-        areAll && site.python instanceof InBatches ? ((InBatches) site.python).batching : null;
+    batching = areAll ? site.batching() : null;
   }
 
   /**

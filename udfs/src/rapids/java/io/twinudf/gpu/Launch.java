@@ -91,8 +91,7 @@ final class Launch implements AutoCloseable {
   static Launch inBatches(Kernel kernel, CallSite site, int rows, ColumnVector arguments) {
     try (Launch first = of(kernel, site, rows, arguments)) {
       if (first.causes == null
-          || Arrays.stream(first.causesOnTheHost())
-              .noneMatch(((InBatches) site.python).batching::isNeededFor)) {
+          || Arrays.stream(first.causesOnTheHost()).noneMatch(site.batching()::isNeededFor)) {
         return first.shared();
       }
       try (Launch second = ofIntegers(kernel, site, rows, arguments)) {

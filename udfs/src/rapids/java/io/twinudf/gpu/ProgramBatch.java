@@ -6,7 +6,6 @@ import ai.rapids.cudf.Scalar;
 import io.twinudf.compiled.HandOver;
 import io.twinudf.udf.CallSite;
 import io.twinudf.udf.GroupCall;
-import io.twinudf.udf.InBatches;
 import io.twinudf.udf.Verifier;
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -33,7 +32,7 @@ public final class ProgramBatch {
       if (launch.causes == null) {
         return launch.result.incRefCount();
       }
-      return site.python instanceof InBatches
+      return site.batching() != null
           ? withOddBatches(site, arguments, launch)
           : withOddRows(site, arguments, launch.result, launch.causes);
     }
@@ -43,7 +42,7 @@ public final class ProgramBatch {
     if (site.python instanceof GroupCall && rows > 0) {
       return Launch.ofGroups(kernel, site, rows, arguments);
     }
-    return site.python instanceof InBatches
+    return site.batching() != null
         ? Launch.inBatches(kernel, site, rows, arguments)
         : Launch.of(kernel, site, rows, arguments);
   }
@@ -54,7 +53,7 @@ public final class ProgramBatch {
     Arrays.fill(ofBatches, -1);
     int size = site.python.batchSize();
     for (int row = 0; row < ofRows.length; row++) {
-      if (((InBatches) site.python).batching.isNeededFor(ofRows[row])) {
+      if (site.batching().isNeededFor(ofRows[row])) {
         int start = row - row % size, end = start + Math.min(size, ofRows.length - start);
         // The Java twin would try rows that ran out of memory, and Python not get them all.
         Arrays.fill(
