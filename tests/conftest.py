@@ -17,6 +17,7 @@ from twinudf.deploy.machine import find_gpu, find_spark
 os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
 os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
 os.environ.setdefault("SPARK_CONF_DIR", str(startup.CONF))
+os.environ.setdefault("SPARK_LAUNCHER_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # a spinning thread takes another test's core
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # its least, or it spins after each import
 os.environ["PYTHONPATH"] = os.pathsep.join(
@@ -26,7 +27,7 @@ os.environ["PYTHONPATH"] = os.pathsep.join(
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
-JVMS_THAT_REPAY_AN_ARCHIVE = 20
+JVMS_THAT_REPAY_AN_ARCHIVE = 6
 
 NATIVE = pytest.mark.rapids_udf_example_native
 KERNEL_ROUTES = [

@@ -8,7 +8,7 @@ namespace {
 Error no_cuda() {
   return {TWIN_NO_GPU,
           "this build of twinudf has no CUDA kernels. Install it again on Linux, with "
-          "TWINUDF_BUILD unset."};
+          "TWINUDF_BUILD=full."};
 }
 
 }  // namespace

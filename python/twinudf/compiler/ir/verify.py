@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from twinudf.compiler.ir import nodes, printing, types
 from twinudf.compiler.ir.nodes import Expression, Function, Label, Statement, Variable
 from twinudf.compiler.ir.operations import SIGNATURES
 from twinudf.compiler.ir.types import Type
 
-_Assigned = frozenset[Variable] | None
-"""The variables that have a value, or None where no path leads."""
+_Assigned = int | None
+"""A bit for each variable that has a value, or None where no path leads."""
+
+_ENDS = frozenset((nodes.Jump, nodes.Return, nodes.Unwind, nodes.HandOver))
 
 
 class MalformedError(AssertionError):
@@ -17,7 +21,8 @@ class MalformedError(AssertionError):
 
 def verify(function: Function, stage: str, *, laid_out: bool = False) -> None:
     try:
-        if _Verifier(function, laid_out).block(function.body, frozenset(function.parameters)):
+        verifier = _Verifier(function, laid_out)
+        if verifier.block(function.body, verifier.bits_of(function.parameters)) is not None:
             raise MalformedError("it can reach its end")
     except MalformedError as error:
         text = printing.show(function).partition("\n\n")[0]
@@ -37,21 +42,32 @@ class _Verifier:
     def __init__(self, function: Function, laid_out: bool) -> None:
         self._function, self._laid_out = function, laid_out
         self._arrivals: dict[Label, _Assigned] = {}
+        self._bits: dict[Variable, int] = {}
+
+    def bits_of(self, variables: list[Variable]) -> int:
+        found = 0
+        for variable in variables:
+            found |= 1 << self._bits.setdefault(variable, len(self._bits))
+        return found
 
     def block(self, body: list[Statement], assigned: _Assigned) -> _Assigned:
         for statement in body:
             if assigned is None:
                 break
-            for value in nodes.inputs_of(statement):
-                self._expression(value, assigned, isinstance(statement, nodes.Assign))
-            assigned = self._statement(statement, assigned)
+            if type(statement) is not nodes.Assign:
+                for value in nodes.inputs_of(statement):
+                    self._expression(value, assigned, False)
+                assigned = self._statement(statement, assigned)
+                continue
+            self._expression(statement.value, assigned, True)
+            if statement.target:
+                self._flow(statement.value.type, statement.target.type)
+                assigned |= self.bits_of([statement.target])
         return assigned
 
-    def _statement(self, node: Statement, assigned: frozenset[Variable]) -> _Assigned:
-        after = assigned.union(nodes.targets_of(node))
+    def _statement(self, node: Statement, assigned: int) -> _Assigned:
+        after = assigned | self.bits_of(nodes.targets_of(node))
         match node:
-            case nodes.Assign(target, value) if target:
-                self._flow(value.type, target.type)
             case nodes.Call(targets, callee, operands, on_error):
                 _require(len(operands) == len(callee.parameters), f"a bad call of {callee.name}")
                 _require(len(targets) in (0, len(callee.results)), f"a bad call of {callee.name}")
@@ -81,8 +97,7 @@ class _Verifier:
                 _require(len(values) == len(self._function.results), "a return has too few values")
                 for value, result in zip(values, self._function.results, strict=True):
                     self._flow(value.type, result)
-        ends = type(node) in (nodes.Jump, nodes.Return, nodes.Unwind, nodes.HandOver)
-        return None if ends else after
+        return None if type(node) in _ENDS else after
 
     def _labelled(
         self, label: Label, body: list[Statement], assigned: _Assigned
@@ -92,33 +107,38 @@ class _Verifier:
         return self.block(body, assigned), self._arrivals.pop(label)
 
     def _flow(self, source: Type, target: Type) -> None:
-        _require(types.is_subtype(source, target), "{} is given to {}", source, target)
+        if source is not target:
+            _require(types.is_subtype(source, target), "{} is given to {}", source, target)
 
-    def _expression(self, node: Expression, assigned: frozenset[Variable], is_whole: bool) -> None:
-        if isinstance(node, Variable):
-            _require(node in assigned, f"`{node.hint}` is read before it is assigned")
-        if not isinstance(node, nodes.Operation):
-            return
-        _require(node.name in SIGNATURES, f"there is no operation {node.name}")
-        wanted, result, effects = SIGNATURES[node.name]
-        _require(is_whole or not effects, f"{node.name} has an effect, and is an operand")
-        for operand in node.operands:
-            self._expression(operand, assigned, False)
-        given = [operand.type for operand in node.operands]
-        if self._laid_out and wanted and set(wanted) & {"Text", "str", "bytes", "list"}:
-            return  # each text is now a span, and perhaps its memory
-        if wanted is not None:
-            _require(len(given) == len(wanted), f"{node.name} has {len(given)} operands")
-            pairs = [*zip(wanted, given, strict=True)]
-            pairs += [] if self._laid_out else [(result, node.type)]
-            same = {types.stored(kind) for name, kind in pairs if name == "T"}
-            _require(len(same) < 2, f"{node.name} mixes types")
-            for name, kind in pairs:
-                _require(_fits(name, types.stored(kind)), f"{node.name} has {{}} for {name}", kind)
-        if node.name in ("push", "put"):
-            listed = types.stored(given[0])
-            assert isinstance(listed, types.List)
-            self._flow(given[-1], listed.element)
+    def _expression(self, node: Expression, assigned: int, is_whole: bool) -> None:
+        if type(node) is Variable:
+            if not assigned >> self._bits.get(node, len(self._bits)) & 1:
+                raise MalformedError(f"`{node.hint}` is read before it is assigned")
+        elif type(node) is nodes.Operation:
+            for operand in node.operands:
+                self._expression(operand, assigned, False)
+            given = [operand.type for operand in node.operands]
+            _check_signature(node.name, is_whole, self._laid_out, node.type, *given)
+            if node.name in ("push", "put") and not self._laid_out:
+                listed = types.stored(given[0])
+                assert isinstance(listed, types.List)
+                self._flow(given[-1], listed.element)
+
+
+@lru_cache(4096)  # a program has few distinct operations, and is verified after each pass
+def _check_signature(name: str, is_whole: bool, laid_out: bool, gives: Type, *given: Type) -> None:
+    _require(name in SIGNATURES, f"there is no operation {name}")
+    wanted, result, effects = SIGNATURES[name]
+    _require(is_whole or not effects, f"{name} has an effect, and is an operand")
+    if wanted is None or (laid_out and set(wanted) & {"Text", "str", "bytes", "list"}):
+        return  # after layout each text is a span, and perhaps its memory
+    _require(len(given) == len(wanted), f"{name} has {len(given)} operands")
+    pairs = [*zip(wanted, given, strict=True)]
+    pairs += [] if laid_out else [(result, gives)]
+    same = {types.stored(kind) for role, kind in pairs if role == "T"}
+    _require(len(same) < 2, f"{name} mixes types")
+    for role, kind in pairs:
+        _require(_fits(role, types.stored(kind)), f"{name} has {{}} for {role}", kind)
 
 
 def _fits(name: str, kind: Type) -> bool:
