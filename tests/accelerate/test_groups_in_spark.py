@@ -112,6 +112,7 @@ def test_a_group_too_large_for_the_heap_streams_to_python(fast):
         return sales(fast, rows).agg(aggregate(weighted, "double")("price", "n"))
 
     fast.conf.set("spark.sql.adaptive.enabled", False)
+    fast.conf.set("spark.rapids.sql.enabled", False)  # or the plugin's operator would take it
     found = same_rows(fast, query)["weighted"]
     assert ["so large" in why for why in found.handed_over] == [True]
 
