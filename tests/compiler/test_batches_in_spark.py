@@ -232,9 +232,10 @@ def test_the_arguments_of_other_udfs_count_towards_a_batchs_bytes(spark, setting
         plus = F.pandas_udf(lambda n: n + 2, "bigint")
         initial = F.pandas_udf(lambda s: s.str[:1], "string")
         found = df.select(centred("id"), plus("n"), initial(text))
+        found = found.coalesce(1)  # so that one task has two partitions
         return found.limit(290) if way == "under a limit" else found
 
-    df = spark.range(0, 300, 1, 1).selectExpr("id", f"if(id % 29 = 3, NULL, {2**53 + 1}) AS n")
+    df = spark.range(0, 300, 1, 2).selectExpr("id", f"if(id % 29 = 3, NULL, {2**53 + 1}) AS n")
     text = F.expr("repeat('x', id % 90)")
     setting("spark.sql.execution.arrow.maxBytesPerBatch", 500)
     with without_the_plugin(spark):

@@ -110,7 +110,7 @@ public final class Calls {
    * A generated call on Spark's internal values, which a ScalaUDF would convert. It names only a
    * JDK interface, so it compiles under a class loader that has not seen our jar.
    */
-  static Expression invoke(Object function, DataType result, List<Expression> children) {
+  public static Expression invoke(Object function, DataType result, List<Expression> children) {
     Class<?> type = children.size() == 1 ? Function.class : BiFunction.class;
     return Reflection.construct(
         Invoke.class,

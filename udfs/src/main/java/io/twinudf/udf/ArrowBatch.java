@@ -1,6 +1,7 @@
 package io.twinudf.udf;
 
 import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -36,11 +37,15 @@ public final class ArrowBatch {
   private int rows;
 
   public ArrowBatch(Batching batching) {
-    limits = batching.limits;
-    isOfFrames = batching.isOfFrames;
-    Vector all = new Vector(batching.columns, limits.offsetBytes);
-    batching.unsent.stream().forEach(at -> all.children[at] = new Vector(DataTypes.NullType, 0));
-    struct = mayEndEarly(limits, batching.columns) ? all : null;
+    this(batching.limits, batching.columns, batching.unsent, batching.isOfFrames);
+  }
+
+  ArrowBatch(BatchLimits limits, StructType columns, BitSet unsent, boolean isOfFrames) {
+    this.limits = limits;
+    this.isOfFrames = isOfFrames;
+    Vector all = new Vector(columns, limits.offsetBytes);
+    unsent.stream().forEach(at -> all.children[at] = new Vector(DataTypes.NullType, 0));
+    struct = mayEndEarly(limits, columns) ? all : null;
   }
 
   /** Whether a batch of these columns could reach its limit of bytes before that of rows. */
@@ -56,7 +61,6 @@ public final class ArrowBatch {
     return struct != null;
   }
 
-  /** A row of {@link Batching#columns}. */
   public void add(InternalRow row) {
     rows++;
     if (struct != null) {
@@ -74,6 +78,11 @@ public final class ArrowBatch {
       return rows == limits.mostRows;
     }
     return struct.bytes() - (isOfFrames ? 0 : struct.bitmapBytes()) >= limits.mostBytes;
+  }
+
+  /** Of the columns from that place on. It must read rows. */
+  long bytesFrom(int column) {
+    return Arrays.stream(struct.children).skip(column).mapToLong(Vector::bytes).sum();
   }
 
   public void clear() {

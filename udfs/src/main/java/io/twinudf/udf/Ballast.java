@@ -18,12 +18,13 @@ final class Ballast {
   /** PythonEvalType.SQL_SCALAR_ARROW_UDF, which Spark 3.5 lacks. */
   private static final int OF_ARROW = 250;
 
-  private static final String NULLS_IN_PANDAS = "__import__('pandas').Series([None] * len(a[0]))";
-  private static final String NULLS_IN_ARROW = "__import__('pyarrow').nulls(len(a[0]), 'bool')";
+  private static final String NULLS_IN_PANDAS =
+      "__import__('pandas').Series(index=a[0].index, dtype=float)";
+  private static final String NULLS_IN_ARROW = "__import__('pyarrow').nulls(len(a[0]), 'float64')";
 
   /** The pickle of a function and its result's type. A worker may have no twinudf to import. */
   private static final String COMMAND =
-      "(cbuiltins\neval\n(Vlambda *a: %s\ntRcpyspark.sql.types\nBooleanType\n(tRt.";
+      "(cbuiltins\neval\n(Vlambda *a: %s\ntRcpyspark.sql.types\nDoubleType\n(tRt.";
 
   private Ballast() {}
 
@@ -41,6 +42,6 @@ final class Ballast {
     int kind = beside.last().evalType();
     String command = String.format(COMMAND, kind == OF_ARROW ? NULLS_IN_ARROW : NULLS_IN_PANDAS);
     byte[] pickle = command.getBytes(StandardCharsets.US_ASCII);
-    return beside.besideIt("twinudf.ballast", pickle, DataTypes.BooleanType, columns, kind);
+    return beside.besideIt("twinudf.ballast", pickle, DataTypes.DoubleType, columns, kind);
   }
 }

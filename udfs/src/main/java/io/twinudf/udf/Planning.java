@@ -134,7 +134,7 @@ final class Planning {
     List<Attribute> results = calls.stream().map(call -> call.result).collect(toList());
     if (!ballast.isEmpty()) {
       udfs.add(Ballast.carrying(ballast, calls.get(0).chain));
-      results.add(Calls.column("ballast", DataTypes.BooleanType));
+      results.add(Calls.column("ballast", DataTypes.DoubleType));
     }
     return PythonCall.operator(session, operator.plan(), udfs, results, child);
   }

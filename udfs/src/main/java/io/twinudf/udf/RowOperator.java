@@ -61,7 +61,10 @@ final class RowOperator extends PythonOperator {
       List<Planning.Call> calls = places.get(place);
       if (place == Place.PYTHON) {
         List<Chain> own = calls.stream().map(call -> call.chain).collect(toList());
-        plan = planning.inPython(calls, without(all, Chain.argumentsOf(own)), plan);
+        List<Expression> read = Chain.argumentsOf(own), ballast = without(all, read);
+        plan =
+            planning.inPython(
+                calls, Filler.inPlaceOf(ballast, read, new BatchLimits(planning.session)), plan);
       } else {
         plan =
             planning.compiled(
