@@ -260,7 +260,7 @@ def test_a_batch_of_any_size_is_kept(spark, setting):
     plus = F.pandas_udf(lambda n: n + 2, "bigint")
     with without_the_plugin(spark):
         df = spark.range(0, 2 * count, 1, 1).select("id", plus(n).alias("found"))
-        odd = df.agg(F.collect_list(F.nullif(F.col("found"), F.col("id") + 2)))
+        odd = df.agg(F.collect_list(F.expr("nullif(found, id + 2)")))
         assert odd.collect()[0][0] == [int(float(huge) + 2), huge + 2]
         assert handed_over(odd) == {BY_BATCH: count}
 
