@@ -22,14 +22,18 @@ COLUMNS = {
 }
 
 
+def switch_on(setting):
+    setting("spark.twinudf.compile", True)
+    setting("spark.twinudf.minInputBytes", 0)
+
+
 @pytest.fixture
 def compared(spark, frame, setting):
     def compare(*columns):
         df = frame(COLUMNS)
         with without_the_plugin(spark):
             expected = df.select(*columns).collect()
-        setting("spark.twinudf.compile", True)
-        setting("spark.twinudf.minInputBytes", 0)
+        switch_on(setting)
         ours = df.select(*columns)
         assert repr(ours.collect()) == repr(expected)
         return ours
@@ -105,8 +109,7 @@ def test_integers_beside_a_null_get_the_answers_of_their_own_batches(spark, sett
     setting("spark.sql.execution.arrow.maxRecordsPerBatch", 4)
     with without_the_plugin(spark):
         expected, _ = rows()
-    setting("spark.twinudf.compile", True)
-    setting("spark.twinudf.minInputBytes", 0)
+    switch_on(setting)
     found, ours = rows()
     assert found == expected
     assert placed(ours) == compiled_here(spark)
@@ -142,8 +145,7 @@ def test_rows_that_wait_for_the_end_of_their_batch(spark, setting, way):
     setting("spark.sql.execution.arrow.maxRecordsPerBatch", 4)
     with without_the_plugin(spark):
         expected, _ = rows()
-        setting("spark.twinudf.compile", True)
-        setting("spark.twinudf.minInputBytes", 0)
+        switch_on(setting)
         setting("spark.sql.codegen.wholeStage", way != "row by row")
         setting("spark.twinudf.verify", way == "verified")
         found, queries = rows()
@@ -175,8 +177,7 @@ def test_what_python_gives_for_one_row_changes_the_integers_beside_it(spark, set
         expected, _ = rows()
     assert {2**53 + 11, 2**53 + 12, 2**60 + 1} <= {row[0] for row in expected[0]}
     assert [row[0] for row in expected[1][:3] + expected[1][-4:]] == [0, 1, 0, 1, 1, 1, 1]
-    setting("spark.twinudf.compile", True)
-    setting("spark.twinudf.minInputBytes", 0)
+    switch_on(setting)
     with nullcontext() if way == "on the plugin's device" else without_the_plugin(spark):
         found, queries = rows()
     assert found == expected
@@ -210,8 +211,7 @@ def test_a_batch_ends_where_its_bytes_reach_sparks_limit(spark, setting, large):
     setting("spark.sql.execution.arrow.useLargeVarTypes", large)
     with without_the_plugin(spark):
         expected, _ = rows()
-        setting("spark.twinudf.compile", True)
-        setting("spark.twinudf.minInputBytes", 0)
+        switch_on(setting)
         found, queries = rows()
         assert found == expected
         assert all(0 < handed_over(query)[BY_BATCH] < 1500 for query in queries)
@@ -241,8 +241,7 @@ def test_the_arguments_of_other_udfs_count_towards_a_batchs_bytes(spark, setting
     with without_the_plugin(spark):
         expected = query().collect()
         assert 3 < max(row[0] for row in expected) < 25
-        setting("spark.twinudf.compile", True)
-        setting("spark.twinudf.minInputBytes", 0)
+        switch_on(setting)
         setting("spark.sql.codegen.wholeStage", way != "row by row")
         setting("spark.twinudf.verify", way == "verified")
         assert (ours := query()).collect() == expected
@@ -254,8 +253,7 @@ def test_a_batch_of_any_size_is_kept(spark, setting):
     """Its arguments are more than the heap holds of them, and only its last rows are odd."""
     count, huge = 200_000, 2**53 + 1
     setting("spark.sql.execution.arrow.maxRecordsPerBatch", count)
-    setting("spark.twinudf.compile", True)
-    setting("spark.twinudf.minInputBytes", 0)
+    switch_on(setting)
     n = F.expr(f"CASE id % {count} WHEN {count - 2} THEN {huge} ELSE nullif(id, {count - 1}) END")
     plus = F.pandas_udf(lambda n: n + 2, "bigint")
     with without_the_plugin(spark):
@@ -266,8 +264,7 @@ def test_a_batch_of_any_size_is_kept(spark, setting):
 
 
 def test_an_input_that_has_a_column_twice(spark, setting):
-    setting("spark.twinudf.compile", True)
-    setting("spark.twinudf.minInputBytes", 0)
+    switch_on(setting)
     setting("spark.sql.codegen.fallback", False)
     texts = spark.range(2).selectExpr("id", "string(id) AS s")
     twice = texts.select("id", "s", "s", "id").localCheckpoint()

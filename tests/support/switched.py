@@ -61,12 +61,12 @@ def check_frames_that_suit_the_gpu(spark, adapts):
         "timestamp_seconds(id) AS sold",
         "cast(id AS decimal(9, 2)) AS paid",
     )
-    keys = {by_key: "shop", by_any: df.price > 1, of_key: "shop", of_any: df.price * 2 + 1}
+    twice = [df.price * 2 + 1] * 2
+    keys = {by_key: ["shop"], by_any: [df.price > 1], of_key: ["shop"], of_any: twice}
 
     def query():
         frames = (
-            df.groupBy(*[key] * (1 + (function is of_any))).applyInPandas(function, schema)
-            for function, key in keys.items()
+            df.groupBy(*key).applyInPandas(function, schema) for function, key in keys.items()
         )
         return reduce(lambda whole, part: whole.union(part), frames)
 

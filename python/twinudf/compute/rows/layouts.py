@@ -43,24 +43,13 @@ def batch_of(columns: Sequence[Column], memory: Memory, arrays: Any) -> Batch:
         else:
             made.offsets = address(column.offsets, 4 * column.offset)
         if column.child or is_text:
-            made.width, made.values = (
-                _elements(column, made.offsets, memory),
-                address(column.values),
-            )
+            start, stop = memory.span(column) if column.rows else (0, 0)
+            made.width, made.values = stop - start, address(column.values)
         else:
             made.values = address(column.values, max(kind.bit_width // 8, 1) * column.offset)
         return made
 
     return Batch(columns[0].rows, [*map(described, columns)], dict(enumerate(held)))
-
-
-def _elements(column: Column, offsets: int, memory: Memory) -> int:
-    """It reads single offsets, since CuPy would compile and launch a kernel to take both ends."""
-
-    def offset(row: int) -> int:
-        return int(memory.view(offsets + 4 * row, 1, np.int32).item())
-
-    return offset(column.rows) - offset(0) if column.rows else 0
 
 
 def _validity(column: Column, memory: Memory) -> Buffer | None:

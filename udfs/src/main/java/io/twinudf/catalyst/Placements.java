@@ -25,6 +25,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Product;
 
 /** Finds our functions in a query's plans, for {@code twinudf.explain}. */
@@ -122,12 +123,10 @@ public final class Placements {
     }
     SparkSession copy =
         (SparkSession) Reflection.call(Reflection.call(query, "sparkSession"), "cloneSession");
-    copy.sessionState()
-        .conf()
-        .setConfString(
-            Settings.WOULD_ADAPT, "" + copy.sessionState().conf().adaptiveExecutionEnabled());
-    copy.sessionState().conf().setConfString("spark.sql.adaptive.enabled", "false");
-    settings.forEach(copy.sessionState().conf()::setConfString);
+    SQLConf conf = copy.sessionState().conf();
+    conf.setConfString(Settings.WOULD_ADAPT, Boolean.toString(conf.adaptiveExecutionEnabled()));
+    conf.setConfString("spark.sql.adaptive.enabled", "false");
+    settings.forEach(conf::setConfString);
     return copy.sessionState()
         .executePlan(query.analyzed(), CommandExecutionMode.SKIP())
         .executedPlan();

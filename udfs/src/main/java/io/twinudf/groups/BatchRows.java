@@ -40,23 +40,16 @@ public final class BatchRows extends GroupEvaluator {
     ofIntegers = projection(InBatches.arguments(arguments, true), input);
   }
 
-  /** For {@code pandas_udf}, of whose row {@code all} are the columns that {@link Batching} has. */
-  public static Maker ofSeries(
+  /**
+   * For {@code pandas_udf} and {@code mapInPandas}.
+   *
+   * @param all the columns that {@link Batching} has
+   */
+  public static Maker ofBatches(
       Batching batching, List<Expression> arguments, List<Expression> all) {
     return (input, twins) ->
-        new BatchRows(batching, starts(batching, all, input), arguments, true, input, twins);
-  }
-
-  /** For {@code mapInPandas}. */
-  public static Maker ofFrames(Batching batching, List<Expression> columns) {
-    return (input, twins) ->
         new BatchRows(
-            batching,
-            starts(batching, InBatches.arguments(columns, false), input),
-            columns,
-            false,
-            input,
-            twins);
+            batching, starts(batching, all, input), arguments, !batching.isOfFrames, input, twins);
   }
 
   /** For {@code applyInPandas}. */

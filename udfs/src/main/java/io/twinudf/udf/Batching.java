@@ -19,7 +19,7 @@ public final class Batching implements Serializable {
   final BatchLimits limits;
 
   /** Whether Spark sends the arguments as the fields of one struct. */
-  final boolean isOfFrames;
+  public final boolean isOfFrames;
 
   /** Whether a row that needs its batch may change the answers that the first way has given. */
   final boolean changesOtherRows;

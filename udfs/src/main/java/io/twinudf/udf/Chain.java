@@ -7,7 +7,6 @@ import io.twinudf.report.Entry;
 import io.twinudf.report.Ledger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.api.python.PythonFunction;
 import org.apache.spark.api.python.SimplePythonFunction;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -103,21 +102,15 @@ final class Chain {
             first.pythonVer(),
             like.stream().flatMap(f -> f.broadcastVars().stream()).collect(toList()),
             Reflection.call(first, "accumulator"));
-    Map<Integer, Object> changed =
-        Map.of(
-            0,
-            name,
-            1,
-            function,
-            2,
-            result,
-            3,
-            Reflection.toScala(given),
-            4,
-            evalType,
-            6,
-            NamedExpression.newExprId());
-    return (PythonUDF) Reflection.<Expression>copy(last(), changed);
+    return Reflection.construct(
+        PythonUDF.class,
+        name,
+        function,
+        result,
+        Reflection.toScala(given),
+        evalType,
+        last().udfDeterministic(),
+        NamedExpression.newExprId());
   }
 
   /** The call itself, on its present arguments. */

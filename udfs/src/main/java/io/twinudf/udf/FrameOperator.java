@@ -162,7 +162,7 @@ final class FrameOperator extends PythonOperator {
     }
     Batching batching = new Batching(planning, call);
     return plan() instanceof MapInPandas
-        ? BatchRows.ofFrames(batching, columns)
+        ? BatchRows.ofBatches(batching, columns, call.inBatches())
         : BatchRows.ofGroups(batching, keys, columns);
   }
 

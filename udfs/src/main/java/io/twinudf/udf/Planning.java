@@ -123,7 +123,7 @@ final class Planning {
     return inPlaceOf(
         inPython(List.of(ofColumns), call.ballast, source),
         List.of(ofColumns),
-        BatchRows.ofSeries(
+        BatchRows.ofBatches(
             new Batching(this, ofColumns), ofColumns.chain.arguments(), ofColumns.inBatches()),
         source);
   }

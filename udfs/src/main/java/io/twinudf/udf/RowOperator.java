@@ -50,10 +50,11 @@ final class RowOperator extends PythonOperator {
     Map<Place, List<Planning.Call>> places = new EnumMap<>(Place.class);
     for (int i = 0; i < verdicts.size(); i++) {
       Verdict verdict = verdicts.get(i);
-      List<Expression> ballast =
-          dependsOnItsBatch(verdict) ? without(all, chains.get(i).arguments()) : List.of();
+      Place place = Place.of(verdict, this);
+      boolean isByBatch = place != Place.PYTHON && verdict.has(Verdict.Trait.BY_BATCH);
+      List<Expression> ballast = isByBatch ? without(all, chains.get(i).arguments()) : List.of();
       places
-          .computeIfAbsent(Place.of(verdict, this), place -> new ArrayList<>())
+          .computeIfAbsent(place, absent -> new ArrayList<>())
           .add(new Planning.Call(chains.get(i), verdict, results.get(i), ballast));
     }
     SparkPlan plan = inputs.plan();
