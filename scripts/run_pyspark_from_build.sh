@@ -81,8 +81,14 @@ if $stale; then
   [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
   rm -f "$stamp"
   list=$(IFS=, && echo "${extras[*]}")
-  TWINUDF_BUILD=$scope "$venv/bin/python" -m pip install --quiet --no-compile \
-    --editable "${root}[$list]" >&2
+  # Left to itself, pip would fetch the libraries only after the build, which leaves a core idle.
+  HATCH_BUILD_NO_HOOKS=true "$venv/bin/python" -m pip install --quiet --no-compile \
+    --editable "${root}[$list]" >&2 &
+  installing=$!
+  trap 'kill "$installing" 2>/dev/null || true' EXIT
+  TWINUDF_BUILD=$scope "$venv/bin/python" "$root/scripts/build_package.py" >&2
+  wait "$installing"
+  trap - EXIT
   printf '%s\n' "${wanted[@]}" >"$stamp"
 fi
 

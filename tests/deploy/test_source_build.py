@@ -33,8 +33,8 @@ def test_what_pip_builds_and_what_it_says_if_that_fails(
     failing = 'for last; do :; done; echo "$last $CUDAARCHS"; exit 1'
     put_tools(tmp_path, mvn=failing, nvidia_smi=f"echo {chips}")
     program = (
-        "import pathlib, runpy, sys; build = runpy.run_path('scripts/hatch_build.py')['build']; "
-        f"sys.platform = {system!r}; build(pathlib.Path.cwd())"
+        "import runpy, sys; build = runpy.run_path('scripts/build_package.py')['build']; "
+        f"sys.platform = {system!r}; build()"
     )
     given = os.environ | {"PATH": str(tmp_path), "TWINUDF_BUILD": scope, "CUDAARCHS": ""}
     result = subprocess.run(
