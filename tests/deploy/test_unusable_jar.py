@@ -25,8 +25,14 @@ needs_java_8 = pytest.mark.skipif(
 )
 QUICK = {"spark.sql.catalogImplementation": "in-memory", "spark.ui.enabled": False}
 
-# Each hides a class of Spark's. Our jar links to the first, and reflects on the second.
+# Each hides a class of Spark's. Our jar links to the first, and reflects on the others.
 QUEUE = "package org.apache.spark.sql.execution.python; public class HybridRowQueue$ {}"
+AGGREGATE = """
+package org.apache.spark.sql.catalyst.plans.logical;
+public class Aggregate {
+  public Aggregate(Object keys, Object results, Object child, Object hint, Object theVendors) {}
+}
+"""
 UDF = """
 package org.apache.spark.sql.catalyst.expressions;
 public abstract class ScalaUDF extends Expression {
@@ -57,11 +63,19 @@ def compile_into(folder, **sources):
 
 
 @needs_javac
-def test_the_probe_finds_a_member_that_the_jar_links_to(tmp_path):
+@pytest.mark.parametrize(
+    ("hidden", "mismatch"),
+    [
+        ({"HybridRowQueue$": QUEUE}, r"it lacks the MODULE\$ of org\.apache\.\S+HybridRowQueue\$"),
+        ({"Aggregate": AGGREGATE}, r"\S+\.Aggregate has no constructor of 3 to 4 arguments"),
+    ],
+    ids=["a member that the jar links to", "one more argument than any version has"],
+)
+def test_what_the_probe_finds(tmp_path, hidden, mismatch):
     """The sessions of all other tests show that it finds nothing in Apache's Spark."""
-    path = compile_into(tmp_path, **{"Probe": PROBE, "HybridRowQueue$": QUEUE})
+    path = compile_into(tmp_path, Probe=PROBE, **hidden)
     said = subprocess.check_output(["java", "-cp", path, "Probe"], text=True)
-    assert said == "it lacks the MODULE$ of org.apache.spark.sql.execution.python.HybridRowQueue$"
+    assert re.fullmatch(mismatch, said)
 
 
 def check_runs_in_python(start, where):

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.Executable;
 import java.net.URISyntaxException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -29,6 +30,7 @@ public final class Compatibility {
           Map.entry("sql.catalyst.expressions.RowOrdering createNaturalAscendingOrdering", 1),
           Map.entry("sql.catalyst.expressions.ScalaUDF " + NEW, 8),
           Map.entry("sql.catalyst.expressions.UnsafeProjection create", 1),
+          Map.entry("sql.catalyst.expressions.aggregate.Count " + NEW, 1),
           Map.entry("sql.catalyst.expressions.codegen.CodegenContext currentVars_$eq", 1),
           Map.entry("sql.catalyst.expressions.codegen.GenerateUnsafeProjection$ createCode", 3),
           Map.entry("sql.catalyst.expressions.objects.Invoke " + NEW, 8),
@@ -50,7 +52,16 @@ public final class Compatibility {
           "sql.execution.python.EvalPythonEvaluatorFactory evaluate",
           5,
           "sql.execution.python.EvalPythonExec evaluatorFactory",
+          0,
+          "sql.internal.SQLConf arrowMaxBytesPerBatch",
           0);
+
+  /** The constructors that grow with Spark's version: their fewest and their most arguments. */
+  private static final Map<String, List<Integer>> GROWING =
+      Map.of(
+          "sql.catalyst.plans.logical.Aggregate " + NEW, List.of(3, 4),
+          "sql.execution.RDDScanExec " + NEW, List.of(5, 6),
+          "sql.execution.exchange.ShuffleExchangeExec " + NEW, List.of(4, 5));
 
   private static final String MISMATCH = probe();
 
@@ -96,6 +107,10 @@ public final class Compatibility {
       boolean isSpark3 = org.apache.spark.package$.MODULE$.SPARK_VERSION().startsWith("3.");
       REFLECTED.forEach(Compatibility::find);
       (isSpark3 ? REFLECTED_IN_SPARK_3 : REFLECTED_IN_SPARK_4).forEach(Compatibility::find);
+      GROWING.forEach((member, arities) -> find(member, arities.get(0), arities.get(1)));
+      if (!isSpark3) {
+        find("sql.execution.python.EvalPythonExec$ArgumentMetadata " + NEW, 2, 3);
+      }
       Linkage.check();
       return null;
     } catch (UnsupportedOperationException e) {
@@ -106,6 +121,10 @@ public final class Compatibility {
   }
 
   private static void find(String member, int arity) {
+    find(member, arity, arity);
+  }
+
+  private static void find(String member, int fewest, int most) {
     String owner = "org.apache.spark." + member.split(" ")[0], name = member.split(" ")[1];
     Executable[] candidates;
     try {
@@ -115,13 +134,14 @@ public final class Compatibility {
       candidates = new Executable[0];
     }
     if (Arrays.stream(candidates)
-        .noneMatch(
-            c ->
-                c.getParameterCount() == arity && (name.equals(NEW) || c.getName().equals(name)))) {
+        .filter(c -> name.equals(NEW) || c.getName().equals(name))
+        .noneMatch(c -> fewest <= c.getParameterCount() && c.getParameterCount() <= most)) {
       throw new UnsupportedOperationException(
           String.format(
-              "%s has no %s of %d arguments",
-              owner, name.equals(NEW) ? "constructor" : name, arity));
+              "%s has no %s of %s arguments",
+              owner,
+              name.equals(NEW) ? "constructor" : name,
+              fewest == most ? most : fewest + " to " + most));
     }
   }
 }
