@@ -2,14 +2,17 @@ import gc
 import os
 import sys
 from collections import Counter
+from functools import cache, partial
 from importlib.util import find_spec
 
+import java_names
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 import twinudf
 from support import routes, startup
+from support.examples import submitted
 from twinudf.compiler.ir.verify import verify
 from twinudf.compiler.passes import pipeline
 from twinudf.deploy.machine import find_gpu, find_spark
@@ -39,6 +42,7 @@ PYTHON_ROUTES = [
     for route in ("compute", "arrow", "pandas")
     for place in ("cpu", "gpu", *["cudf"] * (route == "compute"))
 ]
+java_names.remember()
 pipeline.VERIFIES = True
 gc.set_threshold(100_000)  # the compiler makes many small objects, and few cycles
 
@@ -71,9 +75,6 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    # The files with slow tests go first, so that every process has work until the end.
-    slow = Counter(item.path for item in items if item.get_closest_marker("slow"))
-    items.sort(key=lambda item: -slow[item.path])
     has_gpu = find_gpu() is not None
     for item in items:
         if "spark" in item.fixturenames or item.get_closest_marker("own_jvm"):
@@ -84,14 +85,29 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.skip(reason="this machine has no GPU"))
             elif not find_spec("cupy"):
                 item.add_marker(pytest.mark.skip(reason="CuPy is not installed"))
+    items.sort(key=_order(items))
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _quick_starts(request):
-    items = request.session.items
-    if any(item.get_closest_marker("needs_spark") for item in items):
-        startup.compile_pysparks_zip(find_spark())
-    jvms = sum(bool(item.get_closest_marker("own_jvm")) for item in items)
+def _order(items):
+    """The files with slow tests go first, so that every process has work until the end. One process
+    builds what makes Spark start sooner, and meanwhile the others take slow files with no Spark."""
+    slow = Counter(item.path for item in items if item.get_closest_marker("slow"))
+    with_spark = {item.path for item in items if item.get_closest_marker("needs_spark")}
+    first = max((path for path in slow if path in with_spark), key=slow.get, default=None)
+    early = slow.keys() - with_spark
+    return lambda item: (item.path != first, item.path not in early, -slow[item.path])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("needs_spark"):
+        _prepare_quick_starts(item.session)
+
+
+@cache
+def _prepare_quick_starts(session):
+    startup.compile_pysparks_zip(find_spark())
+    jvms = sum(bool(item.get_closest_marker("own_jvm")) for item in session.items)
     if jvms >= JVMS_THAT_REPAY_AN_ARCHIVE and os.environ["SPARK_CONF_DIR"] == str(startup.CONF):
         os.environ["SPARK_CONF_DIR"] = str(startup.conf_with_shared_classes(find_spark()))
 
@@ -99,6 +115,7 @@ def _quick_starts(request):
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory, request):
     """One session for most tests: under the plugin if there is a GPU."""
+    _prepare_quick_starts(request.session)  # `route` and `twin` ask for Spark only as they run
     folder = tmp_path_factory.mktemp("spark")
     without_native = f"not {NATIVE.name}" in request.config.option.markexpr
     session = twinudf.session(
@@ -115,6 +132,12 @@ def spark(tmp_path_factory, request):
     )
     yield session
     session.stop()
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    with submitted(tmp_path_factory.mktemp("examples")) as job:
+        yield job
 
 
 @pytest.fixture(scope="session")
@@ -140,14 +163,19 @@ def device(request):
     return request.param
 
 
+@pytest.fixture(scope="session")
+def workers_of(spark, tmp_path_factory):
+    """One session for each Python route and device, since a new one starts new workers."""
+    return cache(partial(routes.Workers, spark, tmp_path_factory.mktemp("tables")))
+
+
 @pytest.fixture(params=[*routes.SPARK_ROUTES, *KERNEL_ROUTES, *PYTHON_ROUTES])
 def route(request, tmp_path):
     name, _, place = request.param.partition("-")
     if name in ("kernels", "compute"):
         yield (routes.Kernels if name == "kernels" else routes.Compute)(place)
     elif place:
-        spark = request.getfixturevalue("spark")
-        with routes.Workers.opened(spark, tmp_path, name, place) as workers:
+        with request.getfixturevalue("workers_of")(name, place).active() as workers:
             yield workers
     else:
         yield routes.SPARK_ROUTES[name](request.getfixturevalue("spark"), tmp_path)

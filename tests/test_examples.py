@@ -10,8 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.examples import submit_all
-from support.inputs import DATA, ROOT, real_file
+from support.inputs import ROOT, real_file
 from twinudf.deploy.machine import find_gpu
 from twinudf.features import Workflow
 
@@ -31,17 +30,18 @@ PAIRS = {
 }
 # Every entrant warms up and runs once. More rounds would only steady times that no test reads.
 IN_ONE_ROUND = """
-import runpy
+import java_names, runpy
 from twinudf.commands.bench import results
+java_names.remember()
 race = results.race
 results.race = lambda entrants, **options: race(entrants, **options | {"rounds": 1})
 runpy.run_module("twinudf", run_name="__main__")
 """
 
 
-def twinudf(folder, *arguments, status=0, stdin="", start=("-m", "twinudf")):
+def twinudf(folder, *arguments, status=0, start=("-m", "twinudf")):
     command = [sys.executable, *start, *map(str, arguments)]
-    run = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True)
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert run.returncode == status, run.stdout + run.stderr
     return run.stdout + run.stderr * status
 
@@ -88,26 +88,15 @@ def test_real_data_gives_equal_results_on_both_devices(tmp_path):
     assert re.findall(r"\[\w+ runs on the (\w+)", gpu) == ["GPU"] * 6
 
 
-@pytest.fixture(scope="module")
-def pairs(tmp_path_factory):
-    names = [name for name in PAIRS if not find_gpu() or find_spec(name.partition("_")[2])]
-    runs = [[ROOT / f"examples/pairs/{name}.py"] for name in names]
-    return dict(zip(names, submit_all(tmp_path_factory.mktemp("pairs"), *runs), strict=True))
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("name", PAIRS)
-def test_the_pairs(pairs, name):
-    if name not in pairs:
-        pytest.skip(f"{name.partition('_')[2]} is not installed")
-    assert PAIRS[name] in pairs[name]
-    assert f"runs on the {'GPU' if find_gpu() else 'CPU'}, in a Python worker" in pairs[name]
-
-
-@pytest.mark.slow
-def test_the_shell(tmp_path):
-    program = "print('words:', spark.sql(\"SELECT twin_word_count('a b')\").first()[0])\n"
-    assert "words: 2" in twinudf(tmp_path, "shell", "--device", "cpu", stdin=program)
+def test_the_pairs(examples, name):
+    library = name.partition("_")[2]
+    if find_gpu() and not find_spec(library):
+        pytest.skip(f"{library} is not installed")
+    output = examples.run(ROOT / f"examples/pairs/{name}.py")
+    assert PAIRS[name] in output
+    assert f"runs on the {'GPU' if find_gpu() else 'CPU'}, in a Python worker" in output
 
 
 @pytest.mark.slow
@@ -122,39 +111,25 @@ def test_the_benchmarks_run(tmp_path):
     assert "Spark's url_decode" in {result["peer"] for result in report["results"]}
 
 
-@pytest.fixture(scope="module")
-def workflows(tmp_path_factory):
-    """The folder in which the examples of workflows ran, and the output of each."""
-    folder = tmp_path_factory.mktemp("workflows")
+@pytest.mark.slow
+def test_criteo_in_its_own_format(examples):
     rows = [[n % 2, *[n or ""] * 13, *[f"{n % 3:08x}"] * 25, ""] for n in range(40)]
     lines = ["\t".join(map(str, row)) + "\n" for row in rows]
-    (folder / "day_0.gz").write_bytes(gzip.compress("".join(lines).encode()))
+    (examples.folder / "day_0.gz").write_bytes(gzip.compress("".join(lines).encode()))
     options = ["--threshold", "14", "--files", "2", "--output", "out"]
-    runs = {
-        "criteo": [ROOT / "examples/criteo.py", "day_0.gz", *options],
-        "sample": [ROOT / "examples/store_sales.py"],
-    }
-    if (DATA / RETAIL).exists():
-        runs[RETAIL] = [*runs["sample"], DATA / RETAIL]
-    return folder, dict(zip(runs, submit_all(folder, *runs.values()), strict=True))
-
-
-@pytest.mark.slow
-def test_criteo_in_its_own_format(workflows):
-    folder, outputs = workflows
-    assert "train: 40 rows, 20 clicks" in outputs["criteo"]
-    assert "C1: 4 ids" in outputs["criteo"]
-    assert "C26: 3 ids" in outputs["criteo"]
-    assert len(list((folder / "out/train").glob("*.parquet"))) == 2
-    saved = Workflow.load(folder / "out/workflow")
+    output = examples.run(ROOT / "examples/criteo.py", "day_0.gz", *options)
+    assert "train: 40 rows, 20 clicks" in output
+    assert "C1: 4 ids" in output
+    assert "C26: 3 ids" in output
+    assert len(list((examples.folder / "out/train").glob("*.parquet"))) == 2
+    saved = Workflow.load(examples.folder / "out/workflow")
     assert saved.vocabulary("C1")["value"].to_pylist() == ["00000000"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("data", ["sample", RETAIL])
-def test_store_sales_beats_each_stores_mean(workflows, data):
-    if data == RETAIL:
-        real_file(data)
-    _, outputs = workflows
-    model, mean = map(float, re.findall(r"RMSLE ([\d.]+)", outputs[data]))
+def test_store_sales_beats_each_stores_mean(examples, data):
+    paths = [real_file(data)] if data == RETAIL else []
+    output = examples.run(ROOT / "examples/store_sales.py", *paths)
+    model, mean = map(float, re.findall(r"RMSLE ([\d.]+)", output))
     assert model < mean

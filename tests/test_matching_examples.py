@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from support.examples import submit_all, submit_each
 from support.inputs import ROOT, real_file
 
 pytestmark = pytest.mark.own_jvm
@@ -31,8 +30,9 @@ def scores(output):
 
 
 @pytest.mark.slow
-def test_the_generated_samples(tmp_path):
-    linkage, duplicates = submit_all(tmp_path, [LINKAGE], [DUPLICATES])
+def test_the_generated_samples(examples):
+    files = set(examples.folder.iterdir())
+    linkage, duplicates = examples.run(LINKAGE), examples.run(DUPLICATES)
     for output, floors, functions in [
         (linkage, (0.9, 0.8), {"strip_accents", "jaro_winkler", "jaccard", "fuzz_ratio"}),
         (duplicates, (0.99, 0.9), {"minhash", "lsh_bands", "jaccard"}),
@@ -41,31 +41,27 @@ def test_the_generated_samples(tmp_path):
         assert precision >= floors[0], output
         assert recall >= floors[1], output
         assert set(re.findall(r"\[(\w+) runs on the [CG]PU", output)) == functions
-    assert not list(tmp_path.iterdir())
+    assert set(examples.folder.iterdir()) == files
 
 
 @pytest.mark.slow
-def test_linking_real_names_and_bad_tables(tmp_path):
+def test_linking_real_names_and_bad_tables(examples):
+    folder = examples.folder
     left, right, known = (
         real_file(f"fuzzy-names/{n}.parquet") for n in ("left", "right", "matches")
     )
-    (tmp_path / "a.csv").write_text("ID,Name\n1,Émile Zola\n2,Ann Lee\n3,Ann Lee\n4,\n", "utf-8")
-    (tmp_path / "b.csv").write_text('id,who\na,"ZOLA, Emile"\nb,«ann\xa0lee»\nc,\nd,Xu\n,\n')
-    (tmp_path / "d.csv").write_text("id,name\n1,René\n", "cp1252")
-    (tmp_path / "c.csv").write_text("id,name\n,Ann\n")
-    real, _, ungrouped, unnamed, no_id, encoded = submit_each(
-        tmp_path,
-        [LINKAGE, left, right, "--matches", known, "--group-column", "task"],
-        [LINKAGE, "a.csv", "b.csv", "--right-name-column", "who", "--output", "out"],
-        [LINKAGE, left, right],
-        [LINKAGE, "a.csv", "b.csv"],
-        [LINKAGE, "a.csv", "c.csv"],
-        [LINKAGE, "a.csv", "d.csv"],
-    )
+    (folder / "a.csv").write_text("ID,Name\n1,Émile Zola\n2,Ann Lee\n3,Ann Lee\n4,\n", "utf-8")
+    (folder / "b.csv").write_text('id,who\na,"ZOLA, Emile"\nb,«ann\xa0lee»\nc,\nd,Xu\n,\n')
+    (folder / "d.csv").write_text("id,name\n1,René\n", "cp1252")
+    (folder / "c.csv").write_text("id,name\n,Ann\n")
+    real = examples.run(LINKAGE, left, right, "--matches", known, "--group-column", "task")
+    examples.run(LINKAGE, "a.csv", "b.csv", "--right-name-column", "who", "--output", "links")
+    ungrouped = examples.attempt(LINKAGE, left, right)
+    unnamed, no_id, encoded = (examples.attempt(LINKAGE, "a.csv", f"{name}.csv") for name in "bcd")
     precision, recall = scores(real)
     assert precision >= 0.83
     assert recall >= 0.57
-    links = {row["id_r"]: row for row in pq.read_table(tmp_path / "out").to_pylist()}
+    links = {row["id_r"]: row for row in pq.read_table(folder / "links").to_pylist()}
     assert {key: (row["id_l"], row["verdict"]) for key, row in links.items()} == {
         "a": ("1", "linked"),
         "b": ("2", "ambiguous"),
@@ -79,13 +75,14 @@ def test_linking_real_names_and_bad_tables(tmp_path):
 
 
 @pytest.mark.slow
-def test_removing_copies_of_real_text(tmp_path):
+def test_removing_copies_of_real_text(examples):
     """The article has next to no duplicates of its own, so they are planted in 18 languages."""
+    folder = examples.folder
     paragraphs = real_file("wikipedia-mars/paragraphs.parquet")
     originals = pq.read_table(paragraphs)["text"].to_pylist()
     rng = random.Random(0)
     copies = [text[: len(text) * rng.randint(82, 99) // 100] for text in rng.sample(originals, 600)]
-    pq.write_table(pa.table({"text": originals + copies}), tmp_path / "real.parquet")
+    pq.write_table(pa.table({"text": originals + copies}), folder / "real.parquet")
 
     notice = "This page uses cookies, and by reading any further you agree to all of them: "
     words = [f"{rng.getrandbits(32):08x}" for _ in range(130)]
@@ -94,19 +91,16 @@ def test_removing_copies_of_real_text(tmp_path):
     crowds = [notice] * 20_000 + [f"{notice}{n}" for n in range(3000)]
     texts = [None, None, "", "", " ", chain[0], crowds[0], *chain, *crowds]
     hard = pa.table({"row": range(len(texts)), "text": texts, "a.b": ["x"] * len(texts)})
-    pq.write_table(hard, tmp_path / "hard.parquet")
+    pq.write_table(hard, folder / "hard.parquet")
 
-    real, _, unnamed, numbers = submit_each(
-        tmp_path,
-        [DUPLICATES, "real.parquet"],
-        [DUPLICATES, "hard.parquet", "--output", "out", "--sample", "0"],
-        [DUPLICATES, paragraphs, "--text-column", "body"],
-        [DUPLICATES, "hard.parquet", "--text-column", "row"],
-    )
+    real = examples.run(DUPLICATES, "real.parquet")
+    examples.run(DUPLICATES, "hard.parquet", "--output", "kept", "--sample", "0")
+    unnamed = examples.attempt(DUPLICATES, paragraphs, "--text-column", "body")
+    numbers = examples.attempt(DUPLICATES, "hard.parquet", "--text-column", "row")
     precision, recall = scores(real)
     assert precision >= 0.97
     assert recall >= 0.93
-    assert pq.read_table(tmp_path / "out").sort_by("row").to_pylist() == hard[:7].to_pylist()
+    assert pq.read_table(folder / "kept").sort_by("row").to_pylist() == hard[:7].to_pylist()
     assert "no column 'body', only ['language', 'text']" in unnamed
     assert "must hold strings, not bigint" in numbers
 

@@ -15,7 +15,8 @@ from twinudf.deploy.settings import EXTENSION
 
 # assertDataFrameEqual imports pandas-on-Spark, which these tests do not use and pandas 3.1 breaks.
 RUNNER = """
-import sys, types, unittest
+import java_names, sys, types, unittest
+java_names.remember()
 unused = types.SimpleNamespace(DataFrame=types.SimpleNamespace, PandasOnSparkTestUtils=None)
 sys.modules["pyspark.pandas"] = sys.modules["pyspark.testing.pandasutils"] = unused
 unittest.main(None)

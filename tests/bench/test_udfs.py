@@ -3,8 +3,6 @@
 import inspect
 import json
 import os
-import subprocess
-import sys
 
 import pyarrow.parquet as pq
 import pytest
@@ -73,31 +71,22 @@ def test_repeated_text_is_no_smaller_than_new_text(data, spark):
     assert stored_share(400_000 * cores) == pytest.approx(stored_share(80_000 * cores), rel=0.05)
 
 
-@pytest.mark.own_jvm
-def test_the_suite_runs(data, tmp_path):
-    command = [sys.executable, "-m", "twinudf", "bench", "udfs-cpu", "--data", data]
-    command += ["--rows", "2000", "--rounds", "1", "--json", tmp_path / "out.json"]
-    command += ["--only", "customer_key", "skewed/word_count"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
+@pytest.mark.slow
+@pytest.mark.usefixtures("data")
+@isolated
+def test_the_suites_run_and_a_wrong_answer_of_the_right_length_stops_them(tmp_path):
+    command = ["udfs-cpu", "--data", str(DATA), "--rows", "2000", "--rounds", "1"]
+    assert (
+        main([*command, "--json", "out.json", "--only", "customer_key", "skewed/word_count"]) == 0
+    )
     results = json.loads((tmp_path / "out.json").read_text())["results"]
     assert {result["case"] for result in results} == {"sales/customer_key", "skewed/word_count"}
     peers = {"the scan alone", "Spark SQL", "the Python UDF", "a warm run and 1 s"}
     assert peers < {result["peer"] for result in results}
 
-
-@pytest.mark.slow
-@pytest.mark.usefixtures("data")
-@isolated
-def test_the_hand_over_suite_runs(tmp_path):
     results = hand_overs.on_cpu(Options(0, 4000, (), 0, data=DATA, rounds=1))
     assert [result.peer for result in results] == ["no such branch", "none", "the Python UDF"]
 
-
-@pytest.mark.slow
-@pytest.mark.usefixtures("data")
-@isolated
-def test_a_wrong_answer_of_the_right_length_stops_the_suite(tmp_path):
     case = SINGLE["price_band"]
     wrong = case.udfs[0]._replace(sql=case.udfs[0].sql.replace("budget", "Budget"))
     udf_queries.chosen = lambda only: [case._replace(udfs=(wrong,))]

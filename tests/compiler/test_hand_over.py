@@ -174,7 +174,7 @@ def test_in_any_operator(numbers, shape):
 def test_rows_keep_their_order_past_a_full_backlog(spark, setting, generates_code):
     """They have over 128 MiB."""
     setting("spark.sql.codegen.wholeStage", generates_code)
-    df = spark.range(40_000, numPartitions=1).withColumn("s", F.lpad(F.col("id"), 4000, " "))
+    df = spark.range(40_000, numPartitions=1).withColumn("s", F.expr("space(4000) || id"))
     third = twinudf.udf(thirds(), "long")
     query = df.select("id", "s", third("id").alias("n")).select("id", "n", F.trim("s").cast("long"))
     assert query.collect() == [(n, n // 3, n) for n in range(40_000)]

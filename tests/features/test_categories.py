@@ -11,7 +11,6 @@ import pytest
 
 import twinudf
 from support.inputs import strings
-from support.routes import Workers
 from twinudf import features as ops
 from twinudf.features import Workflow
 from twinudf.spark import jar, plans
@@ -188,9 +187,9 @@ def test_a_small_vocabulary_needs_no_join(spark, frame, both):
 
 
 @pytest.mark.rapids_udf_example_native
-def test_a_session_on_a_python_route_joins(spark, tmp_path):
+def test_a_session_on_a_python_route_joins(workers_of):
     workflow = Workflow(["id"] >> ops.Categorify(vocabs={"id": [1]}))
-    with Workers.opened(spark, tmp_path, "pandas", "cpu") as workers:
+    with workers_of("pandas", "cpu").active() as workers:
         result = workflow.transform(workers.spark.range(2))
         assert "Join" in plans.text_of(result)
         assert [row.id for row in result.collect()] == [2, 3]

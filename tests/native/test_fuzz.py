@@ -5,12 +5,20 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from support.inputs import ROOT
 
 SEED, ROUNDS = os.environ.get("FUZZ_SEED", "1"), os.environ.get("FUZZ_ROUNDS", "300")
+
+
+def instruction_limits():
+    """A processor with no AVX-512 would run the same code under the first two."""
+    listing = Path("/proc/cpuinfo")
+    lacks_avx512 = listing.exists() and "avx512vl" not in listing.read_text()
+    return ["", "portable"] if lacks_avx512 else ["", "avx2", "portable"]
 
 
 @pytest.mark.slow
@@ -20,7 +28,7 @@ def test_no_input_is_unsafe_and_instruction_sets_agree():
     subprocess.run([sys.executable, ROOT / "scripts/build_native.py", "--fuzz"], check=True)
     kernels = re.findall(r'\{"(\w+)",', (ROOT / "native/functions/kernels.hpp").read_text())
     outputs = set()
-    for limit in ("", "avx2", "portable"):
+    for limit in instruction_limits():
         run = subprocess.run(
             [ROOT / "target/native-fuzz/twin_fuzz", SEED, ROUNDS, *kernels],
             env=os.environ | {"TWINUDF_INSTRUCTIONS": limit},

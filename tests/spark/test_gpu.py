@@ -85,7 +85,7 @@ def test_sparks_own_functions_stay_on_the_gpu(queries, setting):
 
 
 def test_sparks_own_functions_take_any_text(queries, setting):
-    table, calls = builtins.hard_texts(queries)
+    table, calls = builtins.hard_texts(queries, 70_000)  # too long for the kernel
     found = builtins.answers(table, calls)
     assert {use.device for use in twinudf.explain(table.selectExpr(*calls), show=False)} == {"gpu"}
     setting("spark.rapids.sql.enabled", "false")

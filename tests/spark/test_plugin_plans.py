@@ -100,7 +100,7 @@ def test_the_plugin_accepts_every_function(tmp_path):
     builtins.check_the_table(spark, tmp_path)
     builtins.check_what_leaves_the_gpu(spark, tmp_path)
     builtins.check_the_plans_shapes(spark, tmp_path)
-    table, calls = builtins.hard_texts(route)
+    table, calls = builtins.hard_texts(route, 4000)  # no kernel runs, so none has a limit
     assert_accepted(table.selectExpr(*calls))
     found = builtins.answers(table, calls)
     assert found["levenshtein(s, t, 9)"] == (7, 2, 2, 3, 1)

@@ -31,8 +31,8 @@ COLUMNS = {
 
 
 @pytest.fixture(params=["arrow", "pandas"])
-def table(request, spark, tmp_path):
-    with routes.Workers.opened(spark, tmp_path, request.param, "cpu") as route:
+def table(request, workers_of):
+    with workers_of(request.param, "cpu").active() as route:
         yield route.table(*COLUMNS.values()).toDF("id", *COLUMNS)
 
 
@@ -104,8 +104,15 @@ def test_deep_nesting_stays_small(table):
     assert result.first() == ("a b%20c", Decimal("-0.25"))
 
 
-def test_pairs(table):
-    spark = table.sparkSession
+@pytest.fixture(params=["arrow", "pandas"])
+def own_table(request, spark, tmp_path):
+    """In a session that a test may change."""
+    with routes.Workers(spark, tmp_path, request.param, "cpu").active() as route:
+        yield route.table(*COLUMNS.values()).toDF("id", *COLUMNS)
+
+
+def test_pairs(own_table):
+    table, spark = own_table, own_table.sparkSession
     twice = twinudf.paired("bigint")(lambda text, n: len(text) * n).gpu(print)
     twinudf.register(spark, functions={"twice": twice})
     result = table.select(twice("text", table.number), F.expr("twice(text, 2)"))
@@ -127,7 +134,7 @@ def test_a_pair_gets_nan_and_large_integers_as_they_are(spark, tmp_path):
         [[odd, None]] * 3,
     )
     shown = twinudf.paired("string")(repr).gpu(print)
-    with routes.Workers.opened(spark, tmp_path, "pandas", "cpu") as route:
+    with routes.Workers(spark, tmp_path, "pandas", "cpu").active() as route:
         twinudf.register(route.spark, functions={"shown": shown})
         table = route.table(*map(pa.array, columns))
         names = table.columns[1:]
@@ -137,7 +144,7 @@ def test_a_pair_gets_nan_and_large_integers_as_they_are(spark, tmp_path):
 
 
 @pytest.mark.smoke
-def test_sql_never_takes_nan_for_null(spark, tmp_path):
+def test_sql_never_takes_nan_for_null(spark, workers_of):
     """It gives the jvm route's answer or, where Spark has only pandas UDFs, an error."""
     calls = {
         "twin_ndcg(array(1D, double('nan'), 3D), array(1, 2, 0))": "NaN",
@@ -145,7 +152,7 @@ def test_sql_never_takes_nan_for_null(spark, tmp_path):
         "twin_normalize(array(double('inf'), 1D))[0]": math.nan,
         "twin_gopher_quality(string(NULL)) IS NULL": True,
     }
-    with routes.Workers.opened(spark, tmp_path, "pandas", "cpu") as route:
+    with workers_of("pandas", "cpu").active() as route:
         for call, expected in calls.items():
             query = route.spark.range(1).selectExpr(call)
             if best_route(spark) == "pandas" or expected == "NaN":
@@ -157,7 +164,7 @@ def test_sql_never_takes_nan_for_null(spark, tmp_path):
 
 @pytest.mark.smoke
 def test_changing_routes_leaves_the_users_own_names(spark, tmp_path):
-    with routes.Workers.opened(spark, tmp_path, "pandas", "auto") as route:
+    with routes.Workers(spark, tmp_path, "pandas", "auto").active() as route:
         session, table = route.spark, route.table(*COLUMNS.values()).toDF("id", *COLUMNS)
         twinudf.register(session)
         check_queries(table, "pandas")

@@ -60,14 +60,15 @@ def answers(df, calls):
     return dict(zip(["id", *calls], zip(*rows, strict=True), strict=True))
 
 
-def hard_texts(queries):
-    """Invalid UTF-8, last characters that are cut short, and a pair too long for the kernel."""
+def hard_texts(queries, longest):
+    """Invalid UTF-8, last characters that are cut short, and a pair of `longest` characters."""
+    long = b"ab" * (longest // 2)
     pairs = [
         (bytes.fromhex("252D31254333E282"), bytes.fromhex("E4B8AD7AE282")),
         (b"\xff,a\xc1", b"\xfe,\xff,a\xc1"),
         (b"\xff", b"\xfe,\xff"),
         (b"kitten", b"sitting"),
-        (b"ab" * 35_000, b"ab" * 100 + b"x" + b"ab" * 34_900),
+        (long, long[:200] + b"x" + long[200:]),
     ]
     table = queries.table(*map(strings, zip(*pairs, strict=True))).toDF("id", "s", "t")
     calls = ["levenshtein(s, t, 9)", "find_in_set(s, t)", "binary(soundex(s))", "url_encode(s)"]

@@ -1,34 +1,66 @@
 """Runs examples through `twinudf submit`, several to a Spark, since it is slow to start."""
 
 import json
+import os
 import subprocess
 import sys
+from contextlib import contextmanager
 
-_EACH = """
-import json, runpy, sys
-for sys.argv in json.loads(sys.argv[1]):
-    print("== run")
+_DONE = "== done\n"
+_JOB = f"""
+import java_names, json, runpy, sys
+java_names.remember()
+orders = open(sys.argv[1])
+while run := json.loads(orders.readline()):
+    sys.argv = run
     try:
-        runpy.run_path(sys.argv[0], run_name="__main__")
+        runpy.run_path(run[0], run_name="__main__")
     except SystemExit as stop:
         if stop.code:
             print("exit:", stop)
+    print({_DONE!r}, end="", flush=True)
 """
 
 
-def submit_each(folder, *runs):
-    """The output of each run, which is a script and its arguments. One that fails ends in `exit:`
-    and its message."""
-    (job := folder / "runs.py").write_text(_EACH)
-    command = [sys.executable, "-m", "twinudf", "submit", job, json.dumps(runs, default=str)]
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    job.unlink()
-    assert run.returncode == 0, run.stdout + run.stderr
-    return run.stdout.split("== run\n")[1:]
+class Examples:
+    """A job that runs each script that it is given, in `folder`."""
+
+    def __init__(self, folder, job, orders, log):
+        self.folder, self._job, self._orders, self._log = folder, job, orders, log
+
+    def attempt(self, script, *arguments):
+        """Its output. If it refuses its input, that ends in `exit:` and its message."""
+        self._orders.write(json.dumps([script, *arguments], default=str).encode() + b"\n")
+        lines = []
+        while (line := self._job.stdout.readline()) != _DONE:
+            assert line, "".join(lines) + self._log.read_text()
+            lines.append(line)
+        return "".join(lines)
+
+    def run(self, script, *arguments):
+        """The same, where it may not refuse."""
+        output = self.attempt(script, *arguments)
+        assert "exit:" not in output, output
+        return output
 
 
-def submit_all(folder, *runs):
-    """The same, where none may fail."""
-    outputs = submit_each(folder, *runs)
-    assert not [output for output in outputs if "exit:" in output]
-    return outputs
+@contextmanager
+def submitted(scratch):
+    script, pipe, log, folder = (scratch / name for name in ("job.py", "orders", "log", "work"))
+    script.write_text(_JOB)
+    folder.mkdir()
+    os.mkfifo(pipe)  # Spark gives a job no standard input
+    command = [sys.executable, "-m", "twinudf", "submit", script, pipe]
+    with (
+        pipe.open("r+b", buffering=0) as orders,  # opened both ways, it waits for no reader
+        log.open("w") as errors,
+        subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True
+        ) as job,
+    ):
+        try:
+            yield Examples(folder, job, orders, log)
+        finally:
+            orders.write(b"null\n")
+            said, _ = job.communicate()
+    assert job.returncode == 0, said + log.read_text()

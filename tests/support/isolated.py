@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 _BODY = """
-import pathlib, runpy, sys
+import java_names, pathlib, runpy, sys
+java_names.remember()
 runpy.run_path(sys.argv[1])[sys.argv[2]].__wrapped__(pathlib.Path.cwd())
 """
 

@@ -197,21 +197,25 @@ class Functions(Queries):
 class Workers(Functions):
     """The arrow or the pandas route, in a session of its own."""
 
-    @classmethod
-    @contextmanager
-    def opened(cls, spark, folder, route, device):
+    def __init__(self, spark, folder, route, device):
         from twinudf.spark.python_routes import best_route
         from twinudf.spark.state import activate
 
         if route == "arrow" and best_route(spark) != "arrow":
             pytest.skip("the arrow route needs Spark 4.1")
-        workers = cls(spark.newSession(), folder)
-        workers.device = device
+        super().__init__(spark.newSession(), folder)
+        self.device, self._usual, self._activate = device, spark, activate
+        with self.active():
+            twinudf.register(self.spark, route=route, device=device)
+
+    @contextmanager
+    def active(self):
+        """twinudf.functions follows the active session."""
+        self._activate(self.spark)
         try:
-            twinudf.register(workers.spark, route=route, device=device)
-            yield workers
+            yield self
         finally:
-            activate(spark)
+            self._activate(self._usual)
 
     def may_skip_the_udf(self):
         """A decimal with no integer digits is its own fraction."""

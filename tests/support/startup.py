@@ -1,6 +1,6 @@
 """Makes Spark start sooner, since the tests start it in a hundred JVMs and Python workers.
 
-Nothing here changes which code runs. What it builds is kept for the next run.
+Nothing here changes which of twinudf's code runs. What it builds is kept for the next run.
 """
 
 import os
@@ -57,11 +57,25 @@ def compile_pysparks_zip(spark):
     draft.replace(path)
 
 
+def _without_yarns_defaults():
+    """A jar that hides them. No test runs on YARN, and they are half of the settings of Hadoop's,
+    which Spark compresses one by one for each job that reads or writes a file."""
+
+    def build(folder):
+        folder.mkdir()
+        with zipfile.ZipFile(folder / "yarn.jar", "w") as jar:
+            jar.writestr("yarn-default.xml", "<configuration/>")
+
+    return built("yarn", [], build) / "yarn.jar"
+
+
 def conf_with_shared_classes(spark):
     """A copy of tests/conf with which each JVM maps Spark's classes from an archive, already parsed
     and verified (HotSpot's class data sharing). A JVM that the archive does not fit ignores it."""
     java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
-    jars = f"{spark.home}/jars/*"
+    # The JVM searches them in order for each class, and most classes are in the largest.
+    by_size = sorted(spark.home.glob("jars/*.jar"), key=lambda jar: -jar.stat().st_size)
+    jars = os.pathsep.join(map(str, [_without_yarns_defaults(), *by_size]))
     stamps = [file.stat().st_mtime for file in (Path(shutil.which(java)), spark.home / "jars")]
 
     def build_archive(archive):
@@ -72,6 +86,7 @@ def conf_with_shared_classes(spark):
                 [sys.executable, "-c", _TYPICAL_JOB], env=os.environ | listing, **options
             )
             dump = ["-Xshare:dump", "-XX:+UseSerialGC", "-XX:SharedClassListFile=classes"]
+            dump += ["-XX:+UnlockExperimentalVMOptions", "-XX:SymbolTableSize=524288"]
             subprocess.run(
                 [java, *dump, f"-XX:SharedArchiveFile={archive}", "-cp", jars], **options
             )
