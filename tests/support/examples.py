@@ -6,9 +6,9 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-_DONE = "== done\n"
+_DONE, _CRASH = "== done\n", "== crashed"
 _JOB = f"""
-import java_names, json, runpy, sys
+import java_names, json, runpy, sys, traceback
 java_names.remember()
 orders = open(sys.argv[1])
 while run := json.loads(orders.readline()):
@@ -18,6 +18,8 @@ while run := json.loads(orders.readline()):
     except SystemExit as stop:
         if stop.code:
             print("exit:", stop)
+    except Exception:  # which fails one test, and not those after it
+        print({_CRASH!r}, traceback.format_exc())
     print({_DONE!r}, end="", flush=True)
 """
 
@@ -35,7 +37,8 @@ class Examples:
         while (line := self._job.stdout.readline()) != _DONE:
             assert line, "".join(lines) + self._log.read_text()
             lines.append(line)
-        return "".join(lines)
+        assert _CRASH not in (output := "".join(lines)), output
+        return output
 
     def run(self, script, *arguments):
         """The same, where it may not refuse."""
