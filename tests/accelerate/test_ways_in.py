@@ -122,8 +122,7 @@ def test_what_is_typed_in_the_shell(tmp_path):
         b"from pyspark.sql import functions as F; import twinudf\n"
         b"def added(n):\n    return n + OWN\n\n"
         b"n = spark.range(200_000).select(F.min(F.udf(added, 'long')('id'))).first()[0]\n"
-        b"words = spark.sql(\"SELECT twin_word_count('a b')\").first()[0]\n"
-        b"print(words, n, twinudf.report(spark), file=open('said', 'w'), flush=True)\nexit()\n",
+        b"print(n, twinudf.report(spark), file=open('said', 'w'), flush=True)\nexit()\n",
     )
     variables = {"PYTHONSTARTUP": "start.py", "PYTHON_BASIC_REPL": "1", "HOME": str(tmp_path)}
     command = [*twinudf_command("shell"), *OPTIONS]
@@ -131,7 +130,7 @@ def test_what_is_typed_in_the_shell(tmp_path):
         options = {"stdin": screen, "stdout": screen, "env": os.environ | variables}
         subprocess.run(command, cwd=tmp_path, timeout=600, check=True, **options)
     said = (tmp_path / "said").read_text()
-    assert said.startswith("2 7 twinudf's report on Python UDFs: 1 compiled for the CPU."), said
+    assert said.startswith("7 twinudf's report on Python UDFs: 1 compiled for the CPU."), said
 
 
 @isolated

@@ -12,6 +12,7 @@ import pytest
 from pyspark.sql import functions as F
 
 import twinudf
+from support.inputs import ROOT
 from support.isolated import isolated
 from twinudf.deploy.machine import find_spark
 from twinudf.deploy.settings import EXTENSION
@@ -23,15 +24,28 @@ needs_java_8 = pytest.mark.skipif(
     "JAVA8_HOME" not in os.environ or find_spark().version >= "4",
     reason="it needs Spark 3.5, and a Java 8 in JAVA8_HOME",
 )
+UNPROBED = {
+    *("createFunction", "getTypeName", "toArray"),  # Hive's and Scala's
+    *("acquireIfNecessary", "releaseIfNecessary", "getShimClassLoader"),  # the plugin's
+    *("cannotBeReplacedReasons", "childExprs", "tagForGpu", "wrapExpr", "wrapped"),
+    "failOnError",  # a fault in a replacement leaves Spark its own function
+    "resolutionPathEntriesForAnalysis",  # only under a setting that came with it
+}
 QUICK = {"spark.sql.catalogImplementation": "in-memory", "spark.ui.enabled": False}
 
 # Each hides a class of Spark's. Our jar links to the first, and reflects on the others.
 QUEUE = "package org.apache.spark.sql.execution.python; public class HybridRowQueue$ {}"
 AGGREGATE = """
 package org.apache.spark.sql.catalyst.plans.logical;
+import scala.collection.Seq;
 public class Aggregate {
-  public Aggregate(Object keys, Object results, Object child, Object hint, Object theVendors) {}
+  public Aggregate(Seq keys, Seq results, LogicalPlan child, scala.Option hint, int theVendors) {}
+  public Seq groupingExpressions() { return null; }
 }
+"""
+COALESCE = """
+package org.apache.spark.sql.catalyst.expressions;
+public class Coalesce { public Coalesce(java.util.List<Object> children) {} }
 """
 UDF = """
 package org.apache.spark.sql.catalyst.expressions;
@@ -67,15 +81,31 @@ def compile_into(folder, **sources):
     ("hidden", "mismatch"),
     [
         ({"HybridRowQueue$": QUEUE}, r"it lacks the MODULE\$ of org\.apache\.\S+HybridRowQueue\$"),
-        ({"Aggregate": AGGREGATE}, r"\S+\.Aggregate has no constructor of 3 to 4 arguments"),
+        ({"Aggregate": AGGREGATE}, r"\S+\.Aggregate has no constructor\(Seq, .*, Option\?\)"),
+        ({"Coalesce": COALESCE}, r"\S+\.Coalesce has no constructor\(Seq\)"),
     ],
-    ids=["a member that the jar links to", "one more argument than any version has"],
+    ids=[
+        "a member that the jar links to",
+        "one more argument than any version has",
+        "another type",
+    ],
 )
 def test_what_the_probe_finds(tmp_path, hidden, mismatch):
     """The sessions of all other tests show that it finds nothing in Apache's Spark."""
     path = compile_into(tmp_path, Probe=PROBE, **hidden)
     said = subprocess.check_output(["java", "-cp", path, "Probe"], text=True)
     assert re.fullmatch(mismatch, said)
+
+
+def test_the_probe_knows_each_member_that_is_called_by_name():
+    sources = {file.stem: file.read_text() for file in (ROOT / "udfs").rglob("*.java")}
+    calls = r'Reflection\.call\w*\(\s*(?:[^,()]|\([^()]*\))+,\s*"([\w$]+)"'
+    constructions = r"Reflection\.construct\w*\(\s*(\w+)\.class"
+    everything, probed = "".join(sources.values()), sources["ReflectedMembers"]
+    methods, classes = set(re.findall(calls, everything)), re.findall(constructions, everything)
+    assert {"injectFunction", "evaluate", "ScalaUDF"} < {*methods, *classes}
+    assert {name for name in methods if f" {name}(" not in probed} == UNPROBED
+    assert [name for name in classes if f".{name} new(" not in probed] == []
 
 
 def check_runs_in_python(start, where):
@@ -106,7 +136,7 @@ def check_runs_in_python(start, where):
 def test_a_fork_with_other_constructors(tmp_path):
     compile_into(tmp_path, ScalaUDF=UDF)
     conf = QUICK | {"spark.driver.extraClassPath": str(tmp_path)}
-    where = r"this Spark, .*ScalaUDF has no constructor of 8 arguments"
+    where = r"this Spark, .*ScalaUDF has no constructor\(Object, DataType, "
     check_runs_in_python(lambda: twinudf.session(conf=conf, device="cpu"), where)
 
 

@@ -10,7 +10,10 @@ public final class Errors {
   private Errors() {}
 
   public static RuntimeException cannotDecodeUrl(UTF8String url) {
-    throw Reflection.rethrow(QueryExecutionErrors$.MODULE$.illegalUrlError(url, null));
+    // The first releases of Spark 3.5 take no cause.
+    Object error =
+        Reflection.callWithFirst(QueryExecutionErrors$.MODULE$, "illegalUrlError", url, null);
+    throw Reflection.rethrow((Throwable) error);
   }
 
   /** For a UDF that may not stay Python. */

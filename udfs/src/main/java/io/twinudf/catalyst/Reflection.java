@@ -70,7 +70,23 @@ public final class Reflection {
 
   /** For a case class to which later versions of Spark have added fields. It takes those it has. */
   public static <T> T constructWithFirst(Class<T> type, Object... fields) {
-    return construct(type, Arrays.copyOf(fields, type.getConstructors()[0].getParameterCount()));
+    return construct(type, firstOf(fields, type.getConstructors(), type.getName()));
+  }
+
+  /** The same, for a method. */
+  public static Object callWithFirst(Object target, String name, Object... arguments) {
+    return call(target, name, firstOf(arguments, target.getClass().getMethods(), name));
+  }
+
+  private static Object[] firstOf(Object[] arguments, Executable[] members, String name) {
+    int count =
+        Arrays.stream(members)
+            .filter(one -> one.getName().equals(name))
+            .mapToInt(Executable::getParameterCount)
+            .filter(one -> one <= arguments.length)
+            .max()
+            .orElse(arguments.length);
+    return Arrays.copyOf(arguments, count);
   }
 
   /** A Scala List, which is every version's Seq. */
