@@ -81,14 +81,14 @@ if $stale; then
   [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
   rm -f "$stamp"
   list=$(IFS=, && echo "${extras[*]}")
-  # Left to itself, pip would fetch the libraries only after the build, which leaves a core idle.
+  # pip would fetch the libraries only after the build, which leaves a core idle. So Hatch is told
+  # to skip the build, which runs beside it. pip is left to finish, so that nothing is half installed.
   HATCH_BUILD_NO_HOOKS=true "$venv/bin/python" -m pip install --quiet --no-compile \
     --editable "${root}[$list]" >&2 &
   installing=$!
-  trap 'kill "$installing" 2>/dev/null || true' EXIT
+  trap wait EXIT
   TWINUDF_BUILD=$scope "$venv/bin/python" "$root/scripts/build_package.py" >&2
   wait "$installing"
-  trap - EXIT
   printf '%s\n' "${wanted[@]}" >"$stamp"
 fi
 

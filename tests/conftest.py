@@ -197,13 +197,13 @@ def frame(spark, tmp_path_factory):
 
 @pytest.fixture
 def setting(spark):
-    """Changes session settings for one test."""
+    """Changes settings for one test, of `spark` unless it names another session."""
     before = {}
 
-    def change(key, value):
-        before.setdefault(key, spark.conf.get(key, None))
-        spark.conf.set(key, value)
+    def change(key, value, session=spark):
+        before.setdefault((session, key), session.conf.get(key, None))
+        session.conf.set(key, value)
 
     yield change
-    for key, value in before.items():
-        spark.conf.unset(key) if value is None else spark.conf.set(key, value)
+    for (session, key), value in before.items():
+        session.conf.unset(key) if value is None else session.conf.set(key, value)

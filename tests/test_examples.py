@@ -39,9 +39,9 @@ runpy.run_module("twinudf", run_name="__main__")
 """
 
 
-def twinudf(folder, *arguments, status=0, start=("-m", "twinudf")):
+def twinudf(folder, *arguments, status=0, stdin="", start=("-m", "twinudf")):
     command = [sys.executable, *start, *map(str, arguments)]
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    run = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True)
     assert run.returncode == status, run.stdout + run.stderr
     return run.stdout + run.stderr * status
 
@@ -97,6 +97,12 @@ def test_the_pairs(examples, name):
     output = examples.run(ROOT / f"examples/pairs/{name}.py")
     assert PAIRS[name] in output
     assert f"runs on the {'GPU' if find_gpu() else 'CPU'}, in a Python worker" in output
+
+
+@pytest.mark.slow
+def test_the_shell(tmp_path):
+    program = "print('words:', spark.sql(\"SELECT twin_word_count('a b')\").first()[0])\n"
+    assert "words: 2" in twinudf(tmp_path, "shell", "--device", "cpu", stdin=program)
 
 
 @pytest.mark.slow

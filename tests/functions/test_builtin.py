@@ -63,14 +63,13 @@ def test_mask_of_every_character(twin, sparks):
     assert found == sparks("mask(c0, 'Ü', NULL, '中', '_')", column)
 
 
-def test_base64_follows_the_setting(route, setting, spark):
+def test_base64_follows_the_setting(route, setting):
     if not isinstance(route, routes.Functions):
         pytest.skip("the setting is read when twinudf.functions or the JVM builds the call")
     data = pa.array([b"x" * 58])
     assert len(route("base64", data)[0]) == 82
     assert len(route("base64", data, lines="one")[0]) == 80
-    setting("spark.sql.chunkBase64String.enabled", "false")
-    route.spark.conf.set("spark.sql.chunkBase64String.enabled", "false")
+    setting("spark.sql.chunkBase64String.enabled", "false", route.spark)
     assert [len(route("base64", data, **o)[0]) for o in ({}, {"lines": "mime"})] == [80, 82]
 
 

@@ -15,7 +15,7 @@ SEED, ROUNDS = os.environ.get("FUZZ_SEED", "1"), os.environ.get("FUZZ_ROUNDS", "
 
 
 def instruction_limits():
-    """A processor with no AVX-512 would run the same code under the first two."""
+    """Without AVX-512, no limit and the limit of AVX2 run the same code."""
     listing = Path("/proc/cpuinfo")
     lacks_avx512 = listing.exists() and "avx512vl" not in listing.read_text()
     return ["", "portable"] if lacks_avx512 else ["", "avx2", "portable"]

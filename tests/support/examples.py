@@ -1,4 +1,4 @@
-"""Runs examples through `twinudf submit`, several to a Spark, since it is slow to start."""
+"""Runs examples through `twinudf submit`, several to a JVM, since it is slow to start."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from contextlib import contextmanager
 _DONE, _CRASH = "== done\n", "== crashed"
 _JOB = f"""
 import java_names, json, runpy, sys, traceback
+from pyspark.sql import SparkSession
 java_names.remember()
 orders = open(sys.argv[1])
 while run := json.loads(orders.readline()):
@@ -20,6 +21,8 @@ while run := json.loads(orders.readline()):
             print("exit:", stop)
     except Exception:  # which fails one test, and not those after it
         print({_CRASH!r}, traceback.format_exc())
+    if spark := SparkSession.getActiveSession():  # the next starts one with its own settings
+        spark.stop()
     print({_DONE!r}, end="", flush=True)
 """
 
@@ -33,12 +36,13 @@ class Examples:
     def attempt(self, script, *arguments):
         """Its output. If it refuses its input, that ends in `exit:` and its message."""
         self._orders.write(json.dumps([script, *arguments], default=str).encode() + b"\n")
-        lines = []
-        while (line := self._job.stdout.readline()) != _DONE:
-            assert line, "".join(lines) + self._log.read_text()
-            lines.append(line)
-        assert _CRASH not in (output := "".join(lines)), output
-        return output
+        output = ""
+        while not output.endswith(_DONE):
+            line = self._job.stdout.readline()
+            assert line, output + self._log.read_text()
+            output += line
+        assert _CRASH not in output, output
+        return output.removesuffix(_DONE)
 
     def run(self, script, *arguments):
         """The same, where it may not refuse."""
