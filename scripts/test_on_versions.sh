@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 case ${1:-} in
   oldest)
     programs=(python=3.10 openjdk=11)
-    libraries=(pyspark==3.5.5 'pandas==2.2.*')
+    libraries=(pyspark==3.5.0 'pandas==2.2.*')
     ;;
   newest)
     programs=(python=3.14 'pytorch=*=cpu*') # PyPI's PyTorch would bring gigabytes of CUDA
