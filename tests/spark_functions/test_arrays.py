@@ -84,7 +84,8 @@ def test_array_insert(rows):
         settings={ANSI: "false"},
     )
     rows.check(
-        "array_insert(a, n, NULL)", settings={"spark.sql.legacy.negativeIndexInArrayInsert": "true"}
+        "array_insert(a, n, int(NULL))",
+        settings={"spark.sql.legacy.negativeIndexInArrayInsert": "true"},
     )
 
 
