@@ -392,7 +392,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", nargs="?", help="of the three tables")
-    parser.add_argument("--rows", type=int, help=f"flights to generate ({SAMPLE_ROWS:,})")
+    hint = "a few thousand are too few for twinudf to compile"
+    parser.add_argument("--rows", type=int, help=f"flights to generate ({SAMPLE_ROWS:,}); {hint}")
     parser.add_argument("--output", type=Path, help="also write the scorecard to this CSV file")
     args = parser.parse_args()
     if args.rows is not None and (args.folder or args.rows < 1):

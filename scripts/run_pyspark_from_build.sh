@@ -10,6 +10,7 @@ usage: $0 [PYTEST ARGS]          run the tests
        $0 --setup                only build and install, into .venv
 
 Needs Python 3.10+, a JDK 17+, Maven and a C++ compiler. Uses SPARK_HOME if it is set.
+On Linux the tests and --setup build with CUDA, even with no GPU, unless TWINUDF_BUILD=cpu.
 PANDAS=3 runs on that major version of pandas, in place of the one that PySpark supports.
 USAGE
 }
@@ -38,6 +39,7 @@ done
 
 # CUDA and the plugin are large downloads, which a job on a machine with no GPU does not need.
 scope=${TWINUDF_BUILD:-}
+[[ $scope =~ ^(cpu|full)?$ ]] || fail "TWINUDF_BUILD must be cpu or full, got '$scope'."
 asks_for_gpu=false
 [[ " $* " != *" --device"[\ =]"gpu "* && " $* " != *" --mig "* && ${TWINUDF_DEVICE:-} != gpu ]] ||
   asks_for_gpu=true
@@ -65,7 +67,7 @@ stamp=$venv/twinudf.stamp
 # and for a checkout that has them already, from such a job or from a release.
 if [[ $scope == full && -z ${TWINUDF_BUILD:-}${CUDAARCHS:-} && $asks_for_gpu == false &&
   ! -d $root/.toolchain/release ]] && ! grep -qxF "$sources full  $root" "$stamp" 2>/dev/null; then
-  export CUDAARCHS=75 # whose PTX runs on any
+  export CUDAARCHS=75-virtual # only PTX, which any chip's driver compiles
   if nvidia-smi -L &>/dev/null; then CUDAARCHS=native; fi
 fi
 
@@ -78,6 +80,7 @@ for line in "${wanted[@]}"; do
 done
 if $stale; then
   echo "Building twinudf ($scope) into $venv. The first time takes a few minutes." >&2
+  [[ $scope == cpu ]] || echo "That is with CUDA, a download of 1 GB. TWINUDF_BUILD=cpu leaves it out." >&2
   [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
   rm -f "$stamp"
   list=$(IFS=, && echo "${extras[*]}")
