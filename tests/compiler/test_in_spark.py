@@ -153,7 +153,8 @@ def test_results_whose_type_only_the_json_knows(frame, arrow):
     assert_as_python(frame({"j": texts}), calls, arrow)
 
 
-def test_an_error_in_a_row_of_dates_and_maps(dated):
+def test_an_error_in_a_row_of_dates_and_maps(dated, setting):
+    setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
     query = dated.select(
         twinudf.udf(lambda m, t: m["b"])(F.create_map(F.lit("a"), F.col("d")), "t")
     )
