@@ -80,9 +80,19 @@ def compile_into(folder, **sources):
 @pytest.mark.parametrize(
     ("hidden", "mismatch"),
     [
-        ({"HybridRowQueue$": QUEUE}, r"it lacks the MODULE\$ of org\.apache\.\S+HybridRowQueue\$"),
-        ({"Aggregate": AGGREGATE}, r"\S+\.Aggregate has no constructor\(Seq, .*, Option\?\)"),
-        ({"Coalesce": COALESCE}, r"\S+\.Coalesce has no constructor\(Seq\)"),
+        (
+            {"HybridRowQueue$": QUEUE},
+            "it lacks the MODULE$ of org.apache.spark.sql.execution.python.HybridRowQueue$",
+        ),
+        (
+            {"Aggregate": AGGREGATE},
+            "org.apache.spark.sql.catalyst.plans.logical.Aggregate"
+            " has no constructor(Seq, Seq, LogicalPlan, Option?)",
+        ),
+        (
+            {"Coalesce": COALESCE},
+            "org.apache.spark.sql.catalyst.expressions.Coalesce has no constructor(Seq)",
+        ),
     ],
     ids=[
         "a member that the jar links to",
@@ -94,7 +104,7 @@ def test_what_the_probe_finds(tmp_path, hidden, mismatch):
     """The sessions of all other tests show that it finds nothing in Apache's Spark."""
     path = compile_into(tmp_path, Probe=PROBE, **hidden)
     said = subprocess.check_output(["java", "-cp", path, "Probe"], text=True)
-    assert re.fullmatch(mismatch, said)
+    assert said == mismatch
 
 
 def test_the_probe_knows_each_member_that_is_called_by_name():
