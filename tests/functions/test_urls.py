@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from support import oracles
@@ -57,15 +55,9 @@ def test_known_encodings(route, name, expected):
     assert route(name, strings(rows)) == [expected, b"", replaced, b"%C3%A9%2B%2F", *[replaced] * 2]
 
 
-@cache
-def oracle_of(name):
-    """It remembers its answers, which every route asks for."""
-    return cache(getattr(oracles, name))
-
-
 def expected_for(route, name, rows):
     options = [route.lenient] if name == "try_url_decode" else []
-    return oracles.each(oracle_of(name), rows, *options)
+    return oracles.each(getattr(oracles, name), rows, *options)
 
 
 @pytest.mark.smoke

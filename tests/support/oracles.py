@@ -5,6 +5,7 @@ import re
 import unicodedata
 from decimal import Decimal, localcontext
 from fractions import Fraction
+from functools import cache
 from types import SimpleNamespace
 from urllib.parse import quote
 
@@ -35,6 +36,7 @@ def _escape(pair, lenient):
     return _digit(pair[0], lenient) * 16 + _digit(pair[1], lenient)
 
 
+@cache  # every route asks about the same rows
 def try_url_decode(raw, lenient=True):
     def piece(match):
         if match[0] == "+":
@@ -50,10 +52,12 @@ def try_url_decode(raw, lenient=True):
         return None
 
 
+@cache
 def url_quote(raw):
     return quote(java_text(raw), safe="").encode()
 
 
+@cache
 def url_encode(raw):
     return quote(java_text(raw), safe="* ").replace("~", "%7E").replace(" ", "+").encode()
 

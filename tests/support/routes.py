@@ -199,23 +199,24 @@ class Workers(Functions):
 
     def __init__(self, spark, folder, route, device):
         from twinudf.spark.python_routes import best_route
-        from twinudf.spark.state import activate
 
         if route == "arrow" and best_route(spark) != "arrow":
             pytest.skip("the arrow route needs Spark 4.1")
         super().__init__(spark.newSession(), folder)
-        self.device, self._usual, self._activate = device, spark, activate
+        self.device, self._usual = device, spark
         with self.active():
             twinudf.register(self.spark, route=route, device=device)
 
     @contextmanager
     def active(self):
         """twinudf.functions follows the active session."""
-        self._activate(self.spark)
+        from twinudf.spark.state import activate
+
+        activate(self.spark)
         try:
             yield self
         finally:
-            self._activate(self._usual)
+            activate(self._usual)
 
     def may_skip_the_udf(self):
         """A decimal with no integer digits is its own fraction."""
