@@ -71,8 +71,9 @@ def test_every_type_of_argument_and_result(df, arrow):
     assert_as_python(df, calls, arrow)
 
 
-@pytest.fixture(scope="module")
-def dated(frame):
+@pytest.fixture
+def dated(frame, setting):
+    setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
     seconds = [0, 1730606400, 1730610000, 1710048600, None, -(2**33), 2**37]
     days = [date(2024, 2, 29), date(1969, 12, 31), date(1600, 1, 1), date(9999, 1, 1)]
     return frame(
@@ -84,9 +85,8 @@ def dated(frame):
 
 
 @pytest.fixture(params=["UTC", pytest.param("America/St_Johns", marks=pytest.mark.smoke)])
-def zone(request, spark, monkeypatch, setting):
+def zone(request, spark, monkeypatch):
     """Of the Python workers, which the session's own zone does not change."""
-    setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
     monkeypatch.setitem(spark.sparkContext.environment, "TZ", request.param)
 
 
@@ -153,8 +153,7 @@ def test_results_whose_type_only_the_json_knows(frame, arrow):
     assert_as_python(frame({"j": texts}), calls, arrow)
 
 
-def test_an_error_in_a_row_of_dates_and_maps(dated, setting):
-    setting("spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED")  # Spark 4's default
+def test_an_error_in_a_row_of_dates_and_maps(dated):
     query = dated.select(
         twinudf.udf(lambda m, t: m["b"])(F.create_map(F.lit("a"), F.col("d")), "t")
     )
